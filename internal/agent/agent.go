@@ -1,0 +1,132 @@
+// Package agent says what a coding agent is to dojo: the postures and prompts
+// it is given, the adapter that drives its CLI, and the supervision of one run.
+package agent
+
+import (
+	"time"
+)
+
+// A Request is one run of an agent in a checkout.
+type Request struct {
+	// Dir is the checkout. Scratch is a directory outside it for the run's own
+	// files, which stays the same when a conversation is resumed.
+	Dir, Scratch string
+	// Env is the whole environment. The CLI is looked up on its PATH.
+	Env []string
+
+	// System holds the standing rules and Prompt the whole task.
+	System, Prompt string
+	// Previous, if set, is the run whose conversation goes on, with Followup as
+	// the next message. An agent that cannot resume starts again from Prompt.
+	Previous *Result
+	Followup string
+
+	// Web lets the agent fetch from the web.
+	Web bool
+	// Confine limits the agent's writes to Dir, Scratch, Writable and the CLI's own state.
+	Confine  bool
+	Writable []string
+	// Mark tags every process of the run, so that they can be found after a crash.
+	Mark string
+
+	// The run is stopped at these limits. Zero is no limit.
+	Timeout, IdleTimeout time.Duration
+	BudgetUSD            float64
+	BudgetTokens         int64
+
+	// OnTurn, if set, gets each turn as it arrives, from one goroutine at a time.
+	OnTurn func(Turn)
+}
+
+// A TurnKind is the sort of thing that happened in a conversation.
+type TurnKind string
+
+// The kinds of turn.
+const (
+	Thinking   TurnKind = "thinking"
+	Text       TurnKind = "text"
+	ToolUse    TurnKind = "tool_use"
+	ToolResult TurnKind = "tool_result"
+)
+
+// A Turn is one step of a conversation, cut to size and with secrets masked.
+type Turn struct {
+	Kind TurnKind `json:"kind"`
+	// Text of a tool use is its command or file where it has one, else its input as JSON.
+	Text string `json:"text"`
+	Tool string `json:"tool"`
+
+	// Cwd is where the agent's shell stands after this turn.
+	Cwd string `json:"-"`
+	// Tokens is what the run is known to have used so far.
+	Tokens int64 `json:"-"`
+}
+
+// An Ending says why a run ended. None of them is a verdict on the work.
+type Ending string
+
+const (
+	// Finished means that the agent said it was done.
+	Finished Ending = "finished"
+	// Crashed means that the CLI ended with an error, or with no final event.
+	Crashed Ending = "crashed"
+	// TimedOut means that the run passed its total or its idle timeout.
+	TimedOut Ending = "timed out"
+	// OverBudget means that the run spent its dollars or tokens.
+	OverBudget Ending = "over budget"
+	// Interrupted means that the caller's context ended.
+	Interrupted Ending = "interrupted"
+	// Faulted means that the provider failed: see [Result.Fault].
+	Faulted Ending = "provider fault"
+)
+
+// A Result is what is known of a run once all its processes are gone.
+type Result struct {
+	Ending Ending
+	// Detail explains any ending but Finished, in a sentence.
+	Detail string
+	Fault  *Fault
+	// Final is the agent's last message.
+	Final string
+	// Session names the conversation, if the CLI can resume it.
+	Session string
+
+	// CostUSD and Tokens are this run's alone. CostUSD is nil when it was not reported.
+	CostUSD *float64
+	Tokens  int64
+
+	// Confined reports whether the agent's writes were limited, and
+	// Confinement says by what, or why not.
+	Confined    bool
+	Confinement string
+}
+
+// A FaultKind is a way in which a provider fails whatever the task.
+type FaultKind string
+
+// The kinds of provider fault.
+const (
+	Login  FaultKind = "login"
+	Quota  FaultKind = "quota"
+	Outage FaultKind = "outage"
+)
+
+// A Fault is a failure of the provider, not of the agent's work.
+type Fault struct {
+	Kind FaultKind
+	// Message gives the cause and the fix.
+	Message string
+	// ResetsAt is when a quota returns, if the provider says.
+	ResetsAt time.Time
+}
+
+// A Provider describes an agent CLI as it is installed here.
+type Provider struct {
+	Name     string `json:"name"`
+	Found    bool   `json:"found"`
+	LoggedIn bool   `json:"logged_in"`
+	// Billing says what a run is charged to.
+	Billing string `json:"billing"`
+	// Fix says how to make it usable, when it is not.
+	Fix string `json:"fix"`
+}

@@ -1,0 +1,85 @@
+// Package check says what a rule is, and runs rules over a tree.
+package check
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/dojo/dojo/internal/tree"
+)
+
+// A Depth is how far `dojo work --depth` must reach to take in a rule.
+type Depth int
+
+// The depths, each including the ones before it.
+const (
+	DepthLinks Depth = iota + 1
+	DepthDocs
+	DepthFull
+)
+
+// A Rule finds one type of problem. It reports and never prints.
+type Rule struct {
+	// Type names the problem, in capitals.
+	Type string
+	// Doc is the rule's help text and its page in the manual, in Markdown.
+	Doc   string
+	Depth Depth
+
+	// Subject is the title of a task and the subject of its commit, and
+	// Instructions tell an agent how to go about it. {path} is filled in.
+	Subject, Instructions string
+	// DocsOnly confines a repair to documentation and comments.
+	DocsOnly bool
+
+	Run func(context.Context, *Pass) error
+
+	// Repaired is asked about findings of base that head no longer has. It
+	// objects to each that was removed or hidden rather than repaired, in a
+	// sentence that names the file, the line and the reason.
+	Repaired func(ctx context.Context, base, head *tree.Tree, findings []Finding) ([]string, error)
+}
+
+// A Pass is one rule's run over one tree. Its methods are safe for concurrent use.
+type Pass struct {
+	Tree *tree.Tree
+	// Files are the ordinary files to report on. Those that are vendored,
+	// generated, fixtures or not asked for are left out, but stay in Tree.
+	Files []tree.File
+	// Fixes asks for a Fix on each finding that has a provable one.
+	Fixes bool
+
+	rule     string
+	mu       sync.Mutex
+	findings []Finding
+	skipped  []Skipped
+}
+
+// Report records a finding. Its type is the rule's, and unless it says
+// otherwise it is a degraded defect.
+func (p *Pass) Report(f Finding) {
+	f.Type = p.rule
+	if f.Tier == "" {
+		f.Tier = Defect
+	}
+	if f.Signal == "" {
+		f.Signal = Degraded
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.findings = append(p.findings, f)
+}
+
+// Skipf records something that the rule could not examine, and why.
+func (p *Pass) Skipf(format string, args ...any) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.skipped = append(p.skipped, Skipped{p.rule, fmt.Sprintf(format, args...)})
+}
+
+// Skipped is a check, or a part of one, that did not run.
+type Skipped struct {
+	Check  string `json:"check"`
+	Reason string `json:"reason"`
+}

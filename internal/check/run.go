@@ -1,0 +1,92 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/dojo/dojo/internal/tree"
+)
+
+// Options narrow a run.
+type Options struct {
+	// Paths, if any, are the only places reported on, and Ignore are never
+	// reported on. Both are patterns for [tree.Match].
+	Paths, Ignore []string
+	// Fixes searches for built-in repairs, which can take a walk through history.
+	Fixes bool
+	// Silenced also reports the findings that a dojo:ignore comment covers.
+	Silenced bool
+}
+
+// A Report is the result of a run.
+type Report struct {
+	Findings []Finding `json:"findings"`
+	Skipped  []Skipped `json:"skipped"`
+	// Files counts the files examined.
+	Files int `json:"files"`
+}
+
+// Count returns the number of findings in a tier.
+func (r Report) Count(tier Tier) int {
+	n := 0
+	for _, f := range r.Findings {
+		if f.Tier == tier {
+			n++
+		}
+	}
+	return n
+}
+
+// Run runs the rules over a tree. Findings come in order of path and line.
+func Run(ctx context.Context, t *tree.Tree, rules []Rule, opts Options) (Report, error) {
+	files, err := subjects(ctx, t, opts)
+	if err != nil {
+		return Report{}, err
+	}
+	passes := make([]*Pass, len(rules))
+	group, groupCtx := errgroup.WithContext(ctx)
+	for i, rule := range rules {
+		passes[i] = &Pass{Tree: t, Files: files, Fixes: opts.Fixes, rule: rule.Type}
+		group.Go(func() error {
+			if err := rule.Run(groupCtx, passes[i]); err != nil {
+				return fmt.Errorf("checking %s: %w", rule.Type, err)
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return Report{}, err
+	}
+
+	report := Report{Findings: []Finding{}, Skipped: []Skipped{}, Files: len(files)}
+	for _, p := range passes {
+		report.Findings = append(report.Findings, p.findings...)
+		slices.SortFunc(p.skipped, func(a, b Skipped) int { return cmp.Compare(a.Reason, b.Reason) })
+		report.Skipped = append(report.Skipped, slices.Compact(p.skipped)...)
+	}
+	slices.SortStableFunc(report.Findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Type, b.Type), cmp.Compare(a.Key, b.Key))
+	})
+	seen := map[string]int{}
+	for i, f := range report.Findings {
+		first := f.Fingerprint(0)
+		report.Findings[i].ID = f.Fingerprint(seen[first])
+		seen[first]++
+	}
+	if !opts.Silenced {
+		report.Findings, err = dropSilenced(ctx, t, report.Findings)
+	}
+	return report, err
+}
+
+// subjects picks the files that rules may report on.
+func subjects(ctx context.Context, t *tree.Tree, opts Options) ([]tree.File, error) {
+	own, err := t.Authored(ctx)
+	return slices.DeleteFunc(slices.Clone(own), func(f tree.File) bool {
+		return tree.Match(opts.Ignore, f.Path) || len(opts.Paths) > 0 && !tree.Match(opts.Paths, f.Path)
+	}), err
+}

@@ -1,0 +1,84 @@
+package tree
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// IsProse reports whether a path is documentation, agent instructions included.
+func IsProse(name string) bool {
+	if IsFixture(name) {
+		return false
+	}
+	base := strings.ToLower(path.Base(name))
+	switch path.Ext(base) {
+	case ".md", ".markdown", ".mdx", ".mdc", ".rst", ".adoc", ".asciidoc":
+		return true
+	case ".cursorrules", ".windsurfrules", ".clinerules":
+		return true
+	case "", ".txt":
+		// Most such files are read by programs: requirements.txt, CMakeLists.txt.
+		return slices.Contains([]string{"readme", "contributing", "changelog", "changes", "news", "notice", "authors"},
+			strings.TrimSuffix(base, ".txt"))
+	}
+	return false
+}
+
+// IsFixture reports whether a path lies among the data that tests read.
+func IsFixture(name string) bool {
+	return inDir(name, "testdata", "test-data", "test_data", "fixture", "fixtures", "__fixtures__",
+		"__snapshots__", "snapshots", "golden", "goldens")
+}
+
+// IsTest reports whether a path is, by the conventions of its language, a test
+// or something that only tests use.
+func IsTest(name string) bool {
+	if IsFixture(name) || inDir(name, "test", "tests", "__tests__", "__mocks__") {
+		return true
+	}
+	base := path.Base(name)
+	ext := path.Ext(base)
+	stem := strings.TrimSuffix(base, ext)
+	ends := func(suffixes ...string) bool {
+		return slices.ContainsFunc(suffixes, func(s string) bool { return strings.HasSuffix(stem, s) })
+	}
+	switch ext {
+	case ".golden", ".snap":
+		return true
+	case ".go":
+		return ends("_test")
+	case ".py":
+		return strings.HasPrefix(stem, "test_") || ends("_test", "_tests") || stem == "conftest" || stem == "test" || stem == "tests"
+	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts":
+		return ends(".test", ".spec", "-test", "_test") || stem == "test" || strings.HasPrefix(stem, "test-") || inDir(name, "spec")
+	case ".rs":
+		return stem == "tests" || stem == "test" || ends("_test", "_tests")
+	case ".java", ".kt":
+		return ends("Test", "Tests", "TestCase") && !strings.Contains("/"+name, "/src/main/")
+	case ".rb", ".c", ".cc", ".cpp", ".sh", ".exs":
+		return ends("_test", "_spec") || strings.HasPrefix(stem, "test_")
+	}
+	return false
+}
+
+func inDir(name string, dirs ...string) bool {
+	for dir := range strings.SplitSeq(path.Dir(name), "/") {
+		if slices.Contains(dirs, dir) {
+			return true
+		}
+	}
+	return false
+}
+
+// Match reports whether a path is, or lies under, what one of the patterns
+// names. A pattern is a path from the root, or a glob in which ** crosses directories.
+func Match(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		pattern = path.Clean(pattern)
+		return pattern == "." || name == pattern || strings.HasPrefix(name, pattern+"/") ||
+			doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(pattern+"/**/*", name)
+	})
+}
