@@ -1,0 +1,112 @@
+package proc
+
+import (
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"reflect"
+	"sync"
+	"syscall"
+	"time"
+)
+
+// pipeCapacity is the most that a pipe holds for an ordinary user.
+const pipeCapacity = 1 << 20
+
+// pipes connects dojo to a keeper. It does not leave this to [exec.Cmd], which
+// either waits for an EOF that a stranger holding the pipe can withhold, or
+// drops output that a slow writer has not taken in time.
+type pipes struct {
+	ours, theirs []*os.File
+	relays       sync.WaitGroup
+	err          error
+}
+
+// to makes a pipe that dojo writes and the keeper reads.
+func (p *pipes) to() (ours, theirs *os.File) {
+	theirs, ours, err := os.Pipe()
+	return p.add(ours, theirs, err)
+}
+
+// from makes a pipe that the keeper writes and dojo reads.
+func (p *pipes) from() (ours, theirs *os.File) { return p.add(os.Pipe()) }
+
+func (p *pipes) add(ours, theirs *os.File, err error) (_, _ *os.File) {
+	p.ours, p.theirs, p.err = append(p.ours, ours), append(p.theirs, theirs), errors.Join(p.err, err)
+	return ours, theirs
+}
+
+// start starts the keeper with c's streams.
+func (p *pipes) start(keeper *exec.Cmd, c Command) error {
+	if c.Stdin != nil {
+		ours, theirs := p.to()
+		keeper.Stdin = theirs
+		go func() {
+			_, _ = io.Copy(ours, c.Stdin) // A command need not read its input.
+			_ = ours.Close()
+		}()
+	}
+	keeper.Stdout = p.output(c.Stdout)
+	if c.Stderr != nil && reflect.ValueOf(c.Stderr).Comparable() && c.Stderr == c.Stdout {
+		keeper.Stderr = keeper.Stdout
+	} else {
+		keeper.Stderr = p.output(c.Stderr)
+	}
+	defer closeAll(p.theirs)
+	if p.err != nil {
+		return p.err
+	}
+	return keeper.Start()
+}
+
+func (p *pipes) output(w io.Writer) io.Writer {
+	if w == nil {
+		return nil
+	}
+	ours, theirs := p.from()
+	p.relays.Go(func() { relay(w, ours) })
+	return theirs
+}
+
+// close delivers the output that is already written and waits for no more.
+func (p *pipes) close() {
+	for _, f := range p.ours {
+		_ = f.SetReadDeadline(time.Now())
+	}
+	p.relays.Wait()
+	closeAll(p.ours)
+}
+
+// relay copies r to w until r ends, or its deadline has passed and it is empty.
+// It reads on when w fails, so that the command never blocks.
+func relay(w io.Writer, r *os.File) {
+	buf := make([]byte, 64<<10)
+	for {
+		n, err := r.Read(buf)
+		if err != nil {
+			break
+		}
+		_, _ = w.Write(buf[:n])
+	}
+	raw, err := r.SyscallConn()
+	if err != nil {
+		return
+	}
+	_ = raw.Control(func(fd uintptr) {
+		for left := pipeCapacity; left > 0; {
+			n, _ := syscall.Read(int(fd), buf)
+			if n <= 0 {
+				return
+			}
+			_, _ = w.Write(buf[:n])
+			left -= n
+		}
+	})
+}
+
+func closeAll(files []*os.File) {
+	for _, f := range files {
+		_ = f.Close()
+	}
+}
