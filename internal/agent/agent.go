@@ -58,7 +58,7 @@ type Turn struct {
 
 	// Cwd is where the agent's shell stands after this turn.
 	Cwd string `json:"-"`
-	// Tokens is what the run is known to have used so far.
+	// Tokens is what the run has used so far: an estimate, if the CLI says so only at the end.
 	Tokens int64 `json:"-"`
 }
 
@@ -83,7 +83,8 @@ const (
 // A Result is what is known of a run once all its processes are gone.
 type Result struct {
 	Ending Ending
-	// Detail explains any ending but Finished, in a sentence.
+	// Detail explains the ending in a sentence. After Finished it is empty,
+	// unless the CLI says that it denied the agent a tool.
 	Detail string
 	Fault  *Fault
 	// Final is the agent's last message.
@@ -92,8 +93,13 @@ type Result struct {
 	Session string
 
 	// CostUSD and Tokens are this run's alone. CostUSD is nil when it was not reported.
+	// Tokens counts output, and input that did not come from the provider's cache.
 	CostUSD *float64
 	Tokens  int64
+	// SessionUSD and SessionTokens are the totals of the whole conversation, from
+	// a CLI that reports nothing else. A resumed run subtracts them from its own.
+	SessionUSD    float64
+	SessionTokens int64
 
 	// Confined reports whether the agent's writes were limited, and
 	// Confinement says by what, or why not.

@@ -1,0 +1,118 @@
+package agent
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/google/renameio/v2"
+
+	"github.com/dojo/dojo/internal/proc"
+)
+
+// An Adapter knows one CLI: its flags, and what its output means. [Run] does the rest.
+type Adapter interface {
+	Name() string
+	// ReportsCost says whether a run that ends by itself has a [Result.CostUSD].
+	ReportsCost() bool
+	// Probe finds out whether the CLI can run in env, without a model request.
+	Probe(ctx context.Context, env []string) Provider
+	// Launch prepares one run, whose output is to be reported to rec.
+	// req.Previous is set only if it has a session to resume.
+	Launch(ctx context.Context, req Request, rec *Record) (Launch, error)
+}
+
+// A Launch says how to start a CLI and how to read it. Its functions are called one at a time.
+type Launch struct {
+	Args, Env []string
+	Stdin     string
+
+	// State lists what the CLI itself must write when it is confined.
+	State []string
+	// Sandbox names the CLI's own confinement, which then stands in for dojo's.
+	Sandbox string
+	// CountsLate says that the CLI reports tokens only at the end, so that until
+	// then they are estimated from the length of the conversation.
+	CountsLate bool
+
+	// Stdout and Stderr get one or more whole lines. Stderr may be nil.
+	Stdout, Stderr func(lines []byte)
+	// Exit, if set, is called last.
+	Exit func(code int)
+}
+
+// Events returns a [Launch.Stdout] for a CLI that prints a JSON object per line.
+// It skips other lines, and leaves empty a field whose type is not as expected.
+func Events[E any](handle func(E)) func(lines []byte) {
+	return func(lines []byte) {
+		for line := range bytes.Lines(lines) {
+			var event E
+			err := json.Unmarshal(line, &event)
+			if _, partial := errors.AsType[*json.UnmarshalTypeError](err); err == nil || partial {
+				handle(event)
+			}
+		}
+	}
+}
+
+// ToolText returns the [Turn.Text] of a tool use with this JSON input.
+func ToolText(input json.RawMessage) string {
+	var known struct {
+		Command string
+		File    string `json:"file_path"`
+	}
+	_ = json.Unmarshal(input, &known) // Input of any other shape is shown as it is.
+	return cmp.Or(known.Command, known.File, string(input))
+}
+
+// Message returns what to tell the agent: the task, or the follow-up when resuming.
+// It starts with fixed words, since a CLI takes a leading "/" as a command to itself.
+func (r Request) Message() string {
+	if r.Previous != nil {
+		return "About your last attempt:\n\n" + cmp.Or(r.Followup, r.Prompt)
+	}
+	return "Your task:\n\n" + r.Prompt
+}
+
+// WriteFile writes a file for a CLI to read. It replaces rather than follows a
+// link, which an earlier run may have left there to get a write past its confinement.
+func WriteFile(path, content string) error {
+	return renameio.WriteFile(path, []byte(content), 0o600)
+}
+
+// MakeDirs returns the named directories under parent, for [Launch.State]. It
+// creates them, which a confined CLI cannot; a failure is left for the CLI to report.
+func MakeDirs(parent string, names ...string) (dirs []string) {
+	for _, name := range names {
+		dir := filepath.Join(parent, name)
+		if filepath.IsAbs(dir) && os.MkdirAll(dir, 0o700) == nil {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
+// Ask runs a CLI for a quick answer about itself. It does so away from any
+// repository, whose settings the CLI might read.
+func Ask(ctx context.Context, env []string, args ...string) (stdout, stderr []byte, ok bool) {
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	var out, errs bytes.Buffer
+	code, err := proc.Run(ctx, proc.Command{Args: args, Dir: "/", Env: env, Stdout: &out, Stderr: &errs})
+	return out.Bytes(), errs.Bytes(), err == nil && code == 0
+}
+
+// FirstSet returns the first of the names that has a value in env, or "".
+func FirstSet(env []string, names ...string) string {
+	for _, name := range names {
+		if proc.Getenv(env, name) != "" {
+			return name
+		}
+	}
+	return ""
+}

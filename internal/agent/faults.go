@@ -1,0 +1,29 @@
+package agent
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// LoginFault says that a CLI's login is missing or refused.
+func LoginFault(cli, cause, fix string) Fault {
+	return Fault{Kind: Login, Message: describe(cli, "cannot log in", cause, fix)}
+}
+
+// QuotaFault says that a CLI has hit a limit, which ends at resets unless that is zero.
+func QuotaFault(cli, cause string, resets time.Time) Fault {
+	fix := "wait for the limit to reset, or choose another agent with --agent"
+	return Fault{Kind: Quota, Message: describe(cli, "has reached a usage limit", cause, fix), ResetsAt: resets}
+}
+
+// OutageFault says that a CLI gets no answer from its provider.
+func OutageFault(cli, cause string) Fault {
+	fix := "check the network and the provider's status, then try again"
+	return Fault{Kind: Outage, Message: describe(cli, "gets no answer from its provider", cause, fix)}
+}
+
+func describe(cli, problem, cause, fix string) string {
+	cause, _, _ = strings.Cut(strings.TrimSpace(cause), "\n")
+	return fmt.Sprintf("%s %s (%s); %s", cli, problem, cause, fix)
+}
