@@ -1,0 +1,96 @@
+// Package config reads the user's and the repository's settings, and says
+// where dojo keeps its files.
+package config
+
+import "time"
+
+// RepoFile is the repository's settings file, from its root.
+const RepoFile = ".dojo/config.toml"
+
+// Config is the settings in force: the repository's over the user's over the defaults.
+type Config struct {
+	Check  Check            `toml:"check"  json:"check"`
+	Verify Verify           `toml:"verify" json:"verify"`
+	Work   Work             `toml:"work"   json:"work"`
+	Agents map[string]Agent `toml:"agents" json:"agents"`
+	Types  map[string]Type  `toml:"types"  json:"types"`
+
+	// Commands describes, a line each, what the repository's file would have
+	// dojo run or copy. None of it may happen until it is trusted.
+	Commands []string `toml:"-" json:"-"`
+	// Warnings name the repository's settings that were overruled.
+	Warnings []string `toml:"-" json:"-"`
+}
+
+// Check narrows what is checked.
+type Check struct {
+	Ignore  []string `toml:"ignore"  json:"ignore"`
+	Disable []string `toml:"disable" json:"disable"`
+}
+
+// Verify says how to prepare a checkout and test it.
+type Verify struct {
+	Setup        []string `toml:"setup"         json:"setup"`
+	Copy         []string `toml:"copy"          json:"copy"`
+	Commands     []string `toml:"commands"      json:"commands"`
+	DocsCommands []string `toml:"docs_commands" json:"docs_commands"`
+	Timeout      Duration `toml:"timeout"       json:"timeout"`
+}
+
+// Work holds the choice of agent and the limits it works under.
+type Work struct {
+	Agent       string   `toml:"agent"        json:"agent"`
+	Retries     int      `toml:"retries"      json:"retries"`
+	Timeout     Duration `toml:"timeout"      json:"timeout"`
+	IdleTimeout Duration `toml:"idle_timeout" json:"idle_timeout"`
+	Heartbeat   Duration `toml:"heartbeat"    json:"heartbeat"`
+
+	BudgetUSDPerTask float64 `toml:"budget_usd_per_task" json:"budget_usd_per_task"`
+	BudgetUSDPerDay  float64 `toml:"budget_usd_per_day"  json:"budget_usd_per_day"`
+	// Tokens are the cap on runs that report no cost.
+	TokensPerTask int64 `toml:"tokens_per_task" json:"tokens_per_task"`
+	TokensPerDay  int64 `toml:"tokens_per_day"  json:"tokens_per_day"`
+
+	MaxConcurrentAgents int `toml:"max_concurrent_agents" json:"max_concurrent_agents"`
+	MaxPendingNoAgent   int `toml:"max_pending_no_agent"  json:"max_pending_no_agent"`
+	MaxPerModuleHour    int `toml:"max_per_module_hour"   json:"max_per_module_hour"`
+	MaxUnreviewed       int `toml:"max_unreviewed"        json:"max_unreviewed"`
+
+	Confine  bool     `toml:"confine"  json:"confine"`
+	Writable []string `toml:"writable" json:"writable"`
+	Web      bool     `toml:"web"      json:"web"`
+}
+
+// Agent is a command that works as an agent.
+type Agent struct {
+	Command []string `toml:"command" json:"command"`
+}
+
+// Type overrides the task template of a problem type.
+type Type struct {
+	Posture      string   `toml:"posture"      json:"posture"`
+	Instructions string   `toml:"instructions" json:"instructions"`
+	DocsToRead   []string `toml:"docs_to_read" json:"docs_to_read"`
+}
+
+// Default returns the settings that apply when no file says otherwise.
+func Default() Config {
+	return Config{
+		Verify: Verify{Timeout: Duration{10 * time.Minute}},
+		Work: Work{
+			Retries:             3,
+			Timeout:             Duration{30 * time.Minute},
+			IdleTimeout:         Duration{10 * time.Minute},
+			Heartbeat:           Duration{time.Minute},
+			BudgetUSDPerTask:    5,
+			BudgetUSDPerDay:     20,
+			TokensPerTask:       5_000_000,
+			TokensPerDay:        100_000_000,
+			MaxConcurrentAgents: 5,
+			MaxPendingNoAgent:   20,
+			MaxPerModuleHour:    10,
+			MaxUnreviewed:       10,
+			Confine:             true,
+		},
+	}
+}

@@ -1,0 +1,88 @@
+package config_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/dojo/dojo/internal/config"
+	"github.com/dojo/dojo/internal/fault"
+)
+
+func load(user, repo string) (config.Config, error) {
+	return config.Load(config.File{Name: "user.toml", Content: []byte(user)}, config.File{Name: "repo.toml", Content: []byte(repo)})
+}
+
+func mustLoad(t *testing.T, user, repo string) config.Config {
+	t.Helper()
+	cfg, err := load(user, repo)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return cfg
+}
+
+func TestMistakesNameTheFileLineAndRemedy(t *testing.T) {
+	for text, want := range map[string]string{
+		"[verify]\n\ncomands = ['x']":        `repo.toml:3: unknown key "verify.comands": did you mean "verify.commands"?`,
+		"[verfy]\ncommands = ['x']":          `repo.toml:1: unknown key "verfy": did you mean "verify"?`,
+		"retries = 2":                        `did you mean "work.retries"?`,
+		"[agents.mine]\ncomand = ['x']":      `did you mean "agents.mine.command"?`,
+		"[verify]\ncommands = 'go test'":     `repo.toml:2: verify.commands takes a list of quoted strings`,
+		"[work]\ntimeout = 30":               `a length of time`,
+		"[work]\ntimeout = 'soon'":           `repo.toml:2: work.timeout takes a length of time`,
+		"[work]\nagent = “claude”":           `repo.toml:2: `,
+		"[work]\nretries = -1":               `work.retries is -1`,
+		"[work]\nbudget_usd_per_day = nan":   `work.budget_usd_per_day is NaN`,
+		"[verify]\ncopy = ['../secret']":     `must be a path inside the repository`,
+		"[verify]\ncommands = [' ']":         `empty command`,
+		"[check]\nignore = ['[a']":           `not a valid pattern`,
+		"[agents.mine]":                      `agents.mine needs a command`,
+		strings.Repeat("# padding\n", 2<<17): `larger than the limit`,
+	} {
+		_, err := load("", text)
+		if class, _ := fault.Of(err); err == nil || class != fault.ClassInput || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.40q: got %v, want an input error with %q", text, err, want)
+		}
+	}
+}
+
+func TestFilesAsEditorsSaveThem(t *testing.T) {
+	const clean = "[work]\ntimeout = \"90s\"\n[verify]\ncommands = [\"make test\"]\n"
+	want := mustLoad(t, "", clean)
+	if want.Work.Timeout.Duration != 90*time.Second {
+		t.Fatalf("timeout is %v", want.Work.Timeout)
+	}
+	utf16 := "\xff\xfe" + strings.Join(strings.Split(clean, ""), "\x00") + "\x00"
+	for _, saved := range []string{"\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n"), utf16} {
+		if diff := cmp.Diff(want, mustLoad(t, "", saved)); diff != "" {
+			t.Errorf("%q: %s", saved, diff)
+		}
+	}
+}
+
+func TestRepositoryCannotLoosenTheUsersLimits(t *testing.T) {
+	cfg := mustLoad(t,
+		"[work]\nbudget_usd_per_day = 2\nretries = 2\nwritable = ['/cache']",
+		"[work]\nbudget_usd_per_day = 50\nretries = 1\nmax_unreviewed = 99\nconfine = false\nweb = true\nwritable = ['/']")
+	want := config.Default().Work
+	want.BudgetUSDPerDay, want.Retries, want.MaxUnreviewed, want.Writable = 2, 1, 99, []string{"/cache"}
+	if diff := cmp.Diff(want, cfg.Work); diff != "" {
+		t.Error(diff)
+	}
+	if len(cfg.Warnings) != 4 {
+		t.Errorf("want a warning for each of four overruled keys, got %q", cfg.Warnings)
+	}
+}
+
+func TestOnlyTheRepositorysCommandsNeedTrust(t *testing.T) {
+	cfg := mustLoad(t, "[agents.own]\ncommand = ['a']\n[verify]\nsetup = ['b']", "[agents.theirs]\ncommand = ['c', 'd e']\n[verify]\ncommands = ['f']")
+	if diff := cmp.Diff([]string{`verify.commands: "f"`, `agents.theirs: ["c" "d e"]`}, cfg.Commands); diff != "" {
+		t.Error(diff)
+	}
+	if len(cfg.Agents) != 2 || len(cfg.Verify.Setup) != 1 {
+		t.Errorf("the files were not combined: %+v", cfg)
+	}
+}

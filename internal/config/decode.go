@@ -1,0 +1,179 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/dojo/dojo/internal/fault"
+)
+
+// decode lays the file over cfg.
+func (f File) decode(cfg *Config) error {
+	if len(f.Content) > MaxFileSize {
+		return fault.Input("config", "%s is larger than the limit of %d MiB", f.Name, MaxFileSize>>20)
+	}
+	text := transform.NewReader(bytes.NewReader(f.Content), unicode.BOMOverride(transform.Nop))
+	err := toml.NewDecoder(text).DisallowUnknownFields().Decode(cfg)
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		first := unknown.Errors[0]
+		line, _ := first.Position()
+		return fault.Input("config", "%s:%d: unknown key %q: did you mean %q?",
+			f.Name, line, strings.Join(first.Key(), "."), nearestKey(first.Key()))
+	}
+	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := bad.Position()
+		return fault.Input("config", "%s:%d: %s\n%s", f.Name, line, explain(bad), bad.String())
+	}
+	if err == nil {
+		err = cfg.validate()
+	}
+	if err != nil {
+		return fault.Input("config", "%s: %w", f.Name, err)
+	}
+	return nil
+}
+
+// explain says what a key takes, where the decoder would speak of Go types.
+func explain(bad *toml.DecodeError) string {
+	key := strings.Join(bad.Key(), ".")
+	if takes, ok := keysLike(bad.Key())[key]; ok && takes != "" {
+		return fmt.Sprintf("%s takes %s, and is given once", key, takes)
+	}
+	return "this is not valid TOML"
+}
+
+// keysLike maps every known key to a description of its value, which is empty
+// for a table. Where the user chooses a name, it is the one in near.
+func keysLike(near toml.Key) map[string]string {
+	keys := map[string]string{}
+	var walk func(key []string, t reflect.Type)
+	walk = func(key []string, t reflect.Type) {
+		takes := ""
+		switch kind := t.Kind(); {
+		case t == reflect.TypeFor[Duration]():
+			takes = `a length of time, like "90s"`
+		case kind == reflect.Struct:
+			for field := range t.Fields() {
+				if name := field.Tag.Get("toml"); name != "-" {
+					walk(append(slices.Clip(key), name), field.Type)
+				}
+			}
+		case kind == reflect.Map:
+			name := "NAME"
+			if len(near) > len(key) && near[0] == key[0] {
+				name = near[len(key)]
+			}
+			walk(append(slices.Clip(key), name), t.Elem())
+		case kind == reflect.Slice && t.Elem().Kind() == reflect.Struct:
+			walk(key, t.Elem())
+		case kind == reflect.Slice:
+			takes = `a list of quoted strings, like ["one", "two"]`
+		case kind == reflect.String:
+			takes = "a quoted string"
+		case kind == reflect.Bool:
+			takes = "true or false"
+		case kind == reflect.Float64:
+			takes = "a number"
+		default:
+			takes = "a whole number"
+		}
+		if len(key) > 0 {
+			keys[strings.Join(key, ".")] = takes
+		}
+	}
+	walk(nil, reflect.TypeFor[Config]())
+	return keys
+}
+
+// nearestKey prefers the same name in another table, then the closest spelling.
+func nearestKey(unknown toml.Key) string {
+	known := slices.Sorted(maps.Keys(keysLike(unknown)))
+	for _, key := range known {
+		if strings.HasSuffix(key, "."+unknown[len(unknown)-1]) {
+			return key
+		}
+	}
+	return Nearest(strings.Join(unknown, "."), known)
+}
+
+// Nearest returns the choice that takes the fewest edits to reach from word.
+func Nearest(word string, choices []string) string {
+	word = strings.ToLower(word)
+	return slices.MinFunc(choices, func(a, b string) int {
+		return distance(word, strings.ToLower(a)) - distance(word, strings.ToLower(b))
+	})
+}
+
+func distance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}
+
+var agentName = regexp.MustCompile(`^[\w.-]+$`)
+
+func (c *Config) validate() error {
+	w := c.Work
+	for key, value := range map[string]float64{
+		"retries": float64(w.Retries), "budget_usd_per_task": w.BudgetUSDPerTask, "budget_usd_per_day": w.BudgetUSDPerDay,
+		"tokens_per_task": float64(w.TokensPerTask), "tokens_per_day": float64(w.TokensPerDay),
+		"max_pending_no_agent": float64(w.MaxPendingNoAgent), "max_per_module_hour": float64(w.MaxPerModuleHour),
+		"max_unreviewed": float64(w.MaxUnreviewed),
+	} {
+		if value < 0 || math.IsNaN(value) || math.IsInf(value, 0) {
+			return fmt.Errorf("work.%s is %v, and must be a number from 0 up", key, value)
+		}
+	}
+	if w.MaxConcurrentAgents < 1 {
+		return fmt.Errorf("work.max_concurrent_agents is %d, and must be at least 1", w.MaxConcurrentAgents)
+	}
+	for _, pattern := range c.Check.Ignore {
+		if !doublestar.ValidatePattern(pattern) {
+			return fmt.Errorf("check.ignore: %q is not a valid pattern", pattern)
+		}
+	}
+	for _, name := range c.Verify.Copy {
+		if !filepath.IsLocal(name) {
+			return fmt.Errorf("verify.copy: %q must be a path inside the repository", name)
+		}
+	}
+	for _, command := range slices.Concat(c.Verify.Setup, c.Verify.Commands, c.Verify.DocsCommands) {
+		if strings.TrimSpace(command) == "" {
+			return errors.New("[verify] has an empty command, which would pass whatever the change")
+		}
+	}
+	for name, agent := range c.Agents {
+		switch {
+		case !agentName.MatchString(name) || name == "none" || name == "builtin":
+			return fmt.Errorf("an agent cannot be named %q: use letters, digits and hyphens, and neither none nor builtin", name)
+		case len(agent.Command) == 0 || agent.Command[0] == "":
+			return fmt.Errorf(`agents.%s needs a command, like command = ["my-agent", "--yes"]`, name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,160 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// A Tx is a transaction. After its first failure every call does nothing, and
+// the failure is what [DB.Write] or [DB.Read] returns, so the code between them
+// reads as a sequence of steps.
+type Tx struct {
+	ctx     context.Context //nolint:containedctx // a transaction lives within one call
+	tx      *sql.Tx
+	queries map[string]string
+	err     error
+}
+
+// Write runs do in a transaction that no other writer overlaps, and commits
+// unless something failed.
+func (d *DB) Write(ctx context.Context, do func(*Tx) error) error {
+	return d.run(ctx, nil, do)
+}
+
+// Read runs do on one consistent view of the database.
+func (d *DB) Read(ctx context.Context, do func(*Tx) error) error {
+	return d.run(ctx, &sql.TxOptions{ReadOnly: true}, do)
+}
+
+func (d *DB) run(ctx context.Context, opts *sql.TxOptions, do func(*Tx) error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	// Transactions are short. Seeing one through means that its caller always knows the outcome.
+	ctx = context.WithoutCancel(ctx)
+	begun, err := d.pool.BeginTx(ctx, opts)
+	if err != nil {
+		return failed(err)
+	}
+	tx := &Tx{ctx: ctx, tx: begun, queries: d.queries}
+	err = do(tx)
+	if tx.err != nil {
+		err = failed(tx.err)
+	}
+	if err != nil {
+		return errors.Join(err, begun.Rollback())
+	}
+	if err := begun.Commit(); err != nil {
+		return failed(err)
+	}
+	return nil
+}
+
+func (t *Tx) step(name string, do func(query string) error) {
+	if t.err != nil {
+		return
+	}
+	query, ok := t.queries[name]
+	if !ok {
+		t.err = fmt.Errorf("there is no query named %s", name)
+	} else if err := do(query); err != nil {
+		t.err = fmt.Errorf("%s: %w", name, err)
+	}
+}
+
+// Exec runs a named statement and returns the number of rows it changed.
+func (t *Tx) Exec(name string, args ...any) (changed int64) {
+	t.step(name, func(query string) error {
+		result, err := t.tx.ExecContext(t.ctx, query, args...)
+		if err == nil {
+			changed, err = result.RowsAffected()
+		}
+		return err
+	})
+	return changed
+}
+
+// Rows runs a named query and returns a value for each row. fields lists the
+// parts of a value that the columns go to.
+func Rows[T any](t *Tx, fields func(*T) []any, name string, args ...any) []T {
+	values := []T{}
+	t.step(name, func(query string) error {
+		rows, err := t.tx.QueryContext(t.ctx, query, args...)
+		if err != nil {
+			return err
+		}
+		defer rows.Close()
+		for rows.Next() {
+			var value T
+			if err := rows.Scan(fields(&value)...); err != nil {
+				return err
+			}
+			values = append(values, value)
+		}
+		return rows.Err()
+	})
+	return values
+}
+
+// Column runs a named query of one column.
+func Column[T any](t *Tx, name string, args ...any) []T {
+	return Rows(t, func(v *T) []any { return []any{v} }, name, args...)
+}
+
+// Value runs a named query of one value, which is zero if there is no row.
+func Value[T any](t *Tx, name string, args ...any) (value T) {
+	if values := Column[T](t, name, args...); len(values) > 0 {
+		return values[0]
+	}
+	return value
+}
+
+// A Field is a Go value as a column, both to write and to read.
+type Field interface {
+	driver.Valuer
+	sql.Scanner
+}
+
+// JSON keeps *value in a text column.
+func JSON[T any](value *T) Field { return jsonField[T]{value} }
+
+type jsonField[T any] struct{ value *T }
+
+func (f jsonField[T]) Value() (driver.Value, error) {
+	text, err := json.Marshal(f.value)
+	return string(text), err
+}
+
+func (f jsonField[T]) Scan(src any) error {
+	var text sql.NullString
+	if err := text.Scan(src); err != nil {
+		return err
+	}
+	return json.Unmarshal([]byte(text.String), f.value)
+}
+
+// Time keeps *t in an integer column as Unix milliseconds, with 0 for the zero time.
+func Time(t *time.Time) Field { return timeField{t} }
+
+type timeField struct{ t *time.Time }
+
+func (f timeField) Value() (driver.Value, error) {
+	if f.t.IsZero() {
+		return int64(0), nil
+	}
+	return f.t.UnixMilli(), nil
+}
+
+func (f timeField) Scan(src any) error {
+	var ms sql.NullInt64
+	err := ms.Scan(src)
+	if *f.t = (time.Time{}); ms.Int64 != 0 {
+		*f.t = time.UnixMilli(ms.Int64).UTC()
+	}
+	return err
+}

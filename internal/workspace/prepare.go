@@ -1,0 +1,94 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dojo/dojo/internal/fault"
+)
+
+// A Recipe says how a checkout is made ready, and how commands run in it.
+type Recipe struct {
+	// Copy lists ignored files to take from the user's working tree, and Setup the commands to run.
+	Copy, Setup []string
+	// Timeout limits each command.
+	Timeout time.Duration
+	// Confine limits writes to the checkout, the usual caches and Writable.
+	Confine  bool
+	Writable []string
+}
+
+// Prepare copies the recipe's files and runs its setup commands. If one of
+// them fails, its outcome is returned.
+func (c *Checkout) Prepare(ctx context.Context) (*Outcome, error) {
+	if err := c.copyFiles(); err != nil {
+		return nil, err
+	}
+	for _, command := range c.recipe.Setup {
+		outcome, err := c.Shell(ctx, command)
+		if err != nil {
+			return nil, err
+		}
+		if !outcome.Passed() {
+			return &outcome, nil
+		}
+	}
+	return nil, c.noteMade(ctx)
+}
+
+func (c *Checkout) copyFiles() error {
+	if len(c.recipe.Copy) == 0 {
+		return nil
+	}
+	from, err := os.OpenRoot(c.manager.repo.Root)
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	to, err := os.OpenRoot(c.Path)
+	if err != nil {
+		return err
+	}
+	defer to.Close()
+	for _, name := range c.recipe.Copy {
+		if _, err := from.Lstat(name); errors.Is(err, fs.ErrNotExist) {
+			continue // a file that only some people have
+		}
+		err := fs.WalkDir(from.FS(), path.Clean(name), func(name string, d fs.DirEntry, err error) error {
+			if err != nil {
+				return err
+			}
+			return copyEntry(from, to, name, d)
+		})
+		if err != nil {
+			return fault.Input("config", "verify.copy: cannot copy %s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+func copyEntry(from, to *os.Root, name string, d fs.DirEntry) error {
+	if _, err := from.Stat(path.Join(name, "pyvenv.cfg")); err == nil || slices.Contains(strings.Split(name, "/"), "node_modules") {
+		return errors.New("installed packages can point back at your working tree, which would then be tested instead of the change; install them with verify.setup")
+	}
+	// What the commit holds is what is judged, so a copy never replaces it.
+	if _, err := to.Lstat(name); err == nil || d.IsDir() {
+		return nil
+	}
+	file, err := from.Open(name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	return writeFile(to, name, file, info.Mode().Perm())
+}

@@ -1,0 +1,112 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/dojo/dojo/internal/proc"
+)
+
+// MaxOutput is how much of the end of a command's output is kept, in bytes.
+const MaxOutput = 4 << 20
+
+// An Outcome is how a command ended.
+type Outcome struct {
+	Command  string `json:"command"`
+	Exit     int    `json:"exit"`
+	TimedOut bool   `json:"timed_out"`
+	// Output is standard output and error together, with secrets masked.
+	Output string `json:"output"`
+}
+
+// Passed reports whether the command ended in time, with success.
+func (o Outcome) Passed() bool { return o.Exit == 0 && !o.TimedOut }
+
+// String says how the command ended and, if it failed, shows the end of its output.
+func (o Outcome) String() string {
+	const maxLines, maxBytes = 40, 4000
+	if o.Passed() {
+		return fmt.Sprintf("`%s` passed", o.Command)
+	}
+	ending := fmt.Sprintf("`%s` failed with exit code %d", o.Command, o.Exit)
+	if o.TimedOut {
+		ending = fmt.Sprintf("`%s` ran past verify.timeout", o.Command)
+	}
+	lines := strings.Split(strings.TrimSpace(o.Output[max(0, len(o.Output)-maxBytes):]), "\n")
+	return strings.TrimSpace(ending + "\n" + strings.ToValidUTF8(strings.Join(lines[max(0, len(lines)-maxLines):], "\n"), ""))
+}
+
+// Shell runs a command line at the root of the checkout, with no provider's keys.
+func (c *Checkout) Shell(ctx context.Context, command string) (Outcome, error) {
+	limited, cancel := context.WithTimeout(ctx, c.recipe.Timeout)
+	defer cancel()
+	var output tail
+	cmd := proc.Command{
+		Args: []string{"/bin/sh", "-c", command},
+		Dir:  c.Path, Env: proc.WithoutSecrets(c.Env()), Mark: c.Mark,
+		Stdout: &output, Stderr: &output,
+	}
+	if c.recipe.Confine && proc.CanConfine() == nil {
+		cmd.Writable = c.Writable()
+	}
+	exit, err := proc.Run(limited, cmd)
+	if ctx.Err() != nil {
+		return Outcome{}, context.Cause(ctx)
+	}
+	timedOut := errors.Is(err, context.DeadlineExceeded)
+	if err != nil && !timedOut {
+		return Outcome{}, err
+	}
+	return Outcome{command, exit, timedOut, proc.NewMasker(c.Env()).Mask(output.String())}, nil
+}
+
+// Env returns the environment of whatever runs in the checkout.
+func (c *Checkout) Env() []string {
+	// Husky would write core.hooksPath to the configuration that all worktrees share.
+	return append(proc.Without(c.manager.repo.Env(), "PWD", "TMPDIR", "HUSKY"), "PWD="+c.Path, "TMPDIR="+c.tempDir(), "HUSKY=0")
+}
+
+// Writable lists where a confined process in the checkout may write.
+func (c *Checkout) Writable() []string {
+	user := c.manager.repo
+	paths := slices.Concat([]string{c.Path, c.Scratch}, c.recipe.Writable, proc.Caches(user.Env()))
+	// Many tools ignore TMPDIR. The shared directories are open to them unless
+	// that would open the very things that confinement protects.
+	home, _ := filepath.EvalSymlinks(proc.Getenv(user.Env(), "HOME"))
+	for _, shared := range []string{"/tmp", "/var/tmp"} {
+		if !slices.ContainsFunc([]string{user.Root, user.Common, c.Path, home}, func(p string) bool {
+			return strings.HasPrefix(p+string(os.PathSeparator), shared+string(os.PathSeparator))
+		}) {
+			paths = append(paths, shared)
+		}
+	}
+	return paths
+}
+
+// tail keeps the last MaxOutput bytes written to it.
+type tail struct {
+	mu    sync.Mutex
+	bytes []byte
+}
+
+func (t *tail) Write(p []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.bytes = append(t.bytes, p...)
+	if len(t.bytes) > 2*MaxOutput {
+		t.bytes = append(t.bytes[:0], t.bytes[len(t.bytes)-MaxOutput:]...)
+	}
+	return len(p), nil
+}
+
+func (t *tail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return string(t.bytes[max(0, len(t.bytes)-MaxOutput):])
+}
