@@ -31,7 +31,7 @@ type DB struct {
 
 // Open opens the SQLite file at path, creating it if need be. In files,
 // migrations/ holds goose migrations, and queries/ holds statements that each
-// follow a line "-- name: NAME".
+// follow a line "-- name: NAME". One may begin with {NAME} to extend an earlier one.
 func Open(ctx context.Context, path string, files fs.FS) (*DB, error) {
 	queries, err := readQueries(files)
 	if err != nil {
@@ -104,6 +104,9 @@ func readQueries(files fs.FS) (map[string]string, error) {
 		}
 		for _, block := range strings.Split(string(text), "-- name: ")[1:] {
 			title, query, _ := strings.Cut(block, "\n")
+			if part, rest, ok := strings.Cut(query, "}"); ok && part[0] == '{' {
+				query = queries[part[1:]] + rest
+			}
 			queries[strings.TrimSpace(title)] = query
 		}
 	}

@@ -1,0 +1,122 @@
+package referee
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/git"
+	"github.com/dojo/dojo/internal/syntax"
+	"github.com/dojo/dojo/internal/tree"
+)
+
+// A Case is one change before the gates, which take it in turn.
+type Case struct {
+	*Referee
+	Options
+	Base, Head *tree.Tree
+	// Changes lists the files that differ. A rename is a removal and an addition.
+	Changes []git.Change
+
+	// Tested is set by the gate that sees the repository's commands vouch for the change.
+	Tested bool
+
+	ran bool
+}
+
+func (r *Referee) open(ctx context.Context, base, head string, opts Options) (c *Case, err error) {
+	c = &Case{Referee: r, Options: opts}
+	if c.Base, err = r.Trees.Commit(ctx, base); err != nil {
+		return nil, err
+	}
+	if c.Head, err = r.Trees.Commit(ctx, head); err != nil {
+		return nil, err
+	}
+	c.Changes, err = r.Repo.Diff(ctx, base, head)
+	return c, err
+}
+
+// Check returns everything that the rules find in a tree. It sees through
+// dojo:ignore comments, which are no repair.
+func (r *Referee) Check(ctx context.Context, t *tree.Tree) (check.Report, error) {
+	return tree.Once(t, "referee", func() (check.Report, error) {
+		return check.Run(ctx, t, r.Rules, check.Options{Ignore: r.Config.Check.Ignore, Silenced: true})
+	})
+}
+
+// Run runs commands on a clean checkout of a commit: see [Bench.Run].
+func (c *Case) Run(ctx context.Context, commit string, commands ...string) (Run, error) {
+	c.ran = true
+	return c.Bench.Run(ctx, commit, commands...)
+}
+
+// Mix returns a commit of the base with only the changes that keep selects,
+// for experiments. It is "" when that is none of them.
+func (c *Case) Mix(ctx context.Context, keep func(git.Change) bool) (string, error) {
+	var entries []git.Entry
+	for _, change := range c.Changes {
+		if keep(change) {
+			entries = append(entries, change.New)
+		}
+	}
+	if len(entries) == 0 {
+		return "", nil
+	}
+	mixed, err := c.Repo.EditTree(ctx, c.Base.Commit, entries)
+	if err != nil {
+		return "", err
+	}
+	return c.Repo.AsDojo().Commit(ctx, mixed, c.Base.Commit, "Part of a change, for an experiment")
+}
+
+// Contents returns a changed file before and after, nil where it does not
+// exist. The error is a [tree.UnreadableError] if either is too large.
+func (c *Case) Contents(ctx context.Context, change git.Change) (before, after []byte, err error) {
+	if change.Old.Exists() {
+		if before, err = c.Base.Read(ctx, change.Old.Path); err != nil {
+			return nil, nil, err
+		}
+	}
+	if change.New.Exists() {
+		after, err = c.Head.Read(ctx, change.New.Path)
+	}
+	return before, after, err
+}
+
+// IsProse reports whether a change is to a documentation file or its pictures.
+func IsProse(change git.Change) bool {
+	name := change.New.Path
+	plain := func(e git.Entry) bool { return e.Regular() || !e.Exists() }
+	if !plain(change.Old) || !plain(change.New) {
+		return false
+	}
+	picture := slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp"}, strings.ToLower(path.Ext(name)))
+	inDocs := slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(dir string) bool { return dir == "docs" || dir == "doc" })
+	return tree.IsProse(name) || picture && inDocs && !tree.IsTest(name)
+}
+
+// OnlyDocs reports whether a change is to nothing but documentation or comments.
+func (c *Case) OnlyDocs(ctx context.Context, change git.Change) (bool, error) {
+	if IsProse(change) {
+		return true, nil
+	}
+	if !change.Old.Regular() || change.Old.Mode != change.New.Mode {
+		return false, nil
+	}
+	before, after, err := c.Contents(ctx, change)
+	if tree.Unreadable(err) {
+		return false, nil
+	}
+	return err == nil && syntax.SameCode(change.New.Path, before, after), err
+}
+
+func (c *Case) changesCode(ctx context.Context) (bool, error) {
+	for _, change := range c.Changes {
+		if docs, err := c.OnlyDocs(ctx, change); err != nil || !docs {
+			return true, err
+		}
+	}
+	return false, nil
+}

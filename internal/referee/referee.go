@@ -1,0 +1,86 @@
+// Package referee judges the change between two commits, gate by gate. It is
+// given options, never a task, so it judges anyone's work alike.
+package referee
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/config"
+	"github.com/dojo/dojo/internal/git"
+	"github.com/dojo/dojo/internal/tree"
+)
+
+// A Gate is one condition that a change must meet.
+type Gate struct {
+	Name string
+	// Costly gates run the change's code, which is pointless once it is refused.
+	Costly bool
+	// Judge returns an error only when it could not reach a verdict.
+	Judge func(context.Context, *Case) (Verdict, error)
+}
+
+// A Referee holds what every judgement in a repository shares. None of it
+// comes from the change under judgement. It is safe for concurrent use.
+type Referee struct {
+	Repo   *git.Repo
+	Trees  *tree.Source
+	Rules  []check.Rule
+	Config config.Config
+	Bench  *Bench
+	Gates  []Gate
+}
+
+// Options say what a change was meant to do and was allowed to touch.
+type Options struct {
+	// Findings must be repaired.
+	Findings []check.Finding
+	// Scopes say what may change. A path needs only one of them to allow it,
+	// and with none, anything unprotected may change.
+	Scopes []Scope
+	// Acceptance commands must fail before the change and pass after it.
+	Acceptance []string
+	// AllowTestChanges lets the change alter what existing tests expect.
+	AllowTestChanges bool
+	// Replayed marks changes that have each passed on another base. What is
+	// left to show is that they still hold together on this one.
+	Replayed bool
+}
+
+// A Scope bounds a change.
+type Scope struct {
+	// DocsOnly allows only documentation and comments to change.
+	DocsOnly bool `json:"docs_only"`
+	// Paths, if any, are the only places that may change.
+	Paths []string `json:"paths"`
+	// Named are protected files that may change. Paths name them too.
+	Named []string `json:"named"`
+}
+
+// Judge runs every gate on the change from the commit base to the commit head.
+func (r *Referee) Judge(ctx context.Context, base, head string, opts Options) (Receipt, error) {
+	c, err := r.open(ctx, base, head, opts)
+	if err != nil {
+		return Receipt{}, err
+	}
+	receipt := Receipt{Passed: true, Base: base, Head: head, Warnings: []string{}}
+	for _, gate := range r.Gates {
+		verdict := Skipf("not run, since an earlier gate failed")
+		if receipt.Passed || !gate.Costly {
+			if verdict, err = gate.Judge(ctx, c); err != nil {
+				return Receipt{}, fmt.Errorf("running the %s gate: %w", gate.Name, err)
+			}
+		}
+		verdict.Name = gate.Name
+		receipt.Gates = append(receipt.Gates, verdict)
+		receipt.Passed = receipt.Passed && verdict.Result != Fail
+	}
+	if c.ran {
+		receipt.Confinement = "commands: " + r.Bench.Confinement()
+	}
+	if !c.Tested {
+		receipt.Untested, err = c.changesCode(ctx)
+	}
+	return receipt, err
+}

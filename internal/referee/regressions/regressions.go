@@ -1,0 +1,51 @@
+// Package regressions is the gate that refuses a change which brings a new defect.
+package regressions
+
+import (
+	"context"
+	"strings"
+
+	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/referee"
+)
+
+// Gate returns the gate.
+func Gate() referee.Gate { return referee.Gate{Name: "regressions", Judge: judge} }
+
+func judge(ctx context.Context, c *referee.Case) (referee.Verdict, error) {
+	if len(c.Rules) == 0 {
+		return referee.Skipf("every rule is disabled"), nil
+	}
+	before, err := c.Check(ctx, c.Base)
+	if err != nil {
+		return referee.Verdict{}, err
+	}
+	after, err := c.Check(ctx, c.Head)
+	if err != nil {
+		return referee.Verdict{}, err
+	}
+	renames, err := c.Repo.Renames(ctx, c.Base.Commit, c.Head.Commit)
+	if err != nil {
+		return referee.Verdict{}, err
+	}
+
+	// An old defect is no newer for having moved with its file.
+	known := map[string]int{}
+	for _, f := range before.Findings {
+		if moved, ok := renames[f.Path]; ok {
+			f.Path = moved
+		}
+		known[f.Fingerprint(0)]++
+	}
+	var objections []string
+	for _, f := range after.Findings {
+		if known[f.Fingerprint(0)]--; known[f.Fingerprint(0)] < 0 && f.Tier == check.Defect {
+			objections = append(objections, "new defect: "+f.String())
+		}
+	}
+	detail := []string{"no new defect"}
+	for _, s := range after.Skipped {
+		detail = append(detail, "skipped by "+s.Check+": "+s.Reason)
+	}
+	return referee.Object(objections, referee.Passf("%s", strings.Join(detail, "\n"))), nil
+}

@@ -1,0 +1,178 @@
+package task
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/dojo/dojo/internal/config"
+	"github.com/dojo/dojo/internal/db"
+)
+
+// day is the sliding span of the daily budgets. A budget that renewed at
+// midnight could be spent twice in one night.
+const day = 24 * time.Hour
+
+// Spend is money, and the tokens of runs that report no cost.
+type Spend struct {
+	USD    float64 `json:"usd"`
+	Tokens int64   `json:"tokens"`
+}
+
+func (s Spend) minus(o Spend) Spend { return Spend{s.USD - o.USD, s.Tokens - o.Tokens} }
+func (s Spend) least(o Spend) Spend { return Spend{min(s.USD, o.USD), min(s.Tokens, o.Tokens)} }
+
+// A Claim is a process's request to run a task.
+type Claim struct {
+	// Holder names the process, and Since is when it began to work.
+	Holder string
+	Since  time.Time
+	// Agent is who will do the work, and ReportsCost whether it says what it spends.
+	Agent       string
+	ReportsCost bool
+	Config      config.Config
+	// BudgetUSD caps what the holder spends in all. Zero is no cap.
+	BudgetUSD float64
+}
+
+// A Denial says why a task cannot be claimed now.
+type Denial struct {
+	Reason string
+	// Until is when it lifts by itself, if that is known.
+	Until time.Time
+	// Busy means that it lifts when some running task ends.
+	Busy bool
+	// General means that it holds for every task of this agent.
+	General bool
+	// Final means that no waiting lifts it for this holder.
+	Final bool
+	// Pause is the provider's fault, if that is the reason.
+	Pause *Pause
+}
+
+// Claim leases a pending task. In one transaction it checks the throttle,
+// reserves a share of the budgets and takes the next lease number. It returns
+// either a lease or a denial.
+func (s *Store) Claim(ctx context.Context, id string, c Claim) (lease *Lease, denial *Denial, err error) {
+	err = s.write(ctx, func(x tx) error {
+		t, running := x.get(id), x.list(Claimed, Running)
+		if denial = checkTurn(t, running); denial != nil {
+			return nil
+		}
+		t.Actor, t.reserved = "", Spend{}
+		if c.Agent != Builtin {
+			if denial = x.checkThrottle(t, running, c); denial != nil {
+				return nil
+			}
+			if t.reserved, denial = x.reserve(t, running, c); denial != nil {
+				return nil
+			}
+			t.Actor = x.enlist(t.Posture, running)
+		}
+		t.Status, t.Reason, t.Agent, t.ClaimedAt = Claimed, "", c.Agent, Stamp{x.now}
+		t.Lease, t.holder = t.Lease+1, c.Holder
+		t.heartbeatAt, t.heartbeatMS = x.now, max(1, c.Config.Work.Heartbeat.Milliseconds())
+		x.Exec("set_config", t.ID, db.JSON(&c.Config))
+		lease = &Lease{Task: x.save(t), store: s, claim: c}
+		return nil
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	return lease, denial, nil
+}
+
+func checkTurn(t Task, running []Task) *Denial {
+	switch {
+	case t.Status != Pending:
+		return &Denial{Reason: fmt.Sprintf("it is %s", t.Status), Final: true}
+	case t.Waiting:
+		return &Denial{Reason: t.Reason, Final: true}
+	case t.Path != "" && slices.ContainsFunc(running, func(other Task) bool { return other.Path == t.Path }):
+		return &Denial{Reason: "another task is at work on " + t.Path, Busy: true}
+	}
+	return nil
+}
+
+func (x tx) checkThrottle(t Task, running []Task, c Claim) *Denial {
+	limits := c.Config.Work
+	for _, pause := range x.pauses() {
+		if pause.Provider == c.Agent && pause.holds(x.now, c.Since) {
+			return &Denial{Reason: pause.Message, Until: pause.ends(), General: true, Final: pause.ends().IsZero(), Pause: &pause}
+		}
+	}
+	agents := slices.DeleteFunc(slices.Clone(running), func(other Task) bool { return other.Agent == Builtin })
+	if len(agents) >= limits.MaxConcurrentAgents {
+		return &Denial{Reason: fmt.Sprintf("every agent slot is taken (max_concurrent_agents is %d)", limits.MaxConcurrentAgents), Busy: true, General: true}
+	}
+	if t.Origin != FromPerson && db.Value[int](x.Tx, "count_unreviewed", x.repo) >= limits.MaxUnreviewed {
+		return &Denial{Reason: fmt.Sprintf("enough fixes wait for `dojo review` (max_unreviewed is %d)", limits.MaxUnreviewed)}
+	}
+	return nil
+}
+
+// reserve works out the task's share: what is left of its own budget, or of
+// the day's or the run's once every running task has spent all that it may.
+func (x tx) reserve(t Task, running []Task, c Claim) (Spend, *Denial) {
+	limits := c.Config.Work
+	today := Spend{limits.BudgetUSDPerDay, limits.TokensPerDay}.minus(x.spent("spent_since", x.repo, x.now.Add(-day).UnixMilli(), ""))
+	run := Spend{math.MaxFloat64, math.MaxInt64}
+	if c.BudgetUSD > 0 {
+		run.USD = c.BudgetUSD - x.spent("spent_since", x.repo, c.Since.UnixMilli(), c.Holder).USD
+	}
+	switch {
+	case c.exhausts(run):
+		return Spend{}, &Denial{Reason: fmt.Sprintf("this run's budget of $%.2f is spent", c.BudgetUSD), General: true, Final: true}
+	case today.Tokens <= 0:
+		return Spend{}, &Denial{Reason: fmt.Sprintf("the budget for 24 hours is spent (tokens_per_day is %d)", limits.TokensPerDay), General: true}
+	case c.exhausts(today):
+		return Spend{}, &Denial{Reason: fmt.Sprintf("the budget for 24 hours is spent (budget_usd_per_day is %g)", limits.BudgetUSDPerDay), General: true}
+	}
+	for _, other := range running {
+		if today = today.minus(other.reserved); other.holder == c.Holder {
+			run = run.minus(other.reserved)
+		}
+	}
+	free := today.least(run)
+	if c.exhausts(free) {
+		return Spend{}, &Denial{Reason: "running tasks have reserved the rest of the budget", Busy: true, General: true}
+	}
+	share := free.least(x.ownBudget(t, c))
+	if !c.ReportsCost {
+		share.USD = 0
+	}
+	return Spend{max(0, share.USD), max(0, share.Tokens)}, nil
+}
+
+// ownBudget is what is left of a task's budget, over all its leases since a person last reopened it.
+func (x tx) ownBudget(t Task, c Claim) Spend {
+	limits := c.Config.Work
+	return Spend{limits.BudgetUSDPerTask, limits.TokensPerTask}.minus(x.spent("spent_in_round", t.ID, t.round))
+}
+
+// exhausts reports whether the claim's agent can do nothing with so little.
+func (c Claim) exhausts(left Spend) bool {
+	const rounding = 1e-6
+	return left.Tokens <= 0 || c.ReportsCost && left.USD < rounding
+}
+
+func (x tx) spent(query string, args ...any) Spend {
+	if rows := db.Rows(x.Tx, func(s *Spend) []any { return []any{&s.USD, &s.Tokens} }, query, args...); len(rows) > 0 {
+		return rows[0]
+	}
+	return Spend{}
+}
+
+// SpentToday returns what the last 24 hours have cost.
+func (s *Store) SpentToday(ctx context.Context) (Spend, error) {
+	return read(ctx, s, func(x tx) (Spend, error) {
+		return x.spent("spent_since", x.repo, x.now.Add(-day).UnixMilli(), ""), nil
+	})
+}
+
+// SpentBy returns what one holder has spent since it began.
+func (s *Store) SpentBy(ctx context.Context, holder string, since time.Time) (Spend, error) {
+	return read(ctx, s, func(x tx) (Spend, error) { return x.spent("spent_since", x.repo, since.UnixMilli(), holder), nil })
+}

@@ -1,0 +1,167 @@
+package task
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/dojo/dojo/internal/db"
+	"github.com/dojo/dojo/internal/referee"
+)
+
+// A holder is stuck after this many missed heartbeats, and dead after this many.
+const (
+	stuckBeats = 5
+	deadBeats  = 10
+)
+
+// ErrLeaseLost is the answer to every write under a lease that is no longer in
+// force: the task was cancelled, or given up for dead.
+var ErrLeaseLost = errors.New("the lease on the task was lost")
+
+// A Lease is the right to work on one task. Its number fences every write, so
+// a holder that comes back late changes nothing. It is safe for concurrent use.
+type Lease struct {
+	// Task is the task as it was claimed.
+	Task Task
+
+	store *Store
+	claim Claim
+}
+
+func (l *Lease) current(x tx) (Task, error) {
+	t := x.get(l.Task.ID)
+	if !t.Status.Leased() || t.Lease != l.Task.Lease {
+		return Task{}, ErrLeaseLost
+	}
+	return t, nil
+}
+
+// update changes the task if the lease still holds.
+func (l *Lease) update(ctx context.Context, change func(tx, *Task)) (updated Task, err error) {
+	err = l.store.write(ctx, func(x tx) error {
+		t, err := l.current(x)
+		if err == nil {
+			change(x, &t)
+			updated = x.save(t)
+		}
+		return err
+	})
+	return updated, err
+}
+
+// Beat shows that the holder is alive.
+func (l *Lease) Beat(ctx context.Context) error {
+	_, err := l.update(ctx, func(x tx, t *Task) {
+		t.heartbeatAt = x.now
+		x.Exec("beat_actor", x.repo, t.Actor, db.Time(&x.now))
+	})
+	return err
+}
+
+// Keep beats until stop is called. The context ends with [ErrLeaseLost] soon
+// after the lease does.
+func (l *Lease) Keep(ctx context.Context) (kept context.Context, stop func()) {
+	kept, lose := context.WithCancelCause(ctx)
+	// The heartbeat goes on while an interrupted holder winds down.
+	beating, quit := context.WithCancel(context.WithoutCancel(ctx))
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		interval := time.Duration(l.Task.heartbeatMS) * time.Millisecond
+		beat, look := time.NewTicker(interval), time.NewTicker(time.Second/2)
+		defer beat.Stop()
+		defer look.Stop()
+		for {
+			var err error
+			select {
+			case <-beating.Done():
+				return
+			case <-beat.C:
+				err = l.Beat(beating)
+			case <-look.C:
+				_, err = read(beating, l.store, l.current)
+			}
+			// A database that is busy now may answer next time, and if it never does the lease runs out.
+			if errors.Is(err, ErrLeaseLost) {
+				lose(err)
+			}
+		}
+	}()
+	return kept, func() {
+		quit()
+		<-done
+		lose(nil)
+	}
+}
+
+// Start records the commit that the work starts from, and the branch it is meant for.
+func (l *Lease) Start(ctx context.Context, base, target string) error {
+	_, err := l.update(ctx, func(_ tx, t *Task) { t.Status, t.Base, t.Target = Running, base, target })
+	return err
+}
+
+// SaveDraft records a commit as the task's latest work, before any ref is
+// written for it. A ready draft is judged again if this holder dies first.
+func (l *Lease) SaveDraft(ctx context.Context, commit string, ready bool) error {
+	_, err := l.update(ctx, func(x tx, t *Task) {
+		t.Draft, t.DraftReady = commit, ready
+		x.Exec("set_attempt_commit", t.ID, commit)
+	})
+	return err
+}
+
+// Complete ends the lease with a verified commit, which waits on branch.
+func (l *Lease) Complete(ctx context.Context, branch string, receipt referee.Receipt) (Task, error) {
+	return l.update(ctx, func(x tx, t *Task) {
+		x.endAttempt(t.ID, Verdict{Outcome: Passed, Receipt: &receipt})
+		x.Exec("score_actor", x.repo, t.Actor, 1.0)
+		t.Status, t.Branch, t.Commit, t.Receipt = Completed, branch, receipt.Head, &receipt
+		t.DraftReady, t.CompletedAt = false, Stamp{x.now}
+	})
+}
+
+// End ends the lease with no commit to review: the task becomes pending,
+// failed, blocked or obsolete. An attempt still open counts as interrupted.
+func (l *Lease) End(ctx context.Context, status Status, reason string) (Task, error) {
+	return l.update(ctx, func(x tx, t *Task) {
+		x.endAttempt(t.ID, Verdict{Outcome: Interrupted, Detail: reason})
+		t.Status, t.Reason = status, reason
+		if status == Failed {
+			t.CompletedAt = Stamp{x.now}
+		}
+	})
+}
+
+// HandOver ends the built-in fixer's lease, and leaves the task to an agent.
+func (l *Lease) HandOver(ctx context.Context, reason string) (Task, error) {
+	return l.update(ctx, func(_ tx, t *Task) {
+		t.Status, t.Reason, t.Fixable, t.Agent, t.Draft, t.DraftReady = Pending, reason, false, "", "", false
+	})
+}
+
+// silent reports whether the holder of a task has missed so many heartbeats.
+func (t Task) silent(now time.Time, beats int64) bool {
+	return now.Sub(t.heartbeatAt).Milliseconds() > beats*t.heartbeatMS
+}
+
+// Reap releases the tasks whose holders are dead: silent for too long, or known to be gone.
+func (s *Store) Reap(ctx context.Context, gone func(holder string) bool) (released []Task, err error) {
+	err = s.write(ctx, func(x tx) error {
+		for _, t := range x.list(Claimed, Running) {
+			if !t.silent(x.now, deadBeats) && !gone(t.holder) {
+				continue
+			}
+			t.Status, t.Reason = Pending, "the process that ran it died or went silent"
+			x.endAttempt(t.ID, Verdict{Outcome: Lost, Detail: t.Reason})
+			x.Exec("bury_actor", x.repo, t.Actor)
+			if t.lostLeases++; t.lostLeases >= maxSetbacks {
+				t.Status, t.Reason = Blocked, fmt.Sprintf("%s, %d times", t.Reason, t.lostLeases)
+			}
+			released = append(released, x.save(t))
+		}
+		return nil
+	})
+	return released, err
+}

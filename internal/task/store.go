@@ -1,0 +1,199 @@
+package task
+
+import (
+	"context"
+	"crypto/rand"
+	"embed"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dojo/dojo/internal/db"
+	"github.com/dojo/dojo/internal/fault"
+)
+
+//go:embed migrations queries
+var files embed.FS
+
+// localRepo is the repository key in a clone's own database, which holds no
+// other repository and must stay valid when the clone moves.
+const localRepo = "."
+
+// A Store holds the tasks of one repository. It is safe for concurrent use.
+type Store struct {
+	db   *db.DB
+	repo string
+	now  func() time.Time
+}
+
+// Open opens the store in the SQLite file at path.
+func Open(ctx context.Context, path string, now func() time.Time) (*Store, error) {
+	database, err := db.Open(ctx, path, files)
+	if err != nil {
+		return nil, err
+	}
+	return &Store{database, localRepo, now}, nil
+}
+
+// Close closes the store.
+func (s *Store) Close() error { return s.db.Close() }
+
+// A tx is a transaction on one repository's tasks, at one moment.
+type tx struct {
+	*db.Tx
+	repo string
+	now  time.Time
+}
+
+func (s *Store) write(ctx context.Context, do func(tx) error) error {
+	return s.db.Write(ctx, func(t *db.Tx) error { return do(tx{t, s.repo, s.now()}) })
+}
+
+func read[T any](ctx context.Context, s *Store, do func(tx) (T, error)) (value T, err error) {
+	err = s.db.Read(ctx, func(t *db.Tx) (err error) {
+		value, err = do(tx{t, s.repo, s.now()})
+		return err
+	})
+	return value, err
+}
+
+// Add stores a new pending task. Its dependencies may be given as prefixes of ids.
+func (s *Store) Add(ctx context.Context, t Task) (added Task, err error) {
+	err = s.write(ctx, func(x tx) error {
+		t.DependsOn = slices.Clone(t.DependsOn)
+		for i, prefix := range t.DependsOn {
+			dependency, err := x.find(prefix)
+			if err != nil {
+				return err
+			}
+			t.DependsOn[i] = dependency.ID
+		}
+		added = x.insert(t)
+		return nil
+	})
+	return added, err
+}
+
+// Get returns the task with the given id or unique prefix of one.
+func (s *Store) Get(ctx context.Context, id string) (Task, error) {
+	return read(ctx, s, func(x tx) (Task, error) { return x.find(id) })
+}
+
+// List returns the tasks with one of the statuses, or all if none is given, oldest first.
+func (s *Store) List(ctx context.Context, statuses ...Status) ([]Task, error) {
+	return read(ctx, s, func(x tx) ([]Task, error) { return x.list(statuses...), nil })
+}
+
+// Counts returns the number of tasks in every status.
+func (s *Store) Counts(ctx context.Context) (map[Status]int, error) {
+	type row struct {
+		status Status
+		n      int
+	}
+	return read(ctx, s, func(x tx) (map[Status]int, error) {
+		counts := map[Status]int{}
+		for _, status := range Statuses() {
+			counts[status] = 0
+		}
+		for _, r := range db.Rows(x.Tx, func(r *row) []any { return []any{&r.status, &r.n} }, "count_by_status", x.repo) {
+			counts[r.status] = r.n
+		}
+		return counts, nil
+	})
+}
+
+func (x tx) insert(t Task) Task {
+	for t.ID == "" || db.Value[int](x.Tx, "id_taken", t.ID) > 0 {
+		id := make([]byte, 4)
+		_, _ = rand.Read(id) // it never fails
+		t.ID = hex.EncodeToString(id)
+	}
+	x.Exec("insert_task", x.repo, t.ID, t.Type, t.Path, module(t.Path), t.Title, t.Posture, t.Origin, t.Critical, t.Held,
+		db.JSON(&t.Spec), db.Time(&x.now), t.Fixable, t.Base, t.Target)
+	for _, f := range t.Spec.Findings {
+		x.Exec("insert_finding", t.ID, f.ID)
+	}
+	for _, id := range t.DependsOn {
+		x.Exec("insert_dependency", t.ID, id)
+	}
+	return x.get(t.ID)
+}
+
+// module is the first directory of a path.
+func module(path string) string {
+	if dir, _, ok := strings.Cut(path, "/"); ok {
+		return dir
+	}
+	return "."
+}
+
+func (x tx) find(prefix string) (Task, error) {
+	ids := db.Column[string](x.Tx, "ids_like", x.repo, strings.ToLower(prefix))
+	switch {
+	case prefix == "" || len(ids) == 0:
+		return Task{}, fault.Input("id", "there is no task %q: `dojo task list` shows them", prefix)
+	case len(ids) > 1:
+		return Task{}, fault.Input("id", "%q could be any of the tasks %s: give more of the id", prefix, strings.Join(ids, ", "))
+	}
+	return x.get(ids[0]), nil
+}
+
+func (x tx) get(id string) Task {
+	if found := x.load("task", x.repo, id); len(found) > 0 {
+		return found[0]
+	}
+	return Task{}
+}
+
+func (x tx) list(statuses ...Status) []Task {
+	if len(statuses) == 0 {
+		return x.load("tasks", x.repo)
+	}
+	tasks := []Task{}
+	for _, status := range Statuses() {
+		if slices.Contains(statuses, status) {
+			tasks = append(tasks, x.load("tasks_in", x.repo, status)...)
+		}
+	}
+	slices.SortFunc(tasks, func(a, b Task) int { return int(a.seq - b.seq) })
+	return tasks
+}
+
+func (x tx) load(query string, args ...any) []Task {
+	tasks := db.Rows(x.Tx, func(t *Task) []any {
+		return []any{
+			&t.ID, &t.seq, &t.Type, &t.Path, &t.Title, &t.Posture, &t.Origin, &t.Critical, &t.Held, db.JSON(&t.Spec), db.Time(&t.CreatedAt.Time),
+			&t.Status, &t.Reason, &t.Fixable, &t.Agent, &t.Base, &t.Target, &t.Branch, &t.Commit, db.JSON(&t.Receipt),
+			&t.Draft, &t.DraftReady, &t.round, &t.lostLeases, &t.conflicts, db.Time(&t.ClaimedAt.Time), db.Time(&t.CompletedAt.Time),
+			&t.Lease, &t.holder, &t.Actor, db.Time(&t.heartbeatAt), &t.heartbeatMS, &t.reserved.USD, &t.reserved.Tokens,
+			&t.Attempts, &t.CostUSD, &t.dependencies,
+		}
+	}, query, args...)
+	for i := range tasks {
+		tasks[i].readDependencies()
+	}
+	return tasks
+}
+
+// readDependencies derives the wait from the dependencies' present statuses, so that it is never stale.
+func (t *Task) readDependencies() {
+	t.DependsOn = []string{}
+	for pair := range strings.FieldsSeq(t.dependencies) {
+		id, status, _ := strings.Cut(pair, "=")
+		t.DependsOn = append(t.DependsOn, id)
+		if met := Status(status) == Completed || Status(status) == Accepted; !met && t.Status == Pending && !t.Waiting {
+			t.Waiting, t.Reason = true, fmt.Sprintf("it depends on %s, which is %s", id, status)
+		}
+	}
+}
+
+// save writes everything about a task that can change.
+func (x tx) save(t Task) Task {
+	x.Exec("update_task", t.ID, t.Status, t.Reason, t.Fixable, t.Agent, t.Base, t.Target, t.Branch, t.Commit,
+		db.JSON(&t.Receipt), t.Draft, t.DraftReady, t.round, t.lostLeases, t.conflicts,
+		db.Time(&t.ClaimedAt.Time), db.Time(&t.CompletedAt.Time), t.Lease, t.holder, t.Actor, db.Time(&t.heartbeatAt),
+		t.heartbeatMS, t.reserved.USD, t.reserved.Tokens)
+	return x.get(t.ID)
+}
