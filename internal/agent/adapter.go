@@ -6,11 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"os"
-	"path/filepath"
 	"time"
-
-	"github.com/google/renameio/v2"
 
 	"github.com/dojo/dojo/internal/proc"
 )
@@ -68,33 +64,6 @@ func ToolText(input json.RawMessage) string {
 	}
 	_ = json.Unmarshal(input, &known) // Input of any other shape is shown as it is.
 	return cmp.Or(known.Command, known.File, string(input))
-}
-
-// Message returns what to tell the agent: the task, or the follow-up when resuming.
-// It starts with fixed words, since a CLI takes a leading "/" as a command to itself.
-func (r Request) Message() string {
-	if r.Previous != nil {
-		return "About your last attempt:\n\n" + cmp.Or(r.Followup, r.Prompt)
-	}
-	return "Your task:\n\n" + r.Prompt
-}
-
-// WriteFile writes a file for a CLI to read. It replaces rather than follows a
-// link, which an earlier run may have left there to get a write past its confinement.
-func WriteFile(path, content string) error {
-	return renameio.WriteFile(path, []byte(content), 0o600)
-}
-
-// MakeDirs returns the named directories under parent, for [Launch.State]. It
-// creates them, which a confined CLI cannot; a failure is left for the CLI to report.
-func MakeDirs(parent string, names ...string) (dirs []string) {
-	for _, name := range names {
-		dir := filepath.Join(parent, name)
-		if filepath.IsAbs(dir) && os.MkdirAll(dir, 0o700) == nil {
-			dirs = append(dirs, dir)
-		}
-	}
-	return dirs
 }
 
 // Ask runs a CLI for a quick answer about itself. It does so away from any

@@ -24,23 +24,21 @@ const stderrTail = 1 << 10
 // other outcome, the end of ctx included, is a [Result].
 func Run(ctx context.Context, a Adapter, req Request) (Result, error) {
 	start := time.Now()
-	if req.Previous != nil && req.Previous.Session != "" {
-		result, turns, err := runOnce(ctx, a, req, start)
-		// The CLI has lost the conversation, or the model can no longer take it.
-		if lost := err == nil && result.Ending == Crashed && turns == 0; !lost {
-			return result, err
-		}
+	if req.Previous != nil && req.Previous.Session == "" {
 		req.Previous = nil
-		fresh, _, err := runOnce(ctx, a, req, start)
-		fresh.Tokens += result.Tokens
-		if fresh.CostUSD != nil && result.CostUSD != nil {
-			*fresh.CostUSD += *result.CostUSD
-		}
-		return fresh, err
 	}
+	first, turns, err := runOnce(ctx, a, req, start)
+	if err != nil || req.Previous == nil || first.Ending != Crashed || turns > 0 {
+		return first, err
+	}
+	// The CLI has lost the conversation, or the model can no longer take it.
 	req.Previous = nil
-	result, _, err := runOnce(ctx, a, req, start)
-	return result, err
+	fresh, _, err := runOnce(ctx, a, req, start)
+	fresh.Tokens += first.Tokens
+	if fresh.CostUSD != nil && first.CostUSD != nil {
+		*fresh.CostUSD += *first.CostUSD
+	}
+	return fresh, err
 }
 
 func runOnce(ctx context.Context, a Adapter, req Request, start time.Time) (_ Result, turns int, _ error) {

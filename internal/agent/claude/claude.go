@@ -61,8 +61,8 @@ func (adapter) Launch(_ context.Context, req agent.Request, rec *agent.Record) (
 	if req.Web {
 		tools, allowed = tools+",WebFetch", allowed+",WebFetch"
 	}
-	system := filepath.Join(req.Scratch, "claude-system.md")
-	if err := agent.WriteFile(system, req.System); err != nil {
+	system, err := req.Put("claude-system.md", []byte(req.System))
+	if err != nil {
 		return agent.Launch{}, err
 	}
 	args := []string{
@@ -123,9 +123,12 @@ func state(req agent.Request) []string {
 		// directory, and a renewal that is not saved logs the user out.
 		return []string{config}
 	}
-	transcripts := "projects"
+	transcripts := filepath.Join(config, "projects")
 	if dir, err := filepath.EvalSymlinks(req.Dir); err == nil && len(dir) <= longestSlug {
 		transcripts = filepath.Join(transcripts, notInSlug.ReplaceAllString(dir, "-"))
 	}
-	return agent.MakeDirs(config, transcripts)
+	if filepath.IsAbs(transcripts) {
+		_ = os.MkdirAll(transcripts, 0o700) // Without it the run still works, but cannot be resumed.
+	}
+	return []string{transcripts}
 }

@@ -29,10 +29,11 @@ func follow(command, cwd, root string) string {
 			case *syntax.Block:
 				walk(c.Stmts...)
 			case *syntax.BinaryCmd:
-				if c.Op == syntax.AndStmt {
-					walk(c.X, c.Y)
-				} else if c.Op == syntax.OrStmt {
+				if c.Op == syntax.AndStmt || c.Op == syntax.OrStmt {
 					walk(c.X)
+				}
+				if c.Op == syntax.AndStmt {
+					walk(c.Y)
 				}
 			case *syntax.CallExpr:
 				if dir, ok := destination(c, cwd, before); ok {

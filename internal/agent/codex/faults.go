@@ -1,0 +1,47 @@
+package codex
+
+import (
+	"regexp"
+	"time"
+
+	"github.com/dojo/dojo/internal/agent"
+)
+
+// Codex gives no error codes, so its wording is all there is to go by.
+var (
+	loginWords  = regexp.MustCompile(`(?i)status:? 401|(sign|log) in again|missing environment variable`)
+	quotaWords  = regexp.MustCompile(`(?i)status:? 429|(usage|rate) limit|quota exceeded|out of credits|upgrade to plus`)
+	outageWords = regexp.MustCompile(`(?i)status:? 5\d\d|high demand|at capacity|stream disconnected|error sending request|connection failed|timed out`)
+	resetWords  = regexp.MustCompile(`(?i)try again at (?:(\w{3} \d+)\w\w, (\d{4}) )?(\d+:\d\d [AP]M)`)
+)
+
+// classify recognises a provider's fault in one of Codex's error messages.
+func classify(message string, now time.Time) (agent.Fault, bool) {
+	switch {
+	case loginWords.MatchString(message):
+		return agent.LoginFault(program, message, loginFix), true
+	case quotaWords.MatchString(message):
+		return agent.QuotaFault(program, message, resetTime(message, now)), true
+	case outageWords.MatchString(message):
+		return agent.OutageFault(program, message), true
+	}
+	return agent.Fault{}, false
+}
+
+// resetTime reads "try again at 3:04 PM", which is local time and has a date
+// unless it is today. The seconds are left off, so the result is rounded up.
+func resetTime(message string, now time.Time) time.Time {
+	match := resetWords.FindStringSubmatch(message)
+	if match == nil {
+		return time.Time{}
+	}
+	date := now.Format("Jan 2 2006")
+	if match[1] != "" {
+		date = match[1] + " " + match[2]
+	}
+	at, err := time.ParseInLocation("Jan 2 2006 3:04 PM", date+" "+match[3], now.Location())
+	if err != nil {
+		return time.Time{}
+	}
+	return at.Add(time.Minute)
+}

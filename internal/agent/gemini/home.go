@@ -1,0 +1,121 @@
+package gemini
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"github.com/dojo/dojo/internal/agent"
+	"github.com/dojo/dojo/internal/proc"
+)
+
+// settings is the part of settings.json that a run has: the user's choice of
+// login, model and privacy, and what [makeHome] sets.
+type settings struct {
+	Model        json.RawMessage `json:"model,omitempty"`
+	ModelConfigs json.RawMessage `json:"modelConfigs,omitempty"`
+	Privacy      json.RawMessage `json:"privacy,omitempty"`
+	Telemetry    json.RawMessage `json:"telemetry,omitempty"`
+	Billing      json.RawMessage `json:"billing,omitempty"`
+	Security     struct {
+		Auth struct {
+			SelectedType string `json:"selectedType,omitempty"`
+			UseExternal  bool   `json:"useExternal,omitempty"`
+		} `json:"auth"`
+		FolderTrust struct {
+			Enabled bool `json:"enabled"`
+		} `json:"folderTrust"`
+	} `json:"security"`
+	General struct {
+		EnableAutoUpdate bool `json:"enableAutoUpdate"`
+		MaxAttempts      int  `json:"maxAttempts"`
+	} `json:"general"`
+	Advanced struct {
+		IgnoreLocalEnv bool `json:"ignoreLocalEnv"`
+	} `json:"advanced"`
+}
+
+// savedKeys is where Gemini CLI keeps a key on a machine with no keychain.
+const savedKeys = ".gemini/gemini-credentials.json"
+
+var stringOrComment = regexp.MustCompile(`("(?:\\.|[^"\\])*")|//.*|/\*(?s:.*?)\*/`)
+
+func userHome(env []string) string {
+	return cmp.Or(proc.Getenv(env, "GEMINI_CLI_HOME"), proc.Getenv(env, "HOME"), "/")
+}
+
+func readSettings(env []string) (s settings, _ error) {
+	path := filepath.Join(userHome(env), ".gemini/settings.json")
+	text, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(stringOrComment.ReplaceAll(text, []byte("$1")), &s)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return s, fmt.Errorf("correct %s: %w", path, err)
+	}
+	return s, nil
+}
+
+// dotenv returns the file in which the user may keep a key.
+func dotenv(env []string) string {
+	if path := filepath.Join(userHome(env), ".gemini/.env"); exists(path) {
+		return path
+	}
+	return filepath.Join(userHome(env), ".env")
+}
+
+// hasSavedKey cannot see a key that is only in the system's keychain.
+func hasSavedKey(env []string) bool {
+	text, _ := os.ReadFile(dotenv(env))
+	return bytes.Contains(text, []byte("GEMINI_API_KEY=")) || exists(filepath.Join(userHome(env), savedKeys))
+}
+
+// makeHome gives a run a GEMINI_CLI_HOME of its own under Scratch, and returns
+// it with the user's login files, to which it links.
+//
+// Only an untrusted folder has its hooks, settings and MCP servers ignored, and
+// Gemini CLI refuses to run headless in one unless the user's settings turn the
+// question of trust off. No flag does that, or keeps out the checkout's .env.
+func makeHome(req agent.Request) (home string, logins []string, _ error) {
+	const name = "gemini"
+	s, err := readSettings(req.Env)
+	if err != nil {
+		return "", nil, err
+	}
+	s.Security.FolderTrust.Enabled, s.Advanced.IgnoreLocalEnv = false, true
+	s.General.EnableAutoUpdate, s.General.MaxAttempts = false, 4
+	text, err := json.Marshal(s)
+	if err != nil {
+		return "", nil, err
+	}
+	if _, err := req.Put(name+"/.gemini/settings.json", text); err != nil {
+		return "", nil, err
+	}
+
+	links := map[string]string{".env": dotenv(req.Env)}
+	for _, login := range []string{".gemini/oauth_creds.json", ".gemini/google_accounts.json", savedKeys} {
+		links[login] = filepath.Join(userHome(req.Env), login)
+		logins = append(logins, links[login])
+	}
+	root, err := os.OpenRoot(req.Scratch)
+	if err != nil {
+		return "", nil, err
+	}
+	for link, target := range links {
+		if link = filepath.Join(name, link); exists(target) {
+			err = errors.Join(err, root.RemoveAll(link), root.Symlink(target, link))
+		}
+	}
+	return filepath.Join(req.Scratch, name), logins, errors.Join(err, root.Close())
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
