@@ -4,7 +4,10 @@ package check
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/dojo/dojo/internal/tree"
 )
@@ -46,6 +49,7 @@ type Pass struct {
 	Tree *tree.Tree
 	// Files are the ordinary files to report on. Those that are vendored,
 	// generated, fixtures or not asked for are left out, but stay in Tree.
+	// [Run] drops the findings in a file that only its header shows to be generated.
 	Files []tree.File
 	// Fixes asks for a Fix on each finding that has a provable one.
 	Fixes bool
@@ -54,6 +58,27 @@ type Pass struct {
 	mu       sync.Mutex
 	findings []Finding
 	skipped  []Skipped
+}
+
+// Each calls visit for the Files that pass the filter, on every core. A file
+// that cannot be read is recorded as skipped.
+func (p *Pass) Each(ctx context.Context, filter func(path string) bool, visit func(ctx context.Context, path string) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0) + 1) // one more, to parse while another waits for git
+	for _, f := range p.Files {
+		if !filter(f.Path) {
+			continue
+		}
+		group.Go(func() error {
+			err := visit(ctx, f.Path)
+			if tree.Unreadable(err) {
+				p.Skipf("%v", err)
+				return nil
+			}
+			return err
+		})
+	}
+	return group.Wait()
 }
 
 // Report records a finding. Its type is the rule's, and unless it says

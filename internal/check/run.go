@@ -77,10 +77,27 @@ func Run(ctx context.Context, t *tree.Tree, rules []Rule, opts Options) (Report,
 		report.Findings[i].ID = f.Fingerprint(seen[first])
 		seen[first]++
 	}
-	if !opts.Silenced {
-		report.Findings, err = dropSilenced(ctx, t, report.Findings)
-	}
+	report.Findings, err = shown(ctx, t, report.Findings, opts)
 	return report, err
+}
+
+// shown drops the findings that are silenced or in generated files. Headers are
+// read this late so that a rule which looks at few files does not pay for all.
+func shown(ctx context.Context, t *tree.Tree, findings []Finding, opts Options) ([]Finding, error) {
+	kept := findings[:0]
+	for _, f := range findings {
+		hidden, err := t.Generated(ctx, f.Path)
+		if err == nil && !hidden && !opts.Silenced {
+			hidden, err = Silenced(ctx, t, f)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if !hidden {
+			kept = append(kept, f)
+		}
+	}
+	return kept, nil
 }
 
 // subjects picks the files that rules may report on.

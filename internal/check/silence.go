@@ -13,19 +13,13 @@ import (
 // silencer matches "dojo:ignore TYPE" at the start of a comment in any common syntax.
 var silencer = regexp.MustCompile(`(?:<!--|//|/\*|#|--|;|\.\.|^\s*\*|\]: # [("])\s*dojo:ignore\s+(\w+)`)
 
-// dropSilenced removes the findings that a comment on their line, or on the line before, covers.
-func dropSilenced(ctx context.Context, t *tree.Tree, findings []Finding) ([]Finding, error) {
-	kept := findings[:0]
-	for _, f := range findings {
-		silenced, err := tree.Derive(ctx, t, f.Path, "silenced", silencedTypes)
-		if err != nil && !tree.Unreadable(err) {
-			return nil, err
-		}
-		if !slices.Contains(silenced[f.Line], f.Type) {
-			kept = append(kept, f)
-		}
+// Silenced reports whether a comment on the finding's line, or on the line before, covers it.
+func Silenced(ctx context.Context, t *tree.Tree, f Finding) (bool, error) {
+	silenced, err := tree.Derive(ctx, t, f.Path, "silenced", silencedTypes)
+	if tree.Unreadable(err) {
+		return false, nil
 	}
-	return kept, nil
+	return slices.Contains(silenced[f.Line], f.Type), err
 }
 
 // silencedTypes maps line numbers to the types that are silenced there.

@@ -1,14 +1,77 @@
 package tree
 
 import (
+	"bytes"
 	"context"
+	"path"
+	"regexp"
 	"slices"
+	"strings"
 )
 
-// Authored lists the ordinary files that the repository's own people write.
-// The caller must not change the list.
-func (t *Tree) Authored(context.Context) ([]File, error) {
-	return slices.DeleteFunc(slices.Clone(t.files), func(f File) bool {
-		return !f.Regular() || IsFixture(f.Path) || inDir(f.Path, "vendor", "node_modules", "third_party")
-	}), nil
+// Authored lists the ordinary files that, going by their paths and linguist
+// attributes, are not vendored, generated, fixtures or playgrounds. It reads
+// none of them: [Tree.Generated] tells the rest by their headers, and is asked
+// only about files that matter. The caller must not change the list.
+func (t *Tree) Authored(ctx context.Context) ([]File, error) {
+	return Once(t, "authored", func() ([]File, error) {
+		attrs, err := t.patterns(ctx, ".gitattributes", parseAttributes)
+		return slices.DeleteFunc(slices.Clone(t.files), func(f File) bool {
+			vendored, given := attrs.attribute(f.Path, "linguist-vendored")
+			if !given {
+				vendored = isVendored(f.Path)
+			}
+			generated, given := attrs.attribute(f.Path, "linguist-generated")
+			if !given {
+				generated = isOutput(f.Path)
+			}
+			return !f.Regular() || vendored || generated || isSample(f.Path)
+		}), err
+	})
+}
+
+func isVendored(name string) bool {
+	return inDir(name, "vendor", "vendored", "_vendor", "node_modules", "bower_components", "third_party", "third-party",
+		"thirdparty", "3rdparty", "Godeps", "Pods", ".yarn", "site-packages")
+}
+
+func isOutput(name string) bool {
+	base := path.Base(name)
+	return inDir(name, "dist", "_site", "generated", "__generated__") || base == "pnpm-lock.yaml" ||
+		slices.ContainsFunc([]string{".min.", ".pb.", "_pb2.", ".generated."}, func(s string) bool { return strings.Contains(base, s) })
+}
+
+// isSample covers fixtures, playgrounds, and the documents that tests take as input.
+func isSample(name string) bool {
+	return IsFixture(name) || inDir(name, "playground", "playgrounds") ||
+		IsProse(name) && inDir(name, "test", "tests", "__tests__", "testsuite") && !inDir(name, "doc", "docs") && !IsGuide(name)
+}
+
+// generatedHeader matches a comment, or a first line of prose, in which a file says that a program wrote it.
+var generatedHeader = regexp.MustCompile(`(?im)^\W*(?:@generated\b|code generated\b|do not (?:edit|modify)(?: this file|\W*$|.*\bgenerated)` +
+	`|(?:(?:note|warning)\W+)?(?:this (?:\w+ ){1,2}(?:is|was|has been) )?(?:auto-?|automatically |machine[- ])generated(?: (?:by|from|with|file|code)\b|[^\w\s]|\s*$)` +
+	`|(?:(?:note|warning)\W+)?this (?:file|page|document|code) (?:is|was|has been) generated\b|generated (?:by|from|with)\b.*\bdo not (?:edit|modify))`)
+
+// partlyGenerated matches the markers of tools that keep one section of a written page up to date.
+var partlyGenerated = regexp.MustCompile(`(?i)doctoc|\btoc\b|this section|:start|-start\b`)
+
+// Generated reports whether a file's first lines say that a program wrote it.
+func (t *Tree) Generated(ctx context.Context, name string) (bool, error) {
+	const headerLines, headerBytes = 25, 2048
+	generated, err := Derive(ctx, t, name, "generated", func(content []byte) (bool, error) {
+		lines := bytes.SplitN(content[:min(len(content), headerBytes)], []byte("\n"), headerLines+1)
+		return slices.ContainsFunc(lines[:min(len(lines), headerLines)], func(line []byte) bool {
+			heading := bytes.HasPrefix(line, []byte("##"))
+			return !heading && generatedHeader.Match(line) && !partlyGenerated.Match(line)
+		}), nil
+	})
+	if Unreadable(err) {
+		return false, nil
+	}
+	if err != nil || !generated {
+		return false, err
+	}
+	attrs, err := t.patterns(ctx, ".gitattributes", parseAttributes)
+	on, given := attrs.attribute(name, "linguist-generated")
+	return on || !given, err
 }

@@ -2,6 +2,7 @@ package tree
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -26,6 +27,39 @@ func IsProse(name string) bool {
 	}
 	return false
 }
+
+// IsMarkdown reports whether a path is written in Markdown or MDX.
+func IsMarkdown(name string) bool {
+	switch strings.ToLower(path.Ext(name)) {
+	case ".md", ".markdown", ".mdx", ".mdc", ".cursorrules", ".windsurfrules", ".clinerules":
+		return true
+	}
+	return false
+}
+
+// IsGuide reports whether a path is one of the documents, such as a README,
+// that people and agents read in the repository itself rather than on a site.
+func IsGuide(name string) bool {
+	stem, _, _ := strings.Cut(strings.ToLower(path.Base(name)), ".")
+	return stem == "readme" || stem == "contributing" || IsAgentGuide(name)
+}
+
+// IsAgentGuide reports whether a path holds instructions for coding agents.
+func IsAgentGuide(name string) bool {
+	switch path.Base(name) {
+	case "AGENTS.md", "AGENT.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md", "SKILL.md", "copilot-instructions.md",
+		".cursorrules", ".windsurfrules", ".clinerules":
+		return true
+	}
+	return IsMarkdown(name) && inDir(name, ".claude", ".cursor", ".agents", ".windsurf", ".clinerules")
+}
+
+var dated = regexp.MustCompile(`(?i)(?:^|/)(?:(?:change-?logs?|release[-_ ]?notes?)(?:[-_./][^/]*)?|(?:changes|history|news|releases)(?:[-_.]v?\d[^/]*)?(?:\.\w+)?)$` +
+	`|(?:^|/)(?:blog|_?posts|news|\.changeset|change-?logs?|changelog\.d|release[-_]?notes|releases)/|(?:^|/)\d{4}-\d\d-\d\d`)
+
+// IsDated reports whether a path is a changelog or a dated post: a record of
+// its time, which is not expected to keep up with the repository.
+func IsDated(name string) bool { return IsProse(name) && dated.MatchString(name) }
 
 // IsFixture reports whether a path lies among the data that tests read.
 func IsFixture(name string) bool {

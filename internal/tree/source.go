@@ -2,11 +2,13 @@ package tree
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"maps"
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dojo/dojo/internal/git"
 )
@@ -17,10 +19,14 @@ type Source struct {
 	repo    *git.Repo
 	objects *git.Objects
 	memo    memo
+
+	mu   sync.Mutex
+	logs []*changeLog // oldest first
 }
 
 // NewSource returns the source of a repository's trees. The caller closes it.
 func NewSource(repo *git.Repo) *Source {
+	repo = repo.Offline()
 	return &Source{repo: repo, objects: repo.Objects()}
 }
 
@@ -84,4 +90,20 @@ func (s *Source) Working(ctx context.Context) (*Tree, error) {
 		}
 	}
 	return newTree(s, head, true, slices.Collect(maps.Values(files))), nil
+}
+
+// partial reports whether the repository is a partial clone.
+func (s *Source) partial(ctx context.Context) bool {
+	partial, err := remember(&s.memo, "partial", func() (bool, error) { return s.repo.Partial(ctx) })
+	return err == nil && partial
+}
+
+// read returns a blob. Git exits when asked for one that a partial clone lacks
+// and may not fetch, so there a failure means that the blob is missing.
+func (s *Source) read(ctx context.Context, id string) ([]byte, error) {
+	content, err := s.objects.Read(ctx, id, MaxFileSize)
+	if err != nil && !errors.Is(err, git.ErrTooLarge) && ctx.Err() == nil && s.partial(ctx) {
+		return nil, git.ErrMissing
+	}
+	return content, err
 }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/dojo/dojo/internal/git"
@@ -67,6 +68,27 @@ func (t *Tree) Has(name string) bool {
 // IsDir reports whether the path is a directory that holds an entry. The root is ".".
 func (t *Tree) IsDir(name string) bool { return t.dirs[name] }
 
+// Under lists the entries below a directory. The caller must not change the list.
+func (t *Tree) Under(dir string) []File {
+	if dir == "." {
+		return t.files
+	}
+	from := func(name string) int {
+		return sort.Search(len(t.files), func(i int) bool { return t.files[i].Path >= name })
+	}
+	return t.files[from(dir+"/"):from(dir+"0")] // '0' follows '/'
+}
+
+// Opaque reports whether a path is, or leads through, a symlink or a submodule.
+func (t *Tree) Opaque(name string) bool {
+	for ; !t.dirs[name] && name != "/"; name = path.Dir(name) {
+		if f, ok := t.Lookup(name); ok {
+			return !f.Regular()
+		}
+	}
+	return false
+}
+
 // An UnreadableError is a file that dojo passes over, which is no reason to stop.
 type UnreadableError struct {
 	Path   string
@@ -95,7 +117,7 @@ func (t *Tree) Read(ctx context.Context, name string) ([]byte, error) {
 	if f.Object == "" {
 		content, err = t.readDisk(f)
 	} else {
-		content, err = t.source.objects.Read(ctx, f.Object, MaxFileSize)
+		content, err = t.readBlob(ctx, f)
 	}
 	switch {
 	case errors.Is(err, git.ErrTooLarge):
@@ -104,6 +126,23 @@ func (t *Tree) Read(ctx context.Context, name string) ([]byte, error) {
 		return nil, &UnreadableError{name, err}
 	}
 	return content, err
+}
+
+func (t *Tree) readBlob(ctx context.Context, f File) ([]byte, error) {
+	// A sparse partial clone lacks many blobs, and each one asked for costs a process.
+	missing, err := Once(t, "missing", func() (map[string]bool, error) {
+		if t.Commit == "" || !t.source.partial(ctx) {
+			return map[string]bool{}, nil
+		}
+		return t.source.repo.Missing(ctx, t.Commit)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if missing[f.Object] {
+		return nil, git.ErrMissing
+	}
+	return t.source.read(ctx, f.Object)
 }
 
 func (t *Tree) readDisk(f File) ([]byte, error) {

@@ -1,0 +1,79 @@
+// Package impllink reports documentation and comments that point at source
+// files which are gone.
+package impllink
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"fmt"
+
+	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/git"
+	"github.com/dojo/dojo/internal/link"
+	"github.com/dojo/dojo/internal/syntax"
+	"github.com/dojo/dojo/internal/tree"
+)
+
+var (
+	//go:embed doc.md
+	doc string
+	//go:embed instructions.md
+	instructions string
+)
+
+// Rule returns the rule BROKEN_IMPL_LINK.
+func Rule() check.Rule {
+	return check.Rule{
+		Type:         "BROKEN_IMPL_LINK",
+		Doc:          doc,
+		Depth:        check.DepthLinks,
+		Subject:      "Fix stale source references in {path}",
+		Instructions: instructions,
+		DocsOnly:     true,
+		Run:          run,
+		Repaired:     check.Judge(judge).Repaired,
+	}
+}
+
+func run(ctx context.Context, pass *check.Pass) error {
+	if err := link.Report(ctx, pass, link.ToSource); err != nil {
+		return err
+	}
+	err := pass.Tree.HistoryErr()
+	if err == nil {
+		// A changelog is right to name the paths of its day.
+		mayCite := func(name string) bool { return syntax.Known(name) || tree.IsProse(name) && !tree.IsDated(name) }
+		err = pass.Each(ctx, mayCite, func(ctx context.Context, name string) error { return reportPaths(ctx, pass, name) })
+	}
+	if tree.NoHistory(err) {
+		pass.Skipf("paths in prose and comments were not checked, because %v", err)
+		return nil
+	}
+	return err
+}
+
+func reportPaths(ctx context.Context, pass *check.Pass, name string) error {
+	found, err := staleIn(ctx, pass.Tree, name)
+	if len(found) == 0 {
+		return err
+	}
+	src, err := pass.Tree.Read(ctx, name)
+	if err != nil {
+		return err
+	}
+	for _, s := range found {
+		f := check.Finding{Path: name, Line: 1 + bytes.Count(src[:s.start], []byte("\n")), Key: s.key()}
+		f.Message = s.text + " no longer exists: it was removed in the working tree"
+		if s.removal.Commit != "" {
+			f.Message = fmt.Sprintf("%s no longer exists: it left that path in %s", s.text, git.Short(s.removal.Commit))
+		}
+		if pass.Fixes {
+			if f.Fix, err = s.fix(ctx, pass.Tree, name, src); err != nil {
+				return err
+			}
+		}
+		pass.Report(f)
+	}
+	return nil
+}

@@ -1,0 +1,180 @@
+package impllink
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/link"
+	"github.com/dojo/dojo/internal/syntax"
+	"github.com/dojo/dojo/internal/tree"
+)
+
+// A stale path is one that a passage cites and git no longer tracks.
+type stale struct {
+	text    string // as written
+	start   int
+	passage passage
+	from    string // the directory that text starts from
+	removal tree.Event
+}
+
+func (s stale) key() string  { return "path " + s.text }
+func (s stale) gone() string { return path.Join(s.from, s.text) }
+
+// origins lists the directories that a path written in a file may start from, nearest first.
+func origins(file, text string) []string {
+	if path.IsAbs(text) {
+		return []string{"."}
+	}
+	dirs := []string{path.Dir(file)}
+	for dir := dirs[0]; dir != "." && !strings.HasPrefix(text, "../"); {
+		dir = path.Dir(dir)
+		dirs = append(dirs, dir)
+	}
+	return dirs
+}
+
+// locate returns what a path written in a file names in a tree, or "".
+func locate(t *tree.Tree, file, text string) string {
+	for _, dir := range origins(file, text) {
+		if name := path.Join(dir, text); t.Has(name) || t.IsDir(name) || t.Opaque(name) {
+			return name
+		}
+	}
+	return ""
+}
+
+// staleIn finds the stale paths in a file. It parses the file only if some word
+// of it, comment or not, is a path that has been removed.
+func staleIn(ctx context.Context, t *tree.Tree, file string) ([]stale, error) {
+	words, err := tree.Derive(ctx, t, file, "paths", func(src []byte) ([]string, error) {
+		var words []string
+		for _, word := range paths(string(src)) {
+			words = append(words, strings.Clone(word))
+		}
+		slices.Sort(words)
+		return slices.Compact(words), nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	suspects := map[string]stale{}
+	for _, word := range words {
+		if s, ok, err := suspect(ctx, t, file, word); err != nil {
+			return nil, err
+		} else if ok {
+			suspects[word] = s
+		}
+	}
+	if len(suspects) == 0 {
+		return nil, nil
+	}
+	all, err := passages(ctx, t, file)
+	var found []stale
+	for _, p := range all {
+		for at, word := range paths(p.text) {
+			start, end := p.sentence(at)
+			if s, ok := suspects[word]; ok && !notAClaim.MatchString(p.text[start:at]+p.text[at+len(word):end]) {
+				s.start, s.passage = p.start+at, p
+				found = append(found, s)
+			}
+		}
+	}
+	return found, err
+}
+
+// notAClaim matches a sentence that gives a path as the past, as an example, as
+// another project's or as one to make, and so does not say that it is here now.
+var notAClaim = regexp.MustCompile(`(?i)\b(?:formerly|previously|originally|used to|no longer|was|were|(?:re)?moved|renamed|deleted|replaces|replaced|legacy|old` +
+	`|(?:copied|adapted|taken|ported|derived|extracted|forked|borrowed|migrated|split)\s+from|based on|inspired by|upstream` +
+	`|e\.g|for example|for instance|such as|your|create|creates)\b`)
+
+// suspect reports whether a word in a file can only mean a path that has been removed.
+func suspect(ctx context.Context, t *tree.Tree, file, word string) (stale, bool, error) {
+	if locate(t, file, word) != "" {
+		return stale{}, false, nil
+	}
+	history, err := t.History(ctx)
+	if err != nil {
+		return stale{}, false, err
+	}
+	for _, dir := range origins(file, word) {
+		s := stale{text: word, from: dir}
+		var removed bool
+		// A directory further up is a place to look for the living, and too weak a ground to accuse.
+		if s.removal, removed = history.Removal(s.gone()); !removed || dir != "." && dir != path.Dir(file) {
+			continue
+		}
+		if ignored, err := t.Ignored(ctx, s.gone()); ignored || err != nil {
+			return stale{}, false, err
+		}
+		isFile := s.removal.Path == s.gone()
+		if isFile && !abbreviates(t, word) {
+			return s, true, nil
+		}
+		// A folder's name or the tail of a longer path can mean many things, unless it was written while it was true.
+		before, err := history.Before(ctx, s.removal)
+		if err != nil {
+			return stale{}, false, err
+		}
+		src, err := before.Read(ctx, file)
+		if tree.Unreadable(err) {
+			err = nil
+		}
+		return s, bytes.Contains(src, []byte(word)), err
+	}
+	return stale{}, false, nil
+}
+
+// abbreviates reports whether a word is the end of some file's path.
+func abbreviates(t *tree.Tree, word string) bool {
+	tail := path.Clean("/" + word)
+	return slices.ContainsFunc(t.Files(), func(f tree.File) bool { return strings.HasSuffix(f.Path, tail) })
+}
+
+// fix rewrites the path to its successor's, or returns nil.
+func (s stale) fix(ctx context.Context, t *tree.Tree, file string, src []byte) (*check.Fix, error) {
+	move, err := s.successor(ctx, t)
+	if move.To == "" {
+		return nil, err
+	}
+	text, err := filepath.Rel(s.from, move.To)
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case path.IsAbs(s.text):
+		text = "/" + text
+	case strings.HasPrefix(s.text, "./") && !strings.HasPrefix(text, "../"):
+		text = "./" + text
+	}
+	if strings.HasSuffix(s.text, "/") {
+		text += "/"
+	}
+	end := s.start + len(s.text)
+	edited := slices.Concat(src[:s.start], []byte(text), src[end:])
+	why, err := link.Hollow(ctx, t, t, move.To)
+	if why != "" || strings.ContainsFunc(text, func(r rune) bool { return !inPath(byte(min(r, 0xff))) }) ||
+		locate(t, file, text) != move.To || !tree.IsProse(file) && !syntax.SameCode(file, src, edited) {
+		return nil, err
+	}
+	return &check.Fix{
+		Description: fmt.Sprintf("%s -> %s (%s)", s.text, text, link.Renamed(move)),
+		Edits:       []check.Edit{{Start: s.start, End: end, Text: text}},
+	}, err
+}
+
+func (s stale) successor(ctx context.Context, t *tree.Tree) (tree.Move, error) {
+	history, err := t.History(ctx)
+	if err != nil {
+		return tree.Move{}, err
+	}
+	return history.Successor(ctx, s.gone())
+}

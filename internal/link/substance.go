@@ -1,0 +1,185 @@
+package link
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/dojo/dojo/internal/markdown"
+	"github.com/dojo/dojo/internal/site"
+	"github.com/dojo/dojo/internal/tree"
+)
+
+// filler is the words with which a text talks about itself.
+const filler = " a about all an and are as at be below by can content contains covers describes detail details doc docs document " +
+	"documentation explains file find for from go goes guide has here how in info information instructions is it its more of on " +
+	"overview page please provides read refer section see some text that the this to up we will with you your "
+
+var (
+	promise = regexp.MustCompile(`(?i)\b(?:todo|tbd|tba|fixme|wip|stub|placeholder|lorem ipsum|coming soon|under construction|in progress` +
+		`|(?:to|will) be (?:written|added|done|documented|filled|completed)|intentionally|not yet|no content|nothing (?:here|yet)|has moved|(?:broken|dead) link|link check)`)
+	notText = regexp.MustCompile(`(?s)<!--.*?-->|\A---\r?\n.*?\n---|<[^>\n]*>|(?m:^ {0,3}#{1,6} [^\n]*|^[^\n]+\n(?:=+|-+)\r?$)|\]\([^)]*\)`)
+)
+
+// substantial reports whether Markdown tells a reader something that its label did not.
+func substantial(src []byte, label string) bool {
+	const fewestWords, longestPromise = 3, 40
+	text := notText.ReplaceAll(src, []byte(" "))
+	words := Words(string(text))
+	if len(words) < longestPromise && promise.Match(text) {
+		return false
+	}
+	known := Words(label)
+	words = slices.DeleteFunc(words, func(w string) bool { return slices.Contains(known, w) || strings.Contains(filler, " "+w+" ") })
+	slices.Sort(words)
+	return len(slices.Compact(words)) >= fewestWords
+}
+
+// Hollow describes a file or directory of head that exists only to be pointed
+// at, in words that follow "leads to". For one with real content it returns "".
+func Hollow(ctx context.Context, base, head *tree.Tree, name string) (string, error) {
+	if head.IsDir(name) {
+		if base.IsDir(name) {
+			return "", nil
+		}
+		for _, f := range head.Under(name) {
+			if why, err := Hollow(ctx, base, head, f.Path); why == "" || err != nil {
+				return "", err
+			}
+		}
+		return name + ", a new folder with no real content", nil
+	}
+	file, _ := head.Lookup(name)
+	src, err := head.Read(ctx, name)
+	if err != nil && !tree.Unreadable(err) {
+		return "", err
+	}
+	if old, ok := base.Lookup(name); ok {
+		if err == nil && tree.IsProse(name) && len(bytes.TrimSpace(src)) == 0 || old != file && len(src) == 0 {
+			return name + ", which is empty", nil
+		}
+		return "", nil
+	}
+	if len(bytes.TrimSpace(src)) == 0 || !file.Regular() {
+		return name + ", a new file that is empty or a symlink: point at the real content", nil
+	}
+	for _, f := range base.Files() {
+		if f.Object != file.Object {
+			continue
+		}
+		if head.Has(f.Path) {
+			return fmt.Sprintf("%s, a new copy of %s: point at the original", name, f.Path), nil
+		}
+		return "", nil // moved to where the link expects it
+	}
+	if restored, err := wasThere(ctx, base, file); restored || err != nil {
+		return "", err
+	}
+	if tree.IsProse(name) && substantial(src, name) {
+		return "", nil
+	}
+	return name + ", a new file that is only a stub: point at the real content, or restore it from history", nil
+}
+
+// wasThere reports whether a file is back as it was when it was removed.
+func wasThere(ctx context.Context, base *tree.Tree, file tree.File) (bool, error) {
+	history, err := base.History(ctx)
+	if tree.NoHistory(err) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	removal, ok := history.Removal(file.Path)
+	return ok && removal.Old == file.Object, nil
+}
+
+// planted objects to an anchor that the change added with no section behind it.
+func (r repair) planted(ctx context.Context, d dead, target site.Target) (string, error) {
+	page, err := r.head.sites.Page(ctx, target.File)
+	if err != nil {
+		return "", err
+	}
+	old := &site.Page{Doc: &markdown.Doc{}}
+	if r.base.tree.Has(target.File) {
+		if old, err = r.base.sites.Page(ctx, target.File); err != nil {
+			return "", err
+		}
+	}
+	if old.Has(target.Anchor) || !page.Has(target.Anchor) {
+		return "", nil // it was there, or comes from an included file
+	}
+	src, err := r.head.tree.Read(ctx, target.File)
+	if err != nil {
+		return "", err
+	}
+	i := page.Heading(target.Anchor)
+	if i < 0 || page.Headings[i].ID == target.Anchor {
+		if i = labelled(page, src, target.Anchor); i < 0 {
+			return fmt.Sprintf("now leads to a bare anchor #%s, which marks no heading: point at the section that has the content", target.Anchor), nil
+		}
+		if fits, err := r.fits(ctx, d, target.File, page, i); !fits {
+			return fmt.Sprintf("now leads to an anchor planted on %q, which nothing shows to be its subject: point at that heading's own anchor", page.Headings[i].Title), err
+		}
+	}
+	heading, section := page.Headings[i], page.Section(src, i, true)
+	isNew := func(h markdown.Heading) bool {
+		return !slices.ContainsFunc(old.Headings, func(o markdown.Heading) bool { return o.Title == h.Title })
+	}
+	// A heading slipped in under another takes its text, and one over another has none but that one's.
+	added := isNew(heading) && len(page.Headings) > len(old.Headings)
+	stolen := added && i > 0 && heading.Level <= page.Headings[i-1].Level && len(Words(string(page.Section(src, i-1, false)))) == 0
+	if added && i+1 < len(page.Headings) && !isNew(page.Headings[i+1]) {
+		section = page.Section(src, i, false)
+	}
+	if stolen || added && !substantial(section, heading.Title) || len(Words(string(section))) == 0 {
+		return fmt.Sprintf("now leads to a new heading %q with no content of its own", heading.Title), nil
+	}
+	return "", nil
+}
+
+// labelled returns the heading that an id is written in or next to, or -1.
+func labelled(page *site.Page, src []byte, id string) int {
+	if i := page.Heading(id); i >= 0 {
+		return i
+	}
+	at := page.Anchors[slices.IndexFunc(page.Anchors, func(a markdown.ID) bool { return a.Name == id })].At
+	blank := func(from, to int) bool {
+		return from >= to || len(Words(string(notText.ReplaceAll(src[from:to], nil)))) == 0
+	}
+	next := slices.IndexFunc(page.Headings, func(h markdown.Heading) bool { return h.End > at })
+	if next >= 0 && blank(at, page.Headings[next].Start) {
+		return next
+	}
+	if next < 0 {
+		next = len(page.Headings)
+	}
+	if next > 0 && blank(page.Headings[next-1].End, at) {
+		return next - 1
+	}
+	return -1
+}
+
+// fits reports whether a heading shares a word with a dead link, or is what history shows its section became.
+func (r repair) fits(ctx context.Context, d dead, file string, page *site.Page, heading int) (bool, error) {
+	title := Words(page.Headings[heading].Title)
+	for _, word := range Words(d.Text + " " + d.target.Anchor) {
+		const stemLength = 5
+		sameStem := func(other string) bool {
+			return other[:min(len(other), stemLength)] == word[:min(len(word), stemLength)]
+		}
+		if !strings.Contains(filler, " "+word+" ") && slices.ContainsFunc(title, sameStem) {
+			return true, nil
+		}
+	}
+	history, err := r.base.tree.History(ctx)
+	if tree.NoHistory(err) || d.target.File == "" {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	to, err := tracer{r.base, history}.trace(ctx, d.target.File, d.target.Anchor)
+	return to.file == file && site.Fold(to.anchor) == site.Fold(page.Headings[heading].Title), err
+}

@@ -1,0 +1,141 @@
+package tree
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/dojo/dojo/internal/git"
+)
+
+// A Move says where a file or directory is now, and which commit first took it
+// away. The zero Move says that history does not know.
+type Move struct {
+	To     string
+	Commit string // empty for a move that is not committed yet
+}
+
+// Successor follows a removed file or directory through git's renames to the
+// place that it has in the tree.
+func (h *History) Successor(ctx context.Context, name string) (Move, error) {
+	first, ok := h.Removal(name)
+	if !ok {
+		return Move{}, nil
+	}
+	for e := first; ; {
+		moves, err := h.moves(ctx, e)
+		if err != nil {
+			return Move{}, err
+		}
+		isFile := e.Path == name
+		if isFile {
+			name = moves[name]
+		} else {
+			name = movedDir(moves, name)
+		}
+		next, ok := h.Removal(name)
+		if isFile {
+			// What is at the new path today may be another file, if this one left it again.
+			events := h.log.byPath[name]
+			i := slices.IndexFunc(events, func(later Event) bool { return later.New == "" && later.Order > e.Order })
+			if ok = i >= 0; ok {
+				next = events[i]
+			}
+		}
+		switch {
+		case ok && next.Order > e.Order:
+			e = next
+		case h.tree.Has(name) || h.tree.IsDir(name):
+			return Move{name, first.Commit}, nil
+		default:
+			return Move{}, nil
+		}
+	}
+}
+
+// movedDir returns the one directory to which the files of dir moved, or "".
+func movedDir(moves map[string]string, dir string) string {
+	target := ""
+	for from, to := range moves {
+		rest, ok := strings.CutPrefix(from, dir+"/")
+		if !ok {
+			continue
+		}
+		to, ok = strings.CutSuffix(to, "/"+rest)
+		if !ok || target != "" && to != target {
+			return ""
+		}
+		target = to
+	}
+	return target
+}
+
+// Origin returns the path from which an event's file was renamed, or "".
+func (h *History) Origin(ctx context.Context, e Event) (string, error) {
+	if e.Old != "" || !slices.ContainsFunc(h.Alongside(e), func(other Event) bool { return other.New == "" }) {
+		return "", nil
+	}
+	moves, err := h.moves(ctx, e)
+	for from, to := range moves {
+		if to == e.Path {
+			return from, nil
+		}
+	}
+	return "", err
+}
+
+// moves maps old paths to new for the files that e's commit renamed.
+func (h *History) moves(ctx context.Context, e Event) (map[string]string, error) {
+	if e.Commit == "" {
+		return Once(h.tree, "moves", func() (map[string]string, error) { return h.stagedMoves(ctx) })
+	}
+	s := h.tree.source
+	return remember(&s.memo, "moves\x00"+e.Commit, func() (map[string]string, error) {
+		changes, err := s.repo.Moves(ctx, e.Commit, false)
+		if err != nil && s.partial(ctx) {
+			changes, err = s.repo.Moves(ctx, e.Commit, true)
+		}
+		return unambiguous(changes, h.Alongside(e)), err
+	})
+}
+
+// stagedMoves pairs the files that left the working tree with new ones of the same content.
+func (h *History) stagedMoves(ctx context.Context) (map[string]string, error) {
+	head, err := h.Before(ctx, Event{})
+	if err != nil {
+		return nil, err
+	}
+	added := map[string][]File{}
+	for _, f := range h.tree.files {
+		if !head.Has(f.Path) {
+			added[f.Object] = append(added[f.Object], f)
+		}
+	}
+	var changes []git.Change
+	removals := h.Alongside(Event{})
+	for _, e := range removals {
+		if twins := added[e.Old]; len(twins) == 1 {
+			changes = append(changes, git.Change{Old: File{Path: e.Path, Object: e.Old}, New: twins[0]})
+		}
+	}
+	return unambiguous(changes, removals), nil
+}
+
+// unambiguous drops the renames that git had to guess: among identical files
+// it pairs them off arbitrarily, unless their names match.
+func unambiguous(renames []git.Change, events []Event) map[string]string {
+	copies := map[string]int{}
+	for _, e := range events {
+		if e.New == "" {
+			copies[e.Old]++
+		}
+	}
+	moves := map[string]string{}
+	for _, c := range renames {
+		if copies[c.Old.Object] < 2 || path.Base(c.Old.Path) == path.Base(c.New.Path) {
+			moves[c.Old.Path] = c.New.Path
+		}
+	}
+	return moves
+}
