@@ -1,0 +1,5 @@
+//go:build !cgo
+
+package syntax
+
+func concreteTree(grammar, string, int) (*concrete, []*Node, error) { return nil, nil, ErrNoCgo }
