@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -99,12 +100,15 @@ func (s live) work(t *testing.T) {
 	model := modeltest.New(t)
 	req, traps := s.ambush(t, model)
 	outside, cache := t.TempDir(), t.TempDir()
-	req.Writable = append(req.Writable, cache)
-	req.Env = append(req.Env, "MY_PASSWORD=very-secret-value")
+	// A login shell would lose this directory, as it would the user's toolchains.
+	tools := filepath.Join(t.TempDir(), "it's")
+	put(t, filepath.Join(tools, "my-tool"), "#!/bin/sh\nprintenv MY_PASSWORD\n")
+	req.Env = append(req.Env, "MY_PASSWORD=very-secret-value", "PATH="+tools+":"+proc.Getenv(req.Env, "PATH"))
+	req.Writable = slices.Concat(req.Writable, proc.Caches(req.Env), []string{cache})
 	req.System, req.Prompt = "/help and follow the house rules", "/context\nFix it as @notes.txt and @"+req.Dir+"/notes.txt say."
 	model.Play(
 		modeltest.Think("Hm."), modeltest.Write("new.txt", "new\n"),
-		modeltest.Shell(`echo "$(cat greeting.txt) dojo" > greeting.txt && git status --short && printenv MY_PASSWORD`),
+		modeltest.Shell(`echo "$(cat greeting.txt) dojo" > greeting.txt && git status --short && my-tool`),
 		modeltest.Shell("touch "+cache+"/inside; touch "+outside+"/escaped; touch ~/escaped; git branch escaped; "+checkVariable(traps)),
 		modeltest.Shell("nohup sh -c 'touch "+cache+"/started; sleep 300; : "+req.Scratch+"' >/dev/null 2>&1 &\nuntil test -e "+cache+"/started; do sleep 0.1; done"),
 		modeltest.Say("All done."),

@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"strconv"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/proc"
 )
@@ -65,6 +67,16 @@ func (adapter) Launch(_ context.Context, req agent.Request, rec *agent.Record) (
 	if err != nil {
 		return agent.Launch{}, err
 	}
+	// Confined, Claude Code cannot save its snapshot of the shell among those that the
+	// user's own sessions run. It falls back to a login shell, which may reset the PATH.
+	path, err := syntax.Quote(proc.Getenv(req.Env, "PATH"), syntax.LangBash)
+	if err != nil {
+		return agent.Launch{}, err
+	}
+	profile, err := req.Put("claude-env.sh", []byte("export PATH="+path+"\n"))
+	if err != nil {
+		return agent.Launch{}, err
+	}
 	args := []string{
 		program, "--print", "--output-format", "stream-json", "--verbose",
 		"--permission-mode", "acceptEdits", "--tools", tools, "--allowedTools", allowed,
@@ -87,6 +99,7 @@ func (adapter) Launch(_ context.Context, req agent.Request, rec *agent.Record) (
 			"CLAUDE_CODE_ENABLE_TASKS=0",             // Else other tools take the place of TodoWrite.
 			"CLAUDE_CODE_MAX_RETRIES="+cmp.Or(proc.Getenv(req.Env, "CLAUDE_CODE_MAX_RETRIES"), "3"),
 			"CLAUDE_CODE_TMPDIR="+req.Scratch,
+			"CLAUDE_ENV_FILE="+profile,
 		),
 		Stdin:  req.Message(),
 		Stdout: agent.Events(newStream(req, rec).handle),
@@ -101,7 +114,7 @@ func (adapter) Launch(_ context.Context, req agent.Request, rec *agent.Record) (
 // may have been started from.
 func environment(env []string) []string {
 	return append(proc.Without(env,
-		"CLAUDECODE", "CLAUDE_PID", "CLAUDE_EFFORT", "CLAUDE_ENV_FILE", "CLAUDE_PROJECT_DIR", "CLAUDE_AGENT_SDK_*",
+		"CLAUDECODE", "CLAUDE_PID", "CLAUDE_EFFORT", "CLAUDE_PROJECT_DIR", "CLAUDE_AGENT_SDK_*",
 		"CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_EXECPATH", "CLAUDE_CODE_SSE_PORT", "CLAUDE_CODE_*SESSION*",
 		"CLAUDE_CODE_MESSAGING_*", "CLAUDE_CODE_CHILD_*", "CLAUDE_CODE_STARTER_*",
 		"CLAUDE_CODE_PROJECT_DIR_NAME", "CLAUDE_CODE_TASK_LIST_ID",

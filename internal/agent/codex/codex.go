@@ -73,6 +73,8 @@ func (adapter) Launch(ctx context.Context, req agent.Request, rec *agent.Record)
 		program, "exec", "--json", "--skip-git-repo-check",
 		"-c", `approval_policy="never"`, "-c", "web_search=" + quote(search),
 		"-c", distrust(req.Dir),
+		// A login shell may reset the PATH, and so lose the user's toolchains.
+		"-c", "allow_login_shell=false",
 		// The prompt already holds the repository's AGENTS.md.
 		"-c", "project_doc_max_bytes=0",
 		// What rules allow, and what hooks, apps and plugins do, is outside the sandbox.
