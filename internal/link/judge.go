@@ -98,7 +98,7 @@ func (r repair) outcomes(ctx context.Context, findings []check.Finding) ([]outco
 			case partner[i] < 0 || strings.TrimSpace(after[partner[i]].Text) == "" && strings.TrimSpace(u.Text) != "":
 				o.reason = "was deleted, or is no longer a link that readers see: keep it and correct its destination"
 			default:
-				if o.reason, o.untouched, err = r.successor(ctx, findings[asked], d, after[partner[i]].Link); err != nil {
+				if o.reason, o.untouched, err = r.verdict(ctx, findings[asked], d, after[partner[i]].Link); err != nil {
 					return nil, err
 				}
 			}
@@ -139,8 +139,8 @@ func (r repair) damage(ctx context.Context) (string, error) {
 	return "", nil
 }
 
-// successor judges the link that a dead one became.
-func (r repair) successor(ctx context.Context, f check.Finding, d dead, now markdown.Link) (reason string, untouched bool, err error) {
+// verdict judges the link that a dead one became.
+func (r repair) verdict(ctx context.Context, f check.Finding, d dead, now markdown.Link) (reason string, untouched bool, err error) {
 	target, err := r.head.sites.Resolve(ctx, r.page, now)
 	if err != nil {
 		return "", false, err
@@ -194,7 +194,7 @@ func (r repair) contradictsHistory(ctx context.Context, d dead, target site.Targ
 	} else if err != nil {
 		return "", err
 	}
-	to, err := successor(ctx, history, d.target.Missing)
+	to, err := r.base.successor(ctx, history, r.page, d.target.Missing)
 	if err != nil || !r.head.tree.Has(to.file) || to.file == target.File || path.Dir(to.file) == target.File {
 		return "", err
 	}

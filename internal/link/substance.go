@@ -165,7 +165,11 @@ func labelled(page *site.Page, src []byte, id string) int {
 // fits reports whether a heading shares a word with a dead link, or is what history shows its section became.
 func (r repair) fits(ctx context.Context, d dead, file string, page *site.Page, heading int) (bool, error) {
 	title := Words(page.Headings[heading].Title)
-	for _, word := range Words(d.Text + " " + d.target.Anchor) {
+	subject := d.target.Anchor
+	if page.Headings[heading].Level > 1 {
+		subject += " " + d.Text // a link's text often names the page, and so matches any title
+	}
+	for _, word := range Words(subject) {
 		const stemLength = 5
 		sameStem := func(other string) bool {
 			return other[:min(len(other), stemLength)] == word[:min(len(word), stemLength)]

@@ -1,7 +1,6 @@
 package site
 
 import (
-	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -19,7 +18,8 @@ var (
 	hugoBaseURL    = regexp.MustCompile(`(?im)^\s*"?baseURL"?\s*[=:]\s*["']?([^"'\s]*)`)
 	hugoContentDir = regexp.MustCompile(`(?im)^\s*"?contentDir"?\s*[=:]\s*["']?([^"'\s]+)`)
 	hugoMounts     = regexp.MustCompile(`(?i)\bmounts\b`)
-	hugoRoutes     = regexp.MustCompile(`(?i)\b(?:permalinks|languages|taxonomies|uglyURLs|outputFormats)\b`)
+	hugoRoutes     = regexp.MustCompile(`(?i)\b(?:permalinks|languages|uglyURLs)\b`)
+	hugoExtras     = regexp.MustCompile(`(?i)\b(?:taxonomies|outputFormats)\b`)
 	hugoAssets     = regexp.MustCompile(`(?i)\b(?:theme|imports|staticDir)\b`)
 	hugoSlugs      = regexp.MustCompile(`(?i)auto(?:Heading)?IDType|autoDefinitionTermID`)
 )
@@ -52,7 +52,8 @@ func hugo(t *tree.Tree, config string, content []byte) *site {
 	split = split || t.IsDir(path.Join(root, "config/_default"))
 	s.openFiles = split || hugoMounts.Match(content) ||
 		slices.ContainsFunc(t.Under(s.content[0].dir), func(f tree.File) bool { return path.Base(f.Path) == "_content.gotmpl" })
-	s.openURLs = hugoRoutes.Match(content) || hasRedirects(t, root, "static")
+	s.moved = split || hugoRoutes.Match(content)
+	s.openURLs = s.moved || hugoExtras.Match(content) || hasRedirects(t, root, "static")
 	s.openAssets = hugoAssets.Match(content)
 	if split || hugoSlugs.Match(content) {
 		s.dynamic = regexp.MustCompile(`\{\{[<%]|(?m:^: )`)
@@ -78,7 +79,7 @@ func hugoURLs(_ mount, rel string, front markdown.Front) []string {
 		urls = []string{"/" + strings.TrimPrefix(front.URL, "/")}
 	}
 	for _, alias := range front.Aliases {
-		urls = append(urls, alias, path.Join(url, "..", cmp.Or(alias, ".")))
+		urls = append(urls, alias, path.Join(url, "..", alias))
 	}
 	return urls
 }

@@ -28,7 +28,8 @@ func jekyll(t *tree.Tree, config string, content []byte) *site {
 	_ = yaml.Unmarshal(content, &c) // a setting of another shape keeps its default
 	src := path.Join(root, c.Source)
 	scripted := t.IsDir(path.Join(src, "_plugins"))
-	s := &site{
+	moved := len(c.Collections.Content) > 0 || strings.Contains(string(content), "permalink")
+	return &site{
 		generator: generator{
 			name: "Jekyll", dialect: markdown.Templated, dynamic: liquid,
 			tags: []tag{{liquidLink, pageRef}, {liquidURL, siteURL}, {liquidBase, siteURL}},
@@ -42,12 +43,11 @@ func jekyll(t *tree.Tree, config string, content []byte) *site {
 			},
 		},
 		root: src, content: []mount{{src, "/"}}, base: urlPath(c.BaseURL), extra: []string{"/", "/feed.xml", "/sitemap.xml"},
-		ownsHost: true, frontURLs: true, urls: jekyllURLs,
+		ownsHost: true, frontURLs: true, moved: moved, urls: jekyllURLs,
 		openAssets: c.Theme+c.RemoteTheme != "" || scripted,
-		openURLs: scripted || len(c.Collections.Content) > 0 || strings.Contains(string(content), "permalink") || hasRedirects(t, src, ".") ||
+		openURLs: scripted || moved || hasRedirects(t, src, ".") ||
 			slices.ContainsFunc(t.Under(src), func(f tree.File) bool { return strings.Contains(f.Path, "_posts/") }),
 	}
-	return s
 }
 
 func jekyllURLs(_ mount, rel string, front markdown.Front) []string {

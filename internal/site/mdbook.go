@@ -13,8 +13,8 @@ import (
 
 var (
 	bookInclude = regexp.MustCompile(`\{\{\s*#include\s+([^\s:}]+)[^}]*\}\}`)
-	// The second kind is a term of a definition list, which gets an id.
-	bookDynamic = regexp.MustCompile(`\{\{|(?m:^\s*: )|<!--\s*cmdrun|(?m:^r\[)`)
+	// Besides preprocessors: the terms of a definition list, which get ids.
+	bookDynamic = regexp.MustCompile(`\{\{|(?m:^\s*: )|<!--\s*cmdrun`)
 )
 
 func mdBook(_ *tree.Tree, config string, content []byte) *site {

@@ -91,17 +91,30 @@ func (g generator) parse(src []byte) *Page {
 	for _, link := range doc.Links {
 		blank(link.Start, link.End)
 	}
-	for _, at := range writtenID.FindAllSubmatchIndex(text, -1) {
-		p.Anchors = append(p.Anchors, markdown.ID{Name: string(text[max(at[2], at[4], at[6]):max(at[3], at[5], at[7])]), At: at[0]})
+	at := 0
+	for line := range bytes.Lines(text) {
+		// Patterns are slow, and most lines have none of the characters that these need.
+		if bytes.ContainsAny(line, "{<=") || bytes.HasPrefix(bytes.TrimSpace(line), []byte(":")) || bytes.HasPrefix(line, []byte("import")) {
+			g.scan(p, line, at)
+		}
+		at += len(line)
+	}
+	return p
+}
+
+// scan notes the ids, includes and templates on a line that starts at an offset.
+func (g generator) scan(p *Page, line []byte, offset int) {
+	for _, at := range writtenID.FindAllSubmatchIndex(line, -1) {
+		name := line[max(at[2], at[4], at[6]):max(at[3], at[5], at[7])]
+		p.Anchors = append(p.Anchors, markdown.ID{Name: string(name), At: offset + at[0]})
 	}
 	if g.include != nil {
-		for _, at := range g.include.FindAllSubmatchIndex(text, -1) {
-			p.includes = append(p.includes, string(text[at[2]:at[3]]))
-			blank(at[0], at[1])
+		for _, m := range g.include.FindAllSubmatch(line, -1) {
+			p.includes = append(p.includes, string(m[1]))
 		}
+		line = g.include.ReplaceAll(line, nil)
 	}
-	p.dynamic = g.dynamic.Match(inert.ReplaceAll(text, nil))
-	return p
+	p.dynamic = p.dynamic || g.dynamic.Match(inert.ReplaceAll(line, nil))
 }
 
 // included finds the file that a page's directive names, or returns "".

@@ -3,6 +3,7 @@ package site
 import (
 	"context"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -174,6 +175,9 @@ func isFragment(page string) bool {
 		func(s string) bool { return strings.Contains(name, s) })
 }
 
+// forgePage matches a link to one of the repository's own pages on GitHub, from wherever its text is posted.
+var forgePage = regexp.MustCompile(`^(?:\.\./)+(?:(?:tree|blob|commit|compare)/|(?:issues|pulls?|wiki|releases|discussions)(?:/[^.]*)?$)`)
+
 // builtElsewhere reports whether a link that is not a path in the repository may
 // be a URL on a site that dojo cannot see, or a path from the root as agents read it.
 func (m *Map) builtElsewhere(s *site, page string, a address, missing string) bool {
@@ -185,7 +189,7 @@ func (m *Map) builtElsewhere(s *site, page string, a address, missing string) bo
 	if s == m.foreign && (isURL || path.IsAbs(name) || !tree.IsMarkdown(name) && m.tree.Has(path.Join(stem(page), name))) {
 		return true
 	}
-	return isURL && m.tree.Has(strings.TrimSuffix(missing, ".html")+".md") ||
+	return forgePage.MatchString(name) || isURL && m.tree.Has(strings.TrimSuffix(missing, ".html")+".md") ||
 		tree.IsAgentGuide(page) && m.first(path.Join(".", name)).State == Live
 }
 

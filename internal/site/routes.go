@@ -89,6 +89,9 @@ func (m *Map) onSite(ctx context.Context, s *site, page string, a address) (Targ
 
 	url, inside := name, true
 	if !path.IsAbs(name) && a.form == plain {
+		if s.moved && !tree.IsMarkdown(name) {
+			return Target{}, nil
+		}
 		dir, err := m.urlDir(ctx, s, page)
 		if err != nil {
 			return Target{}, err
@@ -113,6 +116,9 @@ func (m *Map) onSite(ctx context.Context, s *site, page string, a address) (Targ
 	if m.tree.IsDir(byURL.File) {
 		return Target{}, nil // a generator may make an index page for a directory
 	}
+	if byURL.State == Live {
+		byURL.Missing = []string{url[1:]} // its source is there, and is served at another
+	}
 	if isFile(name) && path.Ext(name) != ".html" && !path.IsAbs(name) {
 		return Target{State: Dead, Missing: slices.Concat(asFile.Missing[:1], byURL.Missing, asFile.Missing[1:])}, nil
 	}
@@ -128,7 +134,7 @@ func (s *site) open(name string, a address, inside bool) bool {
 	case tree.IsMarkdown(name):
 		return s.openFiles || rooted && !inside
 	case IsImage(name) && !path.IsAbs(name):
-		return s.openFiles || s.openAssets && s.openURLs
+		return s.openFiles
 	case IsImage(name):
 		return s.openFiles || s.openAssets
 	}

@@ -43,6 +43,9 @@ type site struct {
 	// What the configuration leaves to a plugin, a theme or a script, so that
 	// something absent from the tree may yet be on the site.
 	openFiles, openURLs, openAssets bool
+	// moved is true if settings that dojo does not follow decide the URLs of
+	// pages, so that a relative URL starts from an unknown place.
+	moved bool
 	// ownsHost is true if a rooted URL under base can only mean this site.
 	ownsHost bool
 	// frontURLs is true if front matter can move a page.
@@ -168,6 +171,12 @@ func (m *Map) siteOf(ctx context.Context, name string) (*site, error) {
 		return m.foreign, err
 	}
 	return m.github, err
+}
+
+// Published reports whether a page is part of a site, and not only read in the repository.
+func (m *Map) Published(ctx context.Context, page string) (bool, error) {
+	s, err := m.siteOf(ctx, page)
+	return s != m.github && tree.IsMarkdown(page), err
 }
 
 // front returns a page's front matter, and none for any other file.

@@ -23,7 +23,7 @@ func vitePress(t *tree.Tree, config string, content []byte) *site {
 	bases, _ := settings(content, "base")
 	src := path.Join(root, cmp.Or(dirs...))
 	// A configuration in several files may set anything in the others.
-	moved := !sure || strings.Contains(string(content), "rewrites") || path.Base(stem(config)) == "index" ||
+	rewritten := !sure || strings.Contains(string(content), "rewrites") || path.Base(stem(config)) == "index" ||
 		slices.ContainsFunc(t.Under(src), func(f tree.File) bool { return strings.Contains(f.Path, "].md") })
 	s := &site{
 		generator: generator{
@@ -33,7 +33,7 @@ func vitePress(t *tree.Tree, config string, content []byte) *site {
 		root: root, content: []mount{{src, "/"}}, static: []string{path.Join(src, "public")}, includeDirs: []string{src},
 		// Links are written without the base, so one outside it is no less this site's.
 		extra: []string{path.Clean("/"+cmp.Or(bases...)) + "/*"}, ownsHost: true,
-		openFiles:  moved,
+		openFiles:  rewritten,
 		openURLs:   hasRedirects(t, src, "public"),
 		openAssets: strings.Contains(string(content), "publicDir"),
 		urls: func(_ mount, rel string, _ markdown.Front) []string {

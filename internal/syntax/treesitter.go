@@ -48,7 +48,7 @@ func (r *reading) scanTree(g grammar) bool {
 	done := 0
 	for {
 		node := cursor.Node()
-		kind, start, end := node.Kind(), int(node.StartByte()), int(node.EndByte()) //nolint:gosec // Offsets into a slice fit an int.
+		kind, start, end := node.Kind(), int(node.StartByte()), int(node.EndByte())
 		// A grammar may hide a token, which then lies between two nodes.
 		if gap := bytes.TrimSpace(r.src[min(done, start):start]); len(gap) > 0 {
 			r.token(string(gap))

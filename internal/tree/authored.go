@@ -38,7 +38,7 @@ func isVendored(name string) bool {
 func isOutput(name string) bool {
 	base := path.Base(name)
 	return inDir(name, "dist", "_site", "generated", "__generated__") || base == "pnpm-lock.yaml" ||
-		slices.ContainsFunc([]string{".min.", ".pb.", "_pb2.", ".generated."}, func(s string) bool { return strings.Contains(base, s) })
+		slices.ContainsFunc([]string{".min.", ".pb.", "_pb2.", ".generated.", "-generated.", "_generated."}, func(s string) bool { return strings.Contains(base, s) })
 }
 
 // isSample covers fixtures, playgrounds, and the documents that tests take as input.

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"maps"
@@ -25,7 +26,7 @@ func NoHistory(err error) bool {
 
 // An Event is one commit's change to one file.
 type Event struct {
-	// Commit is empty for a change that is only in the working tree.
+	// Commit is empty for a change that is staged and not yet committed.
 	Commit string
 	Path   string
 	// Old and New are blobs. One is empty where the file is added or removed.
@@ -136,17 +137,13 @@ func (t *Tree) History(ctx context.Context) (*History, error) {
 		}
 		log = log.clone("")
 		for _, f := range head.files {
-			if !t.Has(f.Path) {
+			if !t.Has(f.Path) && !t.unstaged[f.Path] {
 				log.add("", git.Change{Old: f, New: File{Path: f.Path, Mode: git.ModeAbsent}})
 			}
 		}
 		return &History{t, log}, nil
 	})
 }
-
-// Events lists a document's changes, or another file's removals, oldest first.
-// The caller must not change the list.
-func (h *History) Events(name string) []Event { return h.log.byPath[name] }
 
 // Alongside lists the events of e's commit. The caller must not change the list.
 func (h *History) Alongside(e Event) []Event { return h.log.byCommit[e.Commit] }
@@ -179,14 +176,31 @@ func (h *History) Blob(ctx context.Context, id string) ([]byte, error) {
 	return content, err
 }
 
-// Before returns the tree as it stood before an event.
-func (h *History) Before(ctx context.Context, e Event) (*Tree, error) {
-	s, id := h.tree.source, h.tree.Commit
-	if e.Commit != "" {
-		var err error
-		if id, err = s.repo.Resolve(ctx, e.Commit+"^"); err != nil {
+// Cited reports whether a file held some text just before an event, which shows
+// that the text was written about things as they were then.
+func (h *History) Cited(ctx context.Context, e Event, file, text string) (bool, error) {
+	before, err := h.before(ctx, e)
+	if err != nil {
+		return false, err
+	}
+	content, err := before.Read(ctx, file)
+	if Unreadable(err) {
+		return false, nil
+	}
+	return bytes.Contains(content, []byte(text)), err
+}
+
+// before returns the tree as it stood before a change or a removal.
+func (h *History) before(ctx context.Context, e Event) (*Tree, error) {
+	return Once(h.tree, "before "+e.Commit, func() (*Tree, error) {
+		s := h.tree.source
+		if e.Commit == "" {
+			return s.Commit(ctx, h.tree.Commit)
+		}
+		parent, err := s.repo.Resolve(ctx, e.Commit+"^")
+		if err != nil {
 			return nil, err
 		}
-	}
-	return s.Commit(ctx, id)
+		return s.Commit(ctx, parent)
+	})
 }

@@ -32,7 +32,7 @@ func (h *History) Successor(ctx context.Context, name string) (Move, error) {
 		if isFile {
 			name = moves[name]
 		} else {
-			name = movedDir(moves, name)
+			name = movedDir(moves, h.Alongside(e), name)
 		}
 		next, ok := h.Removal(name)
 		if isFile {
@@ -54,25 +54,27 @@ func (h *History) Successor(ctx context.Context, name string) (Move, error) {
 	}
 }
 
-// movedDir returns the one directory to which the files of dir moved, or "".
-func movedDir(moves map[string]string, dir string) string {
-	target := ""
-	for from, to := range moves {
-		rest, ok := strings.CutPrefix(from, dir+"/")
-		if !ok {
-			continue
+// movedDir returns the directory to which two thirds or more of dir's files moved, or "".
+func movedDir(moves map[string]string, events []Event, dir string) string {
+	votes, files := map[string]int{}, 0
+	for _, e := range events {
+		if rest, ok := strings.CutPrefix(e.Path, dir+"/"); ok {
+			files++
+			if to, ok := strings.CutSuffix(moves[e.Path], "/"+rest); ok {
+				votes[to]++
+			}
 		}
-		to, ok = strings.CutSuffix(to, "/"+rest)
-		if !ok || target != "" && to != target {
-			return ""
-		}
-		target = to
 	}
-	return target
+	for to, n := range votes {
+		if 3*n >= 2*files {
+			return to
+		}
+	}
+	return ""
 }
 
-// Origin returns the path from which an event's file was renamed, or "".
-func (h *History) Origin(ctx context.Context, e Event) (string, error) {
+// origin returns the path from which an event's file was renamed, or "".
+func (h *History) origin(ctx context.Context, e Event) (string, error) {
 	if e.Old != "" || !slices.ContainsFunc(h.Alongside(e), func(other Event) bool { return other.New == "" }) {
 		return "", nil
 	}
@@ -102,7 +104,7 @@ func (h *History) moves(ctx context.Context, e Event) (map[string]string, error)
 
 // stagedMoves pairs the files that left the working tree with new ones of the same content.
 func (h *History) stagedMoves(ctx context.Context) (map[string]string, error) {
-	head, err := h.Before(ctx, Event{})
+	head, err := h.before(ctx, Event{})
 	if err != nil {
 		return nil, err
 	}
@@ -122,20 +124,54 @@ func (h *History) stagedMoves(ctx context.Context) (map[string]string, error) {
 	return unambiguous(changes, removals), nil
 }
 
-// unambiguous drops the renames that git had to guess: among identical files
-// it pairs them off arbitrarily, unless their names match.
+// unambiguous drops the renames that git had to guess. It pairs off identical
+// files arbitrarily, so such a pair stands only if its names set it apart.
 func unambiguous(renames []git.Change, events []Event) map[string]string {
-	copies := map[string]int{}
+	copies := map[string][]string{}
 	for _, e := range events {
 		if e.New == "" {
-			copies[e.Old]++
+			copies[e.Old] = append(copies[e.Old], e.Path)
 		}
 	}
 	moves := map[string]string{}
 	for _, c := range renames {
-		if copies[c.Old.Object] < 2 || path.Base(c.Old.Path) == path.Base(c.New.Path) {
+		own := sharedTail(c.Old.Path, c.New.Path)
+		rival := func(other string) bool { return other != c.Old.Path && sharedTail(other, c.New.Path) >= own }
+		if !slices.ContainsFunc(copies[c.Old.Object], rival) {
 			moves[c.Old.Path] = c.New.Path
 		}
 	}
 	return moves
+}
+
+// sharedTail counts the names that two paths end in alike.
+func sharedTail(a, b string) int {
+	n := 0
+	for ; a != "." && path.Base(a) == path.Base(b); a, b = path.Dir(a), path.Dir(b) {
+		n++
+	}
+	return n
+}
+
+// Lineage lists the changes to a document, newest first, back through its renames to its creation.
+func (h *History) Lineage(ctx context.Context, name string) ([]Event, error) {
+	var events []Event
+	for name != "" {
+		from := ""
+		for _, e := range slices.Backward(h.log.byPath[name]) {
+			if e.New == "" || len(events) > 0 && e.Order >= events[len(events)-1].Order {
+				continue
+			}
+			if events = append(events, e); e.Old != "" {
+				continue
+			}
+			var err error
+			if from, err = h.origin(ctx, e); err != nil {
+				return nil, err
+			}
+			break
+		}
+		name = from
+	}
+	return events, nil
 }

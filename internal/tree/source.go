@@ -45,7 +45,7 @@ func (s *Source) Commit(ctx context.Context, id string) (*Tree, error) {
 		fields := strings.Fields(meta) // mode, type, object
 		files[i] = File{Path: name, Mode: fields[0], Object: fields[2]}
 	}
-	return newTree(s, id, false, files), nil
+	return newTree(s, id, files), nil
 }
 
 // Working returns the working tree: what git tracks, as it is on disk, and the
@@ -75,6 +75,7 @@ func (s *Source) Working(ctx context.Context) (*Tree, error) {
 		return nil, err
 	}
 	defer root.Close()
+	unstaged := map[string]bool{}
 	for _, entry := range edited {
 		name, nested := strings.CutSuffix(entry, "/")
 		info, err := root.Lstat(name)
@@ -87,9 +88,12 @@ func (s *Source) Working(ctx context.Context) (*Tree, error) {
 			files[name] = File{Path: name, Mode: git.ModeSymlink}
 		default:
 			delete(files, name)
+			unstaged[name] = true
 		}
 	}
-	return newTree(s, head, true, slices.Collect(maps.Values(files))), nil
+	t := newTree(s, head, slices.Collect(maps.Values(files)))
+	t.working, t.unstaged = true, unstaged
+	return t, nil
 }
 
 // partial reports whether the repository is a partial clone.

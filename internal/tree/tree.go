@@ -34,11 +34,13 @@ type Tree struct {
 	files   []File // sorted by path
 	dirs    map[string]bool
 	memo    memo
+
+	unstaged map[string]bool // gone from the disk, and still tracked
 }
 
-func newTree(s *Source, commit string, working bool, files []File) *Tree {
+func newTree(s *Source, commit string, files []File) *Tree {
 	slices.SortFunc(files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
-	t := &Tree{Commit: commit, source: s, working: working, files: files, dirs: map[string]bool{".": true}}
+	t := &Tree{Commit: commit, source: s, files: files, dirs: map[string]bool{".": true}}
 	for _, f := range files {
 		for dir := path.Dir(f.Path); !t.dirs[dir]; dir = path.Dir(dir) {
 			t.dirs[dir] = true

@@ -7,6 +7,8 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
+	"path"
+	"strings"
 
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/git"
@@ -42,8 +44,6 @@ func run(ctx context.Context, pass *check.Pass) error {
 	}
 	err := pass.Tree.HistoryErr()
 	if err == nil {
-		// A changelog is right to name the paths of its day.
-		mayCite := func(name string) bool { return syntax.Known(name) || tree.IsProse(name) && !tree.IsDated(name) }
 		err = pass.Each(ctx, mayCite, func(ctx context.Context, name string) error { return reportPaths(ctx, pass, name) })
 	}
 	if tree.NoHistory(err) {
@@ -51,6 +51,15 @@ func run(ctx context.Context, pass *check.Pass) error {
 		return nil
 	}
 	return err
+}
+
+// mayCite leaves out changelogs and upgrade guides, which are right to name the paths of their day.
+func mayCite(name string) bool {
+	if !tree.IsProse(name) {
+		return syntax.Known(name)
+	}
+	base := strings.ToLower(path.Base(name))
+	return !tree.IsDated(name) && !strings.Contains(base, "migrat") && !strings.Contains(base, "upgrad")
 }
 
 func reportPaths(ctx context.Context, pass *check.Pass, name string) error {
@@ -64,7 +73,7 @@ func reportPaths(ctx context.Context, pass *check.Pass, name string) error {
 	}
 	for _, s := range found {
 		f := check.Finding{Path: name, Line: 1 + bytes.Count(src[:s.start], []byte("\n")), Key: s.key()}
-		f.Message = s.text + " no longer exists: it was removed in the working tree"
+		f.Message = s.text + " no longer exists: its removal is staged"
 		if s.removal.Commit != "" {
 			f.Message = fmt.Sprintf("%s no longer exists: it left that path in %s", s.text, git.Short(s.removal.Commit))
 		}

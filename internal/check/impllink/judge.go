@@ -186,7 +186,7 @@ var fileName = regexp.MustCompile(`[\w-]\.[A-Za-z]\w{0,4}$`)
 // newPaths returns what the paths that a passage gained lead to, and one that leads nowhere.
 func (r *rewrite) newPaths(was, now passage) (cited []string, invented string) {
 	split := func(text string) []string {
-		words := strings.FieldsFunc(text, func(r rune) bool { return !inPath(byte(min(r, 0xff))) || isPunctuation(r) })
+		words := strings.FieldsFunc(text, endsPath)
 		for i, word := range words {
 			words[i] = strings.TrimRight(strings.TrimPrefix(word, "@"), ".")
 		}

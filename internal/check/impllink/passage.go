@@ -151,3 +151,5 @@ func inPath(c byte) bool {
 func isPunctuation(r rune) bool {
 	return r >= utf8.RuneSelf && !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r)
 }
+
+func endsPath(r rune) bool { return r < utf8.RuneSelf && !inPath(byte(r)) || isPunctuation(r) }

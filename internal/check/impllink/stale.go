@@ -1,7 +1,6 @@
 package impllink
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"path"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/link"
+	"github.com/dojo/dojo/internal/site"
 	"github.com/dojo/dojo/internal/syntax"
 	"github.com/dojo/dojo/internal/tree"
 )
@@ -80,8 +80,7 @@ func staleIn(ctx context.Context, t *tree.Tree, file string) ([]stale, error) {
 	var found []stale
 	for _, p := range all {
 		for at, word := range paths(p.text) {
-			start, end := p.sentence(at)
-			if s, ok := suspects[word]; ok && !notAClaim.MatchString(p.text[start:at]+p.text[at+len(word):end]) {
+			if s, ok := suspects[word]; ok && p.claims(at, word) {
 				s.start, s.passage = p.start+at, p
 				found = append(found, s)
 			}
@@ -90,11 +89,26 @@ func staleIn(ctx context.Context, t *tree.Tree, file string) ([]stale, error) {
 	return found, err
 }
 
-// notAClaim matches a sentence that gives a path as the past, as an example, as
+// claims reports whether the passage says that the path at an offset is in the repository now.
+func (p passage) claims(at int, word string) bool {
+	const reach = 6 // words either side
+	plain := func(text string) []string {
+		return slices.DeleteFunc(strings.Fields(text), func(w string) bool { return strings.Contains(w, "/") })
+	}
+	start, end := p.sentence(at)
+	before, after := plain(p.text[start:at]), plain(p.text[at+len(word):end])
+	near := slices.Concat(before[max(0, len(before)-reach):], after[:min(len(after), reach)])
+	return !notAClaim.MatchString(strings.Join(near, " ")) && !quotedValue.MatchString(p.text[start:at])
+}
+
+// notAClaim matches the words that give a path as the past, as an example, as
 // another project's or as one to make, and so does not say that it is here now.
 var notAClaim = regexp.MustCompile(`(?i)\b(?:formerly|previously|originally|used to|no longer|was|were|(?:re)?moved|renamed|deleted|replaces|replaced|legacy|old` +
 	`|(?:copied|adapted|taken|ported|derived|extracted|forked|borrowed|migrated|split)\s+from|based on|inspired by|upstream` +
-	`|e\.g|for example|for instance|such as|your|create|creates)\b`)
+	`|e\.g|for example|for instance|such as|your|creates?|add an?|generated)\b`)
+
+// quotedValue matches what comes before a string in code that has been commented out.
+var quotedValue = regexp.MustCompile(`(?:[:=(,]|\b(?:from|import))\s*["']$`)
 
 // suspect reports whether a word in a file can only mean a path that has been removed.
 func suspect(ctx context.Context, t *tree.Tree, file, word string) (stale, bool, error) {
@@ -112,25 +126,40 @@ func suspect(ctx context.Context, t *tree.Tree, file, word string) (stale, bool,
 		if s.removal, removed = history.Removal(s.gone()); !removed || dir != "." && dir != path.Dir(file) {
 			continue
 		}
-		if ignored, err := t.Ignored(ctx, s.gone()); ignored || err != nil {
-			return stale{}, false, err
-		}
-		isFile := s.removal.Path == s.gone()
-		if isFile && !abbreviates(t, word) {
-			return s, true, nil
-		}
-		// A folder's name or the tail of a longer path can mean many things, unless it was written while it was true.
-		before, err := history.Before(ctx, s.removal)
-		if err != nil {
-			return stale{}, false, err
-		}
-		src, err := before.Read(ctx, file)
-		if tree.Unreadable(err) {
-			err = nil
-		}
-		return s, bytes.Contains(src, []byte(word)), err
+		meant, err := s.isMeant(ctx, t, history, file)
+		return s, meant, err
 	}
 	return stale{}, false, nil
+}
+
+// isMeant reports whether the word is about the removed path, and not something that was never in git.
+func (s stale) isMeant(ctx context.Context, t *tree.Tree, history *tree.History, file string) (bool, error) {
+	gone := s.gone()
+	isModule := slices.ContainsFunc(t.Under(path.Dir(gone)), func(f tree.File) bool {
+		return strings.TrimSuffix(f.Path, path.Ext(f.Path)) == gone
+	})
+	isURL := path.IsAbs(s.text) && !syntax.Known(gone)
+	if ignored, err := t.Ignored(ctx, gone); isModule || isURL || ignored || err != nil {
+		return false, err
+	}
+	sites, err := site.Of(ctx, t)
+	if err != nil {
+		return false, err
+	}
+	manual, err := sites.Published(ctx, file)
+	if err != nil {
+		return false, err
+	}
+	// A published manual describes its reader's project, which is often laid out like its own.
+	top := func(name string) string { dir, _, _ := strings.Cut(name, "/"); return dir }
+	if manual && (!syntax.Known(gone) || top(gone) == top(file)) {
+		return false, nil
+	}
+	// There, as in a folder's name or the tail of a longer path, the words count only if written while they were true.
+	if manual || s.removal.Path != gone || abbreviates(t, s.text) {
+		return history.Cited(ctx, s.removal, file, s.text)
+	}
+	return true, nil
 }
 
 // abbreviates reports whether a word is the end of some file's path.
@@ -161,7 +190,7 @@ func (s stale) fix(ctx context.Context, t *tree.Tree, file string, src []byte) (
 	end := s.start + len(s.text)
 	edited := slices.Concat(src[:s.start], []byte(text), src[end:])
 	why, err := link.Hollow(ctx, t, t, move.To)
-	if why != "" || strings.ContainsFunc(text, func(r rune) bool { return !inPath(byte(min(r, 0xff))) }) ||
+	if why != "" || strings.ContainsFunc(text, endsPath) ||
 		locate(t, file, text) != move.To || !tree.IsProse(file) && !syntax.SameCode(file, src, edited) {
 		return nil, err
 	}

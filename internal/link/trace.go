@@ -1,12 +1,15 @@
 package link
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/git"
+	"github.com/dojo/dojo/internal/markdown"
 	"github.com/dojo/dojo/internal/site"
 	"github.com/dojo/dojo/internal/tree"
 )
@@ -17,57 +20,6 @@ const (
 	renamedLikeness = 0.6
 	movedLikeness   = 0.3
 )
-
-// findAnchor looks for the heading that a dead anchor of a file stood for. History may be nil.
-func (v view) findAnchor(ctx context.Context, history *tree.History, file, id string) (place, error) {
-	if history != nil {
-		if to, err := (tracer{v, history}).trace(ctx, file, id); to.file != "" || err != nil {
-			return to, err
-		}
-	}
-	page, err := v.sites.Page(ctx, file)
-	if err != nil {
-		return place{}, err
-	}
-	var matches []string
-	for i, ids := range page.Slugs {
-		if site.Fold(ids[0]) == site.Fold(id) || site.Fold(page.Headings[i].Title) == site.Fold(id) {
-			matches = append(matches, ids[0])
-		}
-	}
-	for _, a := range page.Anchors {
-		if site.Fold(a.Name) == site.Fold(id) && !slices.Contains(matches, a.Name) {
-			matches = append(matches, a.Name)
-		}
-	}
-	if len(matches) != 1 || site.Fold(id) == "" {
-		return place{}, nil
-	}
-	return place{file, matches[0], "the only heading with those words"}, nil
-}
-
-// lineage lists the changes to a document, newest first, back through its renames to its creation.
-func lineage(ctx context.Context, history *tree.History, name string) ([]tree.Event, error) {
-	var events []tree.Event
-	for name != "" {
-		from := ""
-		for _, e := range slices.Backward(history.Events(name)) {
-			if e.New == "" || len(events) > 0 && e.Order >= events[len(events)-1].Order {
-				continue
-			}
-			if events = append(events, e); e.Old != "" {
-				continue
-			}
-			var err error
-			if from, err = history.Origin(ctx, e); err != nil {
-				return nil, err
-			}
-			break
-		}
-		name = from
-	}
-	return events, nil
-}
 
 // A tracer follows a section through history by its text.
 type tracer struct {
@@ -89,6 +41,30 @@ func (t tracer) version(ctx context.Context, as, blob string) (version, error) {
 		}
 		page, err := t.sites.Parse(ctx, as, src)
 		return version{page, src}, err
+	})
+}
+
+var (
+	repeat = regexp.MustCompile(`[-_]\d+$`)
+	markup = regexp.MustCompile(`\]\([^)]*\)|</?[a-z]+>`)
+)
+
+// outline folds together the lines of a blob that may be headings, which shows
+// far more cheaply than a parse that a version lacks one.
+func (t tracer) outline(ctx context.Context, blob string) (string, error) {
+	return tree.Once(t.tree, "outline "+blob, func() (string, error) {
+		src, err := t.history.Blob(ctx, blob)
+		var outline strings.Builder
+		var previous []byte
+		for line := range bytes.Lines(src) {
+			if line = bytes.TrimSpace(line); bytes.HasPrefix(line, []byte("#")) {
+				outline.WriteString(site.Fold(string(line)) + " " + site.Fold(string(markup.ReplaceAll(line, nil))) + " ")
+			} else if len(line) > 0 && len(bytes.Trim(line, "=-")) == 0 {
+				outline.WriteString(site.Fold(string(previous)) + " ")
+			}
+			previous = line
+		}
+		return strings.ReplaceAll(outline.String(), "-", ""), err
 	})
 }
 
@@ -134,18 +110,25 @@ func (t tracer) trace(ctx context.Context, file, id string) (place, error) {
 func (t tracer) loss(ctx context.Context, file, id string) (tree.Event, error) {
 	// A page with more versions than this has been rewritten past recognition.
 	const patience = 300
-	events, err := lineage(ctx, t.history, file)
+	events, err := t.history.Lineage(ctx, file)
 	if err != nil {
 		return tree.Event{}, err
 	}
+	needle := strings.ReplaceAll(site.Fold(repeat.ReplaceAllString(id, "")), "-", "")
 	for _, e := range events[:min(len(events), patience)] {
 		candidates := []tree.Event{e}
 		if e.Old == "" {
-			if candidates, err = t.parents(ctx, file, e); err != nil {
+			candidates, err = tree.Once(t.tree, "parents "+e.Commit+" "+file, func() ([]tree.Event, error) { return t.parents(ctx, file, e) })
+			if err != nil {
 				return tree.Event{}, err
 			}
 		}
 		for _, c := range candidates {
+			if outline, err := t.outline(ctx, c.Old); err != nil {
+				return tree.Event{}, err
+			} else if !strings.Contains(outline, needle) {
+				continue
+			}
 			if old, err := t.version(ctx, file, c.Old); err != nil || old.Heading(id) >= 0 {
 				return c, err
 			}
@@ -200,13 +183,16 @@ func (t tracer) heir(ctx context.Context, file string, loss tree.Event, id strin
 		}
 		for i, h := range after.Headings {
 			to, enough := place{e.Path, after.Slugs[i][0], "renamed"}, renamedLikeness
-			if site.Fold(h.Title) == title {
+			sameTitle := site.Fold(h.Title) == title
+			if sameTitle {
 				enough = movedLikeness
-				if e.Path != loss.Path {
-					to.proof = "moved"
-				}
 			}
-			if !before.Has(to.anchor) && len(text) > 0 && Likeness(text, pairs(after.text(i))) >= enough {
+			if sameTitle && e.Path != loss.Path {
+				to.proof = "moved"
+			}
+			// A second heading of a name that the page already had is more often a slip than a rename.
+			repeats := !sameTitle && slices.ContainsFunc(before.Headings, func(o markdown.Heading) bool { return strings.EqualFold(o.Title, h.Title) })
+			if !before.Has(to.anchor) && !repeats && len(text) > 0 && Likeness(text, pairs(after.text(i))) >= enough {
 				heirs = append(heirs, to)
 			}
 		}
