@@ -26,6 +26,229 @@ linters:
     - usestdlibvars
     - usetesting
   settings:
+    # A package imports only from the layers below its own, which docs/architecture.md lists.
+    # Each rule denies all of internal/ and then allows those layers.
+    depguard:
+      rules:
+        wiring:
+          list-mode: lax
+          files: ["**/internal/app/*.go", "!$test", "!**/*test/*.go"]
+          deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
+          allow:
+            - github.com/dojo/dojo/internal/status
+            - github.com/dojo/dojo/internal/work
+            - github.com/dojo/dojo/internal/setup
+            - github.com/dojo/dojo/internal/demo
+            - github.com/dojo/dojo/internal/attempt
+            - github.com/dojo/dojo/internal/land
+            - github.com/dojo/dojo/internal/task
+            - github.com/dojo/dojo/internal/referee
+            - github.com/dojo/dojo/internal/link
+            - github.com/dojo/dojo/internal/check
+            - github.com/dojo/dojo/internal/agent
+            - github.com/dojo/dojo/internal/site
+            - github.com/dojo/dojo/internal/tree
+            - github.com/dojo/dojo/internal/workspace
+            - github.com/dojo/dojo/internal/trust
+            - github.com/dojo/dojo/internal/git
+            - github.com/dojo/dojo/internal/db
+            - github.com/dojo/dojo/internal/markdown
+            - github.com/dojo/dojo/internal/syntax
+            - github.com/dojo/dojo/internal/proc
+            - github.com/dojo/dojo/internal/config
+            - github.com/dojo/dojo/internal/fault
+        shared-views:
+          list-mode: lax
+          files: ["**/internal/status/*.go", "!$test", "!**/*test/*.go"]
+          deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
+          allow:
+            - github.com/dojo/dojo/internal/work
+            - github.com/dojo/dojo/internal/setup
+            - github.com/dojo/dojo/internal/demo
+            - github.com/dojo/dojo/internal/attempt
+            - github.com/dojo/dojo/internal/land
+            - github.com/dojo/dojo/internal/task
+            - github.com/dojo/dojo/internal/referee
+            - github.com/dojo/dojo/internal/link
+            - github.com/dojo/dojo/internal/check
+            - github.com/dojo/dojo/internal/agent
+            - github.com/dojo/dojo/internal/site
+            - github.com/dojo/dojo/internal/tree
+            - github.com/dojo/dojo/internal/workspace
+            - github.com/dojo/dojo/internal/trust
+            - github.com/dojo/dojo/internal/git
+            - github.com/dojo/dojo/internal/db
+            - github.com/dojo/dojo/internal/markdown
+            - github.com/dojo/dojo/internal/syntax
+            - github.com/dojo/dojo/internal/proc
+            - github.com/dojo/dojo/internal/config
+            - github.com/dojo/dojo/internal/fault
+        flows:
+          list-mode: lax
+          files: ["**/internal/work/*.go", "**/internal/setup/*.go", "**/internal/demo/*.go", "!$test", "!**/*test/*.go"]
+          deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
+          allow:
+            - github.com/dojo/dojo/internal/attempt
+            - github.com/dojo/dojo/internal/land
+            - github.com/dojo/dojo/internal/task
+            - github.com/dojo/dojo/internal/referee
+            - github.com/dojo/dojo/internal/link
+            - github.com/dojo/dojo/internal/check
+            - github.com/dojo/dojo/internal/agent
+            - github.com/dojo/dojo/internal/site
+            - github.com/dojo/dojo/internal/tree
+            - github.com/dojo/dojo/internal/workspace
+            - github.com/dojo/dojo/internal/trust
+            - github.com/dojo/dojo/internal/git
+            - github.com/dojo/dojo/internal/db
+            - github.com/dojo/dojo/internal/markdown
+            - github.com/dojo/dojo/internal/syntax
+            - github.com/dojo/dojo/internal/proc
+            - github.com/dojo/dojo/internal/config
+            - github.com/dojo/dojo/internal/fault
+        steps:
+          list-mode: lax
+          files: ["**/internal/attempt/*.go", "**/internal/land/*.go", "!$test", "!**/*test/*.go"]
+          deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
+          allow:
+            - github.com/dojo/dojo/internal/task
+            - github.com/dojo/dojo/internal/referee
+            - github.com/dojo/dojo/internal/link
+            - github.com/dojo/dojo/internal/check
+            - github.com/dojo/dojo/internal/agent
+            - github.com/dojo/dojo/internal/site
+            - github.com/dojo/dojo/internal/tree
+            - github.com/dojo/dojo/internal/workspace
+            - github.com/dojo/dojo/internal/trust
+            - github.com/dojo/dojo/internal/git
+            - github.com/dojo/dojo/internal/db
+            - github.com/dojo/dojo/internal/markdown
+            - github.com/dojo/dojo/internal/syntax
+            - github.com/dojo/dojo/internal/proc
+            - github.com/dojo/dojo/internal/config
+            - github.com/dojo/dojo/internal/fault
+        tasks:
+          list-mode: lax
+          files: ["**/internal/task/*.go", "!$test", "!**/*test/*.go"]
+          deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
+          allow:
+            - github.com/dojo/dojo/internal/referee
+            - github.com/dojo/dojo/internal/link
+            - github.com/dojo/dojo/internal/check
+            - github.com/dojo/dojo/internal/agent
+            - github.com/dojo/dojo/internal/site
+            - github.com/dojo/dojo/internal/tree
+            - github.com/dojo/dojo/internal/workspace
+            - github.com/dojo/dojo/internal/trust
+            - github.com/dojo/dojo/internal/git
+            - github.com/dojo/dojo/internal/db
+            - github.com/dojo/dojo/internal/markdown
+            - github.com/dojo/dojo/internal/syntax
+            - github.com/dojo/dojo/internal/proc
+            - github.com/dojo/dojo/internal/config
+            - github.com/dojo/dojo/internal/fault
+        referee:
+          list-mode: lax
+          files: ["**/internal/referee/*.go", "**/internal/referee/*/**", "!$test", "!**/*test/*.go"]
+          deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
+          allow:
+            - github.com/dojo/dojo/internal/link
+            - github.com/dojo/dojo/internal/check
+            - github.com/dojo/dojo/internal/agent
+            - github.com/dojo/dojo/internal/site
+            - github.com/dojo/dojo/internal/tree
+            - github.com/dojo/dojo/internal/workspace
+            - github.com/dojo/dojo/internal/trust
+            - github.com/dojo/dojo/internal/git
+            - github.com/dojo/dojo/internal/db
+            - github.com/dojo/dojo/internal/markdown
+            - github.com/dojo/dojo/internal/syntax
+            - github.com/dojo/dojo/internal/proc
+            - github.com/dojo/dojo/internal/config
+            - github.com/dojo/dojo/internal/fault
+            - github.com/dojo/dojo/internal/referee
+        plug-ins:
+          list-mode: lax
+          files: ["**/internal/check/*/*.go", "**/internal/agent/*/*.go", "!$test", "!**/*test/*.go"]
+          deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
+          allow:
+            - github.com/dojo/dojo/internal/link
+            - github.com/dojo/dojo/internal/check$
+            - github.com/dojo/dojo/internal/agent$
+            - github.com/dojo/dojo/internal/site
+            - github.com/dojo/dojo/internal/tree
+            - github.com/dojo/dojo/internal/workspace
+            - github.com/dojo/dojo/internal/trust
+            - github.com/dojo/dojo/internal/git
+            - github.com/dojo/dojo/internal/db
+            - github.com/dojo/dojo/internal/markdown
+            - github.com/dojo/dojo/internal/syntax
+            - github.com/dojo/dojo/internal/proc
+            - github.com/dojo/dojo/internal/config
+            - github.com/dojo/dojo/internal/fault
+        shared-by-rules:
+          list-mode: lax
+          files: ["**/internal/link/*.go", "!$test", "!**/*test/*.go"]
+          deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
+          allow:
+            - github.com/dojo/dojo/internal/check$
+            - github.com/dojo/dojo/internal/agent$
+            - github.com/dojo/dojo/internal/site
+            - github.com/dojo/dojo/internal/tree
+            - github.com/dojo/dojo/internal/workspace
+            - github.com/dojo/dojo/internal/trust
+            - github.com/dojo/dojo/internal/git
+            - github.com/dojo/dojo/internal/db
+            - github.com/dojo/dojo/internal/markdown
+            - github.com/dojo/dojo/internal/syntax
+            - github.com/dojo/dojo/internal/proc
+            - github.com/dojo/dojo/internal/config
+            - github.com/dojo/dojo/internal/fault
+        contracts:
+          list-mode: lax
+          files: ["**/internal/check/*.go", "**/internal/agent/*.go", "**/internal/site/*.go", "!$test", "!**/*test/*.go"]
+          deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
+          allow:
+            - github.com/dojo/dojo/internal/tree
+            - github.com/dojo/dojo/internal/workspace
+            - github.com/dojo/dojo/internal/trust
+            - github.com/dojo/dojo/internal/git
+            - github.com/dojo/dojo/internal/db
+            - github.com/dojo/dojo/internal/markdown
+            - github.com/dojo/dojo/internal/syntax
+            - github.com/dojo/dojo/internal/proc
+            - github.com/dojo/dojo/internal/config
+            - github.com/dojo/dojo/internal/fault
+        clone:
+          list-mode: lax
+          files: ["**/internal/tree/*.go", "**/internal/workspace/*.go", "**/internal/trust/*.go", "!$test", "!**/*test/*.go"]
+          deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
+          allow:
+            - github.com/dojo/dojo/internal/git
+            - github.com/dojo/dojo/internal/db
+            - github.com/dojo/dojo/internal/markdown
+            - github.com/dojo/dojo/internal/syntax
+            - github.com/dojo/dojo/internal/proc
+            - github.com/dojo/dojo/internal/config
+            - github.com/dojo/dojo/internal/fault
+        outside:
+          list-mode: lax
+          files: ["**/internal/git/*.go", "**/internal/db/*.go", "**/internal/markdown/*.go", "**/internal/syntax/*.go", "!$test", "!**/*test/*.go"]
+          deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
+          allow:
+            - github.com/dojo/dojo/internal/proc
+            - github.com/dojo/dojo/internal/config
+            - github.com/dojo/dojo/internal/fault
+        process:
+          list-mode: lax
+          files: ["**/internal/proc/*.go", "**/internal/config/*.go", "!$test", "!**/*test/*.go"]
+          deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
+          allow:
+            - github.com/dojo/dojo/internal/fault
+        faults:
+          list-mode: lax
+          files: ["**/internal/fault/*.go", "!$test", "!**/*test/*.go"]
+          deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
     errcheck:
       exclude-functions:
         # A terminal that cannot be written to cannot be told about it either.

@@ -117,7 +117,7 @@ func (r *Repo) Replay(ctx context.Context, commit, onto string, sign bool) (stri
 	}
 	var flags []string
 	if sign {
-		flags = []string{"--gpg-sign"}
+		r, flags = r.Attended(), []string{"--gpg-sign"}
 	}
 	author := r.WithEnv("GIT_AUTHOR_NAME="+fields[2], "GIT_AUTHOR_EMAIL="+fields[3], "GIT_AUTHOR_DATE="+fields[4])
 	return author.Commit(ctx, tree, onto, message, flags...)

@@ -26,6 +26,8 @@ type Repo struct {
 
 	env   []string
 	flags []string
+	// attended commands stay in the foreground, where they can ask for a passphrase.
+	attended bool
 }
 
 // Open finds the repository that holds dir. Its commands run with env, less
@@ -104,6 +106,13 @@ func (r *Repo) At(root, gitDir string) *Repo {
 	return &c
 }
 
+// Attended returns a copy of r whose commands may use the terminal, to sign or to push.
+func (r *Repo) Attended() *Repo {
+	c := *r
+	c.attended = true
+	return &c
+}
+
 // An Error is a git command that ran and failed.
 type Error struct {
 	Command string
@@ -141,8 +150,8 @@ func (r *Repo) Command(ctx context.Context, args ...string) *exec.Cmd {
 		[]string{"GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "LANGUAGE=en"})
 	// In a group of its own git does not see the terminal's Ctrl-C, so dojo
 	// chooses when it stops. On SIGTERM it removes its lock files.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: !r.attended}
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = 5 * time.Second
 	return cmd
 }

@@ -100,18 +100,29 @@ func (l *Lease) Begin(ctx context.Context) (number int, err error) {
 // since the money is gone either way and the budgets must know.
 func (l *Lease) Charge(ctx context.Context, attempt int, costUSD *float64, tokens int64) error {
 	return l.store.write(context.WithoutCancel(ctx), func(x tx) error {
-		x.Exec("set_attempt_spend", l.Task.ID, attempt, costUSD, tokens)
+		bill := l.bill(x, attempt, costUSD, tokens)
 		if t, err := l.current(x); err == nil {
-			bill := Spend{Tokens: tokens}
-			if costUSD != nil {
-				bill = Spend{USD: *costUSD}
-			}
 			left := t.reserved.minus(bill)
 			t.reserved = Spend{max(0, left.USD), max(0, left.Tokens)}
 			x.save(t)
 		}
 		return nil
 	})
+}
+
+// bill stores an attempt's spend so far, and returns what it counts for.
+func (l *Lease) bill(x tx, attempt int, costUSD *float64, tokens int64) Spend {
+	// A CLI that is stopped never says what it cost. Taking that for nothing
+	// would let a run of timeouts spend without end, so it is priced high.
+	const usdPerToken = 25.0 / 1e6
+	bill := Spend{Tokens: tokens}
+	if costUSD != nil {
+		bill = Spend{USD: *costUSD}
+	} else if l.claim.ReportsCost {
+		bill = Spend{USD: float64(tokens) * usdPerToken}
+	}
+	x.Exec("set_attempt_spend", l.Task.ID, attempt, costUSD, tokens, bill.USD, bill.Tokens)
+	return bill
 }
 
 // Conclude ends the open attempt without completing the task.

@@ -131,6 +131,8 @@ type Landing struct {
 	Task   string `json:"task"`
 	Commit string `json:"commit"`
 	Reason string `json:"reason"`
+	// PullRequest is set when the commit is on a remote's branch instead.
+	PullRequest string `json:"pull_request"`
 }
 
 // Accept records that tasks have landed. That is a fact of git's, so it holds
@@ -142,6 +144,6 @@ func (s *Store) Accept(ctx context.Context, landings []Landing) ([]Task, error) 
 	}
 	return s.decide(ctx, ids, "accepted", Statuses(), func(_ tx, t *Task) {
 		l := landings[slices.Index(ids, t.ID)]
-		t.Status, t.Reason, t.Branch, t.Commit = Accepted, l.Reason, "", l.Commit
+		t.Status, t.Reason, t.Branch, t.Commit, t.PullRequest = Accepted, l.Reason, "", l.Commit, l.PullRequest
 	})
 }

@@ -68,7 +68,7 @@ func (r *Recorder) Add(ctx context.Context, turn agent.Turn) error {
 			action = Gist(turn)
 		}
 		x.Exec("set_moment", t.ID, r.attempt, r.batch, db.JSON(&r.turns))
-		x.Exec("set_attempt_spend", t.ID, r.attempt, nil, turn.Tokens)
+		r.lease.bill(x, r.attempt, nil, turn.Tokens)
 		x.Exec("move_actor", x.repo, t.Actor, turn.Cwd, action)
 		return nil
 	})

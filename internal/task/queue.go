@@ -95,11 +95,12 @@ func (x tx) retire(scan Scan) []Task {
 // fresh drops the findings that a task already answers for.
 func (x tx) fresh(findings []check.Finding, q *Queued) []check.Finding {
 	return slices.DeleteFunc(slices.Clone(findings), func(f check.Finding) bool {
-		latest := db.Rows(x.Tx, func(t *Task) []any { return []any{&t.Status, db.Time(&t.CreatedAt.Time)} }, "finding_history", x.repo, f.ID)
+		latest := db.Rows(x.Tx, func(t *Task) []any { return []any{&t.Status, &t.PullRequest, db.Time(&t.CreatedAt.Time)} }, "finding_history", x.repo, f.ID)
 		if len(latest) == 0 {
 			return false
 		}
-		if t := latest[0]; t.Status != Accepted && t.Status != Obsolete {
+		// A finding outlives its pull request's opening, and one that was closed is a no.
+		if t := latest[0]; t.Status != Accepted && t.Status != Obsolete || t.PullRequest != "" {
 			return true
 		}
 		again := latest[0].CreatedAt.Add(window)

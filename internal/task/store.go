@@ -167,7 +167,7 @@ func (x tx) load(query string, args ...any) []Task {
 			&t.ID, &t.seq, &t.Type, &t.Path, &t.Title, &t.Posture, &t.Origin, &t.Critical, &t.Held, db.JSON(&t.Spec), db.Time(&t.CreatedAt.Time),
 			&t.Status, &t.Reason, &t.Fixable, &t.Agent, &t.Base, &t.Target, &t.Branch, &t.Commit, db.JSON(&t.Receipt),
 			&t.Draft, &t.DraftReady, &t.round, &t.lostLeases, &t.conflicts, db.Time(&t.ClaimedAt.Time), db.Time(&t.CompletedAt.Time),
-			&t.Lease, &t.holder, &t.Actor, db.Time(&t.heartbeatAt), &t.heartbeatMS, &t.reserved.USD, &t.reserved.Tokens,
+			&t.Lease, &t.holder, &t.Actor, db.Time(&t.heartbeatAt), &t.heartbeatMS, &t.reserved.USD, &t.reserved.Tokens, &t.PullRequest,
 			&t.Attempts, &t.CostUSD, &t.dependencies,
 		}
 	}, query, args...)
@@ -194,6 +194,6 @@ func (x tx) save(t Task) Task {
 	x.Exec("update_task", t.ID, t.Status, t.Reason, t.Fixable, t.Agent, t.Base, t.Target, t.Branch, t.Commit,
 		db.JSON(&t.Receipt), t.Draft, t.DraftReady, t.round, t.lostLeases, t.conflicts,
 		db.Time(&t.ClaimedAt.Time), db.Time(&t.CompletedAt.Time), t.Lease, t.holder, t.Actor, db.Time(&t.heartbeatAt),
-		t.heartbeatMS, t.reserved.USD, t.reserved.Tokens)
+		t.heartbeatMS, t.reserved.USD, t.reserved.Tokens, t.PullRequest)
 	return x.get(t.ID)
 }

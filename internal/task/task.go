@@ -94,6 +94,8 @@ type Task struct {
 	// Base is the commit that the task starts from, and Target the branch that was current then.
 	Base   string `json:"base"`
 	Target string `json:"-"`
+	// PullRequest is the address of the pull request that the task left as, if it did.
+	PullRequest string `json:"pull_request"`
 
 	Spec     Spec   `json:"-"`
 	Origin   Origin `json:"-"`

@@ -69,7 +69,7 @@ func (c *Checkout) add(ctx context.Context, repo *git.Repo, record, commit strin
 	if c.record, err = lock(ctx, record); err != nil {
 		return err
 	}
-	if os.Remove(c.idleFile()) == nil {
+	if os.Remove(idleFile(c.Path)) == nil {
 		return nil
 	}
 	// Whatever is here was not closed in good order.
@@ -102,11 +102,12 @@ func (c *Checkout) fill(ctx context.Context, commit string) error {
 
 func (c *Checkout) tempDir() string   { return filepath.Join(c.Scratch, "tmp") }
 func (c *Checkout) indexFile() string { return filepath.Join(c.Path+privateSuffix, "index") }
-func (c *Checkout) idleFile() string  { return filepath.Join(c.Path+privateSuffix, "idle") }
+
+func idleFile(checkout string) string { return filepath.Join(checkout+privateSuffix, "idle") }
 
 // Close leaves the checkout for the next Open of its name, or the next Sweep.
 func (c *Checkout) Close() error {
-	return errors.Join(os.WriteFile(c.idleFile(), nil, 0o600), c.record.Close())
+	return errors.Join(os.WriteFile(idleFile(c.Path), nil, 0o600), c.record.Close())
 }
 
 // Remove deletes the checkout, even if ctx has ended.

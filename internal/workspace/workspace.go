@@ -89,35 +89,49 @@ func (m *Manager) inTurn(ctx context.Context, do func() error) error {
 }
 
 // Sweep removes the checkouts that no living process uses, and ends whatever
-// still runs in them.
+// still runs in them. One that was closed for reuse stays while any holder lives.
 func (m *Manager) Sweep(ctx context.Context) error {
 	var errs []error
-	for _, folder := range []string{"checkouts", "holders"} {
+	var working bool
+	for _, folder := range []string{"holders", "checkouts"} {
 		records, err := os.ReadDir(m.Path(folder))
 		if !errors.Is(err, fs.ErrNotExist) {
 			errs = append(errs, err)
 		}
-		for _, record := range records {
-			errs = append(errs, m.inTurn(ctx, func() error { return m.reclaim(ctx, m.Path(folder, record.Name())) }))
+		for _, entry := range records {
+			errs = append(errs, m.inTurn(ctx, func() error {
+				record := m.Path(folder, entry.Name())
+				held, err := tryLock(record)
+				if held == nil {
+					working = working || folder == "holders"
+					return err
+				}
+				defer held.Close()
+				if working && m.isIdle(record) {
+					return nil
+				}
+				return m.discard(ctx, record)
+			}))
 		}
 	}
 	return errors.Join(errs...)
 }
 
-func (m *Manager) reclaim(ctx context.Context, record string) error {
-	held, err := tryLock(record)
-	if held == nil {
-		return err
+func (m *Manager) isIdle(record string) bool {
+	path, err := os.ReadFile(record)
+	if err == nil {
+		_, err = os.Stat(idleFile(string(path)))
 	}
-	defer held.Close()
-	return m.discard(ctx, record)
+	return err == nil
 }
 
 // discard removes a record, and the checkout that it names if it names one.
 // The caller holds the record, and it is the caller's turn.
 func (m *Manager) discard(ctx context.Context, record string) error {
 	content, err := os.ReadFile(record)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil // a holder that has just left
+	} else if err != nil {
 		return err
 	}
 	if path := string(content); strings.HasPrefix(filepath.Base(path), "dojo-") && filepath.IsAbs(path) {

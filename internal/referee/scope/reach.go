@@ -33,7 +33,10 @@ type walker struct {
 	usage
 	tree    *tree.Tree
 	command string
-	err     error
+	// indirect is set inside a script, and where a program's output is examined
+	// rather than its exit code taken. What runs there is usually the code under test.
+	indirect bool
+	err      error
 }
 
 func (w *walker) script(ctx context.Context, dir, text string) {
@@ -41,11 +44,20 @@ func (w *walker) script(ctx context.Context, dir, text string) {
 	if err != nil {
 		return // not shell that dojo can follow; the file that holds it is protected all the same
 	}
+	outer := w.indirect
+	defer func() { w.indirect = outer }()
+	var examinedUntil uint
 	shell.Walk(file, func(node shell.Node) bool {
+		if pipe, ok := node.(*shell.BinaryCmd); ok && pipe.Op == shell.Pipe {
+			examinedUntil = max(examinedUntil, pipe.X.End().Offset())
+		} else if substitution, ok := node.(*shell.CmdSubst); ok {
+			examinedUntil = max(examinedUntil, substitution.End().Offset())
+		}
 		call, ok := node.(*shell.CallExpr)
 		if !ok || len(call.Args) == 0 {
 			return true
 		}
+		w.indirect = outer || call.Pos().Offset() < examinedUntil || slices.Contains([]string{".", "source"}, call.Args[0].Lit())
 		words := make([]string, len(call.Args))
 		for i, word := range call.Args {
 			words[i] = strings.Trim(text[word.Pos().Offset():word.End().Offset()], `"'`)
@@ -107,13 +119,23 @@ var shellShebang = regexp.MustCompile(`\A#!.*\b(ba|z|da)?sh\b`)
 func (w *walker) file(ctx context.Context, dir, word string) {
 	name := path.Join(dir, word)
 	readable := slices.Contains([]string{".py", ".js", ".mjs", ".cjs", ".ts", ".mts"}, path.Ext(name))
-	if !w.tree.Has(name) || w.files[name] != "" || readable && tree.IsTest(name) {
+	if !w.tree.Has(name) || w.files[name] != "" || readable && tree.IsTest(name) || w.indirect && !checkScript.MatchString(name) {
 		return
 	}
 	w.files[name] = w.command
 	if text := w.read(ctx, name); path.Ext(name) == ".sh" || shellShebang.MatchString(text) {
-		w.script(ctx, dir, text)
+		w.inside(ctx, dir, text)
 	}
+}
+
+var checkScript = regexp.MustCompile(`(?i)(^|[/_.-])((run)?tests?|checks?|lint|verify|accept(ance)?|assert|ci|scripts|hack)([/_.-]|$)`)
+
+// inside follows the text of a script that a command runs.
+func (w *walker) inside(ctx context.Context, dir, text string) {
+	outer := w.indirect
+	w.indirect = true
+	w.script(ctx, dir, text)
+	w.indirect = outer
 }
 
 // recipes protects a makefile and what it includes. The scripts in its recipes
@@ -132,7 +154,7 @@ func (w *walker) recipes(ctx context.Context, dir, name string) {
 		} else if target, _, ok := strings.Cut(line, ":"); ok && line[0] != '\t' && line[0] != ' ' {
 			checking = checkTarget.MatchString(target) || slices.Contains(strings.Fields(w.command), target)
 		} else if checking {
-			w.script(ctx, dir, strings.TrimLeft(line, " \t@-+"))
+			w.inside(ctx, dir, strings.TrimLeft(line, " \t@-+"))
 		}
 	}
 }
@@ -145,7 +167,7 @@ func (w *walker) packageScripts(ctx context.Context, dir string, args []string) 
 	for _, name := range args {
 		if script, ok := scripts[name]; ok && !slices.Contains(w.scripts[manifest], name) {
 			w.scripts[manifest] = append(w.scripts[manifest], name)
-			w.script(ctx, dir, strings.Join([]string{scripts["pre"+name], script, scripts["post"+name]}, "\n"))
+			w.inside(ctx, dir, strings.Join([]string{scripts["pre"+name], script, scripts["post"+name]}, "\n"))
 		}
 	}
 }

@@ -26,6 +26,7 @@ CREATE TABLE tasks (
     branch       TEXT NOT NULL DEFAULT '',
     commit_id    TEXT NOT NULL DEFAULT '',
     receipt_json TEXT NOT NULL DEFAULT 'null',
+    pull_request TEXT NOT NULL DEFAULT '',
     draft        TEXT NOT NULL DEFAULT '',
     draft_ready  BOOLEAN NOT NULL DEFAULT FALSE,
     round        INTEGER NOT NULL DEFAULT 1,
@@ -85,6 +86,9 @@ CREATE TABLE attempts (
     receipt_json TEXT NOT NULL DEFAULT 'null',
     cost_usd     DOUBLE PRECISION,
     tokens       BIGINT NOT NULL DEFAULT 0,
+    -- What the attempt counts for against the budgets.
+    billed_usd    DOUBLE PRECISION NOT NULL DEFAULT 0,
+    billed_tokens BIGINT NOT NULL DEFAULT 0,
     started_at   BIGINT NOT NULL,
     ended_at     BIGINT NOT NULL DEFAULT 0,
     PRIMARY KEY (task, number)

@@ -8,7 +8,7 @@ SELECT number, round, agent, actor, outcome, detail, commit_id, receipt_json, co
 FROM attempts WHERE task = $1 ORDER BY number;
 
 -- name: set_attempt_spend
-UPDATE attempts SET cost_usd = $3, tokens = $4 WHERE task = $1 AND number = $2;
+UPDATE attempts SET cost_usd = $3, tokens = $4, billed_usd = $5, billed_tokens = $6 WHERE task = $1 AND number = $2;
 
 -- name: set_attempt_commit
 UPDATE attempts SET commit_id = $2 WHERE task = $1 AND outcome = 'running';

@@ -20,7 +20,7 @@ SELECT id FROM tasks WHERE repo = $1 AND id >= $2 AND id < $2 || 'g' ORDER BY id
 SELECT t.id, t.seq, t.type, t.path, t.title, t.posture, t.origin, t.critical, t.held, t.spec_json, t.created_at,
        t.status, t.reason, t.builtin, t.agent, t.base, t.target, t.branch, t.commit_id, t.receipt_json,
        t.draft, t.draft_ready, t.round, t.lost_leases, t.conflicts, t.claimed_at, t.completed_at,
-       t.lease, t.holder, t.actor, t.heartbeat_at, t.heartbeat_ms, t.reserved_usd, t.reserved_tokens,
+       t.lease, t.holder, t.actor, t.heartbeat_at, t.heartbeat_ms, t.reserved_usd, t.reserved_tokens, t.pull_request,
        (SELECT COUNT(*) FROM attempts a WHERE a.task = t.id AND a.outcome IN ('completed', 'failed', 'blocked')),
        (SELECT SUM(a.cost_usd) FROM attempts a WHERE a.task = t.id),
        COALESCE((SELECT string_agg(n.id || '=' || n.status, ' ' ORDER BY n.seq)
@@ -41,7 +41,7 @@ UPDATE tasks
 SET status = $2, reason = $3, builtin = $4, agent = $5, base = $6, target = $7, branch = $8, commit_id = $9,
     receipt_json = $10, draft = $11, draft_ready = $12, round = $13, lost_leases = $14, conflicts = $15,
     claimed_at = $16, completed_at = $17, lease = $18, holder = $19, actor = $20, heartbeat_at = $21,
-    heartbeat_ms = $22, reserved_usd = $23, reserved_tokens = $24
+    heartbeat_ms = $22, reserved_usd = $23, reserved_tokens = $24, pull_request = $25
 WHERE id = $1;
 
 -- name: set_config

@@ -1,5 +1,5 @@
 -- name: finding_history
-SELECT t.status, t.created_at
+SELECT t.status, t.pull_request, t.created_at
 FROM task_findings f JOIN tasks t ON t.id = f.task
 WHERE t.repo = $1 AND f.fingerprint = $2
 ORDER BY t.seq DESC LIMIT 1;
@@ -18,12 +18,12 @@ SELECT COUNT(*) FROM tasks
 WHERE repo = $1 AND status IN ('claimed', 'running', 'completed') AND origin <> 'person' AND agent <> 'builtin';
 
 -- name: spent_since
-SELECT COALESCE(SUM(a.cost_usd), 0), COALESCE(SUM(CASE WHEN a.cost_usd IS NULL THEN a.tokens END), 0)
+SELECT COALESCE(SUM(a.billed_usd), 0), COALESCE(SUM(a.billed_tokens), 0)
 FROM attempts a JOIN tasks t ON t.id = a.task
 WHERE t.repo = $1 AND a.started_at >= $2 AND ($3 = '' OR a.holder = $3);
 
 -- name: spent_in_round
-SELECT COALESCE(SUM(cost_usd), 0), COALESCE(SUM(CASE WHEN cost_usd IS NULL THEN tokens END), 0)
+SELECT COALESCE(SUM(billed_usd), 0), COALESCE(SUM(billed_tokens), 0)
 FROM attempts WHERE task = $1 AND round = $2;
 
 -- name: set_pause

@@ -1,0 +1,86 @@
+package app
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/dojo/dojo/internal/agent"
+	"github.com/dojo/dojo/internal/agent/claude"
+	"github.com/dojo/dojo/internal/agent/codex"
+	"github.com/dojo/dojo/internal/agent/gemini"
+	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/check/doclink"
+	"github.com/dojo/dojo/internal/check/impllink"
+	"github.com/dojo/dojo/internal/config"
+	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/referee"
+	"github.com/dojo/dojo/internal/referee/acceptance"
+	"github.com/dojo/dojo/internal/referee/change"
+	"github.com/dojo/dojo/internal/referee/commands"
+	"github.com/dojo/dojo/internal/referee/regressions"
+	"github.com/dojo/dojo/internal/referee/resolved"
+	"github.com/dojo/dojo/internal/referee/scope"
+	"github.com/dojo/dojo/internal/referee/tamper"
+	"github.com/dojo/dojo/internal/task"
+)
+
+// Rules lists the built-in rules.
+func Rules() []check.Rule {
+	return []check.Rule{
+		doclink.Rule(),
+		impllink.Rule(),
+	}
+}
+
+// gates lists the referee's gates in the order that they run.
+func gates() []referee.Gate {
+	return []referee.Gate{
+		change.Gate(),
+		scope.Gate(),
+		resolved.Gate(),
+		regressions.Gate(),
+		tamper.Gate(),
+		acceptance.Gate(),
+		commands.Gate(),
+	}
+}
+
+// adapters lists the agent CLIs in the order that they are looked for.
+func adapters() []agent.Adapter {
+	return []agent.Adapter{
+		claude.New(),
+		codex.New(),
+		gemini.New(),
+	}
+}
+
+func enabledRules(cfg config.Config) []check.Rule {
+	return slices.DeleteFunc(Rules(), func(r check.Rule) bool {
+		return slices.ContainsFunc(cfg.Check.Disable, func(name string) bool { return strings.EqualFold(name, r.Type) })
+	})
+}
+
+// Types returns the proper names of types given in any letter case.
+func Types(names []string) ([]string, error) {
+	known := []string{task.Request}
+	for _, rule := range Rules() {
+		known = append(known, rule.Type)
+	}
+	types := make([]string, len(names))
+	for i, name := range names {
+		if types[i] = strings.ToUpper(name); !slices.Contains(known, types[i]) {
+			return nil, fault.Input("usage", "there is no type %q: did you mean %s?", name, config.Nearest(name, known))
+		}
+	}
+	return types, nil
+}
+
+func checkPostures(cfg config.Config) error {
+	for _, name := range slices.Sorted(maps.Keys(cfg.Types)) {
+		if posture := cfg.Types[name].Posture; posture != "" && !slices.Contains(agent.Postures(), strings.ToLower(posture)) {
+			return fault.Input("config", "types.%s.posture is %q, and must be one of %s", name, posture, strings.Join(agent.Postures(), ", "))
+		}
+	}
+	return nil
+}

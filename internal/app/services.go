@@ -1,0 +1,139 @@
+package app
+
+import (
+	"context"
+	"slices"
+
+	"github.com/dojo/dojo/internal/attempt"
+	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/config"
+	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/land"
+	"github.com/dojo/dojo/internal/referee"
+	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/tree"
+	"github.com/dojo/dojo/internal/work"
+	"github.com/dojo/dojo/internal/workspace"
+)
+
+// Check runs the enabled rules, or those of the given types, over the working tree.
+// It also returns the types that ran.
+func (r *Repository) Check(ctx context.Context, types []string, opts check.Options) (report check.Report, ran []string, err error) {
+	cfg, err := r.Config()
+	if err != nil {
+		return report, nil, err
+	}
+	t, err := r.Trees.Working(ctx)
+	if err != nil {
+		return report, nil, err
+	}
+	for _, path := range opts.Paths {
+		if err := mustMatch(t, path); err != nil {
+			return report, nil, err
+		}
+	}
+	rules := slices.DeleteFunc(enabledRules(cfg), func(rule check.Rule) bool { return len(types) > 0 && !slices.Contains(types, rule.Type) })
+	opts.Ignore = cfg.Check.Ignore
+	if report, err = check.Run(ctx, t, rules, opts); err != nil {
+		return report, nil, err
+	}
+	for _, rule := range rules {
+		ran = append(ran, rule.Type)
+	}
+	for _, name := range types {
+		if !slices.Contains(ran, name) {
+			report.Skipped = append(report.Skipped, check.Skipped{Check: name, Reason: "it is disabled in the settings, or is not a check"})
+		}
+	}
+	return report, ran, nil
+}
+
+func mustMatch(t *tree.Tree, path string) error {
+	if path == "." || slices.ContainsFunc(t.Files(), func(f tree.File) bool { return tree.Match([]string{path}, f.Path) }) {
+		return nil
+	}
+	return fault.Input("usage", "%s matches no file here, or only files that git ignores", path)
+}
+
+// Referee returns the referee, provided that the repository's commands are trusted.
+func (r *Repository) Referee() (*referee.Referee, error) {
+	cfg, err := r.Config()
+	if err != nil {
+		return nil, err
+	}
+	if err := r.Trust.Require(config.RepoFile, cfg.Commands); err != nil {
+		return nil, err
+	}
+	r.judged = true
+	return r.referee(cfg), nil
+}
+
+func (r *Repository) referee(cfg config.Config) *referee.Referee {
+	recipe := workspace.Recipe{
+		Copy: cfg.Verify.Copy, Setup: cfg.Verify.Setup, Timeout: cfg.Verify.Timeout.Duration,
+		Confine: cfg.Work.Confine, Writable: cfg.Work.Writable,
+	}
+	return &referee.Referee{
+		Repo: r.Git, Trees: r.Trees, Rules: enabledRules(cfg), Config: cfg, Gates: gates(),
+		Bench: &referee.Bench{Repo: r.Git, Workspaces: r.workspaces, Recipe: recipe},
+	}
+}
+
+// Work runs the main job. A dry run executes nothing, so it needs no trust.
+func (r *Repository) Work(ctx context.Context, opts work.Options, report func(attempt.Event)) (work.Result, error) {
+	if _, err := r.Git.Head(ctx); err != nil {
+		return work.Result{}, err
+	}
+	if !opts.DryRun {
+		if _, err := r.Referee(); err != nil {
+			return work.Result{}, err
+		}
+		if err := r.Git.CheckIdentity(ctx); err != nil {
+			return work.Result{}, err
+		}
+	}
+	service, err := r.worker(ctx, !opts.DryRun, report)
+	if err != nil {
+		return work.Result{}, err
+	}
+	if !opts.DryRun {
+		defer r.lander().Tidy(ctx)
+	}
+	return service.Run(ctx, opts)
+}
+
+// Add queues a task that a person asks for.
+func (r *Repository) Add(ctx context.Context, req work.Request) (task.Task, error) {
+	service, err := r.worker(ctx, true, nil)
+	if err != nil {
+		return task.Task{}, err
+	}
+	return service.Add(ctx, req)
+}
+
+func (r *Repository) worker(ctx context.Context, writing bool, report func(attempt.Event)) (*work.Service, error) {
+	cfg, err := r.Config()
+	if err != nil {
+		return nil, err
+	}
+	store, err := r.tasks(ctx, writing, writing)
+	runner := &attempt.Runner{Referee: r.referee(cfg), Store: store, Workspaces: r.workspaces, Report: report}
+	return &work.Service{Runner: runner, Now: r.app.Now}, err
+}
+
+// Decisions returns the service that rejects and cancels tasks, which runs none of the repository's commands.
+func (r *Repository) Decisions(ctx context.Context) (*land.Service, error) {
+	_, err := r.Tasks(ctx)
+	return r.lander(), err
+}
+
+// Landing returns the service that also accepts tasks, provided that the repository's commands are trusted.
+func (r *Repository) Landing(ctx context.Context) (*land.Service, error) {
+	judge, err := r.Referee()
+	if err != nil {
+		return nil, err
+	}
+	service, err := r.Decisions(ctx)
+	service.Referee = judge
+	return service, err
+}

@@ -1,0 +1,115 @@
+package attempt
+
+import (
+	"context"
+	"strings"
+
+	"github.com/dojo/dojo/internal/agent"
+	"github.com/dojo/dojo/internal/referee"
+	"github.com/dojo/dojo/internal/task"
+)
+
+// Judge commits the checkout's files and puts the commit before the referee.
+// If it passes, the task is completed. If not, the error is a [Stop] when no
+// further try is due.
+func (a *Attempt) Judge(ctx context.Context) (referee.Receipt, error) {
+	// Finished work is made safe even if the person has just interrupted.
+	tree, err := a.checkout.Snapshot(context.WithoutCancel(ctx))
+	if err != nil {
+		return referee.Receipt{}, err
+	}
+	receipt, err := a.submit(ctx, tree)
+	if err != nil || receipt.Passed {
+		return receipt, err
+	}
+
+	objection := receipt.Objection()
+	a.brief.Feedback = receipt.Feedback()
+	if a.last != nil && a.last.Ending != agent.Finished {
+		objection += " (" + a.last.Detail + ")"
+		a.brief.Feedback += "\n\nThe run did not finish: " + a.last.Detail
+	}
+	left, err := a.lease.Allowance(ctx)
+	if err != nil {
+		return receipt, err
+	}
+	// Work cut short by a budget that other tasks share is not this task's failure.
+	if a.last != nil && a.last.Ending == agent.OverBudget && left.ShareSpent && !left.BudgetSpent {
+		if err := a.lease.Conclude(ctx, task.Verdict{Outcome: task.Interrupted, Detail: a.last.Detail}); err != nil {
+			return receipt, err
+		}
+		return receipt, outOfBudget(left)
+	}
+	if err := a.lease.Conclude(ctx, task.Verdict{Outcome: task.Refused, Detail: objection, Receipt: &receipt}); err != nil {
+		return receipt, err
+	}
+	a.task.Attempts++
+	a.report(Milestone, "refused by %s", objection)
+	repeated := tree == a.refusedTree
+	a.refusedTree = tree
+	switch {
+	case left.BudgetSpent:
+		return receipt, stopf(task.Failed, "its budget is spent. %s", objection)
+	case left.Refusals >= a.runner.Config.Work.Retries:
+		return receipt, stopf(task.Failed, "its retries are spent. %s", objection)
+	case repeated:
+		return receipt, stopf(task.Failed, "the agent repeated the same change. %s", objection)
+	}
+	return receipt, nil
+}
+
+// submit has a tree judged, and completes the task if it passes.
+func (a *Attempt) submit(ctx context.Context, tree string) (referee.Receipt, error) {
+	r := a.runner
+	commit, err := a.commit(context.WithoutCancel(ctx), tree, true)
+	if err != nil {
+		return referee.Receipt{}, err
+	}
+	a.report(Step, "before the referee")
+	receipt, err := r.Judge(ctx, a.base, commit, a.task.Spec.Options())
+	if err != nil {
+		return receipt, err
+	}
+	receipt.Warnings = append(receipt.Warnings, a.warnings...)
+	if a.last != nil {
+		receipt.Confinement = strings.TrimSuffix("agent: "+a.last.Confinement+"; "+receipt.Confinement, "; ")
+	}
+	if !receipt.Passed {
+		return receipt, nil
+	}
+
+	ctx = context.WithoutCancel(ctx)
+	branch := a.lease.Ref(task.BranchPrefix)
+	if taken, err := r.Repo.Resolve(ctx, strings.TrimSuffix(task.BranchPrefix, "/")); err != nil {
+		return receipt, err
+	} else if taken != "" {
+		branch = a.lease.Ref(task.SpareBranchPrefix)
+	}
+	if err := a.lease.Beat(ctx); err != nil {
+		return receipt, err
+	}
+	if _, err := r.Repo.Run(ctx, "update-ref", branch, commit); err != nil {
+		return receipt, err
+	}
+	_, err = a.lease.Complete(ctx, strings.TrimPrefix(branch, "refs/heads/"), receipt)
+	return receipt, err
+}
+
+// commit makes the task's one commit from a tree. Git and the database cannot
+// share a transaction, so the commit is recorded first and given a ref second.
+func (a *Attempt) commit(ctx context.Context, tree string, ready bool) (string, error) {
+	repo := a.runner.Repo
+	subjects, err := repo.List(ctx, "log", "-z", "-20", "--no-merges", "--format=%s", a.base, "--")
+	if err != nil {
+		return "", err
+	}
+	commit, err := repo.Commit(ctx, tree, a.base, message(a.task, subjects))
+	if err != nil {
+		return "", err
+	}
+	if err := a.lease.SaveDraft(ctx, commit, ready); err != nil {
+		return "", err
+	}
+	_, err = repo.Run(ctx, "update-ref", a.lease.Ref(task.DraftPrefix), commit)
+	return commit, err
+}

@@ -1,0 +1,176 @@
+package attempt
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/git"
+	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/tree"
+)
+
+// Prepare finds the commit to start from and shows that the task is still
+// worth doing there, before anything is spent. For an agent it also makes the
+// checkout and the brief. The caller closes the attempt.
+func (r *Runner) Prepare(ctx context.Context, lease *task.Lease) (a *Attempt, err error) {
+	a = &Attempt{runner: r, lease: lease, task: lease.Task}
+	a.report(Step, "preparing")
+	if a.base, err = r.start(ctx, a.task); err != nil {
+		return nil, err
+	}
+	target, err := r.Repo.Branch(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := lease.Start(ctx, a.base, target); err != nil {
+		return nil, err
+	}
+	base, err := r.Trees.Commit(ctx, a.base)
+	if err != nil {
+		return nil, err
+	}
+	if err := a.refreshFindings(ctx, base); err != nil || a.task.Agent == task.Builtin {
+		return a, err
+	}
+	if err := a.seeAcceptanceFail(ctx); err != nil {
+		return nil, err
+	}
+	if a.brief, err = r.brief(ctx, a.task, base); err != nil {
+		return nil, err
+	}
+	if err := a.openCheckout(ctx); err != nil {
+		return nil, errors.Join(err, a.Close(ctx))
+	}
+	return a, nil
+}
+
+// start returns HEAD with the verified work that the task builds on: its
+// dependencies, and earlier tasks on its file.
+func (r *Runner) start(ctx context.Context, t task.Task) (string, error) {
+	// Read before HEAD, a task that lands meanwhile is seen twice, which is harmless, and never missed.
+	waiting, err := r.Store.List(ctx, task.Completed)
+	if err != nil {
+		return "", err
+	}
+	head, err := r.Repo.Head(ctx)
+	if err != nil {
+		return "", err
+	}
+	isDependency := func(other task.Task) bool { return slices.Contains(t.DependsOn, other.ID) }
+	needed := task.InOrder(waiting, isDependency)
+	tip := head
+	for _, id := range t.DependsOn {
+		// A dependency that left as a pull request may not have come back to this branch yet.
+		dependency, err := r.Store.Get(ctx, id)
+		if err != nil {
+			return "", err
+		}
+		if dependency.PullRequest != "" {
+			if next, err := r.Repo.Replay(ctx, dependency.Commit, tip, false); err == nil {
+				tip = next
+			}
+		}
+	}
+	for _, other := range task.InOrder(waiting, func(other task.Task) bool { return isDependency(other) || t.Path != "" && other.Path == t.Path }) {
+		next, err := r.Repo.Replay(ctx, other.Commit, tip, false)
+		switch {
+		case err == nil:
+			tip = next
+		case !git.IsConflict(err):
+			return "", err
+		case !slices.ContainsFunc(needed, func(n task.Task) bool { return n.ID == other.ID }):
+			// It only shares the file, and will be sent back when someone accepts it.
+		case tip == head:
+			tip = other.Commit
+		default:
+			return "", stopf(task.Blocked, "its dependency %s does not combine with the others: %v", other.ID, err)
+		}
+	}
+	return tip, nil
+}
+
+// refreshFindings narrows the task to the findings that the base still has, at their lines there.
+func (a *Attempt) refreshFindings(ctx context.Context, base *tree.Tree) error {
+	stored := a.task.Spec.Findings
+	if len(stored) == 0 {
+		return nil
+	}
+	rules := slices.DeleteFunc(slices.Clone(a.runner.Rules), func(r check.Rule) bool { return r.Type != a.task.Type })
+	report, err := check.Run(ctx, base, rules, check.Options{
+		Paths: []string{a.task.Path}, Ignore: a.runner.Config.Check.Ignore, Fixes: a.task.Agent == task.Builtin,
+	})
+	if err != nil {
+		return err
+	}
+	a.task.Spec.Findings = slices.DeleteFunc(report.Findings, func(f check.Finding) bool {
+		return !slices.ContainsFunc(stored, func(s check.Finding) bool { return s.ID == f.ID })
+	})
+	if len(a.task.Spec.Findings) == 0 {
+		return stopf(task.Obsolete, "its findings are gone")
+	}
+	return nil
+}
+
+func (a *Attempt) seeAcceptanceFail(ctx context.Context) error {
+	command := a.task.Spec.Acceptance
+	if command == "" {
+		return nil
+	}
+	a.report(Step, "seeing the acceptance command fail")
+	run, err := a.runner.Bench.Run(ctx, a.base, command)
+	switch {
+	case err != nil:
+		return err
+	case run.Setup != nil:
+		return setupFailed(run.Setup)
+	case run.Passed() && run.Trials[0].Flaky:
+		return stopf(task.Blocked, "the acceptance command %v, so it cannot prove a fix", run.Trials[0])
+	case run.Passed():
+		return stopf(task.Blocked, "the acceptance command `%s` already passes, so it cannot prove a fix", command)
+	}
+	return nil
+}
+
+func setupFailed(outcome fmt.Stringer) error {
+	return fault.Outside("setup", "a checkout cannot be set up, so no agent was started. Mend verify.setup in .dojo/config.toml: %v", outcome)
+}
+
+func (a *Attempt) openCheckout(ctx context.Context) (err error) {
+	r := a.runner
+	a.report(Step, "making a checkout")
+	if a.checkout, err = r.Workspaces.Open(ctx, a.lease.Ref(""), a.base, r.Bench.Recipe); err != nil {
+		return err
+	}
+	if failed, err := a.checkout.Prepare(ctx); err != nil {
+		return err
+	} else if failed != nil {
+		return setupFailed(failed)
+	}
+	return a.restoreDraft(ctx)
+}
+
+// restoreDraft puts earlier work on the task in the checkout or, if it no longer applies, in the brief.
+func (a *Attempt) restoreDraft(ctx context.Context) error {
+	r := a.runner
+	if a.task.Draft == "" {
+		return nil
+	}
+	// A holder can die between recording a draft and giving it a ref, and git may then collect it.
+	if found, err := r.Repo.Resolve(ctx, a.task.Draft); found == "" {
+		return err
+	}
+	draft, err := r.Repo.Replay(ctx, a.task.Draft, a.base, false)
+	if git.IsConflict(err) {
+		patch, err := r.Repo.Patch(ctx, a.task.Draft+"^", a.task.Draft)
+		a.brief.Notes = append(a.brief.Notes, passage("An earlier change for this task, which no longer applies", patch))
+		return err
+	} else if err != nil {
+		return err
+	}
+	a.brief.Resumed = draft != a.base
+	return a.checkout.Restore(ctx, a.base, draft)
+}

@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+)
+
+// canAsk reports whether a person is there to answer.
+func (s *session) canAsk() bool {
+	in, isFile := s.in.(*os.File)
+	err, errIsFile := s.err.w.(*os.File)
+	return isFile && errIsFile && term.IsTerminal(int(in.Fd())) && term.IsTerminal(int(err.Fd()))
+}
+
+// confirm asks a question whose answer is no unless the person says yes.
+func (s *session) confirm(ctx context.Context, question string) (bool, error) {
+	s.err.redraw(clean(question)+" [y/N] ", nil)
+	answered := make(chan string, 1)
+	go func() {
+		// A terminal gives one line to each read, so nothing typed ahead is lost.
+		line := make([]byte, 1024)
+		n, _ := s.in.Read(line) // the end of input is no yes
+		answered <- strings.ToLower(strings.TrimSpace(string(line[:n])))
+	}()
+	select {
+	case answer := <-answered:
+		return answer == "y" || answer == "yes", nil
+	case <-ctx.Done():
+		s.err.blank()
+		return false, fmt.Errorf("waiting for an answer: %w", context.Cause(ctx))
+	}
+}
+
+// agree is yes if a flag has said so, and otherwise what the person says, if they can be asked.
+func (s *session) agree(ctx context.Context, yes bool, question string) (bool, error) {
+	if yes || !s.canAsk() {
+		return yes, nil
+	}
+	return s.confirm(ctx, question)
+}
+
+// aside is where talk that is not a result goes.
+func (s *session) aside() *printer {
+	if s.json {
+		return s.err
+	}
+	return s.out
+}

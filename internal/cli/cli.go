@@ -1,0 +1,164 @@
+// Package cli is the command line: it parses, calls and renders. One file
+// holds each command, and no rule of the product lives here.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dojo/dojo/internal/app"
+	"github.com/dojo/dojo/internal/fault"
+)
+
+// The exit codes.
+const (
+	exitNo          = 1
+	exitInput       = 2
+	exitOutside     = 3
+	exitInterrupted = 130
+)
+
+// errNo is the answer of a command whose printed results already say why it is no.
+var errNo = &fault.Error{Class: fault.ClassRefused, Code: "no", Err: errors.New("the answer is no")}
+
+// Main runs dojo with the process's arguments, environment and streams, and returns its exit code.
+func Main() int {
+	ctx, interrupt := context.WithCancel(context.Background())
+	defer interrupt()
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	// With a handler, a closed pipe fails the write instead of ending dojo in mid-task.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	go func() {
+		<-signals
+		interrupt()
+		<-signals
+		os.Exit(exitInterrupted) // the keepers end what was running, and the next command tidies up
+	}()
+	return run(ctx, os.Args[1:], os.Environ(), os.Stdin, os.Stdout, os.Stderr)
+}
+
+// A session is what the commands of one invocation share.
+type session struct {
+	app *app.App
+	in  io.Reader
+	// out takes results, and err warnings and questions.
+	out, err *printer
+
+	dir  string
+	json bool
+	// running means that the command line was understood, and printed that results went out.
+	running, printed bool
+}
+
+func run(ctx context.Context, args, env []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	s := &session{in: stdin, out: newPrinter(stdout, env), err: newPrinter(stderr, env)}
+	s.app = &app.App{Env: env, Now: time.Now, Warn: s.warn}
+	root := s.newRoot()
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	cmd, err := root.ExecuteContextC(ctx)
+	if err != nil && !s.running {
+		s.json = slices.Contains(args, "--json")
+		err = fault.Input("usage", "%w\nRun `%s --help` for usage", err, cmd.CommandPath())
+	}
+	if closeErr := s.app.Close(ctx); closeErr != nil {
+		s.warn(closeErr.Error())
+	}
+	return s.exit(ctx, err)
+}
+
+func (s *session) newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "dojo",
+		Short: "Turn a repository's problems into verified commits",
+		Long: `dojo checks a repository, has its problems fixed in worktrees of its own, and
+proves each fix before you see it. It never takes an agent's word.
+
+With no command, it shows the status and the next step.`,
+		Example: `  dojo work        fix what can be fixed, and leave the commits for review
+  dojo review      read them
+  dojo accept --all`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		Version:       version(),
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
+				return err
+			}
+			s.running = true
+			s.app.Dir, err = filepath.Abs(s.dir)
+			return err
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return s.status(cmd.Context()) },
+	}
+	root.PersistentFlags().StringVarP(&s.dir, "directory", "C", ".", "run as if started in `DIR`")
+	root.PersistentFlags().BoolVar(&s.json, "json", false, "print one JSON object")
+
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, command := range commands {
+			command.GroupID = title
+			root.AddCommand(command)
+		}
+	}
+	group("Repository", s.newCheck(), s.newWork(), s.newReview(), s.newAccept(), s.newReject(), s.newVerify(), s.newTask(), s.newAgents(), s.newStatus())
+	group("Set-up", s.newSetup(), s.newTrust(), s.newDemo(), s.newVersion())
+	root.SetCompletionCommandGroupID("Set-up")
+	root.SetHelpCommandGroupID("Set-up")
+	return root
+}
+
+// show prints a command's results: value with --json, and otherwise what human writes.
+func (s *session) show(value any, human func(*printer)) {
+	s.printed = true
+	if s.json {
+		s.out.json(value)
+	} else {
+		human(s.out)
+	}
+}
+
+func (s *session) warn(text string) { s.err.linef("%s %s", s.err.paint(caution, "warning:"), text) }
+
+// exit reports an error, and is the one place where errors become exit codes.
+func (s *session) exit(ctx context.Context, err error) int {
+	if err == nil {
+		return 0
+	}
+	class, code := fault.Of(err)
+	exit := map[fault.Class]int{fault.ClassRefused: exitNo, fault.ClassInput: exitInput, fault.ClassOutside: exitOutside}[class]
+	if ctx.Err() != nil {
+		err, code, exit = errors.New("interrupted"), "interrupted", exitInterrupted
+	}
+	type failure struct {
+		Code    string `json:"code"`
+		Message string `json:"message"`
+	}
+	if s.json && !s.printed {
+		s.out.json(map[string]failure{"error": {code, err.Error()}})
+	}
+	if !errors.Is(err, errNo) {
+		s.err.linef("%s %s", s.err.paint(bad, "dojo:"), err)
+	}
+	return exit
+}
+
+// count writes a number with its noun, whose plural takes an s.
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,170 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"unicode"
+
+	"charm.land/lipgloss/v2"
+	"golang.org/x/term"
+
+	"github.com/dojo/dojo/internal/proc"
+)
+
+// A printer writes to one stream. Whatever it is given to print loses its
+// control characters, so no text from a repository or an agent can drive the terminal.
+type printer struct {
+	mu sync.Mutex
+	w  io.Writer
+	// terminal is the stream, if it is one that can redraw.
+	terminal *os.File
+	colour   bool
+	// footer is the live part of the screen, which stays below what is printed.
+	footer []string
+}
+
+func newPrinter(w io.Writer, env []string) *printer {
+	p := &printer{w: w}
+	if f, ok := w.(*os.File); ok && term.IsTerminal(int(f.Fd())) && proc.Getenv(env, "TERM") != "dumb" {
+		p.terminal, p.colour = f, proc.Getenv(env, "NO_COLOR") == ""
+	}
+	return p
+}
+
+// painted text is already clean, and may hold the printer's own escape codes.
+type painted string
+
+type tone int
+
+const (
+	plain tone = iota
+	strong
+	quiet
+	good
+	caution
+	bad
+)
+
+func (p *printer) paint(t tone, text string) painted {
+	text = clean(text)
+	if !p.colour || text == "" {
+		return painted(text)
+	}
+	style := lipgloss.NewStyle().TabWidth(lipgloss.NoTabConversion)
+	switch t {
+	case plain:
+	case strong:
+		style = style.Bold(true)
+	case quiet:
+		style = style.Faint(true)
+	case good:
+		style = style.Foreground(lipgloss.Green)
+	case caution:
+		style = style.Foreground(lipgloss.Yellow)
+	case bad:
+		style = style.Foreground(lipgloss.Red)
+	}
+	return painted(style.Render(text))
+}
+
+// clean keeps line breaks and tabs. It also drops the marks that reorder text, which can disguise a diff.
+func clean(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			return -1
+		}
+		return r
+	}, text)
+}
+
+// firstLine is for text that has to fit a row.
+func firstLine(text string) string {
+	first, _, more := strings.Cut(strings.TrimSpace(text), "\n")
+	if more {
+		return first + " …"
+	}
+	return first
+}
+
+// linef prints a line. Every argument that is not painted is cleaned.
+func (p *printer) linef(format string, args ...any) {
+	for i, arg := range args {
+		switch arg.(type) {
+		case painted, int, int64, float64:
+		default:
+			args[i] = clean(fmt.Sprint(arg))
+		}
+	}
+	p.redraw(fmt.Sprintf(format, args...)+"\n", nil)
+}
+
+func (p *printer) blank() { p.redraw("\n", nil) }
+
+// block prints text of any number of lines behind an indent.
+func (p *printer) block(indent string, t tone, text string) {
+	for line := range strings.Lines(text) {
+		p.linef("%s%s", indent, p.paint(t, strings.TrimSuffix(line, "\n")))
+	}
+}
+
+// table prints rows with their columns lined up.
+func (p *printer) table(rows [][]painted) {
+	widths := map[int]int{}
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], lipgloss.Width(string(cell)))
+		}
+	}
+	for _, row := range rows {
+		var line strings.Builder
+		for i, cell := range row {
+			if widths[i] > 0 {
+				line.WriteString(string(cell) + strings.Repeat(" ", widths[i]-lipgloss.Width(string(cell))+2))
+			}
+		}
+		p.linef("%s", painted(strings.TrimRight(line.String(), " ")))
+	}
+}
+
+// next ends the output with the next useful command.
+func (p *printer) next(command string) { p.linef("\nNext: %s", p.paint(strong, command)) }
+
+func (p *printer) json(value any) {
+	encoder := json.NewEncoder(p.w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	_ = encoder.Encode(value) // dojo's own types always encode, and a closed stream cannot be told
+}
+
+// setFooter replaces the live lines, cutting them to the terminal's size.
+func (p *printer) setFooter(lines []string) {
+	width, height, err := term.GetSize(int(p.terminal.Fd()))
+	if err != nil || width < 2 || height < 2 {
+		width, height = 80, 24
+	}
+	footer := []string{}
+	for _, line := range lines[:min(len(lines), height-1)] {
+		footer = append(footer, lipgloss.NewStyle().MaxWidth(width-1).Render(line))
+	}
+	p.redraw("", footer)
+}
+
+// redraw writes text above the footer, which it replaces unless footer is nil.
+func (p *printer) redraw(text string, footer []string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.footer) > 0 {
+		text = fmt.Sprintf("\r\x1b[%dA\x1b[J", len(p.footer)) + text
+	}
+	if footer != nil {
+		p.footer = footer
+	}
+	for _, line := range p.footer {
+		text += line + "\n"
+	}
+	fmt.Fprint(p.w, text)
+}

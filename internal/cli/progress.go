@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/dojo/dojo/internal/attempt"
+	"github.com/dojo/dojo/internal/task"
+)
+
+// progress shows a run as it goes: a log of milestones and, on a terminal, a
+// live line for each task below it.
+type progress struct {
+	p    *printer
+	now  func() time.Time
+	stop func()
+
+	mu    sync.Mutex
+	rows  []row
+	frame int
+}
+
+type row struct {
+	task  task.Task
+	step  string
+	since time.Time
+}
+
+func newProgress(ctx context.Context, p *printer, now func() time.Time) *progress {
+	g := &progress{p: p, now: now}
+	quit, done := make(chan struct{}), make(chan struct{})
+	g.stop = sync.OnceFunc(func() {
+		close(quit)
+		<-done
+		g.pause()()
+	})
+	go func() {
+		defer close(done)
+		ticker := time.NewTicker(time.Second / 10)
+		defer ticker.Stop()
+		for interrupted := ctx.Done(); ; {
+			select {
+			case <-quit:
+				return
+			case <-interrupted:
+				interrupted = nil
+				p.linef("Stopping. Tasks will go on from here next time. Interrupt again to stop at once.")
+			case <-ticker.C:
+				g.draw()
+			}
+		}
+	}()
+	return g
+}
+
+// pause clears the live lines, and keeps them away until resume is called.
+func (g *progress) pause() (resume func()) {
+	g.mu.Lock()
+	if g.p.terminal != nil {
+		g.p.setFooter(nil)
+	}
+	return g.mu.Unlock
+}
+
+func (g *progress) draw() {
+	if g.p.terminal == nil {
+		return
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.frame++
+	spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+	var lines []string
+	for _, r := range g.rows {
+		lines = append(lines, fmt.Sprintf("%c %s %5s  %s  %s", spinner[g.frame%len(spinner)], g.p.paint(strong, r.task.ID),
+			g.now().Sub(r.since).Round(time.Second), clean(firstLine(r.task.Title)), g.p.paint(quiet, firstLine(r.step))))
+	}
+	g.p.setFooter(lines)
+}
+
+func (g *progress) report(e attempt.Event) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	p := g.p
+	at := slices.IndexFunc(g.rows, func(r row) bool { return r.task.ID == e.Task.ID })
+	if at < 0 && e.Kind == attempt.Step {
+		at, g.rows = len(g.rows), append(g.rows, row{task: e.Task, since: g.now()})
+		if p.terminal == nil {
+			p.linef("%s  started: %s", e.Task.ID, firstLine(e.Task.Title))
+		}
+	}
+	var id painted
+	if e.Task.ID != "" {
+		id = p.paint(strong, e.Task.ID) + "  "
+	}
+	switch e.Kind {
+	case attempt.Step:
+		g.rows[at].step = e.Text
+	case attempt.Milestone:
+		p.linef("%s%s", id, firstLine(e.Text))
+	case attempt.Warning:
+		p.linef("%s%s %s", id, p.paint(caution, "warning:"), e.Text)
+	case attempt.Ended:
+		if at >= 0 {
+			g.rows = slices.Delete(g.rows, at, at+1)
+		}
+		p.linef("%s%s: %s", id, p.status(e.Task.Status), firstLine(e.Task.Title))
+	}
+}

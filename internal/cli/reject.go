@@ -1,0 +1,27 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+)
+
+func (s *session) newReject() *cobra.Command {
+	var why string
+	cmd := &cobra.Command{
+		Use:   "reject ID...",
+		Short: "Turn down verified changes",
+		Long: `Turn changes down and delete their branches. Their findings are not offered
+again unless you retry the task, and your reason is given to later agents.`,
+		Example: `  dojo reject 3fa9 --why "link to the guide, not the FAQ"`,
+		Args:    needs("the ids of the tasks to reject"),
+		RunE: func(cmd *cobra.Command, ids []string) error {
+			decisions, err := s.decisions(cmd.Context())
+			if err != nil {
+				return err
+			}
+			tasks, err := decisions.Reject(cmd.Context(), why, ids)
+			return s.showTasks(tasks, "dojo review", err)
+		},
+	}
+	cmd.Flags().StringVar(&why, "why", "", "your `REASON`, which later agents are told")
+	return cmd
+}

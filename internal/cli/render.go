@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/referee"
+	"github.com/dojo/dojo/internal/task"
+)
+
+// taskList is the JSON of the commands whose result is some tasks.
+type taskList struct {
+	Tasks []task.Task `json:"tasks"`
+}
+
+func (p *printer) status(s task.Status) painted {
+	switch s {
+	case task.Completed, task.Accepted:
+		return p.paint(good, string(s))
+	case task.Failed:
+		return p.paint(bad, string(s))
+	case task.Blocked, task.Claimed, task.Running:
+		return p.paint(caution, string(s))
+	default:
+		return p.paint(quiet, string(s))
+	}
+}
+
+// tasks prints a row for each task, and under it the reason for its status.
+func (p *printer) tasks(tasks []task.Task) {
+	var rows [][]painted
+	for _, t := range tasks {
+		rows = append(rows, []painted{p.paint(strong, t.ID), p.status(t.Status), p.paint(plain, firstLine(t.Title))})
+		if t.Reason != "" {
+			rows = append(rows, []painted{"", "", p.paint(quiet, firstLine(t.Reason))})
+		}
+	}
+	p.table(rows)
+}
+
+// heading introduces one task.
+func (p *printer) heading(t task.Task) {
+	p.linef("%s  %s  %s", p.paint(strong, t.ID), p.status(t.Status), p.paint(strong, firstLine(t.Title)))
+	facts := []string{t.Type}
+	if t.Agent != "" {
+		facts = append(facts, "by "+t.Agent, count(t.Attempts, "attempt"), cost(t.Agent, t.CostUSD))
+	}
+	if t.Branch != "" {
+		facts = append(facts, "on "+t.Branch)
+	}
+	if len(t.DependsOn) > 0 {
+		facts = append(facts, "after "+strings.Join(t.DependsOn, ", "))
+	}
+	p.linef("%s", p.paint(quiet, strings.Join(facts, " · ")))
+	if strings.Contains(t.Title, "\n") {
+		p.block("", plain, t.Title)
+	}
+	p.block("", caution, t.Reason)
+	if len(t.Spec.Findings) > 0 {
+		p.blank()
+	}
+	for _, f := range t.Spec.Findings {
+		p.linef("  %s", f)
+	}
+}
+
+func cost(agent string, usd *float64) string {
+	switch {
+	case agent == task.Builtin:
+		return "no cost"
+	case usd == nil:
+		return "cost not reported"
+	}
+	return fmt.Sprintf("$%.2f", *usd)
+}
+
+func (p *printer) verdicts(verdicts []referee.Verdict) {
+	tones := map[referee.Result]tone{referee.Pass: good, referee.Fail: bad, referee.Skip: quiet}
+	for _, v := range verdicts {
+		first, rest, _ := strings.Cut(v.Detail, "\n")
+		p.linef("  %s  %-11s  %s", p.paint(tones[v.Result], string(v.Result)), v.Name, first)
+		p.block(strings.Repeat(" ", 21), plain, rest)
+	}
+}
+
+func (p *printer) receipt(r *referee.Receipt) {
+	if r == nil {
+		return
+	}
+	p.blank()
+	p.verdicts(r.Gates)
+	p.block("  ", quiet, r.Confinement)
+	for _, warning := range r.Warnings {
+		p.linef("  %s %s", p.paint(caution, "warning:"), warning)
+	}
+}
+
+func (p *printer) diff(patch string) {
+	inHunk := false
+	for line := range strings.Lines(patch) {
+		inHunk = strings.HasPrefix(line, "@@") || inHunk && !strings.HasPrefix(line, "diff ")
+		t := map[byte]tone{'+': good, '-': bad, '@': quiet}[line[0]]
+		if !inHunk {
+			t = quiet
+		}
+		p.block("", t, line)
+	}
+}
+
+func (p *printer) skipped(skipped []check.Skipped) {
+	for _, s := range skipped {
+		p.linef("%s %s: %s", p.paint(caution, "skipped"), s.Check, s.Reason)
+	}
+}
+
+func (p *printer) holds(holds []task.Hold) {
+	for _, h := range holds {
+		text := "Waiting: " + h.Reason
+		if h.Findings > 0 {
+			text = fmt.Sprintf("Held back, %s: %s", count(h.Findings, "finding"), h.Reason)
+		}
+		if !h.Until.IsZero() {
+			text += ", until " + h.Until.Local().Format("Mon 15:04")
+		}
+		p.block("", caution, text)
+	}
+}
+
+// tally says how many tasks have each status.
+func tally(counts map[task.Status]int) string {
+	var parts []string
+	for _, status := range task.Statuses() {
+		if counts[status] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[status], status))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+func spend(s task.Spend) string {
+	switch {
+	case s.Tokens == 0:
+		return fmt.Sprintf("$%.2f", s.USD)
+	case s.USD == 0:
+		return count(int(s.Tokens), "token")
+	}
+	return fmt.Sprintf("$%.2f and %s", s.USD, count(int(s.Tokens), "token"))
+}

@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dojo/dojo/internal/app"
+	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/task"
+)
+
+func (s *session) newReview() *cobra.Command {
+	var checkout bool
+	cmd := &cobra.Command{
+		Use:   "review [ID]",
+		Short: "Show the verified changes that wait for you",
+		Long: `Show each change that waits, or one task's: its findings, receipt, cost and diff.
+
+--checkout prepares a checkout of the change for you to try. It is removed when
+you accept or reject the task, unless you have changed it.`,
+		Example: "  dojo review\n  dojo review 3fa9 --checkout",
+		Args:    cobra.MaximumNArgs(1),
+		RunE:    func(cmd *cobra.Command, args []string) error { return s.review(cmd.Context(), args, checkout) },
+	}
+	cmd.Flags().BoolVar(&checkout, "checkout", false, "prepare a checkout of the change, and print its path")
+	return cmd
+}
+
+// A change is a task with what a reviewer reads.
+type change struct {
+	task.Task
+	Findings []check.Finding `json:"findings"`
+	Diff     string          `json:"diff"`
+	Checkout string          `json:"checkout"`
+}
+
+func (s *session) review(ctx context.Context, ids []string, checkout bool) error {
+	repo, store, err := s.tasks(ctx)
+	if err != nil {
+		return err
+	}
+	tasks, err := store.List(ctx, task.Completed)
+	if len(ids) > 0 {
+		tasks = make([]task.Task, 1)
+		tasks[0], err = store.Get(ctx, ids[0])
+	}
+	if err != nil {
+		return err
+	}
+	if checkout && len(tasks) != 1 {
+		return fault.Input("usage", "--checkout needs the id of one task, and %d wait for review", len(tasks))
+	}
+	changes := []change{}
+	for _, t := range task.InOrder(tasks, func(task.Task) bool { return true }) {
+		c := change{Task: t, Findings: append([]check.Finding{}, t.Spec.Findings...)}
+		if c.Diff, err = diffOf(ctx, repo, t); err != nil {
+			return err
+		}
+		if checkout {
+			landing, err := repo.Landing(ctx)
+			if err != nil {
+				return err
+			}
+			if c.Checkout, err = landing.Lend(ctx, t); err != nil {
+				return err
+			}
+		}
+		changes = append(changes, c)
+	}
+	s.show(map[string][]change{"tasks": changes}, func(p *printer) { p.changes(changes) })
+	return nil
+}
+
+// diffOf shows the verified commit or, for a task that has none, the latest work on it.
+func diffOf(ctx context.Context, repo *app.Repository, t task.Task) (string, error) {
+	commit := t.Commit
+	if commit == "" {
+		commit = t.Draft
+	}
+	// Git may have collected the commit of a task that was decided long ago.
+	if found, err := repo.Git.Resolve(ctx, commit+"^"); commit == "" || found == "" {
+		return "", err
+	}
+	return repo.Git.Patch(ctx, commit+"^", commit)
+}
+
+func (p *printer) changes(changes []change) {
+	if len(changes) == 0 {
+		p.linef("Nothing waits for review.")
+		p.next("dojo work")
+		return
+	}
+	for i, c := range changes {
+		if i > 0 {
+			p.blank()
+		}
+		p.heading(c.Task)
+		p.receipt(c.Receipt)
+		p.blank()
+		p.diff(c.Diff)
+		if c.Checkout != "" {
+			p.linef("\nChecked out at %s", c.Checkout)
+		}
+	}
+	switch only := changes[0]; {
+	case len(changes) > 1:
+		p.next(`dojo accept --all, or dojo accept ID, or dojo reject ID --why "..."`)
+	case only.Status == task.Completed:
+		p.next("dojo accept " + only.ID + ", or dojo reject " + only.ID + ` --why "..."`)
+	default:
+		p.next("dojo task show " + only.ID)
+	}
+}

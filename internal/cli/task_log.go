@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dojo/dojo/internal/agent"
+	"github.com/dojo/dojo/internal/app"
+	"github.com/dojo/dojo/internal/task"
+)
+
+func (s *session) newTaskLog() *cobra.Command {
+	var follow bool
+	cmd := &cobra.Command{
+		Use:   "log ID",
+		Short: "Read the agents' conversation on a task",
+		Long: `Read what the agents thought, said and did on a task. Long output is cut, and
+the values of secret environment variables are masked.`,
+		Args: needsOne("a task's id"),
+		RunE: func(cmd *cobra.Command, args []string) error { return s.taskLog(cmd.Context(), args[0], follow) },
+	}
+	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "keep printing for as long as the task runs")
+	return cmd
+}
+
+func (s *session) taskLog(ctx context.Context, id string, follow bool) error {
+	repo, store, err := s.tasks(ctx)
+	if err != nil {
+		return err
+	}
+	for shown := 0; ; {
+		// The task is read first, so that the log read after it is complete if it has ended.
+		t, err := store.Get(ctx, id)
+		if err != nil {
+			return err
+		}
+		moments, err := store.Log(ctx, t.ID)
+		if err != nil {
+			return err
+		}
+		if !s.json {
+			shown = s.out.moments(moments, shown)
+		}
+		if !follow || !t.Status.Leased() {
+			s.show(map[string][]task.Moment{"moments": moments}, func(p *printer) {
+				if len(moments) == 0 {
+					p.linef("Task %s is %s, and nothing has been said about it.", t.ID, t.Status)
+				}
+				p.next(nextFor(t))
+			})
+			return nil
+		}
+		if err := awaitMore(ctx, repo); err != nil {
+			return err
+		}
+	}
+}
+
+// awaitMore also recovers, so that following a task whose holder has died comes to an end.
+func awaitMore(ctx context.Context, repo *app.Repository) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(time.Second / 4):
+	}
+	decisions, err := repo.Decisions(ctx)
+	if err != nil {
+		return err
+	}
+	return decisions.Recover(ctx)
+}
+
+// moments prints the turns and endings after the first skip of them, and returns how many there are.
+func (p *printer) moments(moments []task.Moment, skip int) (total int) {
+	for _, m := range moments {
+		if m.Conversation == nil {
+			if total++; total > skip {
+				p.linef("%s (%s, %.1fs)", p.paint(strong, firstLine(m.Synthesis)), count(m.TotalTurns, "turn"), m.DurationSeconds)
+			}
+			continue
+		}
+		for _, turn := range m.Turns {
+			if total++; total > skip {
+				p.turn(turn)
+			}
+		}
+	}
+	return total
+}
+
+func (p *printer) turn(turn agent.Turn) {
+	switch turn.Kind {
+	case agent.Thinking:
+		p.block("  ~ ", quiet, turn.Text)
+	case agent.Text:
+		p.block("  ", plain, turn.Text)
+	case agent.ToolUse:
+		p.block("  > ", caution, turn.Tool+": "+turn.Text)
+	case agent.ToolResult:
+		p.block("    ", quiet, turn.Text)
+	}
+}

@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dojo/dojo/internal/referee"
+)
+
+type verifyOptions struct {
+	base, head, accept string
+	allow              []string
+	allowTestChanges   bool
+}
+
+func (s *session) newVerify() *cobra.Command {
+	var opts verifyOptions
+	cmd := &cobra.Command{
+		Use:   "verify",
+		Short: "Put any change before the referee",
+		Long: `Judge a change, whoever made it: by default the working tree against HEAD.
+With --base, the change is what was added since the two parted, as in a pull
+request. The settings are the base commit's, so a change cannot loosen its own gates.
+
+The exit code is 1 if a gate fails.`,
+		Example: "  dojo verify\n  DOJO_TRUST=1 dojo verify --base origin/main",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return s.verify(cmd.Context(), opts) },
+	}
+	cmd.Flags().StringVar(&opts.base, "base", "HEAD", "the `REV` to compare with")
+	cmd.Flags().StringVar(&opts.head, "head", "", "the `REV` to judge (default: the working tree)")
+	cmd.Flags().StringVar(&opts.accept, "accept", "", "a `COMMAND` that must fail before the change and pass after it")
+	cmd.Flags().BoolVar(&opts.allowTestChanges, "allow-test-changes", false, "let the change alter what tests expect, and list each place")
+	cmd.Flags().StringArrayVar(&opts.allow, "allow", nil, "let the change touch this protected `PATH` (repeatable)")
+	return cmd
+}
+
+func (s *session) verify(ctx context.Context, opts verifyOptions) error {
+	repo, err := s.app.Repository(ctx)
+	if err != nil {
+		return err
+	}
+	base, err := repo.UseCommit(ctx, opts.base)
+	if err != nil {
+		return err
+	}
+	var head string
+	if opts.head != "" {
+		if head, err = repo.Resolve(ctx, opts.head); err != nil {
+			return err
+		}
+	}
+	named, err := paths(repo, opts.allow)
+	if err != nil {
+		return err
+	}
+	judge, err := repo.Referee()
+	if err != nil {
+		return err
+	}
+	terms := referee.Options{Scopes: []referee.Scope{{Named: named}}, AllowTestChanges: opts.allowTestChanges}
+	if command := strings.TrimSpace(opts.accept); command != "" {
+		terms.Acceptance = []string{command}
+	}
+	receipt, changed, err := judge.Verify(ctx, base, head, terms)
+	if err != nil {
+		return err
+	}
+	s.show(receipt, func(p *printer) {
+		switch {
+		case !changed:
+			p.linef("Nothing changed since %s, so there is nothing to verify.", opts.base)
+			return
+		case !receipt.Passed:
+			p.linef("%s the change since %s.", p.paint(bad, "Refused"), opts.base)
+		case receipt.Untested:
+			p.linef("%s the change since %s, but it is not tested.", p.paint(caution, "No gate refused"), opts.base)
+		default:
+			p.linef("%s the change since %s.", p.paint(good, "Verified"), opts.base)
+		}
+		p.receipt(&receipt)
+		if !receipt.Passed {
+			p.next("mend what the gates name, or, if it is meant, add --allow-test-changes or --allow PATH")
+		}
+	})
+	if !receipt.Passed {
+		return errNo
+	}
+	return nil
+}

@@ -1,0 +1,205 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dojo/dojo/internal/agent"
+	"github.com/dojo/dojo/internal/app"
+	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/work"
+)
+
+type workOptions struct {
+	work.Options
+	agent, depth, until string
+}
+
+func (s *session) newWork() *cobra.Command {
+	var opts workOptions
+	cmd := &cobra.Command{
+		Use:   "work [ID...]",
+		Short: "Fix the defects at HEAD, and run the tasks that wait",
+		Long: `Check the commit at HEAD, queue its defects, and run them and any tasks that
+you added. Built-in fixes come first, and need no agent. Each verified change
+waits on a branch of its own; your working tree, index and branch stay as they are.
+
+With IDs, only those tasks and the ones they depend on run.
+
+The exit code is 1 if a task ended failed or blocked, and 3 if the agent could not run.`,
+		Example: "  dojo work --agent none\n  dojo work --agent claude --budget 10 --until 07:00",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			for name, value := range map[string]float64{"max": float64(opts.Max), "parallel": float64(opts.Parallel), "budget": opts.BudgetUSD} {
+				if cmd.Flags().Changed(name) && (value <= 0 || math.IsNaN(value) || math.IsInf(value, 0)) {
+					return fault.Input("usage", "--%s must be a number above 0", name)
+				}
+			}
+			opts.IDs = args
+			return s.work(cmd.Context(), opts)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringSliceVar(&opts.Types, "type", nil, "work only on this `TYPE`, advice included (repeatable)")
+	flags.StringVar(&opts.Path, "path", "", "work only on what lies under `PATH`")
+	flags.StringVar(&opts.depth, "depth", "", "how far to go: links, docs, or full, which includes advice")
+	flags.IntVar(&opts.Max, "max", 0, "take on at most `N` tasks")
+	flags.IntVar(&opts.Parallel, "parallel", 0, "run at most `N` tasks at once (default: work.max_concurrent_agents)")
+	flags.StringVar(&opts.agent, "agent", "", "the agent's `NAME`, or none for built-in fixes only")
+	flags.Float64Var(&opts.BudgetUSD, "budget", 0, "spend at most this many `USD` in this run")
+	flags.StringVar(&opts.until, "until", "", "wait out quotas and throttles, and stop at `TIME` (07:00, or 8h)")
+	flags.BoolVar(&opts.DryRun, "dry-run", false, "show what would run, and store nothing")
+	return cmd
+}
+
+func (o *workOptions) parse(repo *app.Repository, now time.Time) (err error) {
+	if len(o.IDs) > 0 && (len(o.Types) > 0 || o.Path != "" || o.depth != "") {
+		return fault.Input("usage", "give either task ids or --type, --path and --depth, not both")
+	}
+	if o.Types, err = app.Types(o.Types); err != nil {
+		return err
+	}
+	o.Depth = check.Depth(slices.Index([]string{"", "links", "docs", "full"}, strings.ToLower(o.depth)))
+	if o.Depth < 0 {
+		return fault.Input("usage", "--depth is %q, and must be links, docs or full", o.depth)
+	}
+	if o.until != "" {
+		if o.Until, err = parseUntil(o.until, now); err != nil {
+			return err
+		}
+	}
+	if o.Path != "" {
+		o.Path, err = repo.Path(o.Path)
+	}
+	return err
+}
+
+// parseUntil reads a time of day as its next occurrence.
+func parseUntil(text string, now time.Time) (time.Time, error) {
+	if d, err := time.ParseDuration(text); err == nil && d > 0 {
+		return now.Add(d), nil
+	}
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04", "2006-01-02 15:04"} {
+		if t, err := time.ParseInLocation(layout, text, now.Location()); err == nil && t.After(now) {
+			return t, nil
+		}
+	}
+	for _, layout := range []string{"15:04", time.TimeOnly, "3pm", "3:04pm"} {
+		if clock, err := time.Parse(layout, strings.ToLower(strings.ReplaceAll(text, " ", ""))); err == nil {
+			t := time.Date(now.Year(), now.Month(), now.Day(), clock.Hour(), clock.Minute(), clock.Second(), 0, now.Location())
+			if !t.After(now) {
+				t = t.AddDate(0, 0, 1)
+			}
+			return t, nil
+		}
+	}
+	return time.Time{}, fault.Input("usage", "--until is %q, and must be in the future: a time of day like 07:00, or a length of time like 8h", text)
+}
+
+func (s *session) work(ctx context.Context, opts workOptions) error {
+	repo, err := s.app.Repository(ctx)
+	if err != nil {
+		return err
+	}
+	started := s.app.Now()
+	if err := opts.parse(repo, started); err != nil {
+		return err
+	}
+	live := newProgress(ctx, s.aside(), s.app.Now)
+	defer live.stop()
+	var ask func(agent.Provider) (bool, error)
+	if s.canAsk() {
+		ask = func(p agent.Provider) (bool, error) {
+			defer live.pause()()
+			return s.confirm(ctx, fmt.Sprintf("Some tasks need an agent. Let dojo use %s, now and later? It bills to %s.", p.Name, p.Billing))
+		}
+	}
+	chooser, err := s.app.Chooser(ctx, opts.agent, ask)
+	if err != nil {
+		return err
+	}
+	chosen := false
+	opts.Agent = func(ctx context.Context) (agent.Adapter, string, error) {
+		chosen = true
+		return chooser.Choose(ctx)
+	}
+
+	result, err := repo.Work(ctx, opts.Options, live.report)
+	live.stop()
+	if result.Tasks == nil {
+		return err
+	}
+	if err == nil && !chosen && opts.agent != "" && !opts.DryRun {
+		_, _, err = chooser.Choose(ctx)
+	}
+	s.show(result, func(p *printer) {
+		p.skipped(result.Skipped)
+		if opts.DryRun {
+			p.plan(result)
+		} else {
+			p.summary(result, s.app.Now().Sub(started))
+		}
+	})
+	if err == nil && result.Refused() {
+		return errNo
+	}
+	return errors.Join(err, context.Cause(ctx))
+}
+
+func (p *printer) plan(result work.Result) {
+	var rows [][]painted
+	for _, t := range result.Tasks {
+		who := "an agent, as " + t.Posture
+		if t.Agent == task.Builtin {
+			who = "the built-in fixer"
+		}
+		rows = append(rows, []painted{p.paint(strong, t.ID), p.paint(plain, firstLine(t.Title)), p.paint(quiet, who), p.paint(quiet, firstLine(t.Reason))})
+	}
+	p.table(rows)
+	p.holds(result.Held)
+	p.linef("This was a dry run, and stored nothing. A real one would start with %s.", count(len(rows), "task"))
+	if len(rows) > 0 {
+		p.next("dojo work")
+	}
+}
+
+func (p *printer) summary(result work.Result, took time.Duration) {
+	counts := map[task.Status]int{}
+	for _, t := range result.Tasks {
+		counts[t.Status]++
+	}
+	if len(result.Attempted) > 0 {
+		p.blank()
+	}
+	// A reason that several tasks share is given once, below.
+	tasks := slices.Clone(result.Tasks)
+	for i, t := range tasks {
+		if slices.ContainsFunc(result.Held, func(h task.Hold) bool { return h.Reason == t.Reason }) {
+			tasks[i].Reason = ""
+		}
+	}
+	p.tasks(tasks)
+	if len(tasks) == 0 {
+		p.linef("Nothing new to do: examined %s at HEAD, and no task is ready to run.", count(result.Files, "file"))
+	} else {
+		p.linef("\n%s. Took %s and spent %s.", tally(counts), took.Round(time.Second/10), spend(result.Spent))
+	}
+	p.holds(result.Held)
+	stuck := slices.IndexFunc(tasks, func(t task.Task) bool { return t.Status == task.Failed || t.Status == task.Blocked })
+	switch {
+	case counts[task.Completed] > 0:
+		p.next("dojo review")
+	case stuck >= 0:
+		p.next("dojo task show " + tasks[stuck].ID)
+	default:
+		p.next("dojo status")
+	}
+}

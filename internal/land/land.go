@@ -1,0 +1,200 @@
+// Package land delivers verified commits, to the user's branch or as pull
+// requests, and clears away what decided tasks leave behind.
+package land
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/git"
+	"github.com/dojo/dojo/internal/referee"
+	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/workspace"
+)
+
+// A Service carries out a person's decisions in one repository.
+type Service struct {
+	Repo       *git.Repo
+	Store      *task.Store
+	Workspaces *workspace.Manager
+	// Referee is needed only to accept and to lend.
+	Referee *referee.Referee
+	// Warn is told what could not be put right.
+	Warn func(string)
+}
+
+// Options say what to accept.
+type Options struct {
+	// IDs name the tasks. With All it is every task that waits, less the code changes that were not tested.
+	IDs []string
+	All bool
+	// PullRequest opens pull requests instead of moving the current branch.
+	PullRequest bool
+}
+
+// A Result is what became of the tasks that were considered.
+type Result struct {
+	// Tasks are accepted, sent back, or still completed with the reason that they were left out.
+	Tasks []task.Task `json:"tasks"`
+	// Recheck is the receipt for the replayed commits, if they had to be judged again.
+	Recheck *referee.Receipt `json:"recheck"`
+	// Branch is the one that was current.
+	Branch string `json:"-"`
+}
+
+// deciding runs do while no other decision is carried out in this clone, and tidies up after it.
+func (s *Service) deciding(ctx context.Context, do func() error) error {
+	lock, err := s.Workspaces.Lock(ctx, "landing")
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	if err := s.resume(ctx); err != nil {
+		return err
+	}
+	defer s.Tidy(ctx)
+	return do()
+}
+
+// Reject turns tasks down and deletes their branches.
+func (s *Service) Reject(ctx context.Context, why string, ids []string) (tasks []task.Task, err error) {
+	err = s.deciding(ctx, func() error {
+		tasks, err = s.Store.Reject(ctx, strings.TrimSpace(why), ids...)
+		return err
+	})
+	return tasks, err
+}
+
+// Cancel calls tasks off and deletes their branches.
+func (s *Service) Cancel(ctx context.Context, ids []string) (tasks []task.Task, err error) {
+	err = s.deciding(ctx, func() error {
+		tasks, err = s.Store.Cancel(ctx, ids...)
+		return err
+	})
+	return tasks, err
+}
+
+// Accept lands tasks, dependencies first. If it returns an error of the
+// refused class beside a result, the result says what happened to each.
+func (s *Service) Accept(ctx context.Context, opts Options) (result Result, err error) {
+	result.Tasks = []task.Task{}
+	err = s.deciding(ctx, func() error {
+		batch, waiting, err := s.choose(ctx, opts, &result)
+		if err != nil || len(batch) == 0 {
+			return err
+		}
+		ref, err := s.currentBranch(ctx)
+		if err != nil {
+			return err
+		}
+		result.Branch = strings.TrimPrefix(ref, "refs/heads/")
+		if opts.PullRequest {
+			return s.propose(ctx, batch, waiting, &result)
+		}
+		return s.land(ctx, ref, batch, waiting, &result)
+	})
+	return result, err
+}
+
+// choose returns the tasks to land, in order, and all that wait.
+func (s *Service) choose(ctx context.Context, opts Options, result *Result) (batch, waiting []task.Task, err error) {
+	if waiting, err = s.Store.List(ctx, task.Completed); err != nil {
+		return nil, nil, err
+	}
+	var named []string
+	for _, id := range opts.IDs {
+		t, err := s.Store.Get(ctx, id)
+		if err != nil {
+			return nil, nil, err
+		}
+		if t.Status != task.Completed {
+			return nil, nil, task.WrongStatus(t, "accepted", task.Completed)
+		}
+		named = append(named, t.ID)
+	}
+	for _, t := range task.InOrder(waiting, func(t task.Task) bool { return opts.All || slices.Contains(named, t.ID) }) {
+		obstacle, err := s.unmetDependency(ctx, t, batch)
+		switch {
+		case err != nil:
+			return nil, nil, err
+		case obstacle != "" && !opts.All:
+			return nil, nil, fault.Refused("dependency", "task %s cannot land: %s", t.ID, obstacle)
+		case obstacle != "":
+			result.leaveOut(t, obstacle)
+		case opts.All && t.Agent != task.Builtin && t.Receipt.Untested:
+			result.leaveOut(t, fmt.Sprintf("it changes code and was not tested; read it, then run `dojo accept %s`", t.ID))
+		default:
+			batch = append(batch, t)
+		}
+	}
+	return batch, waiting, nil
+}
+
+// unmetDependency describes a dependency that has not landed and is not about to.
+func (s *Service) unmetDependency(ctx context.Context, t task.Task, batch []task.Task) (string, error) {
+	for _, id := range t.DependsOn {
+		dependency, err := s.Store.Get(ctx, id)
+		if err != nil {
+			return "", err
+		}
+		if dependency.Status != task.Accepted && !contains(batch, id) {
+			return fmt.Sprintf("it depends on %s, which is %s and is not landing", id, dependency.Status), nil
+		}
+	}
+	return "", nil
+}
+
+func contains(tasks []task.Task, id string) bool {
+	return slices.ContainsFunc(tasks, func(t task.Task) bool { return t.ID == id })
+}
+
+func (r *Result) leaveOut(t task.Task, reason string) {
+	t.Reason = "left out: " + reason
+	r.Tasks = append(r.Tasks, t)
+}
+
+// currentBranch returns the branch to land on, if git is in a state to take commits.
+func (s *Service) currentBranch(ctx context.Context) (string, error) {
+	for sign, operation := range map[string]string{
+		"MERGE_HEAD": "merge", "rebase-merge": "rebase", "rebase-apply": "rebase",
+		"CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert",
+	} {
+		if _, err := os.Stat(filepath.Join(s.Repo.Dir, sign)); err == nil {
+			return "", fault.Refused("busy", "a %s is in progress: finish or abort it, then accept again", operation)
+		}
+	}
+	ref, err := s.Repo.Branch(ctx)
+	if err == nil && ref == "" {
+		return "", fault.Input("detached", "HEAD is detached, so there is no branch to land on: `git switch` to one, then accept again")
+	}
+	return ref, errors.Join(err, s.Repo.CheckIdentity(ctx))
+}
+
+func (s *Service) land(ctx context.Context, ref string, batch, waiting []task.Task, result *Result) error {
+	head, err := s.Repo.Head(ctx)
+	if err != nil {
+		return err
+	}
+	p, err := s.replay(ctx, head, batch, waiting)
+	if err != nil {
+		return err
+	}
+	if err := s.refuseOverlap(ctx, head, p.tip); err != nil {
+		return err
+	}
+	if err := s.recheck(ctx, p, result); err != nil {
+		return err
+	}
+	accepted, err := s.advance(ctx, journal{Ref: ref, From: head, To: p.tip, Landings: p.landings()})
+	if err != nil {
+		return err
+	}
+	result.Tasks = append(accepted, result.Tasks...)
+	return s.sendBack(ctx, p, result)
+}

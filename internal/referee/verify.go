@@ -1,0 +1,53 @@
+package referee
+
+import (
+	"context"
+
+	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/git"
+)
+
+// Verify judges what head adds to base, as a pull request would show it: from
+// the commit where the two part. An empty head is the user's working tree.
+// With nothing changed, the receipt passes and every gate is skipped.
+func (r *Referee) Verify(ctx context.Context, base, head string, opts Options) (receipt Receipt, changed bool, err error) {
+	if head == "" {
+		if head, err = r.commitWorkingTree(ctx); err != nil {
+			return Receipt{}, false, err
+		}
+	}
+	fork, err := r.Repo.Line(ctx, "merge-base", base, head)
+	if git.Exited(err, 1) {
+		return Receipt{}, false, fault.Input("revision",
+			"%s and %s have no commit in common here; in a shallow clone, run `git fetch --unshallow` first", git.Short(base), git.Short(head))
+	} else if err != nil {
+		return Receipt{}, false, err
+	}
+	changes, err := r.Repo.Diff(ctx, fork, head)
+	if err != nil || len(changes) == 0 {
+		receipt = Receipt{Passed: true, Base: fork, Head: head, Warnings: []string{}}
+		for _, gate := range r.Gates {
+			receipt.Gates = append(receipt.Gates, Verdict{gate.Name, Skip, "nothing changed"})
+		}
+		return receipt, false, err
+	}
+	receipt, err = r.Judge(ctx, fork, head, opts)
+	return receipt, true, err
+}
+
+// commitWorkingTree returns a commit of the working tree that no ref names.
+func (r *Referee) commitWorkingTree(ctx context.Context) (string, error) {
+	head, err := r.Repo.Head(ctx)
+	if err != nil {
+		return "", err
+	}
+	committed, err := r.Repo.Tree(ctx, head)
+	if err != nil {
+		return "", err
+	}
+	working, err := r.Bench.Workspaces.Snapshot(ctx, r.Config.Verify.Copy)
+	if err != nil || working == committed {
+		return head, err
+	}
+	return r.Repo.AsDojo().Commit(ctx, working, head, "The working tree, for dojo verify")
+}

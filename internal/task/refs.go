@@ -1,0 +1,73 @@
+package task
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+)
+
+// Refs are named for a task and a lease, so a holder that comes back late
+// cannot write over its successor's.
+const (
+	// DraftPrefix holds the refs that keep a task's commits alive, out of sight.
+	DraftPrefix = "refs/dojo/"
+	// BranchPrefix holds the branches of verified commits.
+	BranchPrefix = "refs/heads/dojo/"
+	// SpareBranchPrefix serves where the user's own branch "dojo" rules that out.
+	SpareBranchPrefix = "refs/heads/dojo-task/"
+)
+
+// Trailer is the key of the line that ties a commit to its task.
+const Trailer = "Dojo-Task"
+
+// Ref returns the name of the lease's ref under a prefix.
+func (l *Lease) Ref(prefix string) string {
+	return fmt.Sprintf("%s%s-%d", prefix, l.Task.ID, l.Task.Lease)
+}
+
+var refName = regexp.MustCompile(`/([0-9a-f]{8})-(\d+)$`)
+
+// ParseRef is the reverse of [Lease.Ref]. The id is "" for any other name.
+func ParseRef(ref string) (id string, lease int) {
+	match := refName.FindStringSubmatch(ref)
+	if match == nil {
+		return "", 0
+	}
+	lease, _ = strconv.Atoi(match[2]) // out of range, it is no lease of the task's
+	return match[1], lease
+}
+
+// InOrder returns the tasks that pick selects and those they depend on, as far
+// as these are in tasks. Each comes after its dependencies, and otherwise in
+// the order of completion, which is the order they were built on one another.
+func InOrder(tasks []Task, pick func(Task) bool) []Task {
+	tasks = slices.Clone(tasks)
+	slices.SortFunc(tasks, func(a, b Task) int {
+		return cmp.Or(a.CompletedAt.Compare(b.CompletedAt.Time), cmp.Compare(a.seq, b.seq))
+	})
+	byID := make(map[string]Task, len(tasks))
+	for _, t := range tasks {
+		byID[t.ID] = t
+	}
+	ordered := []Task{}
+	var visit func(id string)
+	visit = func(id string) {
+		t, ok := byID[id]
+		if !ok {
+			return
+		}
+		delete(byID, id)
+		for _, dependency := range t.DependsOn {
+			visit(dependency)
+		}
+		ordered = append(ordered, t)
+	}
+	for _, t := range tasks {
+		if pick(t) {
+			visit(t.ID)
+		}
+	}
+	return ordered
+}

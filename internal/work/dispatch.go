@@ -1,0 +1,194 @@
+package work
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/dojo/dojo/internal/agent"
+	"github.com/dojo/dojo/internal/attempt"
+	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/task"
+)
+
+// poll is how often a run looks for what other processes and people have changed.
+const poll = 2 * time.Second
+
+// A dispatcher is one run. Only the goroutine that calls loop touches it.
+type dispatcher struct {
+	*Service
+	opts   Options
+	holder string
+	since  time.Time
+
+	checked string // the commit that report is about
+	report  check.Report
+	held    []task.Hold
+
+	adapter agent.Adapter
+	whyNone string
+	chosen  bool
+
+	running, fixing int
+	done            chan outcome
+	// denials says why each pending task was not started in the latest round.
+	denials   map[string]*task.Denial
+	seen      map[string]bool
+	attempted []string
+	awaited   string
+}
+
+type outcome struct {
+	task    task.Task
+	builtin bool
+	err     error
+}
+
+// loop starts what it can, and again whenever a task ends. After an error it
+// starts nothing more, and returns when the running tasks have ended.
+func (d *dispatcher) loop(parent context.Context) (failure error) {
+	ctx, cancel := context.WithCancel(parent)
+	defer cancel()
+	if !d.opts.Until.IsZero() {
+		defer time.AfterFunc(d.opts.Until.Sub(d.since), cancel).Stop()
+	}
+	d.done = make(chan outcome)
+	for {
+		if failure == nil && ctx.Err() == nil {
+			if err := d.round(ctx); ctx.Err() == nil {
+				failure = err
+			}
+		}
+		stopping := failure != nil || ctx.Err() != nil
+		if d.running == 0 && (stopping || !d.worthWaiting()) {
+			return cmp.Or(context.Cause(parent), failure, d.providerFault())
+		}
+		var tick <-chan time.Time
+		var ended <-chan struct{}
+		if !stopping {
+			tick, ended = time.After(poll), ctx.Done()
+		}
+		select {
+		case <-tick:
+		case <-ended:
+		case o := <-d.done:
+			if d.running--; o.builtin {
+				d.fixing--
+			}
+			d.Report(attempt.Event{Kind: attempt.Ended, Task: o.task})
+			failure = cmp.Or(failure, o.err)
+		}
+	}
+}
+
+// round brings the queue up to date and starts every task that may start.
+func (d *dispatcher) round(ctx context.Context) error {
+	released, err := d.Store.Reap(ctx, d.Workspaces.Gone)
+	if err != nil {
+		return err
+	}
+	for _, t := range released {
+		d.Report(attempt.Event{Kind: attempt.Warning, Task: t, Text: t.Reason})
+	}
+	// Each claim makes room in the queue, so filling and claiming alternate until neither does anything.
+	for again := true; again; {
+		queued, err := d.refill(ctx)
+		if err != nil {
+			return err
+		}
+		d.held = queued.Held
+		pending, err := d.pending(ctx)
+		if err != nil {
+			return err
+		}
+		for _, t := range slices.Concat(queued.Obsolete, pending) {
+			d.seen[t.ID] = true
+		}
+		before := d.running
+		if err := d.startAll(ctx, pending); err != nil {
+			return err
+		}
+		again = d.running > before && len(d.held) > 0
+	}
+	return nil
+}
+
+func (d *dispatcher) startAll(ctx context.Context, pending []task.Task) error {
+	d.denials = map[string]*task.Denial{}
+	var general *task.Denial
+	for _, t := range pending {
+		var denial *task.Denial
+		var err error
+		switch {
+		case t.Waiting:
+		case d.opts.Max > 0 && len(d.attempted) >= d.opts.Max && !slices.Contains(d.attempted, t.ID):
+			denial = &task.Denial{Reason: fmt.Sprintf("this run has reached --max %d", d.opts.Max), Final: true}
+		case d.running >= cmp.Or(d.opts.Parallel, d.Config.Work.MaxConcurrentAgents), !t.Fixable && d.fixing > 0:
+		case !t.Fixable && general != nil:
+			denial = general
+		default:
+			denial, err = d.start(ctx, t)
+		}
+		if err != nil {
+			return err
+		}
+		if denial != nil && denial.General {
+			general = denial
+		}
+		d.denials[t.ID] = denial
+	}
+	return nil
+}
+
+func (d *dispatcher) start(ctx context.Context, t task.Task) (*task.Denial, error) {
+	builtin, err := d.assign(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	claim := task.Claim{Holder: d.holder, Since: d.since, Agent: task.Builtin, Config: d.Config, BudgetUSD: d.opts.BudgetUSD}
+	if !builtin {
+		if d.adapter == nil {
+			return &task.Denial{Reason: d.whyNone, General: true, Final: true}, nil
+		}
+		claim.Agent, claim.ReportsCost = d.adapter.Name(), d.adapter.ReportsCost()
+	}
+	lease, denial, err := d.Store.Claim(ctx, t.ID, claim)
+	if lease == nil {
+		return denial, err
+	}
+	if !slices.Contains(d.attempted, t.ID) {
+		d.attempted = append(d.attempted, t.ID)
+	}
+	if d.running++; builtin {
+		d.fixing++
+	}
+	go func(adapter agent.Adapter) {
+		ended, err := d.Do(ctx, lease, adapter)
+		d.done <- outcome{ended, builtin, err}
+	}(d.adapter)
+	return nil, nil
+}
+
+// assign reports whether the built-in fixer takes the task, and otherwise has the agent chosen.
+func (d *dispatcher) assign(ctx context.Context, t task.Task) (builtin bool, err error) {
+	if t.Fixable {
+		// The fixer cannot read what a person has said about its work, so an agent takes over if there is one.
+		notes, err := d.Store.Notes(ctx, t)
+		if err != nil || !slices.ContainsFunc(notes, func(n task.Note) bool { return n.Task == t.ID && n.Kind != task.Conflict }) {
+			return true, err
+		}
+	}
+	if !d.chosen {
+		if d.adapter, d.whyNone, err = d.opts.Agent(ctx); err != nil {
+			return false, err
+		}
+		d.chosen = true
+		if d.adapter != nil && d.opts.BudgetUSD > 0 && !d.adapter.ReportsCost() {
+			d.Report(attempt.Event{Kind: attempt.Warning, Text: d.adapter.Name() +
+				" reports no cost, so --budget cannot hold it; work.tokens_per_task, work.tokens_per_day and work.timeout do"})
+		}
+	}
+	return t.Fixable && d.adapter == nil, nil
+}

@@ -1,0 +1,93 @@
+package work
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/tree"
+)
+
+// refill offers the findings at HEAD to the queue. It checks again only when HEAD has moved.
+func (d *dispatcher) refill(ctx context.Context) (task.Queued, error) {
+	if len(d.opts.IDs) > 0 {
+		return task.Queued{}, nil
+	}
+	head, err := d.Repo.Head(ctx)
+	if err != nil {
+		return task.Queued{}, err
+	}
+	if head != d.checked {
+		t, err := d.Trees.Commit(ctx, head)
+		if err != nil {
+			return task.Queued{}, err
+		}
+		opts := check.Options{Ignore: d.Config.Check.Ignore, Fixes: true}
+		if d.opts.Path != "" {
+			opts.Paths = []string{d.opts.Path}
+		}
+		rules := slices.DeleteFunc(slices.Clone(d.Rules), func(r check.Rule) bool { return !d.selectsType(r.Type) })
+		if d.report, err = check.Run(ctx, t, rules, opts); err != nil {
+			return task.Queued{}, err
+		}
+		d.checked = head
+	}
+	target, err := d.Repo.Branch(ctx)
+	if err != nil {
+		return task.Queued{}, err
+	}
+	advice := len(d.opts.Types) > 0 || d.opts.Depth == check.DepthFull
+	return d.Store.Queue(ctx, task.Scan{
+		Commit: head, Found: d.report.Findings, Covers: d.selects,
+		Wanted: slices.DeleteFunc(slices.Clone(d.report.Findings), func(f check.Finding) bool {
+			return f.Tier != check.Defect && (f.Tier != check.Advice || !advice)
+		}),
+		Draft: func(findings []check.Finding) task.Task {
+			t := d.draft(findings)
+			t.Base, t.Target = head, target
+			return t
+		},
+		Limits: d.Config.Work, DryRun: d.opts.DryRun,
+	})
+}
+
+func (d *dispatcher) selectsType(name string) bool {
+	if len(d.opts.Types) > 0 && !slices.Contains(d.opts.Types, name) {
+		return false
+	}
+	return d.opts.Depth == 0 || d.opts.Depth == check.DepthFull ||
+		slices.ContainsFunc(d.Rules, func(r check.Rule) bool { return r.Type == name && r.Depth <= d.opts.Depth })
+}
+
+func (d *dispatcher) selects(t task.Task) bool {
+	if len(d.opts.IDs) > 0 {
+		return slices.Contains(d.opts.IDs, t.ID)
+	}
+	under := func(name string) bool { return name != "" && tree.Match([]string{d.opts.Path}, name) }
+	return d.selectsType(t.Type) && (!t.Held || len(d.opts.Types) > 0) &&
+		(d.opts.Path == "" || under(t.Path) || slices.ContainsFunc(t.Spec.Scope.Paths, under))
+}
+
+// pending lists the selected tasks that wait, in the order to try them.
+func (d *dispatcher) pending(ctx context.Context) ([]task.Task, error) {
+	tasks, err := d.Store.List(ctx, task.Pending)
+	tasks = slices.DeleteFunc(tasks, func(t task.Task) bool { return !d.selects(t) })
+	prioritize(tasks)
+	return tasks, err
+}
+
+// prioritize puts built-in fixes first, then what is critical, and otherwise keeps the order.
+func prioritize(tasks []task.Task) {
+	rank := func(t task.Task) (n int) {
+		if !t.Fixable {
+			n += 2
+		}
+		if !t.Critical {
+			n++
+		}
+		return n
+	}
+	slices.SortStableFunc(tasks, func(a, b task.Task) int { return cmp.Compare(rank(a), rank(b)) })
+}
