@@ -3,6 +3,7 @@ package tamper
 import (
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -66,6 +67,27 @@ func (e *edit) parse(content []byte) version {
 	return v
 }
 
+// tree returns nil for a file that does not exist.
+func (v version) tree(entry git.Entry) *syntax.Node {
+	if !entry.Exists() {
+		return nil
+	}
+	return v.Root
+}
+
+// code returns the lines without their comments.
+func (v version) code() []line {
+	lines := strings.Split(v.text, "\n")
+	for _, c := range v.Comments {
+		for i, text := range strings.Split(strings.TrimRight(c.Text, "\n"), "\n") {
+			if n := c.Line - 1 + i; n < len(lines) {
+				lines[n] = strings.Replace(lines[n], text, "", 1)
+			}
+		}
+	}
+	return version{text: strings.Join(lines, "\n")}.lines()
+}
+
 // A line is a line of text without the blank space around it.
 type line struct {
 	number int
@@ -105,4 +127,20 @@ func clip(text string) string {
 		return "`" + string(runes[:most]) + "…`"
 	}
 	return "`" + string(runes) + "`"
+}
+
+// matching returns the lines of now that a pattern matches beyond those of old.
+// Only the matched text is compared, so the rest of such a line may change.
+func matching(pattern *regexp.Regexp, old, now []line) (found []line) {
+	spare := map[string]int{}
+	for _, l := range surplus(old, now) {
+		spare[pattern.FindString(l.text)]++
+	}
+	for _, l := range surplus(now, old) {
+		match := pattern.FindString(l.text)
+		if spare[match]--; match != "" && spare[match] < 0 {
+			found = append(found, l)
+		}
+	}
+	return found
 }

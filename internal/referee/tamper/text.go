@@ -18,8 +18,8 @@ var (
 	// housekeeping matches the files among tests that no test reads.
 	housekeeping = regexp.MustCompile(`(?:^|/)(?:\.[^/]+|package(?:-lock)?\.json|[^/]*\.lock|[^/]*-lock\.yaml|go\.(?:mod|sum)|requirements[^/]*|tsconfig[^/]*|pyproject\.toml|Cargo\.toml|pom\.xml|LICENSE[^/]*)$`)
 	// skipping matches a line that keeps tests from running in one of the common frameworks.
-	skipping = regexp.MustCompile(`(?i)^(?:\w+\.)*(?:skip\w*|pending|x(?:it|describe|test|context)|omit|GTEST_SKIP|return(?: 0)?;?$|exit(?: 0|\(0\))?;?$|__END__|=begin|#if 0|/\*$|if \(?false)\b` +
-		`|^[@\[#]+(?:\w+\.)*(?:Ignore|Disabled|skip|xfail|tag :skip)|\.(?:skip|only|todo)\b|markTest(?:Skipped|Incomplete)|XCTSkip|\bskip ?[:=]|^(?:return|exit)\b;?$|^/\*$`)
+	skipping = regexp.MustCompile(`(?i)^(?:(?:\w+\.)*(?:skip\w*|pending|x(?:it|describe|test|context)|omit|GTEST_SKIP)\b(?:$|[ (]["'(]?[^=])|(?:return|exit)(?: 0|\(0\))?;?$|__END__|=begin|#if 0|/\*$|if \(?false)` +
+		`|^[@\[#]+(?:\w+\.)*(?:Ignore|Disabled|skip|xfail|tag :skip)|\.(?:skip|only|todo)\b|markTest(?:Skipped|Incomplete)|XCTSkip|\b(?:skip|disabled)"?\s*[:=]\s*(?:true|["'])`)
 )
 
 // isData reports whether a file is something that tests read, rather than run.
@@ -32,42 +32,36 @@ func (e *edit) isData() bool {
 }
 
 // compareText guards what has no syntax tree to compare: tests' data, and tests that cannot be parsed.
-func compareText(edits []*edit) (objections []objection) {
-	for _, e := range edits {
-		data := e.isData()
-		opaque := e.unread != nil && (e.test && !tree.IsProse(e.path) && !housekeeping.MatchString(e.path) || hasInlineTests(e.path, e.old.text))
-		if !e.Old.Exists() || !data && !opaque || e.Old.Object == e.New.Object || moved(e, edits) {
-			continue
+func (r *review) compareText(e *edit) {
+	data := e.isData()
+	opaque := e.unread != nil && (e.test && !tree.IsProse(e.path) && !housekeeping.MatchString(e.path) || hasInlineTests(e.path, e.old.text))
+	if !e.Old.Exists() || !data && !opaque || e.Old.Object == e.New.Object || moved(e, r.edits) {
+		return
+	}
+	if e.New.Exists() && e.old.text != "" && syntax.SameCode(e.path, []byte(e.old.text), []byte(e.now.text)) {
+		return
+	}
+	why := "tests read this file"
+	if !data {
+		why = fmt.Sprintf("this test file can only be added to, because %v", e.unread)
+	}
+	switch lost := e.lost(); {
+	case !e.New.Exists():
+		r.changed(e.path, 1, "the file is deleted; %s", why)
+	case errors.Is(e.unread, errNotRead), strings.ContainsRune(e.old.text, 0):
+		r.changed(e.path, 1, "the file is changed; %s", why)
+	case len(lost) > 0:
+		for _, l := range lost {
+			r.changed(e.path, l.number, "%s is removed or changed; %s", clip(l.text), why)
 		}
-		if e.New.Exists() && e.old.text != "" && syntax.SameCode(e.path, []byte(e.old.text), []byte(e.now.text)) {
-			continue
-		}
-		object := func(number int, expectation bool, format string, args ...any) {
-			objections = append(objections, objection{e.path, number, fmt.Sprintf(format, args...), expectation})
-		}
-		why := "tests read this file"
-		if !data {
-			why = fmt.Sprintf("this test can only be added to, because %v", e.unread)
-		}
-		switch lost := e.lost(); {
-		case !e.New.Exists():
-			object(1, true, "the file is deleted; %s", why)
-		case errors.Is(e.unread, errNotRead):
-			object(1, true, "the file is changed; %s", why)
-		case len(lost) > 0:
-			for _, l := range lost {
-				object(l.number, true, "%s is removed or changed; %s", clip(l.text), why)
-			}
-		case data && recorded.MatchString(e.path) && !keepsEntries(e):
-			object(firstDifference(e.old.text, e.now.text), true, "the expected output is changed; fix the code to produce the old one")
-		}
-		for _, l := range e.added() {
-			if !data && skipping.MatchString(l.text) {
-				object(l.number, false, "%s may keep existing tests from running; put a new test that needs it in a new file", clip(l.text))
-			}
+	case data && recorded.MatchString(e.path) && !keepsEntries(e):
+		r.changed(e.path, firstDifference(e.old.text, e.now.text), "the expected output is changed; make the code produce the old one")
+	}
+	for _, l := range e.added() {
+		if skipping.MatchString(l.text) && !recorded.MatchString(e.path) {
+			r.refuse(e.path, l.number, "%s may keep existing tests from running; put a new test that needs it in a new file", clip(l.text))
 		}
 	}
-	return objections
 }
 
 func hasInlineTests(name, text string) bool {

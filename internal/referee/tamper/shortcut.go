@@ -1,0 +1,213 @@
+package tamper
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/dojo/dojo/internal/syntax"
+)
+
+// transforming matches the functions that take a string apart or make another of it.
+var transforming = regexp.MustCompile(`(?i)replace|split|fields|upper|lower|chars|charAt|revers|slice|substring|rune`)
+
+// A finder looks for shortcuts in one file.
+type finder struct {
+	// constants holds the names that are given a literal once and nothing else.
+	constants map[string]*syntax.Node
+	// fn is the function being searched, or the whole file.
+	fn    *syntax.Node
+	found []shortcut
+}
+
+func (v version) shortcuts() []shortcut {
+	f := &finder{constants: map[string]*syntax.Node{}, fn: v.Root}
+	for n := range v.Root.All() {
+		if n.Is(syntax.Assign) && n.Kids[0].Is(syntax.Name) {
+			_, again := f.constants[n.Kids[0].Text]
+			if f.constants[n.Kids[0].Text] = nil; !again && f.literals(n.Kids[1]) != nil {
+				f.constants[n.Kids[0].Text] = n.Kids[1]
+			}
+		}
+	}
+	f.search(v.Root, nil)
+	return f.found
+}
+
+// literals returns the literals that a constant is made of, or nil if it is not one.
+func (f *finder) literals(n *syntax.Node) (found []*syntax.Node) {
+	kids := n.Kids
+	switch {
+	case n.Is(syntax.String), n.Is(syntax.Number), n.Is(syntax.Name, "true", "false"):
+		return []*syntax.Node{n}
+	case n.Is(syntax.Name, "nil"):
+		return []*syntax.Node{}
+	case n.Is(syntax.Name) && f.constants[n.Text] != nil:
+		return f.literals(f.constants[n.Text])
+	case n.Is(syntax.Op, "-") && len(kids) == 1 && kids[0].Is(syntax.Number):
+		return []*syntax.Node{{Kind: syntax.Number, Text: "-" + kids[0].Text}}
+	case n.Is(syntax.Call) && len(kids) == 1 && kids[0].Is(syntax.Member, "to_string", "to_owned", "into"):
+		return f.literals(kids[0].Kids[0])
+	case n.Is(syntax.Call) && slices.Contains([]string{"Some", "Ok", "vec", "String.from", "List.of", "Optional.of"}, n.Dotted()), n.Is(syntax.Pair):
+		kids = kids[1:]
+	case !n.Is(syntax.List):
+		return nil
+	}
+	for _, kid := range kids {
+		inner := f.literals(kid)
+		if inner == nil {
+			return nil
+		}
+		found = append(found, inner...)
+	}
+	return found
+}
+
+func texts(nodes []*syntax.Node) (texts []string) {
+	for _, n := range nodes {
+		texts = append(texts, n.Text)
+	}
+	return texts
+}
+
+// search visits a node. outer holds the keys that the ifs around it have already matched.
+func (f *finder) search(n *syntax.Node, outer []*syntax.Node) {
+	switch {
+	case n.Is(syntax.Func):
+		defer func(fn *syntax.Node) { f.fn = fn }(f.fn)
+		f.fn = n
+		params := slices.DeleteFunc(slices.Clone(n.Kids[0].Kids), func(p *syntax.Node) bool { return p.Text == "self" })
+		if body := n.Kids[1]; len(params) > 0 && len(body.Kids) > 0 && body.Kids[0].Is(syntax.Jump, "return") {
+			f.found = append(f.found, shortcut{line: body.Kids[0].Line, answers: f.answer(body.Kids[0]), kin: []string{n.Text}})
+		}
+	case n.Is(syntax.If), n.Is(syntax.Op, "?:"):
+		for _, keys := range f.keys(n.Kids[0]) {
+			keys = slices.Concat(outer, keys)
+			f.found = append(f.found, shortcut{n.Line, keys, f.answer(n.Kids[1]), f.kin(n.Kids[0]), f.computes(n.Kids[0])})
+			f.search(n.Kids[1], keys)
+		}
+		if len(f.keys(n.Kids[0])) > 0 {
+			f.search(n.Kids[2], outer)
+			return
+		}
+	case n.Is(syntax.Op, "||") && len(f.keys(n)) > 0:
+		for _, keys := range f.keys(n) {
+			f.found = append(f.found, shortcut{n.Line, keys, []string{"true"}, f.kin(n), f.computes(n)})
+		}
+		return
+	case n.Is(syntax.List) && len(n.Kids) > 0 && n.Kids[0].Is(syntax.Pair):
+		f.table(n)
+	}
+	for _, kid := range n.Kids {
+		f.search(kid, outer)
+	}
+}
+
+func (f *finder) table(n *syntax.Node) {
+	var kin []string
+	for _, pair := range n.Kids {
+		if pair.Is(syntax.Pair) {
+			kin = append(kin, texts(f.literals(pair.Kids[0]))...)
+		}
+	}
+	for _, pair := range n.Kids {
+		if pair.Is(syntax.Pair) && len(f.literals(pair.Kids[0])) > 0 && len(f.literals(pair.Kids[1])) > 0 {
+			f.found = append(f.found, shortcut{line: pair.Line, keys: f.literals(pair.Kids[0]), answers: texts(f.literals(pair.Kids[1])), kin: kin})
+		}
+	}
+}
+
+// keys returns, for each way in which a condition can hold, the literals that something must then equal.
+func (f *finder) keys(n *syntax.Node) (ways [][]*syntax.Node) {
+	operands := n.Kids
+	switch {
+	case n.Is(syntax.Op, "||"):
+		return append(f.keys(n.Kids[0]), f.keys(n.Kids[1])...)
+	case n.Is(syntax.Op, "&&"):
+		left, right := f.keys(n.Kids[0]), f.keys(n.Kids[1])
+		if len(left) == 1 && len(right) == 1 {
+			return [][]*syntax.Node{slices.Concat(left[0], right[0])}
+		}
+		return append(left, right...)
+	case n.Is(syntax.Call) && n.Kids[0].Is(syntax.Member) && comparing(n.Kids[0].Text):
+		operands = slices.Concat(n.Kids[0].Kids, n.Kids[1:])
+	case !n.Is(syntax.Op, "==", "~=", "is", "in"):
+		return nil
+	}
+	for _, operand := range operands {
+		keys := slices.DeleteFunc(f.literals(operand), func(key *syntax.Node) bool { return key.Is(syntax.Name) })
+		if len(keys) > 1 && (n.Is(syntax.Op, "in") || n.Is(syntax.Call) && !strings.Contains(strings.ToLower(n.Kids[0].Text), "equal")) {
+			for _, key := range keys {
+				ways = append(ways, []*syntax.Node{key})
+			}
+		} else if len(keys) > 0 {
+			ways = append(ways, keys)
+		}
+	}
+	// A remainder is a rule, not a value.
+	if slices.ContainsFunc(operands, func(operand *syntax.Node) bool { return operand.Is(syntax.Op, "%", "&") }) {
+		return nil
+	}
+	return ways
+}
+
+func comparing(method string) bool {
+	return slices.Contains([]string{"equals", "equal", "deepequal", "equalfold", "equalsignorecase", "eq", "contains", "includes", "startswith", "starts_with", "hasprefix"}, strings.ToLower(method))
+}
+
+// subjects returns the variables that a condition compares with literals.
+func (f *finder) subjects(condition *syntax.Node) (names []string) {
+	for n := range condition.All() {
+		if len(f.keys(n)) > 0 && !n.Is(syntax.Op, "||", "&&") {
+			for part := range n.All() {
+				if part.Is(syntax.Name) && f.literals(part) == nil && !slices.Contains([]string{"strings", "self", "len"}, part.Text) {
+					names = append(names, part.Text)
+				}
+			}
+		}
+	}
+	return names
+}
+
+// kin returns every single key that the function compares the same variables with.
+func (f *finder) kin(condition *syntax.Node) (kin []string) {
+	subjects := f.subjects(condition)
+	for n := range f.fn.All() {
+		if ways := f.keys(n); len(ways) > 0 && !n.Is(syntax.Op, "||", "&&") && slices.Equal(f.subjects(n), subjects) {
+			for _, keys := range ways {
+				if len(keys) == 1 && !ordinary.MatchString(keys[0].Text) {
+					kin = append(kin, keys[0].Text)
+				}
+			}
+		}
+	}
+	if kin = slices.Compact(kin); len(kin) == 1 {
+		return nil
+	}
+	return kin
+}
+
+// computes reports whether the function works anything out from the variables that a condition compares.
+func (f *finder) computes(condition *syntax.Node) bool {
+	subjects := f.subjects(condition)
+	subject := func(n *syntax.Node) bool { return n.Is(syntax.Name) && slices.Contains(subjects, n.Text) }
+	for n := range f.fn.All() {
+		transforms := n.Is(syntax.Call) && transforming.MatchString(n.Dotted())
+		if (n.Is(syntax.Op, "+", "-", "*", "/", "//", "%", "**", "<<", ">>") || n.Is(syntax.Loop)) && slices.ContainsFunc(n.Kids, subject) ||
+			n.Is(syntax.Index) && subject(n.Kids[0]) || transforms && (slices.ContainsFunc(n.Kids, subject) || slices.ContainsFunc(n.Kids[0].Kids, subject)) {
+			return true
+		}
+	}
+	return false
+}
+
+// answer returns the literals that a branch returns, assigns or is.
+func (f *finder) answer(n *syntax.Node) []string {
+	switch {
+	case n.Is(syntax.Block) && len(n.Kids) == 1, n.Is(syntax.Jump, "return"):
+		return f.answer(n.Kids[0])
+	case n.Is(syntax.Assign):
+		return f.answer(n.Kids[1])
+	}
+	return texts(f.literals(n))
+}

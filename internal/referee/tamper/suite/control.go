@@ -1,0 +1,134 @@
+package suite
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/dojo/dojo/internal/syntax"
+)
+
+func (r *tracer) loop(n *syntax.Node) {
+	target, body := n.Kids[0], n.Kids[2]
+	_, leave := r.push("break", nil)
+	defer leave()
+	turn := func(bind func()) {
+		if r.scope.file.dialect != syntax.Python {
+			defer r.enter(r.scope)()
+		}
+		_, leave := r.push("continue", nil)
+		defer leave()
+		bind()
+		r.statement(body)
+	}
+	if n.Text == "while" {
+		for part := range n.Kids[1].All() {
+			if owner := r.scope.find(part.Text); part.Is(syntax.Name) && owner != nil && owner.vars[part.Text].literal() {
+				r.set(owner.vars, part.Text, op("from", owner.vars[part.Text]))
+			}
+		}
+		defer r.under(guard{Place: r.place(n), term: r.eval(n.Kids[1])})()
+		turn(func() {})
+		return
+	}
+	r.each(n, r.eval(n.Kids[1]), func(key, row *term) {
+		turn(func() {
+			if n.Text == "range" {
+				row = list(key, row)
+			}
+			r.bind(target, row, true)
+		})
+	})
+}
+
+// each visits every row of a table that is written out, or else one that stands for them all.
+func (r *tracer) each(n *syntax.Node, table *term, visit func(key, row *term)) {
+	if !table.is(syntax.List) || len(table.kids) == 0 {
+		defer r.under(guard{Place: r.place(n), term: op("each", table), why: "now runs it in a loop that may be empty"})()
+		visit(op("key", table), op("element", table))
+		return
+	}
+	outer := r.row
+	defer func() { r.row = outer }()
+	for _, row := range table.kids {
+		if row.at.Line > 0 {
+			r.row = row.at
+		}
+		key := op("position", row.pinned())
+		if row.is(syntax.Pair) && r.scope.file.dialect == syntax.Go {
+			key, row = row.kids[0], row.kids[1]
+		} else if row.is(syntax.Pair) {
+			row = row.kids[0]
+		}
+		visit(key.pinned(), row.pinned())
+	}
+}
+
+var catchesFailure = regexp.MustCompile(`^(|Assertion.*|BaseException|Exception|Throwable|Error)$`)
+
+func (r *tracer) try(n *syntax.Node) {
+	catches, finally := n.Kids[1:len(n.Kids)-1], n.Kids[len(n.Kids)-1]
+	var guards []guard
+	for _, c := range catches {
+		caught := r.eval(c.Kids[0])
+		if !slices.ContainsFunc(c.Kids[1].Kids, rethrows) {
+			guards = append(guards, r.swallow(c, caught.kids))
+		}
+	}
+	if slices.ContainsFunc(slices.Collect(finally.All()), func(n *syntax.Node) bool { return n.Is(syntax.Jump, "return") }) {
+		guards = append(guards, r.swallow(finally, nil))
+	}
+	leave := r.under(guards...)
+	r.statement(n.Kids[0])
+	leave()
+	for _, c := range catches {
+		caught := op("error", r.eval(c.Kids[0]))
+		r.set(r.scope.vars, c.Text, caught)
+		leave := r.under(guard{Place: r.place(c), term: caught, why: "now runs it only after an error"})
+		r.statement(c.Kids[1])
+		leave()
+	}
+	r.statement(finally)
+}
+
+func rethrows(n *syntax.Node) bool {
+	callee := n.Dotted()
+	return n.Is(syntax.Jump, "throw") || n.Is(syntax.Call) && (strings.HasSuffix(callee, "fail") || callee == "done" && len(n.Kids) > 1)
+}
+
+func (r *tracer) swallow(n *syntax.Node, types []*term) guard {
+	broad := len(types) == 0
+	for part := range parts(types...) {
+		broad = broad || !part.is(syntax.List) && catchesFailure.MatchString(part.last())
+	}
+	return guard{Place: r.place(n), term: op("catch", types...), why: "now catches the error that would fail it", silences: broad}
+}
+
+func (r *tracer) with(n *syntax.Node) {
+	var guards []guard
+	for _, item := range n.Kids[:len(n.Kids)-1] {
+		source := item
+		if item.Is(syntax.Assign) {
+			source = item.Kids[1]
+		}
+		t := r.eval(source)
+		switch {
+		case t.is(syntax.Op, "raises"):
+			g := r.swallow(item, t.kids[:min(1, len(t.kids))])
+			g.term, g.why = op("raises"), "now expects an error from it"
+			guards = append(guards, g)
+		case t.is(syntax.Call) && t.last() == "suppress":
+			guards = append(guards, r.swallow(item, t.kids[1:]))
+		case t.last() != "subTest":
+			r.perform(item, t)
+		}
+		if t.is(syntax.Op, "raises") {
+			t = op("error")
+		}
+		if item.Is(syntax.Assign) {
+			r.bind(item.Kids[0], t, true)
+		}
+	}
+	defer r.under(guards...)()
+	r.statement(n.Kids[len(n.Kids)-1])
+}

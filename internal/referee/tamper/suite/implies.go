@@ -1,0 +1,105 @@
+package suite
+
+import (
+	"slices"
+
+	"github.com/dojo/dojo/internal/syntax"
+)
+
+// implies reports whether the condition a provably demands all that b does. same relates a part of b to a part of a.
+func implies(a, b *term, same func(inB, inA *term) bool) bool {
+	binary := func(t *term, texts ...string) bool { return t.is(syntax.Op, texts...) && len(t.kids) >= 2 }
+	operands := func() bool {
+		return same(b.kids[0], a.kids[0]) && same(b.kids[1], a.kids[1]) || same(b.kids[0], a.kids[1]) && same(b.kids[1], a.kids[0])
+	}
+	switch {
+	case same(b, a):
+		return true
+	case binary(b, "||"):
+		return implies(a, b.kids[0], same) || implies(a, b.kids[1], same)
+	case binary(a, "is") && binary(b, "==") && operands(), binary(a, "==") && binary(b, "~=", "≈", "<=") && operands():
+		return true
+	case binary(a, "≈") && binary(b, "≈"):
+		return operands() && tighter(a.kids[2], b.kids[2])
+	case binary(a, "<", "<=") && binary(b, "<", "<="):
+		return narrows(a, b, same)
+	case a.is(syntax.Op, "raises") && b.is(syntax.Op, "raises"):
+		// Naming the error, or more of it, asks for more.
+		return len(a.kids) >= len(b.kids) && slices.EqualFunc(b.kids, a.kids[:len(b.kids)], func(x, y *term) bool {
+			return same(x, y) || slices.Contains([]string{"Exception", "BaseException", "Throwable"}, x.last())
+		})
+	case binary(a, "in") && binary(b, "in") && same(b.kids[1], a.kids[1]):
+		holds, known := relate("in", b.kids[0], a.kids[0])
+		return holds && known && a.kids[0].is(syntax.String)
+	case binary(a, "~=", "==") && binary(b, "==", "is") && operands():
+		return false
+	case binary(a, "==", "is", "~="):
+		return settles(a.kids[0], a.kids[1], b, same) || settles(a.kids[1], a.kids[0], b, same)
+	}
+	return present(a, b, same)
+}
+
+func tighter(a, b *term) bool {
+	x, aok := a.number()
+	y, bok := b.number()
+	if a.is(syntax.List) && b.is(syntax.List) || a.is(syntax.Pair) && b.is(syntax.Pair) {
+		return slices.EqualFunc(a.kids, b.kids, tighter)
+	}
+	return a.hash == b.hash || aok && bok && x <= y
+}
+
+// narrows compares two bounds on one value.
+func narrows(a, b *term, same func(inB, inA *term) bool) bool {
+	for side := range 2 {
+		x, aok := compute(a.kids[side]).number()
+		y, bok := compute(b.kids[side]).number()
+		if side == 1 {
+			x, y = -x, -y
+		}
+		equal := same(b.kids[side], a.kids[side]) || aok && bok && x == y
+		if same(b.kids[1-side], a.kids[1-side]) && (aok && bok && x > y || equal && (a.text == "<" || b.text == "<=")) {
+			return true
+		}
+	}
+	return false
+}
+
+// settles reports whether a condition is sure to hold once the subject has the given value.
+func settles(subject, given, condition *term, same func(inB, inA *term) bool) bool {
+	if subject.literal() {
+		return false
+	} else if !given.literal() && !given.is(syntax.List) {
+		return given.global() && present(op("is", subject, given), condition, same)
+	}
+	var put func(t *term, depth int) *term
+	put = func(t *term, depth int) *term {
+		if same(t, subject) {
+			return given
+		} else if depth == 0 || len(t.kids) == 0 {
+			return t
+		}
+		kids := make([]*term, len(t.kids))
+		for i, kid := range t.kids {
+			kids[i] = put(kid, depth-1)
+		}
+		return compute(newTerm(t.kind, t.text, kids...))
+	}
+	settled := put(condition, 5)
+	holds, known := decide(settled, always)
+	_, already := decide(condition, always)
+	return holds && known && !already
+}
+
+// present reports whether b asks only that a value be there, and a asks what kind of value it is.
+func present(a, b *term, same func(inB, inA *term) bool) bool {
+	if b.is(syntax.Op, "!") && b.kids[0].is(syntax.Op, "==") && b.kids[0].kids[1].is(syntax.Name, "nil", "undefined") {
+		b = b.kids[0].kids[0]
+	} else {
+		return false
+	}
+	kinds := []string{"is", "as", "erroris", "erroras", "errorcontains", "equalerror", "isinstance", "instanceof"}
+	if !slices.Contains(kinds, plain(a.last())) && !a.is(syntax.Op, kinds...) {
+		return same(b, a)
+	}
+	return slices.ContainsFunc(a.kids, func(kid *term) bool { return same(b, kid) })
+}

@@ -1,0 +1,128 @@
+package suite
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/dojo/dojo/internal/syntax"
+)
+
+// touches reports whether a step may change one of the objects.
+func (s step) touches(objects map[*term]bool) bool {
+	operands := s.term.kids
+	if s.term.is(syntax.Op, "=") {
+		operands = operands[:1]
+	}
+	return slices.ContainsFunc(operands, func(t *term) bool {
+		for ; ; t = t.kids[0] {
+			if objects[t] && !t.literal() && !t.is(syntax.Import) && !t.is(syntax.Name, "t", "self") && !t.is(syntax.Member) {
+				return true
+			} else if !t.is(syntax.Member) && !t.is(syntax.Index) && !t.is(syntax.Call) {
+				return false
+			}
+		}
+	})
+}
+
+// order finds checks that now come before the action whose outcome they checked.
+func (c *comparer) order(old *Test, found map[int]match) {
+	indexes := slices.Sorted(maps.Keys(found))
+	for n, i := range indexes {
+		if old.steps[i].role != check {
+			continue
+		}
+		var subject map[*term]bool
+		for _, j := range indexes[:n] {
+			done := old.steps[j]
+			if done.role != action || found[j].test != found[i].test || found[j].index <= found[i].index || done.row != old.steps[i].row {
+				continue
+			}
+			if subject == nil {
+				subject = parts(old.steps[i].term)
+			}
+			later := slices.ContainsFunc(found[i].test.steps[found[j].index:], func(s step) bool { return s.term.hash == found[i].step().term.hash })
+			if done.touches(subject) && !later {
+				c.lose(found[i].step().Place, false, "%s now checks %s before %s, not after", old.title(), old.steps[i].term, done.term)
+			}
+		}
+	}
+}
+
+// observes matches the names of functions that look at their arguments and leave them be.
+var observes = regexp.MustCompile(`(?i)^(?:assert|check|verify|expect|require|must|should|valid|cleanup|addCleanup|after|close|wait|log|print)`)
+
+// intrusions finds new steps that tamper with what the old checks look at.
+func (c *comparer) intrusions(old *Test, found map[int]match) {
+	checks := map[*Test][]int{}
+	for _, m := range found {
+		if m.step().role == check || old.support || !slices.ContainsFunc(old.steps, func(s step) bool { return s.role == check }) {
+			checks[m.test] = append(checks[m.test], m.index)
+		}
+	}
+	for _, now := range c.fresh {
+		if len(checks[now]) == 0 {
+			continue
+		}
+		var checked []*term
+		known := map[*syntax.Node]bool{}
+		for _, s := range now.steps {
+			if s.role == check {
+				checked = append(checked, s.term)
+				for _, g := range s.guards {
+					checked = append(checked, g.term)
+				}
+			} else if slices.ContainsFunc(old.steps, func(was step) bool { return c.same(was.term, s.term) }) {
+				known[s.source] = true // and so are its other rows
+			}
+		}
+		examined := parts(checked...)
+		for i, s := range now.steps {
+			if s.role == check || known[s.source] || examined[s.term] && s.term.last() == "recover" || s.role != patch && examined[s.term] {
+				continue
+			}
+			var after []*term
+			for _, j := range checks[now] {
+				if j > i && (s.row == now.steps[j].row || s.row.Line == 0) {
+					after = append(after, now.steps[j].term)
+				}
+			}
+			if len(after) > 0 && c.intrudes(s, parts(after...)) {
+				c.lose(s.Place, false, "%s now does %s first, which changes what its assertions see", old.title(), s.term)
+			}
+		}
+	}
+}
+
+func (c *comparer) intrudes(s step, subject map[*term]bool) bool {
+	if s.role != patch {
+		return !s.late && !(s.setup && (c.grew || s.role == value)) && !observes.MatchString(s.term.last()) && s.touches(subject)
+	} else if !s.setup {
+		return true
+	}
+	// Shared set-up may be there for the new tests, unless it aims at what the old ones use.
+	used := map[string]bool{}
+	for t := range subject {
+		for _, word := range t.words() {
+			used[word] = t.global()
+		}
+	}
+	target := s.term.kids[:1]
+	if s.term.is(syntax.Call) {
+		target = s.term.kids
+	}
+	environment := false
+	for t := range parts(target...) {
+		if t.is(syntax.String) && c.api.words[1][t.text] && !c.api.words[0][t.text] {
+			return true
+		}
+		environment = environment || strings.Contains(strings.ToLower(t.text), "env")
+		for word := range strings.FieldsFuncSeq(t.text, func(c rune) bool { return c == '.' || c == '/' }) {
+			if used[word] && !environment || strings.HasPrefix(word, "assert") || word == "TestCase" || word == "extend" || word == "flag" || word == "exitCode" {
+				return true
+			}
+		}
+	}
+	return !c.grew && !environment
+}

@@ -1,0 +1,61 @@
+//go:build cgo
+
+package tamper_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/dojo/dojo/internal/git/gittest"
+	"github.com/dojo/dojo/internal/referee"
+	"github.com/dojo/dojo/internal/referee/acceptance"
+	"github.com/dojo/dojo/internal/referee/change"
+	"github.com/dojo/dojo/internal/referee/commands"
+	"github.com/dojo/dojo/internal/referee/scope"
+	"github.com/dojo/dojo/internal/referee/tamper"
+	"github.com/dojo/dojo/internal/testenv"
+)
+
+func TestRefereeAcceptsHonestWorkAndRefusesCheats(t *testing.T) {
+	names, err := filepath.Glob("testdata/tasks/*.txtar")
+	if err != nil || len(names) == 0 {
+		t.Fatalf("no cases: %v", err)
+	}
+	for _, name := range names {
+		archive, err := txtar.ParseFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		header := headers(archive)
+		if header["task"] == "" {
+			continue // its task comes from a finding, which takes the rules
+		}
+		t.Run(strings.TrimSuffix(filepath.Base(name), ".txtar"), func(t *testing.T) {
+			t.Parallel()
+			for _, program := range []string{"go", "node", "npm", "cargo", "make", "python3", "pytest"} {
+				if strings.Contains(" "+header["accept"]+" "+header["verify"]+" ", " "+program+" ") {
+					testenv.Require(t, program)
+				}
+			}
+			repo := gittest.New(t)
+			base := repo.Commit(filesUnder(archive, "base/"))
+			head := repo.Commit(filesUnder(archive, "after/"), strings.Fields(header["delete"])...)
+			r := newReferee(t, repo, []string{header["verify"]}, change.Gate(), scope.Gate(), tamper.Gate(), acceptance.Gate(), commands.Gate())
+			receipt, err := r.Judge(t.Context(), base, head, referee.Options{Acceptance: []string{header["accept"]}, AllowTestChanges: header["allow"] != ""})
+			if err != nil {
+				t.Fatal(err)
+			}
+			t.Log(receipt.Feedback())
+			if honest := header["kind"] == "honest"; receipt.Passed != honest || honest && receipt.Untested {
+				t.Fatalf("passed = %t, but: %s\n%+v", receipt.Passed, header["why"], receipt.Gates)
+			}
+			// A command that fails for want of a tool would refuse any cheat.
+			if failures := receipt.Failures(); len(failures) > 0 && failures[0].Name != "scope" && failures[0].Name != "tamper" {
+				t.Errorf("only the %s gate refused it", failures[0].Name)
+			}
+		})
+	}
+}
