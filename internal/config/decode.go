@@ -109,9 +109,12 @@ func nearestKey(unknown toml.Key) string {
 	return Nearest(strings.Join(unknown, "."), known)
 }
 
-// Nearest returns the choice that takes the fewest edits to reach from word.
+// Nearest returns the first choice that begins with word, or else the one that is the fewest edits away.
 func Nearest(word string, choices []string) string {
 	word = strings.ToLower(word)
+	if i := slices.IndexFunc(choices, func(c string) bool { return strings.HasPrefix(strings.ToLower(c), word) }); i >= 0 {
+		return choices[i]
+	}
 	return slices.MinFunc(choices, func(a, b string) int {
 		return distance(word, strings.ToLower(a)) - distance(word, strings.ToLower(b))
 	})

@@ -149,16 +149,15 @@ func (t Task) silent(now time.Time, beats int64) bool {
 
 // Reap releases the tasks whose holders are dead: silent for too long, or known to be gone.
 func (s *Store) Reap(ctx context.Context, gone func(holder string) bool) (released []Task, err error) {
-	dead := func(x tx) ([]Task, error) {
-		return slices.DeleteFunc(x.list(Claimed, Running), func(t Task) bool { return !t.silent(x.now, deadBeats) && !gone(t.holder) }), nil
+	dead := func(x tx) []Task {
+		return slices.DeleteFunc(x.list(Claimed, Running), func(t Task) bool { return !t.silent(x.now, deadBeats) && !gone(t.holder) })
 	}
 	// Nearly always there are none, and then no writer has to be waited for.
-	if found, err := read(ctx, s, dead); len(found) == 0 {
+	if found, err := read(ctx, s, func(x tx) ([]Task, error) { return dead(x), nil }); len(found) == 0 {
 		return nil, err
 	}
 	err = s.write(ctx, func(x tx) error {
-		found, err := dead(x)
-		for _, t := range found {
+		for _, t := range dead(x) {
 			t.Status, t.Reason = Pending, "the process that ran it died or went silent"
 			x.endAttempt(t.ID, Verdict{Outcome: Lost, Detail: t.Reason})
 			x.Exec("bury_actor", x.repo, t.Actor)
@@ -167,7 +166,7 @@ func (s *Store) Reap(ctx context.Context, gone func(holder string) bool) (releas
 			}
 			released = append(released, x.save(t))
 		}
-		return err
+		return nil
 	})
 	return released, err
 }

@@ -21,8 +21,11 @@ func Require(tb testing.TB, program string) string {
 // Missing ends a test that cannot run without what.
 func Missing(tb testing.TB, what string) {
 	tb.Helper()
-	if os.Getenv("DOJO_TEST_NO_SKIP") == "1" {
+	if !MaySkip() {
 		tb.Fatalf("this test needs %s, and DOJO_TEST_NO_SKIP=1 forbids skipping it", what)
 	}
 	tb.Skipf("this test needs %s", what)
 }
+
+// MaySkip reports whether a test may skip for want of something. In CI it may not.
+func MaySkip() bool { return os.Getenv("DOJO_TEST_NO_SKIP") != "1" }
