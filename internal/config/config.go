@@ -15,6 +15,13 @@ type Config struct {
 	Agents map[string]Agent `toml:"agents" json:"agents"`
 	Types  map[string]Type  `toml:"types"  json:"types"`
 
+	// ProjectsDir keeps projects in this folder of the repository. Only a repository's file sets it.
+	ProjectsDir string `toml:"projects_dir" json:"projects_dir"`
+
+	// Only the user's file sets Models and Prices, and they stay out of the copy that a task stores.
+	Models []Model          `toml:"models" json:"-"`
+	Prices map[string]Price `toml:"prices" json:"-"`
+
 	// Commands describes, a line each, what the repository's file would have
 	// dojo run or copy. None of it may happen until it is trusted.
 	Commands []string `toml:"-" json:"-"`
@@ -26,6 +33,8 @@ type Config struct {
 type Check struct {
 	Ignore  []string `toml:"ignore"  json:"ignore"`
 	Disable []string `toml:"disable" json:"disable"`
+	// Thresholds overrides the rules' limits by name.
+	Thresholds map[string]int `toml:"thresholds" json:"thresholds"`
 }
 
 // Verify says how to prepare a checkout and test it.

@@ -71,6 +71,9 @@ func keysLike(near toml.Key) map[string]string {
 					walk(append(slices.Clip(key), name), field.Type)
 				}
 			}
+		case kind == reflect.Pointer:
+			walk(key, t.Elem())
+			return
 		case kind == reflect.Map:
 			name := "NAME"
 			if len(near) > len(key) && near[0] == key[0] {
@@ -160,6 +163,14 @@ func (c *Config) validate() error {
 			return fmt.Errorf("check.ignore: %q is not a valid pattern", pattern)
 		}
 	}
+	for name, value := range c.Check.Thresholds {
+		if value < 1 {
+			return fmt.Errorf("check.thresholds.%s is %d, and must be at least 1", name, value)
+		}
+	}
+	if c.ProjectsDir != "" && !filepath.IsLocal(c.ProjectsDir) {
+		return fmt.Errorf("projects_dir: %q must be a path inside the repository", c.ProjectsDir)
+	}
 	for _, name := range c.Verify.Copy {
 		if !filepath.IsLocal(name) {
 			return fmt.Errorf("verify.copy: %q must be a path inside the repository", name)
@@ -178,5 +189,5 @@ func (c *Config) validate() error {
 			return fmt.Errorf(`agents.%s needs a command, like command = ["my-agent", "--yes"]`, name)
 		}
 	}
-	return nil
+	return c.validateModels()
 }

@@ -46,6 +46,16 @@ func Load(user, repo File) (Config, error) {
 	if err := user.decode(&cfg); err != nil {
 		return Config{}, err
 	}
+	if cfg.ProjectsDir != "" {
+		return Config{}, fault.Input("config", "%s: projects_dir belongs in a repository's %s", user.Name, RepoFile)
+	}
+	own := Default()
+	if err := repo.decode(&own); err != nil {
+		return Config{}, err
+	}
+	if own.Models != nil || own.Prices != nil {
+		return Config{}, fault.Input("config", "%s: a repository cannot name a model or its price: move [[models]] and [prices] to your own %s", repo.Name, user.Name)
+	}
 	granted := cfg.Work
 	granted.Writable = slices.Clone(granted.Writable)
 	if err := repo.decode(&cfg); err != nil {
@@ -54,8 +64,7 @@ func Load(user, repo File) (Config, error) {
 
 	// Decoded over "no limit", the user's file gives the ceiling on each limit.
 	ceiling := Config{Work: unlimited()}
-	own := Default()
-	if err := errors.Join(user.decode(&ceiling), repo.decode(&own)); err != nil {
+	if err := user.decode(&ceiling); err != nil {
 		return Config{}, err
 	}
 	for _, key := range cfg.Work.restrain(ceiling.Work, granted) {
