@@ -76,6 +76,16 @@ func Types(names []string) ([]string, error) {
 	return types, nil
 }
 
+// misspelt warns of settings for a type that nothing reports. Types are open, so that is no error.
+func misspelt(cfg config.Config) (warnings []string) {
+	for _, name := range slices.Concat(cfg.Check.Disable, slices.Sorted(maps.Keys(cfg.Types))) {
+		if _, err := Types([]string{name}); err != nil {
+			warnings = append(warnings, "in the settings, "+err.Error())
+		}
+	}
+	return warnings
+}
+
 func checkPostures(cfg config.Config) error {
 	for _, name := range slices.Sorted(maps.Keys(cfg.Types)) {
 		if posture := cfg.Types[name].Posture; posture != "" && !slices.Contains(agent.Postures(), strings.ToLower(posture)) {

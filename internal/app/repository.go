@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/config"
@@ -29,6 +30,8 @@ type Repository struct {
 	workspaces *workspace.Manager
 	config     *config.Config
 	store      *task.Store
+	// trustFlags make `dojo trust` look at the settings that are in force.
+	trustFlags string
 	// judged means that a referee was built, which may have left a checkout for reuse.
 	judged bool
 }
@@ -56,7 +59,7 @@ func (a *App) Repository(ctx context.Context) (*Repository, error) {
 
 func (r *Repository) close(ctx context.Context) (err error) {
 	if r.judged {
-		err = r.workspaces.Sweep(ctx)
+		err = r.workspaces.Sweep(ctx, nil)
 	}
 	if r.store != nil {
 		err = errors.Join(err, r.store.Close())
@@ -106,7 +109,7 @@ func (r *Repository) Use(file config.File) error {
 	if err != nil {
 		return err
 	}
-	for _, warning := range cfg.Warnings {
+	for _, warning := range slices.Concat(cfg.Warnings, misspelt(cfg)) {
 		r.app.Warn(warning)
 	}
 	for i, path := range cfg.Work.Writable {
@@ -134,6 +137,7 @@ func (r *Repository) UseCommit(ctx context.Context, rev string) (string, error) 
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", fault.Input("config", "%w", err)
 	}
+	r.trustFlags = "--base " + rev
 	return commit, r.Use(config.File{Name: config.RepoFile + " at " + rev, Content: content})
 }
 

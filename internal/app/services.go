@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/dojo/dojo/internal/attempt"
 	"github.com/dojo/dojo/internal/check"
@@ -61,7 +62,7 @@ func (r *Repository) Referee() (*referee.Referee, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := r.Trust.Require(config.RepoFile, cfg.Commands); err != nil {
+	if err := r.Trust.Require(config.RepoFile, strings.TrimSpace("dojo trust "+r.trustFlags), cfg.Commands); err != nil {
 		return nil, err
 	}
 	r.judged = true
@@ -81,8 +82,18 @@ func (r *Repository) referee(cfg config.Config) *referee.Referee {
 
 // Work runs the main job. A dry run executes nothing, so it needs no trust.
 func (r *Repository) Work(ctx context.Context, opts work.Options, report func(attempt.Event)) (work.Result, error) {
-	if _, err := r.Git.Head(ctx); err != nil {
+	head, err := r.Git.Head(ctx)
+	if err != nil {
 		return work.Result{}, err
+	}
+	if opts.Path != "" {
+		t, err := r.Trees.Commit(ctx, head)
+		if err == nil {
+			err = mustMatch(t, opts.Path)
+		}
+		if err != nil {
+			return work.Result{}, err
+		}
 	}
 	if !opts.DryRun {
 		if _, err := r.Referee(); err != nil {

@@ -70,9 +70,8 @@ func (a *Attempt) submit(ctx context.Context, tree string) (referee.Receipt, err
 	if err != nil {
 		return receipt, err
 	}
-	receipt.Warnings = append(receipt.Warnings, a.warnings...)
-	if a.last != nil {
-		receipt.Confinement = strings.TrimSuffix("agent: "+a.last.Confinement+"; "+receipt.Confinement, "; ")
+	if err := a.annotate(ctx, &receipt); err != nil {
+		return receipt, err
 	}
 	if !receipt.Passed {
 		return receipt, nil
@@ -93,6 +92,31 @@ func (a *Attempt) submit(ctx context.Context, tree string) (referee.Receipt, err
 	}
 	_, err = a.lease.Complete(ctx, strings.TrimPrefix(branch, "refs/heads/"), receipt)
 	return receipt, err
+}
+
+// annotate adds to a receipt what the referee cannot know: how the work was done.
+func (a *Attempt) annotate(ctx context.Context, receipt *referee.Receipt) error {
+	receipt.Warnings = append(receipt.Warnings, a.warnings...)
+	if a.last == nil {
+		return nil
+	}
+	receipt.Confinement = strings.TrimSuffix("agent: "+a.last.Confinement+"; "+receipt.Confinement, "; ")
+	if a.last.Ending != agent.Finished {
+		receipt.Warnings = append(receipt.Warnings, "the agent did not finish in good order: "+a.last.Detail)
+		if len(a.task.Spec.Findings) == 0 && a.task.Spec.Acceptance == "" {
+			receipt.Doubt = "its agent did not finish, and no acceptance command shows that the work is whole"
+		}
+	}
+	patch, err := a.runner.Repo.Patch(ctx, receipt.Base, receipt.Head)
+	masker := a.checkout.Masker()
+	for line := range strings.Lines(patch) {
+		if line[0] == '+' && masker.Mask(line) != line {
+			receipt.Doubt = "it holds the value of a secret from your environment or from verify.copy"
+			receipt.Warnings = append(receipt.Warnings, receipt.Doubt)
+			break
+		}
+	}
+	return err
 }
 
 // commit makes the task's one commit from a tree. Git and the database cannot

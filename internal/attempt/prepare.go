@@ -52,7 +52,7 @@ func (r *Runner) Prepare(ctx context.Context, lease *task.Lease) (a *Attempt, er
 // dependencies, and earlier tasks on its file.
 func (r *Runner) start(ctx context.Context, t task.Task) (string, error) {
 	// Read before HEAD, a task that lands meanwhile is seen twice, which is harmless, and never missed.
-	waiting, err := r.Store.List(ctx, task.Completed)
+	waiting, err := r.Store.Verified(ctx, t)
 	if err != nil {
 		return "", err
 	}
@@ -63,19 +63,17 @@ func (r *Runner) start(ctx context.Context, t task.Task) (string, error) {
 	isDependency := func(other task.Task) bool { return slices.Contains(t.DependsOn, other.ID) }
 	needed := task.InOrder(waiting, isDependency)
 	tip := head
-	for _, id := range t.DependsOn {
-		// A dependency that left as a pull request may not have come back to this branch yet.
-		dependency, err := r.Store.Get(ctx, id)
-		if err != nil {
-			return "", err
-		}
-		if dependency.PullRequest != "" {
-			if next, err := r.Repo.Replay(ctx, dependency.Commit, tip, false); err == nil {
-				tip = next
+	sharesFile := func(other task.Task) bool {
+		return t.Path != "" && other.Path == t.Path && other.Status == task.Completed
+	}
+	for _, other := range task.InOrder(waiting, func(other task.Task) bool { return isDependency(other) || sharesFile(other) }) {
+		if other.Status == task.Accepted {
+			if lacks, err := r.Repo.Lacks(ctx, other.Commit, tip); err != nil {
+				return "", err
+			} else if !lacks {
+				continue
 			}
 		}
-	}
-	for _, other := range task.InOrder(waiting, func(other task.Task) bool { return isDependency(other) || t.Path != "" && other.Path == t.Path }) {
 		next, err := r.Repo.Replay(ctx, other.Commit, tip, false)
 		switch {
 		case err == nil:

@@ -22,6 +22,9 @@ func (a *Attempt) Run(ctx context.Context, adapter agent.Adapter) error {
 	if err != nil {
 		return err
 	}
+	if err := a.checkout.Insure(); err != nil {
+		return err
+	}
 	number, err := a.lease.Begin(ctx)
 	if err != nil {
 		return err
@@ -105,7 +108,9 @@ func (a *Attempt) supervise(ctx context.Context, adapter agent.Adapter, req agen
 	}
 	finishing := context.WithoutCancel(ctx)
 	var recordErr error
+	masker := a.checkout.Masker()
 	req.OnTurn = func(turn agent.Turn) {
+		turn.Text = masker.Mask(turn.Text)
 		if turn.Kind != agent.ToolResult {
 			a.report(Step, "%s", task.Gist(turn))
 		}
@@ -117,7 +122,8 @@ func (a *Attempt) supervise(ctx context.Context, adapter agent.Adapter, req agen
 	if err != nil {
 		return result, err
 	}
-	if err := errors.Join(a.lease.Charge(ctx, number, result.CostUSD, result.Tokens), recordErr); err != nil || result.Confined {
+	result.Final, result.Detail = masker.Mask(result.Final), masker.Mask(result.Detail)
+	if err := errors.Join(a.lease.Charge(ctx, number, result.CostUSD, result.Tokens), recordErr); err != nil || result.Confined && !a.checkout.Exposes() {
 		// A confined agent cannot have made changes there, and the user's own are no news to them.
 		return result, err
 	}
@@ -127,7 +133,7 @@ func (a *Attempt) supervise(ctx context.Context, adapter agent.Adapter, req agen
 		if len(changed) > most {
 			changed = append(changed[:most], fmt.Sprintf("and %d more", len(changed)-most))
 		}
-		warning := "changed outside the checkout while the agent ran unconfined; if that was not you, it was an agent: " + strings.Join(changed, ", ")
+		warning := "changed outside the checkout while the agent ran; if that was not you, it was an agent: " + strings.Join(changed, ", ")
 		if !slices.Contains(a.warnings, warning) {
 			a.warnings = append(a.warnings, warning)
 			a.report(Warning, "%s", warning)

@@ -87,7 +87,7 @@ func (s *session) adopt(ctx context.Context, repo *app.Repository, proposal app.
 		return "", err
 	}
 	if result.Written, result.Trusted = proposal.New, true; proposal.New {
-		p.linef("Wrote and trusted %s. Commit it to share it.", config.RepoFile)
+		p.linef("Wrote and trusted %s. Commit it: `dojo verify` reads the committed one.", config.RepoFile)
 	} else {
 		p.linef("Trusted %s.", config.RepoFile)
 	}

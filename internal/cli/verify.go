@@ -81,12 +81,24 @@ func (s *session) verify(ctx context.Context, opts verifyOptions) error {
 			p.linef("%s the change since %s.", p.paint(good, "Verified"), opts.base)
 		}
 		p.receipt(&receipt)
-		if !receipt.Passed {
-			p.next("mend what the gates name, or, if it is meant, add --allow-test-changes or --allow PATH")
-		}
+		p.next(afterVerify(receipt))
 	})
 	if !receipt.Passed {
 		return errNo
 	}
 	return nil
+}
+
+func afterVerify(receipt referee.Receipt) string {
+	switch failures := receipt.Failures(); {
+	case len(failures) == 0 && receipt.Untested:
+		return "dojo setup"
+	case len(failures) == 0:
+		return "commit or merge it"
+	case failures[0].Name == "scope":
+		return "undo that or commit it by itself or, if it belongs to this change, dojo verify --allow PATH"
+	case failures[0].Name == "tamper":
+		return "undo that or, if the tests are meant to change, dojo verify --allow-test-changes"
+	}
+	return "mend that, then dojo verify"
 }

@@ -189,6 +189,7 @@ func (p *printer) summary(result work.Result, took time.Duration) {
 	p.tasks(tasks)
 	if len(tasks) == 0 {
 		p.linef("Nothing new to do: examined %s at HEAD, and no task is ready to run.", count(result.Files, "file"))
+		p.block("", quiet, "What is not committed is not looked at, and a finding that already has a task is not queued again.")
 	} else {
 		p.linef("\n%s. Took %s and spent %s.", tally(counts), took.Round(time.Second/10), spend(result.Spent))
 	}

@@ -152,3 +152,20 @@ func CopyIndex(from, to string) error {
 	}
 	return errors.Join(os.WriteFile(to, content, 0o644), os.Chtimes(to, info.ModTime(), info.ModTime()))
 }
+
+// Lacks reports whether onto is without the change that commit makes, and
+// could take it. A change that no longer applies has been built on since, and
+// one that git has collected cannot be supplied.
+func (r *Repo) Lacks(ctx context.Context, commit, onto string) (bool, error) {
+	if found, err := r.Resolve(ctx, commit); found == "" {
+		return false, err
+	}
+	if merged, err := r.IsAncestor(ctx, commit, onto); merged || err != nil {
+		return false, err
+	}
+	replayed, err := r.AsDojo().Replay(ctx, commit, onto, false)
+	if IsConflict(err) {
+		return false, nil
+	}
+	return replayed != onto, err
+}

@@ -46,6 +46,8 @@ type Result struct {
 	Recheck *referee.Receipt `json:"recheck"`
 	// Branch is the one that was current.
 	Branch string `json:"-"`
+
+	all bool
 }
 
 // deciding runs do while no other decision is carried out in this clone, and tidies up after it.
@@ -83,7 +85,7 @@ func (s *Service) Cancel(ctx context.Context, ids []string) (tasks []task.Task, 
 // Accept lands tasks, dependencies first. If it returns an error of the
 // refused class beside a result, the result says what happened to each.
 func (s *Service) Accept(ctx context.Context, opts Options) (result Result, err error) {
-	result.Tasks = []task.Task{}
+	result.Tasks, result.all = []task.Task{}, opts.All
 	err = s.deciding(ctx, func() error {
 		batch, waiting, err := s.choose(ctx, opts, &result)
 		if err != nil || len(batch) == 0 {
@@ -104,7 +106,7 @@ func (s *Service) Accept(ctx context.Context, opts Options) (result Result, err 
 
 // choose returns the tasks to land, in order, and all that wait.
 func (s *Service) choose(ctx context.Context, opts Options, result *Result) (batch, waiting []task.Task, err error) {
-	if waiting, err = s.Store.List(ctx, task.Completed); err != nil {
+	if waiting, err = s.Store.Verified(ctx); err != nil {
 		return nil, nil, err
 	}
 	var named []string
@@ -118,22 +120,27 @@ func (s *Service) choose(ctx context.Context, opts Options, result *Result) (bat
 		}
 		named = append(named, t.ID)
 	}
-	for _, t := range task.InOrder(waiting, func(t task.Task) bool { return opts.All || slices.Contains(named, t.ID) }) {
+	for _, t := range task.InOrder(waiting, func(t task.Task) bool { return opts.All && t.Status == task.Completed || slices.Contains(named, t.ID) }) {
 		obstacle, err := s.unmetDependency(ctx, t, batch)
 		switch {
 		case err != nil:
 			return nil, nil, err
+		case t.Status == task.Accepted:
+			batch = append(batch, t)
 		case obstacle != "" && !opts.All:
 			return nil, nil, fault.Refused("dependency", "task %s cannot land: %s", t.ID, obstacle)
 		case obstacle != "":
 			result.leaveOut(t, obstacle)
 		case opts.All && t.Agent != task.Builtin && t.Receipt.Untested:
 			result.leaveOut(t, fmt.Sprintf("it changes code and was not tested; read it, then run `dojo accept %s`", t.ID))
+		case opts.All && t.Receipt.Doubt != "":
+			result.leaveOut(t, fmt.Sprintf("%s; read it, then run `dojo accept %s`", t.Receipt.Doubt, t.ID))
 		default:
 			batch = append(batch, t)
 		}
 	}
-	return batch, waiting, nil
+	// An accepted task comes along only for the sake of one that is landing.
+	return task.InOrder(batch, func(t task.Task) bool { return t.Status == task.Completed }), waiting, nil
 }
 
 // unmetDependency describes a dependency that has not landed and is not about to.
@@ -171,7 +178,10 @@ func (s *Service) currentBranch(ctx context.Context) (string, error) {
 	}
 	ref, err := s.Repo.Branch(ctx)
 	if err == nil && ref == "" {
-		return "", fault.Input("detached", "HEAD is detached, so there is no branch to land on: `git switch` to one, then accept again")
+		return "", fault.Input("detached", "HEAD is detached, so there is no branch to land on: go to a checkout that is on one, or `git switch` to one, then accept again")
+	}
+	if strings.HasPrefix(ref, task.BranchPrefix) || strings.HasPrefix(ref, task.SpareBranchPrefix) {
+		return "", fault.Input("branch", "you are on a task's own branch: `git switch` to the one that it should land on, then accept again")
 	}
 	return ref, errors.Join(err, s.Repo.CheckIdentity(ctx))
 }

@@ -77,8 +77,7 @@ func (s *Service) upstream(ctx context.Context, branch string) (to destination, 
 		return to, err
 	}
 	if to.commit, _, _ = strings.Cut(found, "\t"); to.commit == "" {
-		to.commit, err = s.Repo.Head(ctx)
-		return to, err
+		return to, fault.Input("remote", "%s has no branch %s for a pull request to go into: push it, or switch to one that it has", remote, to.branch)
 	}
 	_, err = s.Repo.Attended().Run(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", remote, ref)
 	return to, err
@@ -95,6 +94,10 @@ func (s *Service) open(ctx context.Context, p *plan, to destination, branch stri
 		if err != nil {
 			return err
 		}
+		// A dependency that already left as a pull request keeps its own.
+		landings = slices.DeleteFunc(landings, func(l task.Landing) bool {
+			return slices.ContainsFunc(p.steps, func(s step) bool { return s.ID == l.Task && s.Status == task.Accepted })
+		})
 		for i := range landings {
 			landings[i].PullRequest, landings[i].Reason = url, "pull request "+url
 		}

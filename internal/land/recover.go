@@ -15,6 +15,7 @@ import (
 	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/git"
 	"github.com/dojo/dojo/internal/proc"
+	"github.com/dojo/dojo/internal/task"
 )
 
 // Recover puts right what a dojo that died has left: a landing in mid-course,
@@ -31,7 +32,7 @@ func (s *Service) Recover(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := s.Workspaces.Sweep(ctx); err != nil {
+	if err := s.Workspaces.Sweep(ctx, s.salvage); err != nil {
 		s.Warn(err.Error())
 	}
 	released, err := s.Store.Reap(ctx, s.Workspaces.Gone)
@@ -41,6 +42,24 @@ func (s *Service) Recover(ctx context.Context) error {
 	if unfinished || len(released) > 0 {
 		s.Tidy(ctx)
 	}
+	return err
+}
+
+// salvage makes a dead holder's uncommitted work the draft of its task.
+func (s *Service) salvage(ctx context.Context, name, tree string) error {
+	id, lease := task.ParseRef("/" + name)
+	t, err := s.Store.Get(ctx, id)
+	if err != nil {
+		return err
+	}
+	commit, err := s.Repo.AsDojo().Commit(ctx, tree, t.Base, "Work in progress on task "+id)
+	if err != nil {
+		return err
+	}
+	if kept, err := s.Store.Salvage(ctx, id, lease, commit); !kept {
+		return err
+	}
+	_, err = s.Repo.Run(ctx, "update-ref", task.DraftPrefix+name, commit)
 	return err
 }
 

@@ -63,6 +63,15 @@ func (s *Service) replay(ctx context.Context, base string, batch, waiting []task
 }
 
 func (s *Service) replayOne(ctx context.Context, p *plan, t task.Task, sign bool) error {
+	if t.Status == task.Accepted {
+		if lacks, err := s.Repo.Lacks(ctx, t.Commit, p.tip); err != nil || !lacks {
+			return err
+		}
+	} else if tip, err := s.Repo.Resolve(ctx, "refs/heads/"+t.Branch); err != nil {
+		return err
+	} else if tip != "" && tip != t.Commit {
+		s.Warn(fmt.Sprintf("%s has commits that dojo did not verify. Only the verified one lands, and the branch stays", t.Branch))
+	}
 	// The user may have merged or picked the branch themselves.
 	landed, err := s.Repo.Line(ctx, "rev-list", "-1", "--grep=^"+task.Trailer+": "+t.ID+"$", p.base, "--not", t.Base)
 	if err != nil {
@@ -88,7 +97,7 @@ func (s *Service) replayOne(ctx context.Context, p *plan, t task.Task, sign bool
 // an earlier change to its file that still waits for review.
 func (p *plan) setAside(t task.Task, conflict error, batch, waiting []task.Task) {
 	earlier := slices.IndexFunc(waiting, func(other task.Task) bool {
-		return t.Path != "" && other.Path == t.Path && other.CompletedAt.Before(t.CompletedAt.Time) && !contains(batch, other.ID)
+		return t.Path != "" && other.Path == t.Path && other.Status == task.Completed && other.CompletedAt.Before(t.CompletedAt.Time) && !contains(batch, other.ID)
 	})
 	if earlier >= 0 {
 		t.Reason = fmt.Sprintf("it builds on %s, which you have to accept or reject first", waiting[earlier].ID)
@@ -121,21 +130,26 @@ func (s *Service) sendBack(ctx context.Context, p *plan, result *Result) error {
 }
 
 // recheck runs the gates once on the whole batch, unless it is one commit that
-// was judged just as it is. If they fail, nothing lands, and the first task
+// was judged just as it is, by the same commands. If they fail, nothing lands, and the first task
 // with which they fail goes back to the queue.
 func (s *Service) recheck(ctx context.Context, p *plan, result *Result) error {
 	if len(p.steps) == 0 {
 		return nil
 	}
-	testable := p.steps[0].Receipt.Untested && len(s.Referee.Config.Verify.Commands) > 0
-	if len(p.steps) == 1 && !p.differs && !testable {
-		return nil
+	then, err := s.Store.ClaimedUnder(ctx, p.steps[0].ID)
+	if err != nil || len(p.steps) == 1 && !p.differs && fmt.Sprintf("%q", then.Verify) == fmt.Sprintf("%q", s.Referee.Config.Verify) {
+		return err
 	}
 	receipt, err := s.judge(ctx, p.base, p.steps)
 	if err != nil {
 		return err
 	}
-	if result.Recheck = &receipt; receipt.Passed {
+	if result.Recheck = &receipt; receipt.Passed && receipt.Untested && result.all {
+		for _, step := range p.steps {
+			result.leaveOut(step.Task, "its batch changes code and is not tested on the branch as it is now")
+		}
+		return fault.Refused("untested", "nothing landed: mend the verify commands, or accept the tasks by id")
+	} else if receipt.Passed {
 		return nil
 	}
 	// The first good tasks pass together, and the first bad ones do not.
@@ -169,6 +183,9 @@ func (s *Service) judge(ctx context.Context, base string, steps []step) (referee
 }
 
 func (s *Service) refuse(ctx context.Context, p *plan, culprit task.Task, receipt referee.Receipt, result *Result) error {
+	if culprit.Status == task.Accepted {
+		return fault.Refused("recheck", "nothing landed, because this branch lacks the dependency %s, which fails here. %s", culprit.ID, receipt.Objection())
+	}
 	sent, err := s.Store.SendBack(ctx, culprit.ID, "it fails on the branch as it is now. "+receipt.Objection(),
 		"The branch has moved on, and with this change on top of it the referee says:\n\n"+receipt.Feedback())
 	if err != nil {

@@ -39,6 +39,8 @@ type Run struct {
 	Missing []string `json:"missing"`
 	// Trials has an entry for each command.
 	Trials []Trial `json:"trials"`
+
+	borrows bool
 }
 
 // A Trial is the outcome of one command.
@@ -106,7 +108,7 @@ func (b *Bench) once(ctx context.Context, commit string, commands []string) (run
 		return Run{}, err
 	}
 	defer func() { err = errors.Join(err, checkout.Close()) }()
-	run.Missing = checkout.Missing
+	run.Missing, run.borrows = checkout.Missing, checkout.Borrows
 	if run.Setup, err = checkout.Prepare(ctx); err != nil || run.Setup != nil {
 		return run, err
 	}
@@ -163,7 +165,7 @@ func (b *Bench) recall(key string) (Run, bool) {
 func (b *Bench) keep(key string, run Run) error {
 	const most = 200
 	b.runs.Store(key, run)
-	if !run.Passed() || len(run.Missing) > 0 || slices.ContainsFunc(run.Trials, func(t Trial) bool { return t.Flaky }) {
+	if !run.Passed() || run.borrows || slices.ContainsFunc(run.Trials, func(t Trial) bool { return t.Flaky }) {
 		return nil
 	}
 	dir := b.Workspaces.Path("results")

@@ -60,6 +60,8 @@ type Receipt struct {
 
 	// Untested means that code changed and no verify command vouched for it.
 	Untested bool `json:"untested"`
+	// Doubt, if set, is another reason that a person should read the change before it lands.
+	Doubt string `json:"doubt"`
 	// Confinement says whether the writes of the agent and of the commands were limited.
 	Confinement string `json:"confinement"`
 	// Warnings are things outside the change that a reviewer should know.

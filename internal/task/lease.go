@@ -142,6 +142,20 @@ func (l *Lease) HandOver(ctx context.Context, reason string) (Task, error) {
 	})
 }
 
+// Salvage records as a task's draft what was found in a dead lease's checkout,
+// unless the task has moved on or has a finished draft.
+func (s *Store) Salvage(ctx context.Context, id string, lease int, commit string) (kept bool, err error) {
+	err = s.write(ctx, func(x tx) error {
+		t := x.get(id)
+		if kept = t.Lease == lease && !t.DraftReady && (t.Status.Leased() || t.Status == Pending); kept {
+			t.Draft = commit
+			x.save(t)
+		}
+		return nil
+	})
+	return kept, err
+}
+
 // silent reports whether the holder of a task has missed so many heartbeats.
 func (t Task) silent(now time.Time, beats int64) bool {
 	return now.Sub(t.heartbeatAt).Milliseconds() > beats*t.heartbeatMS

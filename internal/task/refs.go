@@ -12,7 +12,7 @@ import (
 // cannot write over its successor's.
 const (
 	// DraftPrefix holds the refs that keep a task's commits alive, out of sight.
-	DraftPrefix = "refs/dojo/"
+	DraftPrefix = "refs/dojo/drafts/"
 	// BranchPrefix holds the branches of verified commits.
 	BranchPrefix = "refs/heads/dojo/"
 	// SpareBranchPrefix serves where the user's own branch "dojo" rules that out.

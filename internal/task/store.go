@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dojo/dojo/internal/config"
 	"github.com/dojo/dojo/internal/db"
 	"github.com/dojo/dojo/internal/fault"
 )
@@ -84,6 +85,32 @@ func (s *Store) Get(ctx context.Context, id string) (Task, error) {
 // List returns the tasks with one of the statuses, or all if none is given, oldest first.
 func (s *Store) List(ctx context.Context, statuses ...Status) ([]Task, error) {
 	return read(ctx, s, func(x tx) ([]Task, error) { return x.list(statuses...), nil })
+}
+
+// Verified returns the completed tasks and, with them, the accepted tasks that
+// these or the given ones build on. A branch need not have the commit of one
+// that was accepted, on another branch or as a pull request.
+func (s *Store) Verified(ctx context.Context, also ...Task) ([]Task, error) {
+	return read(ctx, s, func(x tx) ([]Task, error) {
+		tasks := x.list(Completed)
+		seen := map[string]bool{}
+		for queue := slices.Concat(tasks, also); len(queue) > 0; queue = queue[1:] {
+			for _, id := range queue[0].DependsOn {
+				if t := x.get(id); t.Status == Accepted && !seen[id] {
+					seen[id], tasks, queue = true, append(tasks, t), append(queue, t)
+				}
+			}
+		}
+		return tasks, nil
+	})
+}
+
+// ClaimedUnder returns the settings under which a task was last claimed.
+func (s *Store) ClaimedUnder(ctx context.Context, id string) (config.Config, error) {
+	return read(ctx, s, func(x tx) (cfg config.Config, _ error) {
+		db.Rows(x.Tx, func(*struct{}) []any { return []any{db.JSON(&cfg)} }, "config", id)
+		return cfg, nil
+	})
 }
 
 // Counts returns the number of tasks in every status.
@@ -185,6 +212,9 @@ func (t *Task) readDependencies() {
 		t.DependsOn = append(t.DependsOn, id)
 		if met := Status(status) == Completed || Status(status) == Accepted; !met && t.Status == Pending && !t.Waiting {
 			t.Waiting, t.Reason = true, fmt.Sprintf("it depends on %s, which is %s", id, status)
+			if s := Status(status); !s.Leased() && s != Pending && s != Obsolete {
+				t.Reason += ": retry that task, or cancel this one"
+			}
 		}
 	}
 }

@@ -42,13 +42,13 @@ func (s Store) Trusted(commands []string) bool {
 	return err == nil
 }
 
-// Require returns an error that shows the commands, unless they are trusted.
-func (s Store) Require(source string, commands []string) error {
+// Require returns an error that shows the commands and the remedy, unless they are trusted.
+func (s Store) Require(source, remedy string, commands []string) error {
 	if s.Trusted(commands) {
 		return nil
 	}
-	return fault.Input("untrusted", "%s has commands that you have not trusted in this clone:\n  %s\nRead them, then run `dojo trust` (in CI, set DOJO_TRUST=1)",
-		source, strings.Join(commands, "\n  "))
+	return fault.Input("untrusted", "%s has commands that you have not trusted in this clone:\n  %s\nRead them, then run `%s` (in CI, set DOJO_TRUST=1)",
+		source, strings.Join(commands, "\n  "), remedy)
 }
 
 // Grant records the user's trust in exactly these commands.

@@ -27,6 +27,8 @@ type Checkout struct {
 	Mark string
 	// Missing names the submodules and large files that this clone could not supply.
 	Missing []string
+	// Borrows means that it has submodules or large files, and so depends on the state of the clone.
+	Borrows bool
 
 	manager *Manager
 	repo    *git.Repo
@@ -34,6 +36,8 @@ type Checkout struct {
 	recipe  Recipe
 	// made holds what dojo and the setup commands put here, which is never committed.
 	made map[string]string
+	// copiedVariables holds the NAME=value lines of the copied files.
+	copiedVariables []string
 }
 
 // Open returns the named checkout holding exactly the files of commit. A

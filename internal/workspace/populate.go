@@ -16,7 +16,6 @@ import (
 // populate supplies what a plain checkout leaves out, submodules and Git LFS
 // content, from what the user's clone already has. Nothing is downloaded.
 func (c *Checkout) populate(ctx context.Context, commit string) error {
-	c.Missing = nil
 	if err := c.addSubmodules(ctx, c.repo, "", commit); err != nil {
 		return err
 	}
@@ -30,6 +29,7 @@ func (c *Checkout) populate(ctx context.Context, commit string) error {
 	}
 	defer root.Close()
 	for _, name := range pointers {
+		c.Borrows = true
 		if err := c.addLargeFile(root, name); err != nil {
 			c.Missing = append(c.Missing, "the Git LFS content of "+name)
 		}
@@ -52,7 +52,7 @@ func (c *Checkout) addSubmodules(ctx context.Context, repo *git.Repo, prefix, co
 		if !ok {
 			continue
 		}
-		name = path.Join(prefix, name)
+		c.Borrows, name = true, path.Join(prefix, name)
 		dir := filepath.Join(c.Path, name)
 		if err := errors.Join(removeAll(dir), os.MkdirAll(dir, 0o755)); err != nil {
 			return err

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -42,6 +43,8 @@ func (c *Checkout) Prepare(ctx context.Context) (*Outcome, error) {
 	return nil, c.noteMade(ctx)
 }
 
+var variable = regexp.MustCompile(`(?m)^(?:export )?(\w+) *=(.*)$`)
+
 func (c *Checkout) copyFiles() error {
 	if len(c.recipe.Copy) == 0 {
 		return nil
@@ -68,6 +71,12 @@ func (c *Checkout) copyFiles() error {
 		})
 		if err != nil {
 			return fault.Input("config", "verify.copy: cannot copy %s: %w", name, err)
+		}
+		if info, err := from.Stat(name); err == nil && info.Size() < 1<<20 {
+			content, _ := from.ReadFile(name) // a folder has no variables
+			for _, match := range variable.FindAllSubmatch(content, -1) {
+				c.copiedVariables = append(c.copiedVariables, string(match[1])+"="+strings.Trim(string(match[2]), " \r\"'"))
+			}
 		}
 	}
 	return nil

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -63,7 +62,23 @@ func (c *Checkout) Shell(ctx context.Context, command string) (Outcome, error) {
 	if err != nil && !timedOut {
 		return Outcome{}, err
 	}
-	return Outcome{command, exit, timedOut, proc.NewMasker(c.Env()).Mask(output.String())}, nil
+	return Outcome{command, exit, timedOut, c.Masker().Mask(output.String())}, nil
+}
+
+// Masker masks the secrets in the environment, and in the copied files that are written like one.
+func (c *Checkout) Masker() proc.Masker { return proc.NewMasker(append(c.Env(), c.copiedVariables...)) }
+
+// Exposes reports whether a confined process here could still write to the user's clone.
+func (c *Checkout) Exposes() bool {
+	user := c.manager.repo
+	return slices.ContainsFunc(c.Writable(), func(dir string) bool {
+		dir, _ = filepath.EvalSymlinks(dir)
+		return dir != "" && (within(user.Root, dir) || within(user.Common, dir))
+	})
+}
+
+func within(path, dir string) bool {
+	return strings.HasPrefix(path+"/", strings.TrimSuffix(dir, "/")+"/")
 }
 
 // Env returns the environment of whatever runs in the checkout.
@@ -80,9 +95,7 @@ func (c *Checkout) Writable() []string {
 	// that would open the very things that confinement protects.
 	home, _ := filepath.EvalSymlinks(proc.Getenv(user.Env(), "HOME"))
 	for _, shared := range []string{"/tmp", "/var/tmp"} {
-		if !slices.ContainsFunc([]string{user.Root, user.Common, c.Path, home}, func(p string) bool {
-			return strings.HasPrefix(p+string(os.PathSeparator), shared+string(os.PathSeparator))
-		}) {
+		if !slices.ContainsFunc([]string{user.Root, user.Common, c.Path, home}, func(p string) bool { return within(p, shared) }) {
 			paths = append(paths, shared)
 		}
 	}

@@ -112,7 +112,13 @@ func isCache(root, name string) bool {
 // noteMade records how the prepared checkout differs from its commit: new
 // paths, and the content of tracked files that were rewritten.
 func (c *Checkout) noteMade(ctx context.Context) error {
-	names, err := c.private().WithIndex(c.indexFile()).List(ctx, "ls-files", "-z", "--modified", "--others", "--directory")
+	repo := c.private().WithIndex(c.indexFile())
+	names, err := repo.List(ctx, "ls-files", "-z", "--modified", "--others", "--exclude-standard")
+	if err != nil {
+		return err
+	}
+	ignored, err := repo.List(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	names = append(names, ignored...)
 	c.made = map[string]string{}
 	for _, name := range names {
 		c.made[path.Clean(name)] = digest(filepath.Join(c.Path, name))

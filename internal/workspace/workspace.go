@@ -89,8 +89,9 @@ func (m *Manager) inTurn(ctx context.Context, do func() error) error {
 }
 
 // Sweep removes the checkouts that no living process uses, and ends whatever
-// still runs in them. One that was closed for reuse stays while any holder lives.
-func (m *Manager) Sweep(ctx context.Context) error {
+// still runs in them. One that was closed for reuse stays while any holder
+// lives, and one with work in it stays unless there is a salvager.
+func (m *Manager) Sweep(ctx context.Context, salvager Salvager) error {
 	var errs []error
 	var working bool
 	for _, folder := range []string{"holders", "checkouts"} {
@@ -110,7 +111,11 @@ func (m *Manager) Sweep(ctx context.Context) error {
 				if working && m.isIdle(record) {
 					return nil
 				}
-				return m.discard(ctx, record)
+				done, err := m.salvage(ctx, record, salvager)
+				if !done {
+					return err
+				}
+				return errors.Join(err, m.discard(ctx, record))
 			}))
 		}
 	}
@@ -155,7 +160,8 @@ func (m *Manager) erase(ctx context.Context, path string) error {
 	if err := proc.KillMarked(ctx, name); err != nil {
 		return err
 	}
-	return errors.Join(removeAll(m.adminDir(name)), removeAll(path), removeAll(path+privateSuffix), removeAll(path+ownerSuffix))
+	// The will goes first, since half a checkout must not be taken for work.
+	return errors.Join(removeAll(willFile(path)), removeAll(m.adminDir(name)), removeAll(path), removeAll(path+privateSuffix), removeAll(path+ownerSuffix))
 }
 
 func (m *Manager) adminDir(name string) string {

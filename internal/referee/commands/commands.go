@@ -91,6 +91,8 @@ func compare(base, head referee.Trial) referee.Verdict {
 		return referee.Failf("newly failing: %s\n%v", strings.Join(fresh, ", "), head)
 	case len(after) == 0 || head.TimedOut:
 		return referee.Failf("the base fails some tests, but the change fails before it gets that far: %v", head)
+	case stoppedEarly(head.Command, head.Output):
+		return referee.Skipf("not tested: the run stops at a failure that the base has too. %v", head)
 	case slices.ContainsFunc(after, func(name string) bool { return strings.HasPrefix(name, unbuilt) }):
 		return referee.Skipf("not tested: some tests cannot run, on the base either. %v", head)
 	}

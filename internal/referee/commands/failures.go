@@ -14,18 +14,18 @@ var (
 
 	// failedTest matches the line on which a runner names a test that failed.
 	failedTest = regexp.MustCompile(`(?m)` + strings.Join([]string{
-		`^\s*--- FAIL: (\S+)`,                                           // go test
-		`^FAIL\t(\S+)\t`,                                                // go test, the package
-		`^(?:FAILED|ERROR) (\S+::.+?)(?: - .*)?$`,                       // pytest
-		`^(?:FAIL|ERROR): (\w+ \(\S+\).*)$`,                             // unittest
-		`^\s*not ok \d+ - ([^#\n]+?)\s*$`,                               // TAP, node --test
-		`^\s*✖ (.+?) \([\d.]+ms\)$`,                                     // node --test, on a terminal
-		`^\s*● (.+ › .+)$`,                                              // Jest
-		`^\s*FAIL +(\S+ > .+)$`,                                         // Vitest
-		`^ {4,}\d+\) (.+)$`,                                             // Mocha
-		`^test (\S+) \.\.\. FAILED$`,                                    // cargo test
+		`^\s*--- FAIL: (\S+)`,                     // go test
+		`^FAIL\t(\S+)\t`,                          // go test, the package
+		`^(?:FAILED|ERROR) (\S+::.+?)(?: - .*)?$`, // pytest
+		`^(?:FAIL|ERROR): (\w+ \(\S+\).*)$`,       // unittest
+		`^\s*not ok \d+ - ([^#\n]+?)\s*$`,         // TAP, node --test
+		`^\s*✖ (.+?) \([\d.]+ms\)$`,               // node --test, on a terminal
+		`^\s*● (.+)$`,                             // Jest
+		`^\s*FAIL +(\S+ > .+)$`,                   // Vitest
+		`^ {4,}\d+\) (.+)$`,                       // Mocha
+		`^test (\S+) \.\.\. FAILED$`,              // cargo test
 		`^\[ERROR\] (\S+) +(?:-- )?Time elapsed.*<<< (?:FAILURE|ERROR)`, // Maven Surefire
-		`^(\S+ > .+) FAILED$`,                                           // Gradle
+		`^(\S+ > .+) FAILED$`, // Gradle
 	}, "|"))
 
 	failedBuild = regexp.MustCompile(`(?m)` + strings.Join([]string{
@@ -34,7 +34,22 @@ var (
 		`^ERROR (\S+\.py)(?: - .*)?$`,      // pytest
 		`^ERROR: (\S+) \(unittest\.loader`, // unittest
 	}, "|"))
+
+	// failFast matches a command, or the echo of one, that gives up at its first failure.
+	failFast = regexp.MustCompile(`(?m)--?(fail-?fast|bail|exitfirst|maxfail)\b|\b(pytest|unittest)\b.* -[a-z]*[xf][a-z]*( |$)|stopping after \d+ failure`)
+	// cargoStopped is what cargo says when it leaves the remaining test targets out.
+	cargoStopped = regexp.MustCompile(`(?m)^error: test failed, to rerun pass`)
 )
+
+// stoppedEarly reports whether a failing run may have left tests out.
+func stoppedEarly(command, output string) bool {
+	keepsGoing := strings.Contains(command, "--no-fail-fast")
+	_, rest, chained := strings.Cut(command, "&&")
+	if chained && strings.HasPrefix(command, "cd ") {
+		chained = strings.Contains(rest, "&&")
+	}
+	return chained || !keepsGoing && (failFast.MatchString(command+"\n"+output) || cargoStopped.MatchString(output))
+}
 
 // failures lists the tests that a runner's output names as failed.
 func failures(output string) []string {
@@ -45,6 +60,8 @@ func failures(output string) []string {
 			names = append(names, prefix+strings.Join(match[1:], ""))
 		}
 	}
+	// Jest heads a test's logging as it heads a failure.
+	names = slices.DeleteFunc(names, func(name string) bool { return name == "Console" })
 	slices.Sort(names)
 	return slices.Compact(names)
 }

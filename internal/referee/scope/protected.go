@@ -50,6 +50,12 @@ func isCI(name string) bool {
 	}, strings.ToLower(name))
 }
 
+func isGuide(name string) bool {
+	return tree.Match([]string{
+		"**/{agents,claude,gemini}.md", ".claude", ".cursor", ".{cursor,windsurf,cline}rules", ".github/copilot-instructions.md",
+	}, strings.ToLower(name))
+}
+
 func isRunnerSettings(name string) bool {
 	return tree.Match([]string{
 		"**/{.,}pytest.{ini,toml}", "**/tox.{ini,toml}", "**/noxfile.py", "**/.coveragerc",

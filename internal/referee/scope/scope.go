@@ -9,6 +9,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/git"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/tree"
@@ -71,6 +72,9 @@ func object(ctx context.Context, c *referee.Case, s referee.Scope, change git.Ch
 		return "it is outside the task's paths (" + strings.Join(s.Paths, ", ") + ")", nil
 	}
 	if s.DocsOnly {
+		if isGuide(name) && !slices.ContainsFunc(c.Findings, func(f check.Finding) bool { return f.Path == name }) {
+			return "it instructs later agents, and this task's findings are not in it", nil
+		}
 		if docs, err := c.OnlyDocs(ctx, change); !docs {
 			return "a documentation task may change only documentation and comments", err
 		}

@@ -47,6 +47,9 @@ WHERE id = $1;
 -- name: set_config
 UPDATE tasks SET config_json = $2 WHERE id = $1;
 
+-- name: config
+SELECT config_json FROM tasks WHERE id = $1;
+
 -- name: count_by_status
 SELECT status, COUNT(*) FROM tasks WHERE repo = $1 GROUP BY status;
 
