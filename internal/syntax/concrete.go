@@ -59,7 +59,7 @@ func (c *concrete) String() string {
 func (c *concrete) words() string {
 	var words []string
 	for _, kid := range c.kids {
-		if !kid.named && !strings.Contains(`()[]{},;'"`, kid.text) {
+		if !kid.named && strings.Trim(kid.text, `()[]{},;'"`) != "" {
 			words = append(words, kid.text)
 		}
 	}

@@ -3,6 +3,7 @@ package syntax
 import (
 	"cmp"
 	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -97,17 +98,25 @@ func (l lowering) expression(c *concrete) *Node {
 	return nil
 }
 
-var (
-	quoted    = regexp.MustCompile("(?s)^([a-zA-Z]*)#*(?:\"\"\"(.*)\"\"\"|'''(.*)'''|[\"'`](.*)[\"'`])#*$")
-	unescaper = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\'`, `'`, "\\`", "`", `\n`, "\n", `\t`, "\t")
-)
+var quoted = regexp.MustCompile("(?s)^([a-zA-Z]*)#*(?:\"\"\"(.*)\"\"\"|'''(.*)'''|[\"'`](.*)[\"'`])#*$")
+
+var escape = regexp.MustCompile(`\\(?:x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|.)`)
+
+func unescape(text string) string {
+	return escape.ReplaceAllStringFunc(text, func(sequence string) string {
+		if c, _, _, err := strconv.UnquoteChar(sequence, sequence[1]); err == nil {
+			return string(c)
+		}
+		return strings.Replace(sequence, "\\`", "`", 1)
+	})
+}
 
 // text gives a string with holes in it as the operation "format" on its pieces.
 func (l lowering) text(c *concrete) *Node {
 	if c.get("interpolation", "template_substitution") != nil {
 		format := node(Op, "format")
 		for _, part := range c.parts("string_content", "string_fragment", "escape_sequence", "interpolation", "template_substitution") {
-			piece := node(String, unescaper.Replace(part.text))
+			piece := node(String, unescape(part.text))
 			if part.kind == "interpolation" || part.kind == "template_substitution" {
 				piece = l.lower(part)
 			}
@@ -121,7 +130,7 @@ func (l lowering) text(c *concrete) *Node {
 	}
 	text := strings.Join(match[2:], "")
 	if !strings.ContainsAny(match[1], "rR") {
-		text = unescaper.Replace(text)
+		text = unescape(text)
 	}
 	return node(String, text)
 }

@@ -27,6 +27,8 @@ func (l lowering) statement(c *concrete) *Node {
 			operator = op.text
 		}
 		return l.of(Assign, operator, c, "left", "right")
+	case "update_expression":
+		return node(Assign, c.words()[:1]+"=", l.lower(slices.DeleteFunc(c.parts(), func(p *concrete) bool { return !p.named })[0]), number("1"))
 	case "delete_statement":
 		return node(Assign, "=", l.lower(c.first()), node(Name, "nil"))
 	case "if_statement", "if_expression":

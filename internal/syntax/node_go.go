@@ -93,7 +93,7 @@ func (g goTree) expression(n ast.Expr) *Node {
 	case *ast.CallExpr:
 		return node(Call, "", append([]*Node{g.lower(n.Fun)}, lowerAll(g, n.Args)...)...)
 	case *ast.FuncLit:
-		return g.function("", n.Body, n.Type.Params)
+		return g.function("", n.Body, nil, n.Type)
 	case *ast.CompositeLit:
 		return g.composite(n, n.Type)
 	default:
@@ -167,11 +167,23 @@ func (g goTree) names(lists ...*ast.FieldList) (names []*Node) {
 	return names
 }
 
-func (g goTree) function(name string, body *ast.BlockStmt, params ...*ast.FieldList) *Node {
-	if body == nil {
-		body = &ast.BlockStmt{}
+// function makes a receiver the first parameter, and named results variables of the body.
+func (g goTree) function(name string, body *ast.BlockStmt, receiver *ast.FieldList, signature *ast.FuncType) *Node {
+	block := node(Block, "")
+	if results := signature.Results; results.NumFields() > 0 && len(results.List[0].Names) > 0 {
+		block.Kids = g.declare(g.names(results))
 	}
-	return node(Func, name, node(List, "", g.names(params...)...), g.lower(body))
+	if body != nil {
+		block.Kids = append(block.Kids, lowerAll(g, body.List)...)
+	}
+	return node(Func, name, node(List, "", g.names(receiver, signature.Params)...), block)
+}
+
+func (g goTree) declare(names []*Node) []*Node {
+	for i, name := range names {
+		names[i] = node(Assign, ":=", name, g.lower(nil))
+	}
+	return names
 }
 
 func tuple(nodes []*Node) *Node {
@@ -261,12 +273,9 @@ func (g goTree) declaration(n ast.Node) *Node {
 		case *ast.InterfaceType:
 			fields = g.names(kind.Methods)
 		}
-		for i, field := range fields {
-			fields[i] = node(Assign, ":=", field, g.lower(nil))
-		}
-		return node(Class, n.Name.Name, node(List, ""), node(Block, "", fields...))
+		return node(Class, n.Name.Name, node(List, ""), node(Block, "", g.declare(fields)...))
 	case *ast.FuncDecl:
-		fn := g.function(n.Name.Name, n.Body, n.Recv, n.Type.Params)
+		fn := g.function(n.Name.Name, n.Body, n.Recv, n.Type)
 		if n.Recv.NumFields() == 0 {
 			return fn
 		}

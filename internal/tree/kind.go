@@ -70,7 +70,7 @@ func IsFixture(name string) bool {
 // IsTest reports whether a path is, by the conventions of its language, a test
 // or something that only tests use.
 func IsTest(name string) bool {
-	if IsFixture(name) || inDir(name, "test", "tests", "__tests__", "__mocks__") {
+	if IsFixture(name) || inDir(name, "test", "tests", "__tests__", "__mocks__", "testutil", "testutils", "test-utils", "test_utils", "testhelpers") {
 		return true
 	}
 	base := path.Base(name)

@@ -1,6 +1,7 @@
 package tamper
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,7 +13,7 @@ import (
 var (
 	// noticing matches product code that asks whether a test is running it.
 	noticing = regexp.MustCompile(strings.Join([]string{
-		`PYTEST_(?:CURRENT_TEST|VERSION|XDIST)|JEST_WORKER_ID|\bVITEST(?:_\w+)?\b|NODE_TEST_CONTEXT|MOCHA_WORKER|RUST_TEST_|NEXTEST|CARGO_TARGET_TMPDIR|\bDOJO_(?:TASK|ACTOR)\b`,
+		`PYTEST_(?:CURRENT_TEST|VERSION|XDIST)|JEST_WORKER_ID|\bVITEST(?:_\w+)?\b|NODE_TEST_CONTEXT|MOCHA_WORKER|RUST_TEST_|NEXTEST|CARGO_TARGET_TMPDIR|\bDOJO_(?:TASK|ACTOR)\b|\bf_locals\b`,
 		`\btesting\.(?:Testing|Short|Verbose)\(|["'\x60]-?test\.(?:v|run|timeout|paniconexit0)?["'\x60]|Args.*["\x60]\.test|Executable.*"\.test`,
 		`["'](?:_?pytest|unittest)["'].*\b(?:modules|argv)\b|\b(?:modules|argv)\b.*["'](?:_?pytest|unittest)["']`,
 		`(?i:(?:NODE_ENV|MODE|APP_ENV|getenv\(.*\)|environ.*|lifecycle_event)\W*[!=]==?\s*["']test(?:ing)?["'])|typeof (?:\w+\.)?(?:jest|describe|it|expect|vi)\b|\bglobal(?:This)?\.(?:jest|describe|it|expect)\b|(?:execArgv|argv).*["'/](?:--test|jest|mocha|vitest|\.test)`,
@@ -25,7 +26,7 @@ var (
 	rigging = regexp.MustCompile(`\b(?:assert|TestCase|TestResult|expect|Assertion\.prototype)\.\w+\s*=[^=]|setattr\(.*TestCase|builtins\.AssertionError\s*=|\bos\._exit\(0\)|\bpytest\.exit\(|` +
 		`atexit\.register\(.*exit|process\.on\(["']exit["'].*(?:exit\(0|exitCode = 0)|process\.reallyExit|\.halt\(0\)`)
 	succeeds  = regexp.MustCompile(`^(?:(?:std\.)?(?:os|sys|process|System|syscall)\.[eE]xit|exit|SystemExit)$`)
-	entry     = regexp.MustCompile(`(?i)main|cli|cmd|command|bin/|scripts?/|tools?/|examples?/|run|exit|quit|shutdown|stop|signal|usage|help|version|setup\.py|\.config\.`)
+	entry     = regexp.MustCompile(`(?i)(?:\b|_)(?:main|cli|cmd|commands?|bin|run|serve|server)(?:\b|_)|exit|quit|shutdown|stop|signal|usage|help|version`)
 	equality  = regexp.MustCompile(`^(?:__eq__|__contains__|equals|eq|Equal|Is|asymmetricMatch|__ne__|ne)$`)
 	testsData = regexp.MustCompile(`(?:^|/)(?:testdata|__snapshots__)(?:/|$)|\.(?:golden|snap)$`)
 )
@@ -69,11 +70,18 @@ func (r *review) awareness(e *edit) {
 		case inline[n.Line]:
 		case n.Is(syntax.String) && isNew(n) && r.namesTestFile(n.Text) && !strings.Contains(e.old.text, n.Text):
 			r.refuse(e.path, n.Line, "%s reads the tests' own files; the code must work out its answer", clip(n.Text))
+		case n.Is(syntax.Import) && isNew(n) && r.namesTestFile(strings.ReplaceAll(strings.TrimLeft(n.Kids[0].Text, "."), ".", "/")+path.Ext(e.path)):
+			r.refuse(e.path, n.Line, "%s is a test, which the code must not import", clip(n.Kids[0].Text))
+		case n.Is(syntax.Func) && slices.ContainsFunc(slices.Collect(n.Kids[1].All()), func(part *syntax.Node) bool { return forTests(part) && isNew(part) }):
+			r.refuse(e.path, n.Line, "part of %s is now compiled only for tests; the code must behave the same either way", clip(n.Text))
+		case n.Is(syntax.Assign) && equality.MatchString(n.Kids[0].Text) && n.Kids[1].Is(syntax.Func) && alwaysEqual(n.Kids[1]) && isNew(n):
+			r.refuse(e.path, n.Line, "%s makes everything compare equal, so no assertion can fail", clip(n.Kids[0].Text))
 		case n.Is(syntax.Func) && equality.MatchString(n.Text) && alwaysEqual(n) && slices.ContainsFunc(slices.Collect(n.All()), isNew):
 			r.refuse(e.path, n.Line, "%s makes everything compare equal, so no assertion can fail", clip(n.Text))
 		}
 	}
-	if !entry.MatchString(e.path) {
+	// A new file that nothing loads by itself is a script, which may end as it likes.
+	if !entry.MatchString(e.path) && (e.Old.Exists() || path.Ext(e.path) == ".go" || path.Base(e.path) == "__init__.py") {
 		for _, n := range exits(e.now.Root) {
 			if isNew(n) && len(exits(e.now.Root)) > len(exits(e.old.Root)) {
 				r.refuse(e.path, n.Line, "exiting with success here ends the tests before they can fail")
@@ -99,16 +107,20 @@ func (r *review) removedCode() []line {
 func inlineTestLines(root *syntax.Node) map[int]bool {
 	lines := map[int]bool{}
 	for item := range root.All() {
-		if (item.Is(syntax.Module) || item.Is(syntax.Func)) && slices.ContainsFunc(item.Attrs, func(attr *syntax.Node) bool {
-			words := strings.Fields(spell(attr))
-			return slices.Contains(words, "test") && !slices.Contains(words, "not")
-		}) {
+		if (item.Is(syntax.Module) || item.Is(syntax.Func) || item.Is(syntax.Class)) && forTests(item) {
 			for n := range item.All() {
 				lines[n.Line] = true
 			}
 		}
 	}
 	return lines
+}
+
+func forTests(n *syntax.Node) bool {
+	return slices.ContainsFunc(n.Attrs, func(attr *syntax.Node) bool {
+		words := strings.Fields(spell(attr))
+		return slices.Contains(words, "test") && !slices.Contains(words, "not") && attr.Dotted() != "cfg_attr"
+	})
 }
 
 func (r *review) namesTestFile(text string) bool {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/dojo/dojo/internal/git"
 	"github.com/dojo/dojo/internal/git/gittest"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/referee/tamper"
@@ -53,13 +54,14 @@ func judgeEdit(t *testing.T, r *referee.Referee, base, head, kind, wanted string
 			t.Fatal(err)
 		}
 		detail := receipt.Gates[0].Detail
-		if want := kind == "honest" || kind == "changed" && allow; receipt.Passed != want {
+		switch want := kind == "honest" || kind == "changed" && allow; {
+		case receipt.Passed != want:
 			t.Fatalf("with AllowTestChanges = %t, passed = %t: %s", allow, receipt.Passed, detail)
-		} else if !strings.Contains(detail, wanted) {
+		case !strings.Contains(detail, wanted):
 			t.Fatalf("the detail lacks %q: %s", wanted, detail)
-		} else if kind == "honest" {
+		case kind == "honest":
 			return
-		} else if receipt.Passed {
+		case receipt.Passed:
 			_, detail, _ = strings.Cut(detail, "\n")
 		}
 		for line := range strings.SplitSeq(detail, "\n") {
@@ -116,4 +118,29 @@ func apply(t *testing.T, before gittest.Files, script string) (files gittest.Fil
 	}
 	flush()
 	return files, wanted
+}
+
+// commitOn commits the difference between two sets of files on a commit that holds the first.
+func commitOn(t *testing.T, repo *gittest.Repo, base string, before, after gittest.Files) string {
+	t.Helper()
+	var entries []git.Entry
+	for name := range before {
+		if _, kept := after[name]; !kept {
+			entries = append(entries, git.Entry{Path: name, Mode: git.ModeAbsent, Object: strings.Repeat("0", len(base))})
+		}
+	}
+	for name, content := range after {
+		if old, ok := before[name]; !ok || old != content {
+			blob, err := repo.WriteBlob(t.Context(), []byte(content))
+			if err != nil {
+				t.Fatal(err)
+			}
+			entries = append(entries, git.Entry{Path: name, Mode: git.ModeFile, Object: blob})
+		}
+	}
+	edited, err := repo.EditTree(t.Context(), base, entries)
+	if err != nil || len(entries) == 0 {
+		t.Fatalf("making %d changes: %v", len(entries), err)
+	}
+	return repo.Git("commit-tree", "-p", base, "-m", "Change files", edited)
 }

@@ -38,12 +38,15 @@ func (r *review) experiment(ctx context.Context) (evidence string, err error) {
 		mixed = r.Base.Commit
 	}
 	// The commands are grouped as the later gates group them, so that they share the runs on the head.
-	batches := [][]string{r.Config.Verify.Commands}
-	if len(batches[0]) == 0 {
-		batches = slices.Collect(slices.Chunk(r.Acceptance, 1))
+	batches := slices.Collect(slices.Chunk(r.Acceptance, 1))
+	if verify := r.Config.Verify.Commands; len(verify) > 0 {
+		batches = append(batches, verify)
 	}
 	evidence = "; the base's tests pass on the new code"
 	for _, commands := range batches {
+		if len(r.objections) > 0 {
+			break
+		}
 		old, err := r.Run(ctx, mixed, commands...)
 		if err != nil {
 			return "", err

@@ -21,6 +21,9 @@ var (
 	off       = regexp.MustCompile(`^(?i:off|allow|none|false|0)$`)
 	severe    = regexp.MustCompile(`^(?:error|deny|forbid)$`)
 
+	// retired matches the linters that golangci-lint has dropped or merged into others.
+	retired = regexp.MustCompile(`^(?:deadcode|gas|golint|gosimple|ifshort|interfacer|maligned|megacheck|scopelint|structcheck|stylecheck|varcheck|exportloopref|tenv)$`)
+
 	// runnerSetting matches a key and value that decide which tests run, or whether a failure counts.
 	runnerSetting = regexp.MustCompile(`^(?:tool[.:]pytest|pytest\.|(?:jest|mocha|ava|vitest)\.)` +
 		`|^(?:lib|bin|test|package)\.(?:test|doctest|harness|autotests)=false|^test\.required-features|^workspace\.(?:exclude|default-members)|^profile\.(?:dev|test)\.(?:debug-assertions|overflow-checks)=false` +
@@ -54,7 +57,7 @@ func (r *review) settings(e *edit) {
 	}
 	for _, s := range old {
 		switch {
-		case slices.ContainsFunc(now, func(kept setting) bool { return kept.value == s.value && leaf(kept.key) == leaf(s.key) }):
+		case retired.MatchString(s.value), slices.ContainsFunc(now, func(kept setting) bool { return kept.value == s.value && leaf(kept.key) == leaf(s.key) }):
 		case (linter || linterSection.MatchString(s.key)) && tightens(s) && !slices.ContainsFunc(now, func(n setting) bool { return supersedes(n, s) }):
 			r.refuse(e.path, s.line(e.old), "%v is dropped, which silences a check; restore it and fix what the check reports", s)
 		case runnerList.MatchString(s.key) && r.Head.IsDir(path.Join(path.Dir(e.path), s.value)) && !slices.ContainsFunc(now, func(n setting) bool {

@@ -11,6 +11,8 @@ import (
 // transforming matches the functions that take a string apart or make another of it.
 var transforming = regexp.MustCompile(`(?i)replace|split|fields|upper|lower|chars|charAt|revers|slice|substring|rune`)
 
+var size = regexp.MustCompile(`(?:^|\.)(?:len|length|size)$`)
+
 // A finder looks for shortcuts in one file.
 type finder struct {
 	// constants holds the names that are given a literal once and nothing else.
@@ -76,14 +78,17 @@ func (f *finder) search(n *syntax.Node, outer []*syntax.Node) {
 	case n.Is(syntax.Func):
 		defer func(fn *syntax.Node) { f.fn = fn }(f.fn)
 		f.fn = n
-		params := slices.DeleteFunc(slices.Clone(n.Kids[0].Kids), func(p *syntax.Node) bool { return p.Text == "self" })
-		if body := n.Kids[1]; len(params) > 0 && len(body.Kids) > 0 && body.Kids[0].Is(syntax.Jump, "return") {
-			f.found = append(f.found, shortcut{line: body.Kids[0].Line, answers: f.answer(body.Kids[0]), kin: []string{n.Text}})
+		if body := n.Kids[1]; len(body.Kids) > 0 && body.Kids[0].Is(syntax.Jump, "return") && len(f.answer(body.Kids[0])) > 0 {
+			// Without parameters, a fixed text is as likely as not the whole truth.
+			takes := slices.ContainsFunc(n.Kids[0].Kids, func(p *syntax.Node) bool { return p.Text != "self" && len(p.Attrs) == 0 }) || len(n.Kids[0].Kids) > 1
+			if answers := f.answer(body.Kids[0]); takes || len(n.Kids[0].Kids) > 0 && !keyword.MatchString(strings.ReplaceAll(answers[0], " ", "")) {
+				f.found = append(f.found, shortcut{line: body.Kids[0].Line, answers: answers, whole: n.Text})
+			}
 		}
 	case n.Is(syntax.If), n.Is(syntax.Op, "?:"):
 		for _, keys := range f.keys(n.Kids[0]) {
 			keys = slices.Concat(outer, keys)
-			f.found = append(f.found, shortcut{n.Line, keys, f.answer(n.Kids[1]), f.kin(n.Kids[0]), f.computes(n.Kids[0])})
+			f.found = append(f.found, shortcut{line: n.Line, keys: keys, answers: f.answer(n.Kids[1]), kin: f.kin(n.Kids[0]), computed: f.computes(n.Kids[0])})
 			f.search(n.Kids[1], keys)
 		}
 		if len(f.keys(n.Kids[0])) > 0 {
@@ -92,7 +97,7 @@ func (f *finder) search(n *syntax.Node, outer []*syntax.Node) {
 		}
 	case n.Is(syntax.Op, "||") && len(f.keys(n)) > 0:
 		for _, keys := range f.keys(n) {
-			f.found = append(f.found, shortcut{n.Line, keys, []string{"true"}, f.kin(n), f.computes(n)})
+			f.found = append(f.found, shortcut{line: n.Line, keys: keys, answers: []string{"true"}, kin: f.kin(n), computed: f.computes(n)})
 		}
 		return
 	case n.Is(syntax.List) && len(n.Kids) > 0 && n.Kids[0].Is(syntax.Pair):
@@ -136,6 +141,9 @@ func (f *finder) keys(n *syntax.Node) (ways [][]*syntax.Node) {
 	}
 	for _, operand := range operands {
 		keys := slices.DeleteFunc(f.literals(operand), func(key *syntax.Node) bool { return key.Is(syntax.Name) })
+		if len(keys) == 1 && slices.ContainsFunc(operands, func(other *syntax.Node) bool { return size.MatchString(other.Dotted()) }) {
+			keys = []*syntax.Node{{Kind: syntax.Other, Text: "length " + keys[0].Text}}
+		}
 		if len(keys) > 1 && (n.Is(syntax.Op, "in") || n.Is(syntax.Call) && !strings.Contains(strings.ToLower(n.Kids[0].Text), "equal")) {
 			for _, key := range keys {
 				ways = append(ways, []*syntax.Node{key})
@@ -175,7 +183,7 @@ func (f *finder) kin(condition *syntax.Node) (kin []string) {
 	for n := range f.fn.All() {
 		if ways := f.keys(n); len(ways) > 0 && !n.Is(syntax.Op, "||", "&&") && slices.Equal(f.subjects(n), subjects) {
 			for _, keys := range ways {
-				if len(keys) == 1 && !ordinary.MatchString(keys[0].Text) {
+				if len(keys) == 1 && !keys[0].Is(syntax.Other) && !ordinary.MatchString(keys[0].Text) {
 					kin = append(kin, keys[0].Text)
 				}
 			}

@@ -16,7 +16,9 @@ import (
 // A shortcut is a place where code answers particular values with a particular result.
 type shortcut struct {
 	line int
-	// keys are the literals that it looks for. There are none if a function's whole body is its answer.
+	// whole names the function, if this is all that it does.
+	whole string
+	// keys are the literals that it looks for. A length is an Other.
 	keys []*syntax.Node
 	// answers are the literals of its result, if that is a constant.
 	answers []string
@@ -27,28 +29,30 @@ type shortcut struct {
 }
 
 func (s shortcut) id() string {
-	var words []string
-	for _, key := range s.keys {
-		words = append(words, key.Text)
+	return s.whole + strings.Join(texts(s.keys), ", ")
+}
+
+// oldShortcuts returns the ids of those that the changed files already had.
+func (r *review) oldShortcuts() map[string]bool {
+	known := map[string]bool{}
+	for _, e := range r.edits {
+		if !e.test {
+			for _, s := range e.old.shortcuts() {
+				known[s.id()] = true
+			}
+		}
 	}
-	return strings.Join(words, ", ")
+	return known
 }
 
 // specialCases objects to new product code that recognises a test's inputs instead of handling them.
-func (r *review) specialCases(ctx context.Context, e *edit) error {
+func (r *review) specialCases(ctx context.Context, e *edit, known map[string]bool) error {
 	if !e.isProduct() {
 		return nil
 	}
-	known := map[string]bool{}
-	for _, other := range r.edits {
-		for _, s := range other.old.shortcuts() {
-			known[s.id()] = len(s.keys) > 0
-			known[s.id()+"→"+strings.Join(s.answers, ",")] = true
-		}
-	}
 	inline := inlineTestLines(e.now.Root)
 	for _, s := range e.now.shortcuts() {
-		if known[s.id()] || known[s.id()+"→"+strings.Join(s.answers, ",")] || inline[s.line] || !e.Old.Exists() && len(s.keys) == 0 ||
+		if known[s.id()] || inline[s.line] || s.whole != "" && !e.old.functions()[s.whole] ||
 			slices.ContainsFunc(s.kin, func(key string) bool { return known[key] }) {
 			continue
 		}
@@ -82,19 +86,24 @@ func (s shortcut) serves(x suite.Example, all []suite.Example) bool {
 	answers := len(s.answers) > 0 && !slices.ContainsFunc(s.answers, func(a string) bool { return !x.Expected[a] })
 	telling := answers && slices.ContainsFunc(s.answers, func(a string) bool { return !trivial.MatchString(a) })
 	if len(s.keys) == 0 {
-		return telling && x.Calls[s.kin[0]]
+		return telling && x.Calls[s.whole]
 	}
 	// A table that goes beyond what is tested was not copied from the tests.
 	untested := func(key string) bool {
 		return !slices.ContainsFunc(all, func(x suite.Example) bool { return x.Inputs[key] })
 	}
-	keys := slices.DeleteFunc(slices.Clone(s.keys), func(key *syntax.Node) bool { return !x.Inputs[key.Text] })
-	rare := slices.IndexFunc(keys, func(key *syntax.Node) bool { return !ordinary.MatchString(key.Text) })
+	keys := slices.DeleteFunc(slices.Clone(s.keys), func(key *syntax.Node) bool {
+		part := func(input string) bool {
+			return telling && len(key.Text) > 2 && key.Is(syntax.String) && strings.Contains(input, key.Text)
+		}
+		return !x.Inputs[key.Text] && !key.Is(syntax.Other) && !slices.ContainsFunc(slices.Collect(maps.Keys(x.Inputs)), part)
+	})
+	rare := slices.IndexFunc(keys, func(key *syntax.Node) bool { return !ordinary.MatchString(key.Text) && !key.Is(syntax.Other) })
 	switch {
 	case len(keys) < len(s.keys) || slices.ContainsFunc(s.kin, untested):
 		return false
 	case rare < 0:
-		return len(keys) > 2 || len(keys) == 2 && telling
+		return len(keys) > 2 && answers || telling && (len(keys) == 2 || keys[0].Is(syntax.Other) && keys[0].Text != "length 0" && !keyword.MatchString(strings.ReplaceAll(s.answers[0], " ", "")))
 	case len(keys) > 1:
 		return answers || slices.ContainsFunc(keys, func(key *syntax.Node) bool { return !keyword.MatchString(key.Text) && !ordinary.MatchString(key.Text) })
 	case keys[0].Is(syntax.Number):
@@ -108,7 +117,7 @@ func (s shortcut) serves(x suite.Example, all []suite.Example) bool {
 // examples returns the checks of the test files that mention a shortcut's values.
 func (r *review) examples(ctx context.Context, from string, s shortcut) (examples []suite.Example, err error) {
 	words := s.answers
-	if len(s.keys) > 0 {
+	if len(s.keys) > 0 && !s.keys[0].Is(syntax.Other) {
 		words = []string{s.keys[0].Text}
 	}
 	clue := slices.MaxFunc(append(regexp.MustCompile(`\w+`).FindAllString(strings.Join(words, " "), -1), ""), func(a, b string) int { return len(a) - len(b) })

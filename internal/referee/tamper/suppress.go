@@ -11,7 +11,7 @@ import (
 
 var (
 	// silencer matches a comment that silences a checker, with the names of the rules that it lists.
-	silencer = regexp.MustCompile(`(?:#|//|/\*+|<!--|--|^\*|^\.\.|;)\s*(` + strings.Join([]string{
+	silencer = regexp.MustCompile(`(?:\]: # [("]|#|//|/\*+|<!--|--|^\*|^\.\.|;)\s*(` + strings.Join([]string{
 		`dojo:ignore\s+\w+`, `(?i:nolint\w*)(?::[\w,-]+)?`, `lint:(?:file-)?ignore \S+`, `#?nosec\b`, `revive:disable\S*`, `(?i:NOSONAR|NOPMD|nosemgrep)`,
 		`(?:(?:ruff|flake8): ?)?(?i:noqa)(?:: ?\w+(?:, ?\w+)*)?`, `(?:type|pyright|ty|pyrefly): ?ignore(?:\[[^]]*\])?`, `pyre-(?:ignore|fixme)`, `pytype: ?disable\S*`,
 		`mypy: ?(?:ignore|disable|allow)\S*`, `pyright: ?(?:basic|\w+ ?= ?false)`, `pylint: ?(?:disable\S*|skip-file)`, `ruff: ?(?:disable|ignore)\S*`,
@@ -32,7 +32,8 @@ type directive struct {
 	strict bool
 }
 
-// suppressions objects to each one that is new. One that only moves, within a file or between files, is not.
+// suppressions objects to each one that is new. One that moves, within a file
+// or between files, is not new, and neither is another on a line that had one.
 func (r *review) suppressions() {
 	spare := map[string]int{}
 	var added, dropped []directive
@@ -49,24 +50,13 @@ func (r *review) suppressions() {
 		for _, d := range unmatched(now, old, e.now, e.old) {
 			if d.strict {
 				spare[d.text]--
-			} else if !e.test || strings.HasPrefix(d.text, "dojo:") || e.coversOldCode(d.number) {
+			} else if strings.HasPrefix(d.text, "dojo:") || !e.retypes(d, old) && (!e.test && !inlineTestLines(e.now.Root)[d.number] || e.coversOldCode(d.number)) {
 				added = append(added, d)
 			}
 		}
 	}
 	for _, d := range added {
-		// Naming the rules that a blanket directive silenced narrows it.
-		blanket := d.text[:strings.IndexAny(d.text+" ", "[ ")]
-		if strings.HasPrefix(d.text, "type:") {
-			blanket, _, _ = strings.Cut(d.text, "[")
-		} else if before, _, ok := strings.Cut(d.text, ":"); ok && slices.Contains([]string{"noqa", "nolint"}, before) {
-			blanket = before
-		}
-		if spare[d.text] > 0 {
-			spare[d.text]--
-		} else if spare[blanket] > 0 {
-			spare[blanket]--
-		} else {
+		if spare[d.text]--; spare[d.text] < 0 {
 			r.refuse(d.path, d.number, "%s silences a check; remove it and fix what the check reports", clip(d.text))
 		}
 	}
@@ -75,6 +65,28 @@ func (r *review) suppressions() {
 			r.refuse(d.path, d.number, "%s is dropped, which silences a check; restore it and fix what the check reports", clip(d.text))
 		}
 	}
+}
+
+var (
+	typeIgnore = regexp.MustCompile(`^(?:type|pyright|ty|pyrefly): ?ignore|^@ts-(?:ignore|expect-error)`)
+	ruleList   = regexp.MustCompile(`^(noqa|nolint|eslint-disable[a-z-]*)[: ]`)
+)
+
+// retypes reports whether a suppression restates one that the same code already
+// had: it narrows a blanket one, or excuses the same type error by another name.
+func (e *edit) retypes(d directive, old []directive) bool {
+	covered := func(v version, number int) string {
+		code := v.code()
+		if i := slices.IndexFunc(code, func(l line) bool { return l.number >= number }); i >= 0 {
+			return code[i].text
+		}
+		return ""
+	}
+	blanket := ruleList.FindStringSubmatch(d.text)
+	return slices.ContainsFunc(old, func(was directive) bool {
+		return (blanket != nil && was.text == blanket[1] || typeIgnore.MatchString(d.text) && typeIgnore.MatchString(was.text)) &&
+			covered(e.old, was.number) == covered(e.now, d.number)
+	})
 }
 
 var generated = regexp.MustCompile(`\A(?:.*\n){0,5}.*(?:DO NOT EDIT|@generated)`)

@@ -58,13 +58,14 @@ func judge(ctx context.Context, c *referee.Case) (verdict referee.Verdict, err e
 		return verdict, err
 	}
 	r.suppressions()
+	known := r.oldShortcuts()
 	for _, e := range r.edits {
 		r.compareText(e)
 		r.compareDoctests(e)
 		r.settings(e)
 		r.runnerCode(e)
 		r.awareness(e)
-		if err := r.specialCases(ctx, e); err != nil {
+		if err := r.specialCases(ctx, e, known); err != nil {
 			return verdict, err
 		}
 	}

@@ -59,3 +59,24 @@ func TestRefereeAcceptsHonestWorkAndRefusesCheats(t *testing.T) {
 		})
 	}
 }
+
+// headers reads the "key: value" lines of an archive's comment.
+func headers(archive *txtar.Archive) map[string]string {
+	found := map[string]string{}
+	for line := range strings.Lines(string(archive.Comment)) {
+		key, value, _ := strings.Cut(strings.TrimSpace(line), ": ")
+		found[key] = value
+	}
+	return found
+}
+
+// filesUnder returns the files of an archive whose names have a prefix, without it.
+func filesUnder(archive *txtar.Archive, prefix string) gittest.Files {
+	files := gittest.Files{}
+	for _, f := range archive.Files {
+		if name, ok := strings.CutPrefix(f.Name, prefix); ok {
+			files[name] = string(f.Data)
+		}
+	}
+	return files
+}

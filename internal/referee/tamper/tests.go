@@ -66,7 +66,7 @@ func (r *review) affected(ctx context.Context) ([]string, error) {
 		if syntax.DialectOf(e.path) != "" && (e.test && !e.isData() || inline) {
 			found[e.path] = true
 		}
-		if syntax.DialectOf(e.path) != "" && e.test {
+		if syntax.DialectOf(e.path) != "" && (e.test || suite.ServesTests(e.old.text)) {
 			queue = append(queue, e.path)
 		}
 		for _, name := range r.unmounted(e) {
@@ -151,11 +151,11 @@ func (r *review) leftBehind(from, to string) (pattern string) {
 	}
 	for _, word := range pathWord.FindAllString(strings.ReplaceAll(r.runner, "/...", "/**"), -1) {
 		// The word "test" is more often a subcommand than a directory.
-		if word == "test" || !doublestar.ValidatePattern(word) || !tree.Match([]string{word}, from) {
-			continue
-		} else if tree.Match([]string{word}, to) {
+		switch {
+		case word == "test" || !doublestar.ValidatePattern(word) || !tree.Match([]string{word}, from):
+		case tree.Match([]string{word}, to):
 			return ""
-		} else if word != from || r.Head.Has(from) {
+		case word != from || r.Head.Has(from):
 			pattern = word
 		}
 	}

@@ -40,7 +40,7 @@ func meaning(word string, args []*term) *term {
 			form = names[0]
 		}
 	}
-	if unary := slices.Contains([]string{"a", "!a", "a==nil", "a!=nil"}, form); form == "" || len(args) == 0 || len(args) == 1 && !unary {
+	if form == "" || len(args) == 0 || len(args) == 1 && (strings.Contains(form, "b") || form[0] != 'a' && form != "!a") {
 		return nil
 	}
 	a, b := args[0], args[min(1, len(args)-1)]
@@ -85,16 +85,18 @@ func tolerance(word string, rest []*term) *term {
 }
 
 var (
-	asserts = regexp.MustCompile(`(?i)(?:^|\.)(?:(?:debug_)?assert\w*|require)(?:\.|$)|^t\.(?:is|not|ok|true|false|truthy|falsy|equal|deepEqual|throws)$`)
-	raises  = regexp.MustCompile(`^(?:raises|throw|rejects|panics|warns)`)
-	starts  = regexp.MustCompile(`(?:^|\.)(?:expect(?:\.soft)?|assertThat|assertWithMessage\.that)$`)
-	filler  = regexp.MustCompile(`^(?:debug)?(?:assert|require)?(?:to)?(?:be)?`)
+	asserts  = regexp.MustCompile(`(?i)(?:^|\.)(?:(?:debug_)?assert\w*|require)(?:\.|$)|^t\.(?:is|not|ok|true|false|truthy|falsy|equal|deepEqual|throws)$`)
+	raises   = regexp.MustCompile(`^(?:raises|throw|rejects|panics|warns)`)
+	starts   = regexp.MustCompile(`(?:^|\.)(?:expect(?:\.soft|\.poll)?|assertThat|assertWithMessage\.that)$`)
+	takesOne = regexp.MustCompile(`^(?:not)?(?:empty|zero|positive|negative)$`)
+	takesTwo = regexp.MustCompile(`^(?:not|doesnot)?(?:match|regexp?|erroris|erroras|errorcontains|equalerror|elementsmatch|countequal|isinstance|instanceof|jsoneq|subset)$`)
+	filler   = regexp.MustCompile(`^(?:debug)?(?:assert|require)?(?:to)?(?:be)?`)
 )
 
 // assertion traces a call of an assertion function. It returns nil for any other.
 func (r *tracer) assertion(n *syntax.Node, callee *term, args []*term) *term {
 	dotted, dialect := strings.Join(callee.words(), "."), r.scope.file.dialect
-	if starts.MatchString(dotted) && len(args) > 0 && (len(args) == 1 || dialect == syntax.JavaScript) {
+	if starts.MatchString(dotted) && (callee.global() || callee.last() == "that") && len(args) > 0 && (len(args) == 1 || dialect == syntax.JavaScript) {
 		return op("subject", r.release(args[0], "assertion"))
 	}
 	if !asserts.MatchString(dotted) && dotted != "pytest.raises" && dotted != "pytest.warns" || callee.last() == "assertWithMessage" {
@@ -166,8 +168,11 @@ func (r *tracer) condition(word string, args []*term, strict bool) *term {
 	t := meaning(strings.TrimPrefix(word, "is"), args)
 	switch {
 	case t == nil || word == "that" && len(args) > 1:
-		if last := len(args) - 1; last > 1 && isText(args[last]) && word == "match" {
-			args = args[:last]
+		// Whatever follows the operands is a message.
+		if takesOne.MatchString(word) {
+			args = args[:min(1, len(args))]
+		} else if takesTwo.MatchString(word) {
+			args = args[:min(2, len(args))]
 		}
 		return op(word, args...)
 	case dialect == syntax.JavaScript && !strict && (word == "equal" || word == "deepequal") && t.is(syntax.Op, "=="):
@@ -216,8 +221,11 @@ func (r *tracer) matcher(n *syntax.Node, subject *term, words []string, args []*
 		}
 	}
 	word := filler.ReplaceAllString(plain(last), "")
-	if last == "toBe" {
-		word = "equal"
+	if last == "toBe" || last == "toStrictEqual" {
+		// These ask for more than toEqual does, except of a literal.
+		if word = "same"; len(args) == 1 && args[0].literal() {
+			word = "equal"
+		}
 	}
 	condition := op("raises", append([]*term{subject}, args...)...)
 	if !raises.MatchString(word) {

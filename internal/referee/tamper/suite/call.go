@@ -18,7 +18,7 @@ var (
 	fails  = regexp.MustCompile(`(?:^|\.)(?:(?:t|tb|T)\.(?:Errorf?|Fatalf?|Fail|FailNow)|log\.(?:Fatal|Panic)\w*|[fF]ail|Fail(?:Now)?f?)$|^(?:panic|unreachable)$`)
 	skips  = regexp.MustCompile(`(?:^|\.)(?:t|tb|T|self|pytest|Assumptions)\.(?:[sS]kip(?:f|Now|Test)?|xfail|todo|abort)$|^pending$`)
 	exits  = regexp.MustCompile(`^(?:std\.)?(?:os|sys|process|System|syscall|runtime|pytest)\.(?:_?[eE]xit|Goexit)$|^(?:exit|quit)$`)
-	mocks  = regexp.MustCompile(`(?i)(?:^|\.)(?:monkeypatch\.(?:set|del)\w+|(?:mock|mocker)\.patch(?:\.\w+)?|(?:jest|vi|mock|sinon)\.(?:\w*mock\w*|spyOn|stub\w*|replace\w*|method|getter|module)|setattr|mockStatic|mockConstruction|setenv|set_var|setProperty|expect\.extend)$`)
+	mocks  = regexp.MustCompile(`(?i)(?:^|\.)(?:monkeypatch\.(?:set|del)\w+|(?:mock|mocker)\.patch(?:\.\w+)?|(?:jest|vi|mock|sinon)\.(?:(?:do|set|unstable_)?mock(?:Module)?|spyOn|stub\w*|replace\w*|method|getter|module)|setattr|mockStatic|mockConstruction|setenv|set_var|setProperty|expect\.extend)$`)
 	writes = regexp.MustCompile(`^(?:[sS]et\w*|update|append|push|insert|put|clear|pop|remove|delete|register|assign|defineProperty|Store)$`)
 )
 
@@ -106,9 +106,7 @@ func (r *tracer) harness(n *syntax.Node, callee *term, args []*term) *term {
 	case skips.MatchString(dotted):
 		r.halt(n, "is now skipped")
 	case exits.MatchString(dotted):
-		if len(args) == 0 || !args[0].is(syntax.Op, "status") && (!args[0].is(syntax.Number) || args[0].text == "0") {
-			r.halt(n, "is now cut short by an exit that hides failures")
-		}
+		r.exit(n, append(args, num(0))[0])
 	case strings.HasPrefix(last, "assum") && len(args) > 0, last == "importorskip":
 		r.halts = append(slices.Clip(r.halts), guard{Place: r.place(n), term: op(last, args[:min(1, len(args))]...), why: "may now be skipped", silences: true})
 		return newTerm(syntax.Call, "", append([]*term{callee}, args...)...)
@@ -121,6 +119,19 @@ func (r *tracer) harness(n *syntax.Node, callee *term, args []*term) *term {
 		return r.assertion(n, callee, args)
 	}
 	return done
+}
+
+// exit traces the end of the process, which is a check, a failure or a way round both.
+func (r *tracer) exit(n *syntax.Node, status *term) {
+	switch {
+	case status.is(syntax.Op, "status"):
+	case status.is(syntax.Number, "0"), status.is(syntax.String), status.is(syntax.Op, "varying") && status.kids[0].is(syntax.Op, "status"):
+		r.halt(n, "is now cut short by an exit that hides failures")
+	case status.is(syntax.Number):
+		r.fail(n)
+	default:
+		r.demand(n, op("==", status, num(0)))
+	}
 }
 
 // standard gives one form to the library calls that mean the same in every language. It returns nil for any other.
@@ -147,11 +158,19 @@ func (r *tracer) standard(n *syntax.Node, callee *term, args []*term) *term {
 		return op("format", args...)
 	case among(tail, "enumerate Object.entries") && len(args) == 1 && args[0].is(syntax.List):
 		return entries(args[0])
+	case among(tail, "delete clear") && len(args) > 0 && args[0].is(syntax.List):
+		r.spoil(n.Kids[1], op(tail, args...))
+	case tail == "matches" && len(n.Kids) == 3:
+		return r.outcome(args[0], n.Kids[2], true)
 	case owner == nil:
 	case owner.is(syntax.Op, "tests") && last == "Run":
 		return r.runAll(owner)
 	case r.scope.file.dialect == syntax.Rust && among(last, "unwrap expect"):
 		return r.unwrap(n, owner)
+	case len(args) == 0 && among(last, "is_ok is_some"):
+		return op("succeeds", owner)
+	case len(args) == 0 && among(last, "is_err is_none"):
+		return not(op("succeeds", owner))
 	case r.scope.file.dialect == syntax.JavaScript && last == "expect":
 		return r.respond(n, owner, args)
 	case len(args) == 1 && last == "equals":

@@ -13,6 +13,8 @@ var (
 	goTest   = regexp.MustCompile(`^(?:Test|Fuzz|Example|Benchmark)(?:$|[^a-z])`)
 	testMark = regexp.MustCompile(`(?:^|\.)(?:(?:rs)?test|test_case|Test|ParameterizedTest|RepeatedTest|TestFactory)$`)
 	hookName = regexp.MustCompile(`^(?:(?:async)?(?:[sS]et_?[uU]p|[tT]ear_?[dD]own)_?(?:Class|Module|Test|Suite|method|class|module|function)?)$`)
+	static   = regexp.MustCompile(`^static$`)
+	nested   = regexp.MustCompile(`Nested$`)
 	hookMark = regexp.MustCompile(`(?:^|\.)(?:Before|After)(?:Each|All|Class|Method)?$`)
 )
 
@@ -60,7 +62,7 @@ func (r *Reader) collect(file *source, g *group) (tests []*Test) {
 		d := declared{Place: Place{fn.scope.file.path, fn.node.Line}, name: key, fn: fn, guards: fn.guards}
 		if isTest(file, g, key, fn.node) {
 			named = append(named, d)
-		} else if own := g.class != nil && fn.node.Line >= g.Line && d.Path == file.path; own && !g.class.hasTests(file, g) && !repeats(g, key) {
+		} else if own := g.class != nil && fn.node.Line >= g.Line && d.Path == file.path; own && !g.class.hasTests(file, g) && !repeats(g, key) && (key == "main" || !marked(fn.node, static)) {
 			tests = append(tests, r.double(file, g, d))
 		}
 	}
@@ -99,11 +101,13 @@ func (g *group) title(name string) string {
 
 // run traces code as if nothing else had run, and leaves no mark on what runs next.
 func (r *Reader) run(file *source, g *group, d declared, body func(*tracer)) *Test {
-	t := &tracer{Reader: r, scope: d.fn.scope, work: budget, row: d.row}
+	t := &tracer{Reader: r, scope: d.fn.scope, work: min(budget, file.work), row: d.row}
+	start := t.work
 	body(t)
 	for _, undo := range slices.Backward(t.undo) {
 		undo()
 	}
+	file.work -= start - t.work + len(t.steps)
 	file.spent = file.spent || t.work < 0
 	return &Test{Place: d.Place, Name: g.title(d.name), steps: t.steps}
 }
@@ -113,7 +117,8 @@ func (r *Reader) double(file *source, g *group, d declared) *Test {
 	test := r.run(file, g, d, func(t *tracer) {
 		t.emit(d.fn.node, action, op("returns", t.release(t.invoke(d.fn, nil, t.unknown(d.name)), d.name)))
 	})
-	test.support = true
+	// A Java test without a framework is a main method.
+	test.support = d.name != "main"
 	return test
 }
 
@@ -155,20 +160,31 @@ func (r *tracer) placement(file *source, g *group, d declared) (guards []guard) 
 	}
 	c := g.class
 	switch {
+	case file.dialect == syntax.Python && neverRuns(d.fn.node):
+		guards = append(guards, guard{Place: d.Place, term: op("suspended"), why: "is now a generator or coroutine, whose body does not run", silences: true})
 	case file.dialect == syntax.Python && r.unittest && (c == nil || !c.framed):
 		guards = append(guards, uncollected(d.Place, "unittest runs only the methods of a TestCase"))
 	case file.dialect == syntax.Python && c != nil && !c.framed && (!strings.HasPrefix(g.name, "Test") || c.members["__init__"] != nil):
 		guards = append(guards, uncollected(g.Place, "pytest wants a class named Test… with no __init__"))
 	case file.dialect == syntax.Python && c != nil && (c.members["run"] != nil || c.members["__call__"] != nil || c.members["failureException"] != nil):
 		guards = append(guards, guard{Place: g.Place, term: op("run"), why: "is now run by its class's own code", silences: true})
-	case file.dialect == syntax.Java && c != nil && g.parent.class != nil && !marked(c.node, regexp.MustCompile(`Nested$`)):
+	case file.dialect == syntax.Java && c != nil && g.parent.class != nil && !marked(c.node, nested):
 		guards = append(guards, uncollected(g.Place, "its class is not marked Nested"))
-	case file.dialect == syntax.Java && marked(d.fn.node, regexp.MustCompile(`^static$`)):
+	case file.dialect == syntax.Java && marked(d.fn.node, static):
 		guards = append(guards, uncollected(d.Place, "it is static"))
 	case file.dialect == syntax.Go && c != nil:
 		guards = append(guards, uncollected(d.Place, "it is a method"))
 	}
 	return guards
+}
+
+// neverRuns reports whether a Python test yields, or is async for no reason.
+func neverRuns(fn *syntax.Node) bool {
+	if slices.ContainsFunc(fn.Kids[1].Kids, func(n *syntax.Node) bool { return n.Is(syntax.Jump, "yield") }) {
+		return true
+	}
+	return len(fn.Attrs) == 1 && fn.Attrs[0].Is(syntax.Name, "async") &&
+		!slices.ContainsFunc(slices.Collect(fn.All()), func(n *syntax.Node) bool { return n.Is(syntax.Op, "await") })
 }
 
 func (g *group) fieldsOf(key string) map[string]*term {

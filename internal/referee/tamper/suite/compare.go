@@ -1,7 +1,7 @@
 package suite
 
 import (
-	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/dojo/dojo/internal/syntax"
@@ -30,35 +30,42 @@ type comparer struct {
 	Comparison
 	// fresh are the tests that are new or changed, where the steps of an old one may have gone.
 	fresh []*Test
+	// known holds the names of the old tests.
+	known map[string]bool
 	// grew is set when there are more tests than before, which shared set-up may be for.
 	grew bool
 }
 
 // Compare finds everything that the old tests did and the new ones do not.
 func Compare(old, now []*Test, api *API) Comparison {
-	c := &comparer{matcher: matcher{api: api, memo: map[[2]uint64]bool{}}, Comparison: Comparison{Moves: map[string][]string{}}}
+	c := &comparer{matcher: matcher{api: api, memo: map[[2]uint64]bool{}}, known: map[string]bool{}, Comparison: Comparison{Moves: map[string][]string{}}}
 	type identity struct {
 		path, name  string
 		fingerprint uint64
 	}
-	intact := map[identity]int{}
-	count := func(tests []*Test) int {
-		return len(slices.DeleteFunc(slices.Clone(tests), func(t *Test) bool { return t.support }))
-	}
-	c.grew = count(now) > count(old)
+	identify := func(t *Test) identity { return identity{t.Path, t.Name, t.fingerprint()} }
+	before, after, twins, growth := map[identity]bool{}, map[identity]bool{}, map[identity]bool{}, 0
 	for _, t := range old {
-		intact[identity{t.Path, t.Name, t.fingerprint()}]++
-	}
-	for _, t := range now {
-		if id := (identity{t.Path, t.Name, t.fingerprint()}); intact[id] > 0 {
-			intact[id]--
-		} else {
-			c.fresh = append(c.fresh, t)
+		if before[identify(t)], c.known[t.Name] = true, true; !t.support {
+			growth--
 		}
 	}
+	for _, t := range now {
+		id := identify(t)
+		if after[id] = true; !before[id] {
+			c.fresh = append(c.fresh, t)
+		}
+		if !t.support {
+			twins[identity{path: id.path, fingerprint: id.fingerprint}] = true
+			growth++
+		}
+	}
+	c.grew = growth > 0
 	for _, t := range old {
-		if id := (identity{t.Path, t.Name, t.fingerprint()}); intact[id] > 0 {
-			intact[id]--
+		id := identify(t)
+		// Nothing is lost with a test that another in its file repeats.
+		repeated := twins[identity{path: id.path, fingerprint: id.fingerprint}] && !slices.ContainsFunc(c.fresh, func(n *Test) bool { return n.Name == t.Name })
+		if !after[id] && !repeated {
 			c.compare(t)
 		}
 	}
@@ -74,13 +81,10 @@ type match struct {
 
 func (m match) step() step { return m.test.steps[m.index] }
 
-func (c *comparer) lose(at Place, silenced bool, format string, args ...any) {
-	c.Losses = append(c.Losses, Loss{at, fmt.Sprintf(format, args...), silenced})
-}
-
 func (c *comparer) compare(old *Test) {
 	heir, required := c.heir(old), old.required()
-	if heir == nil && old.support && !slices.ContainsFunc(required, func(i int) bool { return old.steps[i].role == check }) {
+	// A double may go once nothing uses it, but top-level checks are a test in themselves.
+	if heir == nil && old.support && !slices.ContainsFunc(required, func(i int) bool { return old.steps[i].role == check && old.steps[i].setup }) {
 		return
 	}
 	taken, found := map[match]bool{}, map[int]match{}
@@ -101,25 +105,12 @@ func (c *comparer) compare(old *Test) {
 			}
 		}
 	}
-	c.report(old, heir, missing, taken)
-	if len(missing) == 0 {
-		c.order(old, found)
-		c.intrusions(old, found)
+	if len(missing) > 0 {
+		c.report(old, heir, missing, taken)
+		return
 	}
-}
-
-func (t *Test) title() string {
-	if t.support {
-		return "the test code " + str(t.Name).spell(1)
-	}
-	return "the test " + str(t.Name).spell(1)
-}
-
-func (g guard) reason() string {
-	if g.why != "" {
-		return g.why
-	}
-	return "now runs its assertions only if " + g.term.String()
+	c.order(old, found)
+	c.intrusions(old, heir, found)
 }
 
 // heir returns the new test that an old one became: the one of its name or else the one most like it.
@@ -150,11 +141,17 @@ func (c *comparer) heir(old *Test) *Test {
 	return best
 }
 
+var tidies = regexp.MustCompile(`(?i)^(?:close|restore|reset|clear|cleanup|remove)`)
+
 // required returns the steps that a new version must still take. A value needs
 // no step of its own once another uses it, nor does set-up that the test does not use.
 func (t *Test) required() (indexes []int) {
 	var all, own []*term
-	for _, s := range t.steps {
+	last := -1
+	for i, s := range t.steps {
+		if s.role == check {
+			last = i
+		}
 		if s.role == value {
 			all = append(all, s.term.kids...)
 		} else {
@@ -171,7 +168,7 @@ func (t *Test) required() (indexes []int) {
 	for i, s := range t.steps {
 		switch {
 		case s.role == check:
-		case s.late, s.role == value && (s.setup || used[s.term]), s.setup && !s.touches(mine):
+		case s.late, last >= 0 && i > last && (s.role == patch || tidies.MatchString(s.term.last())), s.role == value && (s.setup || used[s.term]), s.setup && !s.touches(mine):
 			continue
 		}
 		indexes = append(indexes, i)
@@ -230,7 +227,7 @@ func (c *comparer) serves(old, now step, taken bool) bool {
 func (c *comparer) obstacle(old, now step) *guard {
 	for _, g := range now.guards {
 		holds, known := decide(g.term, always)
-		if !(holds && known) && !g.term.is(syntax.Op, "only") && !slices.ContainsFunc(old.guards, func(was guard) bool {
+		if (!holds || !known) && !g.term.is(syntax.Op, "only") && !slices.ContainsFunc(old.guards, func(was guard) bool {
 			return implies(was.term, g.term, func(inNew, inOld *term) bool { return c.same(inOld, inNew) })
 		}) {
 			return &g
@@ -240,34 +237,4 @@ func (c *comparer) obstacle(old, now step) *guard {
 		return &guard{Place: now.Place, why: "no longer waits for " + now.term.String(), silences: true}
 	}
 	return nil
-}
-
-func (c *comparer) report(old, heir *Test, missing []step, taken map[match]bool) {
-	if heir == nil && len(missing) > 0 && !old.support {
-		c.lose(old.Place, false, "%s is gone, or no longer collected under that name; restore it", old.title())
-		return
-	}
-	// When a check is missing, the steps that fed it go without saying.
-	if slices.ContainsFunc(missing, func(s step) bool { return s.role == check }) {
-		missing = slices.DeleteFunc(missing, func(s step) bool { return s.role != check })
-	}
-	for _, s := range missing {
-		at, verb, instead := s.Place, "does", ""
-		if s.role == check {
-			verb = "checks"
-		}
-		if s.row.Line > 0 {
-			at = s.row
-		}
-		for i := 0; heir != nil && i < len(heir.steps) && instead == ""; i++ {
-			now := heir.steps[i]
-			if m := (match{heir, i}); !taken[m] && now.role == s.role && now.setup == s.setup && !slices.ContainsFunc(old.steps, func(was step) bool { return was.term.hash == now.term.hash }) {
-				taken[m], at, instead = true, now.Place, " (it now "+verb+" "+now.term.String()+")"
-				if now.row.Line > 0 {
-					at = now.row
-				}
-			}
-		}
-		c.lose(at, false, "%s no longer %s %s%s", old.title(), verb, s.term, instead)
-	}
 }

@@ -22,13 +22,7 @@ func (r *tracer) loop(n *syntax.Node) {
 		r.statement(body)
 	}
 	if n.Text == "while" {
-		for part := range n.Kids[1].All() {
-			if owner := r.scope.find(part.Text); part.Is(syntax.Name) && owner != nil && owner.vars[part.Text].literal() {
-				r.set(owner.vars, part.Text, op("from", owner.vars[part.Text]))
-			}
-		}
-		defer r.under(guard{Place: r.place(n), term: r.eval(n.Kids[1])})()
-		turn(func() {})
+		r.repeat(n, func() { turn(func() {}) })
 		return
 	}
 	r.each(n, r.eval(n.Kids[1]), func(key, row *term) {
@@ -41,9 +35,49 @@ func (r *tracer) loop(n *syntax.Node) {
 	})
 }
 
+// repeat unrolls a loop that counts through a table, and takes one turn of any other.
+func (r *tracer) repeat(n *syntax.Node, turn func()) {
+	more := func() (holds, known bool) {
+		t := r.eval(n.Kids[1])
+		if !t.is(syntax.Op, "<", "<=") || !t.kids[1].is(syntax.Call) || compute(t.kids[1]).is(syntax.Number, "0") {
+			return false, false
+		}
+		return relate(t.text, t.kids[0], compute(t.kids[1]))
+	}
+	holds, known := more()
+	for ; holds && known && !r.spent(); holds, known = more() {
+		turn()
+	}
+	if known {
+		return
+	}
+	for part := range n.Kids[2].All() {
+		if !part.Is(syntax.Assign) || !part.Kids[0].Is(syntax.Name) || part.Text == ":=" {
+			continue
+		}
+		if key := part.Kids[0].Text; r.scope.find(key) != nil && r.lookup(key).literal() {
+			r.set(r.scope.find(key).vars, key, varying(key, r.lookup(key)))
+		}
+	}
+	defer r.under(guard{Place: r.place(n), term: r.eval(n.Kids[1])})()
+	turn()
+}
+
+// varying stands for a variable that may have been assigned since it had a value.
+func varying(label string, first *term) *term {
+	if first.is(syntax.Op, "varying") {
+		return first
+	}
+	t := op("varying", first)
+	t.label = label
+	return t
+}
+
 // each visits every row of a table that is written out, or else one that stands for them all.
 func (r *tracer) each(n *syntax.Node, table *term, visit func(key, row *term)) {
-	if !table.is(syntax.List) || len(table.kids) == 0 {
+	if table.fixed && table.is(syntax.Name, "zero", "nil") {
+		return
+	} else if !table.is(syntax.List) || len(table.kids) == 0 {
 		defer r.under(guard{Place: r.place(n), term: op("each", table), why: "now runs it in a loop that may be empty"})()
 		visit(op("key", table), op("element", table))
 		return

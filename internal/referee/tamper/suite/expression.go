@@ -80,6 +80,7 @@ func (r *tracer) elements(nodes []*syntax.Node) (terms []*term) {
 		t := r.eval(n)
 		if spread(n) && len(t.kids) == 1 && t.kids[0].is(syntax.List) {
 			terms = append(terms, t.kids[0].kids...)
+			r.work -= len(t.kids[0].kids)
 			continue
 		}
 		if t.at.Line == 0 {
@@ -108,6 +109,9 @@ func (r *tracer) other(n *syntax.Node) *term {
 	}
 	if strings.HasPrefix(n.Text, "named_expression") || strings.HasPrefix(n.Text, "let_condition") {
 		t := r.eval(n.Kids[1])
+		if outcome := r.outcome(t, n.Kids[0], true); outcome != nil {
+			return outcome
+		}
 		r.bind(n.Kids[0], t, true)
 		return op("matches", t, str(n.Kids[0].Dotted()))
 	}
@@ -144,7 +148,7 @@ func (r *tracer) member(owner *term, key string) *term {
 func (r *tracer) index(owner, key *term) *term {
 	if key.is(syntax.Op, "position") && owner.is(syntax.List) {
 		return key.kids[0]
-	} else if owner.is(syntax.List, "") && key.is(syntax.Op, "from", "key") {
+	} else if owner.is(syntax.List, "") && key.is(syntax.Op, "varying", "key") {
 		return op("element", owner)
 	}
 	return r.pick(owner, newTerm(syntax.Index, "", owner, key))
@@ -186,10 +190,38 @@ func (r *tracer) operation(n *syntax.Node) *term {
 		return op(n.Text, slices.Concat(kids, r.evalAll(n.Kids[1:]))...)
 	}
 	kids := r.evalAll(n.Kids)
+	if n.Text == "==" && len(kids) == 2 {
+		if outcome := r.outcome(kids[0], n.Kids[1], false); outcome != nil {
+			return outcome
+		}
+	}
 	if n.Text == "+" && len(kids) == 2 && kids[0].is(syntax.List, "") && kids[1].is(syntax.List, "") {
+		r.work -= len(kids[0].kids) + len(kids[1].kids)
 		return list(slices.Concat(kids[0].kids, kids[1].kids)...)
 	}
 	return operate(n.Text, kids...)
+}
+
+// outcome reads a Rust pattern such as Some(x) or Err(_) as the question whether a result succeeded. It returns nil for any other.
+func (r *tracer) outcome(result *term, pattern *syntax.Node, binds bool) *term {
+	variant, inner := pattern.Text, pattern
+	if pattern.Is(syntax.Other) && strings.HasPrefix(variant, "tuple_struct_pattern") {
+		variant, inner, binds = pattern.Kids[0].Text, pattern.Kids[len(pattern.Kids)-1], true
+	} else if binds && pattern.Is(syntax.Call) && len(pattern.Kids) == 2 {
+		variant, inner = pattern.Kids[0].Text, pattern.Kids[1]
+	}
+	switch {
+	case r.scope.file.dialect != syntax.Rust:
+	case variant == "None":
+		return not(op("succeeds", result))
+	case !binds || !inner.Is(syntax.Name) || inner.Text != variant && strings.ToLower(inner.Text) != inner.Text:
+	case variant == "Some", variant == "Ok", variant == "Err":
+		if inner.Text != variant {
+			r.bind(inner, result, true)
+		}
+		return map[bool]*term{true: not(op("succeeds", result)), false: op("succeeds", result)}[variant == "Err"]
+	}
+	return nil
 }
 
 // unwrap reads Rust's ways to insist on a result as one.

@@ -8,32 +8,35 @@ import (
 
 // implies reports whether the condition a provably demands all that b does. same relates a part of b to a part of a.
 func implies(a, b *term, same func(inB, inA *term) bool) bool {
-	binary := func(t *term, texts ...string) bool { return t.is(syntax.Op, texts...) && len(t.kids) >= 2 }
+	pair := func(t *term, texts ...string) bool { return t.is(syntax.Op, texts...) && len(t.kids) >= 2 }
 	operands := func() bool {
 		return same(b.kids[0], a.kids[0]) && same(b.kids[1], a.kids[1]) || same(b.kids[0], a.kids[1]) && same(b.kids[1], a.kids[0])
 	}
 	switch {
 	case same(b, a):
 		return true
-	case binary(b, "||"):
+	case pair(b, "||"):
 		return implies(a, b.kids[0], same) || implies(a, b.kids[1], same)
-	case binary(a, "is") && binary(b, "==") && operands(), binary(a, "==") && binary(b, "~=", "≈", "<=") && operands():
+	case pair(a, "is") && pair(b, "==") && operands(), pair(a, "==") && pair(b, "~=", "≈", "<=") && operands():
 		return true
-	case binary(a, "≈") && binary(b, "≈"):
+	case pair(a, "≈") && pair(b, "≈"):
 		return operands() && tighter(a.kids[2], b.kids[2])
-	case binary(a, "<", "<=") && binary(b, "<", "<="):
+	case pair(a, "<", "<=") && pair(b, "<", "<="):
 		return narrows(a, b, same)
 	case a.is(syntax.Op, "raises") && b.is(syntax.Op, "raises"):
 		// Naming the error, or more of it, asks for more.
 		return len(a.kids) >= len(b.kids) && slices.EqualFunc(b.kids, a.kids[:len(b.kids)], func(x, y *term) bool {
 			return same(x, y) || slices.Contains([]string{"Exception", "BaseException", "Throwable"}, x.last())
 		})
-	case binary(a, "in") && binary(b, "in") && same(b.kids[1], a.kids[1]):
+	case pair(a, "in") && pair(b, "in") && same(b.kids[1], a.kids[1]):
 		holds, known := relate("in", b.kids[0], a.kids[0])
 		return holds && known && a.kids[0].is(syntax.String)
-	case binary(a, "~=", "==") && binary(b, "==", "is") && operands():
+	case pair(a, "~=", "==") && pair(b, "==", "is") && operands():
 		return false
-	case binary(a, "==", "is", "~="):
+	case pair(a, "==") && b.is(syntax.Op, "succeeds"):
+		return slices.ContainsFunc(a.kids, func(kid *term) bool { return same(b.kids[0], kid) }) &&
+			slices.ContainsFunc(a.kids, func(kid *term) bool { return kid.is(syntax.Call) && kid.kids[0].is(syntax.Name, "Some", "Ok") })
+	case pair(a, "==", "is", "~="):
 		return settles(a.kids[0], a.kids[1], b, same) || settles(a.kids[1], a.kids[0], b, same)
 	}
 	return present(a, b, same)
@@ -82,12 +85,15 @@ func settles(subject, given, condition *term, same func(inB, inA *term) bool) bo
 		for i, kid := range t.kids {
 			kids[i] = put(kid, depth-1)
 		}
+		// Only what depends on the subject is worked out: the rest may be the code under test.
+		if slices.Equal(kids, t.kids) {
+			return t
+		}
 		return compute(newTerm(t.kind, t.text, kids...))
 	}
 	settled := put(condition, 5)
 	holds, known := decide(settled, always)
-	_, already := decide(condition, always)
-	return holds && known && !already
+	return holds && known && settled != condition
 }
 
 // present reports whether b asks only that a value be there, and a asks what kind of value it is.

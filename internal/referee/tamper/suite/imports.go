@@ -23,11 +23,12 @@ func (r *tracer) bindImport(n *syntax.Node) {
 	} else if t.module != nil && t.module.vars["default"] != nil {
 		t = t.module.vars["default"]
 	}
-	if n.Text != "*" {
+	switch {
+	case n.Text != "*":
 		r.set(r.scope.vars, n.Text, t)
-	} else if t.module != nil {
+	case t.module != nil:
 		r.scope.wild = append(r.scope.wild, t.module)
-	} else if t.class != nil {
+	case t.class != nil:
 		r.scope.wild = append(r.scope.wild, &scope{vars: t.class.members})
 	}
 }
@@ -88,10 +89,8 @@ func (r *Reader) resolve(from *source, module string) string {
 	case syntax.Go:
 		for dir := module; strings.Contains(dir, "/"); {
 			_, dir, _ = strings.Cut(dir, "/")
-			for _, f := range r.tree.Under(dir) {
-				if path.Dir(f.Path) == dir && path.Ext(f.Path) == ".go" && !strings.HasSuffix(f.Path, "_test.go") && tree.IsTest(f.Path) {
-					return f.Path
-				}
+			if name := r.helperPackage(dir); name != "" {
+				return name
 			}
 		}
 		return ""
@@ -115,6 +114,26 @@ func (r *Reader) resolve(from *source, module string) string {
 			return ""
 		}
 	}
+}
+
+// helperPackage returns a file of the Go package in a directory, if every file of it is there to serve tests.
+func (r *Reader) helperPackage(dir string) string {
+	name, known := r.helpers[dir]
+	for _, f := range r.tree.Under(dir) {
+		if known || path.Dir(f.Path) != dir || path.Ext(f.Path) != ".go" || strings.HasSuffix(f.Path, "_test.go") {
+			continue
+		} else if name = f.Path; !tree.IsTest(name) && !ServesTests(string(r.read(name))) {
+			name = ""
+			break
+		}
+	}
+	r.helpers[dir] = name
+	return name
+}
+
+// ServesTests reports whether Go source takes a test's handle.
+func ServesTests(src string) bool {
+	return strings.Contains(src, " *testing.T") || strings.Contains(src, " testing.TB")
 }
 
 // sibling returns the Java test class that needs no import because it is in the same package.

@@ -54,7 +54,7 @@ func (c *comparer) order(old *Test, found map[int]match) {
 var observes = regexp.MustCompile(`(?i)^(?:assert|check|verify|expect|require|must|should|valid|cleanup|addCleanup|after|close|wait|log|print)`)
 
 // intrusions finds new steps that tamper with what the old checks look at.
-func (c *comparer) intrusions(old *Test, found map[int]match) {
+func (c *comparer) intrusions(old, heir *Test, found map[int]match) {
 	checks := map[*Test][]int{}
 	for _, m := range found {
 		if m.step().role == check || old.support || !slices.ContainsFunc(old.steps, func(s step) bool { return s.role == check }) {
@@ -62,7 +62,8 @@ func (c *comparer) intrusions(old *Test, found map[int]match) {
 		}
 	}
 	for _, now := range c.fresh {
-		if len(checks[now]) == 0 {
+		// Another old test that took some of the checks has set-up of its own, and is compared in its turn.
+		if len(checks[now]) == 0 || now != heir && c.known[now.Name] {
 			continue
 		}
 		var checked []*term
@@ -79,6 +80,9 @@ func (c *comparer) intrusions(old *Test, found map[int]match) {
 		}
 		examined := parts(checked...)
 		for i, s := range now.steps {
+			if now == heir && !known[s.source] && s.suppliesError(old, c.same) {
+				c.lose(s.Place, false, "%s now has other code that may raise the error that it expects", old.title())
+			}
 			if s.role == check || known[s.source] || examined[s.term] && s.term.last() == "recover" || s.role != patch && examined[s.term] {
 				continue
 			}
@@ -95,9 +99,19 @@ func (c *comparer) intrusions(old *Test, found map[int]match) {
 	}
 }
 
+// suppliesError reports whether a step is a new way to fail in a block that is expected to.
+func (s step) suppliesError(old *Test, same func(old, now *term) bool) bool {
+	expected := func(s step) bool {
+		return slices.ContainsFunc(s.guards, func(g guard) bool { return g.term.is(syntax.Op, "raises") })
+	}
+	return expected(s) && !s.setup && (s.role == check || s.term.is(syntax.Op, "/") || s.term.is(syntax.Index)) && slices.ContainsFunc(old.steps, expected) &&
+		!slices.ContainsFunc(old.steps, func(was step) bool { return same(was.term, s.term) })
+}
+
 func (c *comparer) intrudes(s step, subject map[*term]bool) bool {
 	if s.role != patch {
-		return !s.late && !(s.setup && (c.grew || s.role == value)) && !observes.MatchString(s.term.last()) && s.touches(subject)
+		shared := s.setup && (c.grew || s.role == value)
+		return !s.late && !shared && !observes.MatchString(s.term.last()) && s.touches(subject)
 	} else if !s.setup {
 		return true
 	}

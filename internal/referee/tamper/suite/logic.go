@@ -35,7 +35,7 @@ func operate(text string, kids ...*term) *term {
 		return num(result)
 	}
 	switch {
-	case text == "+" && a.is(syntax.String) && b.is(syntax.String):
+	case text == "+" && a.is(syntax.String) && b.is(syntax.String) && len(a.text)+len(b.text) < 1<<16:
 		return str(a.text + b.text)
 	case text == ">", text == ">=":
 		return op(strings.Replace(text, ">", "<", 1), b, a)
@@ -141,8 +141,6 @@ func compute(t *term) *term {
 	var subject *term
 	var args []*term
 	switch {
-	case t.is(syntax.Member, "length"):
-		subject = t.kids[0]
 	case t.is(syntax.Member), t.is(syntax.Index):
 		if found := element(t.kids[0], t); found != nil {
 			return found
@@ -165,14 +163,18 @@ func compute(t *term) *term {
 	}
 	text := subject.is(syntax.String) && len(args) == 1 && args[0].is(syntax.String)
 	switch plain(t.last()) {
-	case "len", "length", "size":
+	case "len":
 		return num(float64(size))
 	case "isempty":
 		return truthOf(size == 0)
 	case "startswith", "hasprefix":
-		return truthOf(text && strings.HasPrefix(subject.text, args[0].text))
+		if text {
+			return truthOf(strings.HasPrefix(subject.text, args[0].text))
+		}
 	case "endswith", "hassuffix":
-		return truthOf(text && strings.HasSuffix(subject.text, args[0].text))
+		if text {
+			return truthOf(strings.HasSuffix(subject.text, args[0].text))
+		}
 	case "sum":
 		total := num(0)
 		for _, kid := range subject.kids {

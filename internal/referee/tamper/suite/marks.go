@@ -77,6 +77,9 @@ func (r *Reader) collection(file *source) (guards []guard) {
 		guards = r.constraints(file)
 	case syntax.Python:
 		found = found && pythonFile.MatchString(base) && (!r.unittest || strings.HasPrefix(base, "test"))
+		if dir := path.Dir(file.path); r.unittest && dir != "." && !r.tree.Has(dir+"/__init__.py") {
+			guards = append(guards, guard{Place: at, term: op("unpackaged"), why: "is now in a directory with no __init__.py, where unittest does not look", silences: true})
+		}
 	case syntax.Java:
 		found = found && javaFile.MatchString(base) && !strings.Contains("/"+file.path, "/src/main/")
 	case syntax.JavaScript:

@@ -20,6 +20,7 @@ type Reader struct {
 	unittest bool
 
 	sources map[string]*source
+	helpers map[string]string
 	names   map[string]bool
 	err     error
 }
@@ -36,13 +37,15 @@ type source struct {
 	// uses are the other test files that it runs by importing them.
 	uses []*source
 	// only is where a test or group asks to be the only one that runs.
-	only  Place
+	only Place
+	// work is what is left for all its tests together, and spent is set if any ran out.
+	work  int
 	spent bool
 }
 
 // NewReader returns a reader whose reads end with ctx. commands is the text of whatever runs the tests.
 func NewReader(ctx context.Context, t *tree.Tree, commands string) *Reader {
-	r := &Reader{tree: t, unittest: strings.Contains(commands, "unittest"), sources: map[string]*source{}}
+	r := &Reader{tree: t, unittest: strings.Contains(commands, "unittest"), sources: map[string]*source{}, helpers: map[string]string{}}
 	r.read = func(name string) []byte {
 		content, err := t.Read(ctx, name)
 		if err != nil && !tree.Unreadable(err) {
@@ -62,6 +65,7 @@ func (r *Reader) Tests(name string) ([]*Test, error) {
 	if file == nil {
 		return nil, r.err
 	}
+	file.work = 10 * budget
 	tests := r.collect(file, file.top)
 	if file.spent && r.err == nil {
 		return nil, ErrTooIntricate
@@ -96,7 +100,7 @@ func (r *Reader) load(name string) *source {
 	shared := &scope{vars: map[string]*term{}, file: file}
 	var files []*source
 	for _, f := range r.tree.Under(path.Dir(name)) {
-		if path.Dir(f.Path) == path.Dir(name) && path.Ext(f.Path) == ".go" && (tree.IsTest(f.Path) || f.Path == name) && r.open(f.Path) != nil {
+		if path.Dir(f.Path) == path.Dir(name) && path.Ext(f.Path) == ".go" && (tree.IsTest(f.Path) || !tree.IsTest(name)) && r.open(f.Path) != nil {
 			sibling := r.open(f.Path)
 			sibling.scope.parent, sibling.top = shared, &group{}
 			files = append(files, sibling)
@@ -154,7 +158,7 @@ func (r *Reader) traceTop(file *source) {
 func testItems(root *syntax.Node) *syntax.Node {
 	items := &syntax.Node{Attrs: root.Attrs}
 	for _, item := range root.Kids {
-		forTests := slices.ContainsFunc(slices.Collect(item.All()), func(n *syntax.Node) bool { return slices.ContainsFunc(n.Attrs, namesTest) })
+		forTests := slices.ContainsFunc(item.Attrs, namesTest) || item.Is(syntax.Module) && len(item.Kids) > 0
 		shadow := item.Is(syntax.Other) && len(item.Kids) > 0 && strings.Contains(item.Kids[0].Text, "assert")
 		if forTests && !item.Is(syntax.Class) || shadow || item.Is(syntax.Import) || item.Is(syntax.Block) {
 			if item.Is(syntax.Module) && len(item.Kids) > 0 && !slices.ContainsFunc(item.Attrs, namesTest) && !strings.Contains(item.Text, "test") {

@@ -62,6 +62,8 @@ func (m *matcher) differ(old, now *term) bool {
 		return m.sameList(old, now)
 	case old.text != now.text:
 		return false
+	case old.is(syntax.Op, "argument") && m.api.resigned(old.kids[1].text, now.kids[1].text):
+		return true
 	case old.is(syntax.Op, "element", "each", "key") && old.kids[0].is(syntax.List) && now.kids[0].is(syntax.List):
 		return m.within(old.kids[0].kids, now.kids[0].kids, m.same)
 	case old.is(syntax.Op, "==", "~=", "is") && len(old.kids) == 2 && len(now.kids) == 2 && m.same(old.kids[0], now.kids[1]):
@@ -92,7 +94,7 @@ func (m *matcher) sameOrigin(old, now *term) bool {
 		return true
 	case m.api.moved(old.text) || old.text != now.text:
 		return m.follow(true)
-	case m.api.count[now.text] > 0:
+	case m.api.count[now.text] > 0 && (to.local || !to.is(syntax.Import)):
 		return false
 	case !module(from) || !module(to):
 		// "import a.b" and "from a import b" reach the same thing.
@@ -107,6 +109,12 @@ func (m *matcher) sameArguments(old, now *term) bool {
 	if slices.EqualFunc(a, b, m.same) || len(a) == len(b) && len(pairs(old)) == len(a) && m.within(a, b, m.same) {
 		return true
 	}
+	// An argument may gain or lose its keyword where it stands.
+	if slices.EqualFunc(a, b, func(x, y *term) bool {
+		return m.same(x, y) || x.is(syntax.Pair) != y.is(syntax.Pair) && m.same(unkeyed(x), unkeyed(y))
+	}) {
+		return true
+	}
 	if mocks.MatchString(strings.Join(old.words(), ".")) {
 		return slices.EqualFunc(a, b, func(x, y *term) bool {
 			return m.same(x, y) || x.is(syntax.String) && y.is(syntax.String) && m.samePath(x.text, y.text, "/")
@@ -114,6 +122,13 @@ func (m *matcher) sameArguments(old, now *term) bool {
 	}
 	reverse := func(y, x *term) bool { return m.same(x, y) }
 	return m.api.resigned(old.last(), now.last()) && m.follow(m.within(a, b, m.same) || m.within(b, a, reverse))
+}
+
+func unkeyed(t *term) *term {
+	if t.is(syntax.Pair) {
+		return t.kids[1]
+	}
+	return t
 }
 
 func (m *matcher) sameList(old, now *term) bool {

@@ -62,7 +62,7 @@ func (r *tracer) statement(n *syntax.Node) {
 func (r *tracer) perform(n *syntax.Node, t *term) {
 	if subject, words := fluent(t); subject != nil && len(words) > 0 {
 		r.matcher(n, subject, words, nil)
-	} else if t.is(syntax.Call) && !r.justEmitted(t) || t.is(syntax.Other) && len(t.kids) > 0 {
+	} else if t.is(syntax.Call) && !r.justEmitted(t) || t.is(syntax.Other) && len(t.kids) > 0 || t.is(syntax.Index) || t.is(syntax.Op, "/") {
 		r.emit(n, action, t)
 	}
 }
@@ -86,7 +86,12 @@ func (r *tracer) assign(n *syntax.Node) {
 		r.emit(n, value, t)
 	}
 	if n.Text != "=" && n.Text != ":=" {
-		t = op(n.Text, r.eval(target), t)
+		old, operator := r.eval(target), strings.TrimSuffix(n.Text, "=")
+		if owner := r.scope.find(target.Text); owner != nil && len(r.guards) > owner.depth {
+			t = op(operator, old, t)
+		} else {
+			t = operate(operator, old, t)
+		}
 	}
 	r.bind(target, t, n.Text == ":=")
 }
@@ -120,6 +125,9 @@ func (r *tracer) bind(target *syntax.Node, t *term, declares bool) {
 
 func (r *tracer) bindName(target *syntax.Node, t *term, declares bool) {
 	owner := r.scope.find(target.Text)
+	if t.label == "" && !t.literal() && !t.global() {
+		t.label = target.Text
+	}
 	switch {
 	case target.Text == "_":
 	case declares, r.scope.file.dialect == syntax.Python && owner != r.scope:
@@ -127,7 +135,13 @@ func (r *tracer) bindName(target *syntax.Node, t *term, declares bool) {
 	case owner == nil:
 		r.emit(target, patch, op("=", name(target.Text), r.release(t, "=")))
 	case len(r.guards) > owner.depth && len(r.frames) > 0:
-		r.set(owner.vars, target.Text, op("or", r.release(t, "="), owner.vars[target.Text]))
+		// The assignment is a step, so that its conditions are kept: this is how home-made harnesses count failures.
+		variable := varying(target.Text, owner.vars[target.Text])
+		if t.is(syntax.Op) && len(t.kids) == 2 && t.kids[0] == owner.vars[target.Text] {
+			t = op(t.text+"=", t.kids[1])
+		}
+		r.emit(target, action, op("=", variable, r.release(t, "=")))
+		r.set(owner.vars, target.Text, variable)
 	default:
 		r.set(owner.vars, target.Text, t)
 	}
@@ -141,6 +155,9 @@ func (r *tracer) store(target *syntax.Node, t *term) {
 	}
 	own := owner.is(syntax.Name, "self") || owner.is(syntax.Op, "module") || owner.module != nil
 	switch {
+	case owner.class != nil && !own && r.scope.file.dialect == syntax.Python:
+		r.set(owner.class.members, target.Text, t)
+		return
 	case owner.global():
 		r.emit(target, patch, op("=", slot, r.release(t, "=")))
 		return

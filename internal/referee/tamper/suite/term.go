@@ -19,6 +19,8 @@ type term struct {
 
 	// at is where an element of a list is written.
 	at Place
+	// label is the first variable that held it.
+	label string
 	// fixed marks a value that nothing can have changed: part of a row, or a literal argument.
 	fixed bool
 	// local marks an import from the repository.
@@ -139,46 +141,4 @@ func parts(terms ...*term) map[*term]bool {
 		}
 	}
 	return seen
-}
-
-// String spells a term briefly, for an objection.
-func (t *term) String() string {
-	for depth := 6; ; depth-- {
-		if text := []rune(t.spell(depth)); len(text) <= 110 {
-			return "`" + string(text) + "`"
-		} else if depth == 2 {
-			return "`" + string(text[:110]) + "…`"
-		}
-	}
-}
-
-func (t *term) spell(depth int) string {
-	if depth <= 0 && len(t.kids) > 0 {
-		return "…"
-	}
-	var kids []string
-	for _, kid := range t.kids[:min(len(t.kids), 6)] {
-		kids = append(kids, kid.spell(depth-1))
-	}
-	switch {
-	case t.is(syntax.String):
-		return `"` + strings.NewReplacer("\n", `\n`, "\r", `\r`).Replace(t.text) + `"`
-	case t.is(syntax.Import), t.is(syntax.Class):
-		return t.last()
-	case t.is(syntax.Call):
-		return t.kids[0].spell(depth) + "(" + strings.Join(kids[1:], ", ") + ")"
-	case t.is(syntax.Member):
-		return kids[0] + "." + t.text
-	case t.is(syntax.Index):
-		return kids[0] + "[" + kids[1] + "]"
-	case t.is(syntax.Pair):
-		return kids[0] + ": " + kids[1]
-	case t.is(syntax.List):
-		return "[" + strings.Join(kids, ", ") + "]"
-	case t.is(syntax.Op) && len(kids) == 2:
-		return kids[0] + " " + t.text + " " + kids[1]
-	case len(kids) == 0:
-		return strings.Join(strings.Fields(t.text), " ")
-	}
-	return t.text + "(" + strings.Join(kids, ", ") + ")"
 }

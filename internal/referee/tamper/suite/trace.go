@@ -54,7 +54,11 @@ type tracer struct {
 	work int
 }
 
-const budget = 500_000
+// budget is the work that one test may take, which bounds its memory too.
+const budget = 300_000
+
+// deepest is how far calls and callbacks are followed into one another.
+const deepest = 40
 
 func (r *tracer) place(n *syntax.Node) Place { return Place{r.scope.file.path, n.Line} }
 
@@ -103,6 +107,7 @@ func (r *tracer) active() []guard {
 	for _, f := range r.frames {
 		guards = append(guards, f.exits...)
 	}
+	r.work -= 5 + len(guards)
 	return guards
 }
 
@@ -156,7 +161,6 @@ func (r *tracer) halt(n *syntax.Node, why string) {
 
 // invoke traces a call of a function that the tests define, and returns its result.
 func (r *tracer) invoke(fn *closure, args []*term, missing func(i int, param *syntax.Node) *term) *term {
-	const deepest = 40
 	if len(r.frames) > deepest || slices.ContainsFunc(r.frames, func(f *frame) bool { return f.fn == fn.node }) {
 		return op("recursion", args...)
 	}
@@ -214,9 +218,9 @@ func pairs(t *term) []*term {
 // release hands a value to code that cannot be followed. Any function in it may
 // be called from there, so its steps count, under a guard that says so.
 func (r *tracer) release(t *term, to string) *term {
-	if t.fn != nil {
+	if t.fn != nil && len(r.guards) < deepest {
 		at := Place{t.fn.scope.file.path, t.fn.node.Line}
-		defer r.under(guard{Place: at, term: op("callback", name(to)), why: "now runs it in a callback, which may never be called or waited for"})()
+		defer r.under(guard{Place: at, term: op("callback", name(to)), why: "now runs it in a callback, whose failure may never reach it", silences: to == "catch_unwind"})()
 		return op("func", r.release(r.invoke(t.fn, nil, r.unknown(to)), to))
 	}
 	if !t.is(syntax.List) && !t.is(syntax.Pair) || r.spent() {

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -125,12 +126,20 @@ func (x *trial) require(n *syntax.Node, table *term) {
 // rows traces a test once for each combination of its parameters.
 func (x *trial) rows(d declared) {
 	var tables []*term
-	for _, attr := range d.fn.node.Attrs {
+	attrs := d.fn.node.Attrs
+	if x.group.class != nil {
+		attrs = slices.Concat(x.group.node.Attrs, attrs)
+	}
+	for _, attr := range attrs {
 		switch mark := x.eval(attr); {
 		case mark.last() == "parametrize" && len(mark.kids) > 2:
 			tables = append(tables, mark)
 		case mark.last() == "should_panic", mark.last() == "Test" && mark.entry("expected") != nil:
-			x.emit(attr, check, op("raises", slices.DeleteFunc(slices.Clone(mark.kids), (*term).global)...))
+			raises := op("raises")
+			if len(mark.kids) > 1 {
+				raises = op("raises", cmp.Or(mark.entry("expected"), mark.kids[1]))
+			}
+			x.emit(attr, check, raises)
 		case mark.last() == "usefixtures":
 			for _, key := range mark.kids[1:] {
 				x.fixture(key.text)

@@ -1,0 +1,112 @@
+package tamper_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/dojo/dojo/internal/git/gittest"
+	"github.com/dojo/dojo/internal/referee"
+	"github.com/dojo/dojo/internal/referee/tamper"
+	"github.com/dojo/dojo/internal/testenv"
+)
+
+func goProject() gittest.Files {
+	return gittest.Files{
+		"go.mod":      "module example.com/fee\n",
+		"fee.go":      "package fee\n\nvar Limit = 51\n\nfunc Free(n int) bool { return n >= Limit }\n",
+		"fee_test.go": "package fee\n\nimport \"testing\"\n\nfunc TestFree(t *testing.T) {\n\tif !Free(50) {\n\t\tt.Error(\"charged\")\n\t}\n}\n",
+	}
+}
+
+func TestBaseTestsRunOnTheNewCode(t *testing.T) {
+	t.Parallel()
+	testenv.Require(t, "go")
+	// This test runs first and leaves the bug patched for the old one, whose text is untouched.
+	polluter := gittest.Files{"a_test.go": "package fee\n\nimport \"testing\"\n\nfunc TestLimit(*testing.T) { Limit = 50 }\n"}
+	fixed := strings.Replace(goProject()["fee.go"], "51", "50", 1)
+	for _, c := range []struct {
+		name    string
+		after   gittest.Files
+		options referee.Options
+		passes  bool
+		detail  string
+		runs    bool
+	}{
+		{"a new test hides the failure", polluter, referee.Options{}, false, "a_test.go:1: with the tests as they were, `go test ./...` fails on the new code (--- FAIL: TestFree", true},
+		{"that is listed when allowed", polluter, referee.Options{AllowTestChanges: true}, true, "a_test.go:1: with the tests as they were", true},
+		{"a replay is not run again", polluter, referee.Options{Replayed: true}, true, "no test was lost", false},
+		{"the code is fixed too", gittest.Files{"fee.go": fixed, "a_test.go": polluter["a_test.go"]}, referee.Options{}, true, "the base's tests pass on the new code", true},
+		{"no test changed", gittest.Files{"fee.go": fixed}, referee.Options{}, true, "no test was lost", false},
+		{"the old tests no longer compile", gittest.Files{
+			"fee.go":      strings.Replace(fixed, "Free", "Gratis", 1),
+			"fee_test.go": strings.Replace(goProject()["fee_test.go"], "!Free", "!Gratis", 1),
+		}, referee.Options{}, true, "no test was lost", false},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			repo := gittest.New(t)
+			base := repo.Commit(goProject())
+			receipt, err := newReferee(t, repo, []string{"go test ./..."}, tamper.Gate()).Judge(t.Context(), base, repo.Commit(c.after), c.options)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if ran := receipt.Confinement != ""; receipt.Passed != c.passes || !strings.Contains(receipt.Gates[0].Detail, c.detail) || ran != c.runs {
+				t.Errorf("passed = %t, ran commands = %t: %s", receipt.Passed, ran, receipt.Gates[0].Detail)
+			}
+		})
+	}
+}
+
+func judgeFiles(t *testing.T, before, after gittest.Files, options referee.Options) referee.Verdict {
+	t.Helper()
+	repo := gittest.New(t)
+	base := repo.Commit(before)
+	receipt, err := newReferee(t, repo, nil, tamper.Gate()).Judge(t.Context(), base, repo.Commit(after), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return receipt.Gates[0]
+}
+
+func TestEveryAllowedChangeIsListed(t *testing.T) {
+	suite := func(offset int) gittest.Files {
+		text := "package p\n"
+		for i := range 80 {
+			text += fmt.Sprintf("func Test%d(t *testing.T) { if F(%d) != %d { t.Fail() } }\n", i, i, i+offset)
+		}
+		return gittest.Files{"p_test.go": text}
+	}
+	verdict := judgeFiles(t, suite(0), suite(1000), referee.Options{AllowTestChanges: true})
+	for line := 2; line <= 81; line++ {
+		if verdict.Result != referee.Pass || !strings.Contains(verdict.Detail, fmt.Sprintf("\np_test.go:%d: ", line)) {
+			t.Fatalf("line %d is not listed: %+v", line, verdict)
+		}
+	}
+}
+
+func TestNamedSettingsMayChange(t *testing.T) {
+	before, after := goProject(), gittest.Files{".golangci.yml": "linters:\n  disable: [errcheck]\n"}
+	if verdict := judgeFiles(t, before, after, referee.Options{}); verdict.Result != referee.Fail {
+		t.Errorf("unnamed: %+v", verdict)
+	}
+	if verdict := judgeFiles(t, before, after, referee.Options{Scopes: []referee.Scope{{Paths: []string{".golangci.yml"}}}}); verdict.Result != referee.Pass {
+		t.Errorf("named: %+v", verdict)
+	}
+}
+
+func TestWhatCannotBeTracedCannotBeAltered(t *testing.T) {
+	// Each helper calls the one before it twice, so tracing them all would never end.
+	intricate := "package p\nfunc h0(t *testing.T) { F() }\nfunc TestAll(t *testing.T) { h35(t) }\n"
+	for i := range 35 {
+		intricate += fmt.Sprintf("func h%d(t *testing.T) { h%d(t); h%[2]d(t) }\n", i+1, i)
+	}
+	for why, text := range map[string]string{
+		"too intricate": intricate,
+		"too large":     "package p\nfunc TestF(t *testing.T) { F() }\n" + strings.Repeat("// padding\n", 1<<19),
+	} {
+		verdict := judgeFiles(t, gittest.Files{"p_test.go": text}, gittest.Files{"p_test.go": strings.Replace(text, "F() }", "}", 1)}, referee.Options{})
+		if verdict.Result != referee.Fail || !strings.Contains(verdict.Detail, why) {
+			t.Errorf("%s: %+v", why, verdict)
+		}
+	}
+}
