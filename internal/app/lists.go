@@ -10,8 +10,6 @@ import (
 	"github.com/dojo/dojo/internal/agent/codex"
 	"github.com/dojo/dojo/internal/agent/gemini"
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/check/doclink"
-	"github.com/dojo/dojo/internal/check/impllink"
 	"github.com/dojo/dojo/internal/config"
 	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/referee"
@@ -26,12 +24,7 @@ import (
 )
 
 // Rules lists the built-in rules.
-func Rules() []check.Rule {
-	return []check.Rule{
-		doclink.Rule(),
-		impllink.Rule(),
-	}
-}
+func Rules() []check.Rule { return slices.Concat(docRules(), codeRules()) }
 
 // gates lists the referee's gates in the order that they run.
 func gates() []referee.Gate {

@@ -30,8 +30,6 @@ type Repository struct {
 	workspaces *workspace.Manager
 	config     *config.Config
 	store      *task.Store
-	// trustFlags make `dojo trust` look at the settings that are in force.
-	trustFlags string
 	// judged means that a referee was built, which may have left a checkout for reuse.
 	judged bool
 }
@@ -137,7 +135,7 @@ func (r *Repository) UseCommit(ctx context.Context, rev string) (string, error) 
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", fault.Input("config", "%w", err)
 	}
-	r.trustFlags = "--base " + rev
+	r.Trust.Flags = "--base " + rev
 	return commit, r.Use(config.File{Name: config.RepoFile + " at " + rev, Content: content})
 }
 

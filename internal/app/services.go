@@ -2,59 +2,15 @@ package app
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/dojo/dojo/internal/attempt"
-	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/config"
-	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/land"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/task"
-	"github.com/dojo/dojo/internal/tree"
 	"github.com/dojo/dojo/internal/work"
 	"github.com/dojo/dojo/internal/workspace"
 )
-
-// Check runs the enabled rules, or those of the given types, over the working tree.
-// It also returns the types that ran.
-func (r *Repository) Check(ctx context.Context, types []string, opts check.Options) (report check.Report, ran []string, err error) {
-	cfg, err := r.Config()
-	if err != nil {
-		return report, nil, err
-	}
-	t, err := r.Trees.Working(ctx)
-	if err != nil {
-		return report, nil, err
-	}
-	for _, path := range opts.Paths {
-		if err := mustMatch(t, path); err != nil {
-			return report, nil, err
-		}
-	}
-	rules := slices.DeleteFunc(enabledRules(cfg), func(rule check.Rule) bool { return len(types) > 0 && !slices.Contains(types, rule.Type) })
-	opts.Ignore = cfg.Check.Ignore
-	if report, err = check.Run(ctx, t, rules, opts); err != nil {
-		return report, nil, err
-	}
-	for _, rule := range rules {
-		ran = append(ran, rule.Type)
-	}
-	for _, name := range types {
-		if !slices.Contains(ran, name) {
-			report.Skipped = append(report.Skipped, check.Skipped{Check: name, Reason: "it is disabled in the settings, or is not a check"})
-		}
-	}
-	return report, ran, nil
-}
-
-func mustMatch(t *tree.Tree, path string) error {
-	if path == "." || slices.ContainsFunc(t.Files(), func(f tree.File) bool { return tree.Match([]string{path}, f.Path) }) {
-		return nil
-	}
-	return fault.Input("usage", "%s matches no file here, or only files that git ignores", path)
-}
 
 // Referee returns the referee, provided that the repository's commands are trusted.
 func (r *Repository) Referee() (*referee.Referee, error) {
@@ -62,7 +18,7 @@ func (r *Repository) Referee() (*referee.Referee, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := r.Trust.Require(config.RepoFile, strings.TrimSpace("dojo trust "+r.trustFlags), cfg.Commands); err != nil {
+	if err := r.Trust.Require(config.RepoFile, cfg.Commands); err != nil {
 		return nil, err
 	}
 	r.judged = true

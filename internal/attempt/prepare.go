@@ -99,7 +99,8 @@ func (a *Attempt) refreshFindings(ctx context.Context, base *tree.Tree) error {
 	}
 	rules := slices.DeleteFunc(slices.Clone(a.runner.Rules), func(r check.Rule) bool { return r.Type != a.task.Type })
 	report, err := check.Run(ctx, base, rules, check.Options{
-		Paths: []string{a.task.Path}, Ignore: a.runner.Config.Check.Ignore, Fixes: a.task.Agent == task.Builtin,
+		Paths: []string{a.task.Path}, Ignore: a.runner.Config.Check.Ignore, Thresholds: a.runner.Config.Check.Thresholds,
+		Fixes: a.task.Agent == task.Builtin,
 	})
 	if err != nil {
 		return err

@@ -29,12 +29,16 @@ type Rule struct {
 	// Doc is the rule's help text and its page in the manual, in Markdown.
 	Doc   string
 	Depth Depth
+	// Thresholds are the defaults of the rule's numbers, by their names under [check.thresholds].
+	Thresholds map[string]int
 
 	// Subject is the title of a task and the subject of its commit, and
 	// Instructions tell an agent how to go about it. {path} is filled in.
 	Subject, Instructions string
 	// DocsOnly confines a repair to documentation and comments.
 	DocsOnly bool
+	// Scope, if set, returns the only paths that the repair of findings in a file may change.
+	Scope func(path string) []string
 
 	Run func(context.Context, *Pass) error
 
@@ -42,7 +46,14 @@ type Rule struct {
 	// objects to each that was removed or hidden rather than repaired, in a
 	// sentence that names the file, the line and the reason.
 	Repaired func(ctx context.Context, base, head *tree.Tree, findings []Finding) ([]string, error)
+	// Experiment, if set, is asked in the same way once Repaired is satisfied, and may run the tests.
+	Experiment func(ctx context.Context, base, head *tree.Tree, findings []Finding, lab Lab) ([]string, error)
 }
+
+// A Lab runs tests on the change under judgement, with the given files replaced
+// by other content. The command is the rule's own, for when the repository has
+// no verify commands; with neither, ran is false.
+type Lab func(ctx context.Context, files map[string][]byte, command string) (ran, passed bool, err error)
 
 // A Pass is one rule's run over one tree. Its methods are safe for concurrent use.
 type Pass struct {
@@ -53,6 +64,8 @@ type Pass struct {
 	Files []tree.File
 	// Fixes asks for a Fix on each finding that has a provable one.
 	Fixes bool
+	// Thresholds holds the rule's numbers as they are set.
+	Thresholds map[string]int
 
 	rule     string
 	mu       sync.Mutex

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -20,6 +21,8 @@ type Options struct {
 	Fixes bool
 	// Silenced also reports the findings that a dojo:ignore comment covers.
 	Silenced bool
+	// Thresholds override the rules' own.
+	Thresholds map[string]int
 }
 
 // A Report is the result of a run.
@@ -50,7 +53,10 @@ func Run(ctx context.Context, t *tree.Tree, rules []Rule, opts Options) (Report,
 	passes := make([]*Pass, len(rules))
 	group, groupCtx := errgroup.WithContext(ctx)
 	for i, rule := range rules {
-		passes[i] = &Pass{Tree: t, Files: files, Fixes: opts.Fixes, rule: rule.Type}
+		passes[i] = &Pass{Tree: t, Files: files, Fixes: opts.Fixes, Thresholds: maps.Clone(rule.Thresholds), rule: rule.Type}
+		for name := range rule.Thresholds {
+			passes[i].Thresholds[name] = cmp.Or(opts.Thresholds[name], rule.Thresholds[name])
+		}
 		group.Go(func() error {
 			if err := rule.Run(groupCtx, passes[i]); err != nil {
 				return fmt.Errorf("checking %s: %w", rule.Type, err)

@@ -42,7 +42,7 @@ func (r *Referee) open(ctx context.Context, base, head string, opts Options) (c 
 // dojo:ignore comments, which are no repair.
 func (r *Referee) Check(ctx context.Context, t *tree.Tree) (check.Report, error) {
 	return tree.Once(t, "referee", func() (check.Report, error) {
-		return check.Run(ctx, t, r.Rules, check.Options{Ignore: r.Config.Check.Ignore, Silenced: true})
+		return check.Run(ctx, t, r.Rules, check.Options{Ignore: r.Config.Check.Ignore, Thresholds: r.Config.Check.Thresholds, Silenced: true})
 	})
 }
 

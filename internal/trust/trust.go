@@ -23,6 +23,8 @@ type Store struct {
 	Clone string
 	// Everything trusts all commands without a record, for CI.
 	Everything bool
+	// Flags make `dojo trust` look at the settings that are in force.
+	Flags string
 }
 
 // record returns the path and content of the file that vouches for commands.
@@ -43,12 +45,12 @@ func (s Store) Trusted(commands []string) bool {
 }
 
 // Require returns an error that shows the commands and the remedy, unless they are trusted.
-func (s Store) Require(source, remedy string, commands []string) error {
+func (s Store) Require(source string, commands []string) error {
 	if s.Trusted(commands) {
 		return nil
 	}
 	return fault.Input("untrusted", "%s has commands that you have not trusted in this clone:\n  %s\nRead them, then run `%s` (in CI, set DOJO_TRUST=1)",
-		source, strings.Join(commands, "\n  "), remedy)
+		source, strings.Join(commands, "\n  "), strings.TrimSpace("dojo trust "+s.Flags))
 }
 
 // Grant records the user's trust in exactly these commands.

@@ -24,7 +24,7 @@ func (d *dispatcher) refill(ctx context.Context) (task.Queued, error) {
 		if err != nil {
 			return task.Queued{}, err
 		}
-		opts := check.Options{Ignore: d.Config.Check.Ignore, Fixes: true}
+		opts := check.Options{Ignore: d.Config.Check.Ignore, Thresholds: d.Config.Check.Thresholds, Fixes: true}
 		if d.opts.Path != "" {
 			opts.Paths = []string{d.opts.Path}
 		}

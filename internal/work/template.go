@@ -26,9 +26,13 @@ const maxTitle = 16 << 10
 func (s *Service) draft(findings []check.Finding) task.Task {
 	first := findings[0]
 	rule := s.Rules[slices.IndexFunc(s.Rules, func(r check.Rule) bool { return r.Type == first.Type })]
+	scope := referee.Scope{DocsOnly: rule.DocsOnly}
+	if rule.Scope != nil {
+		scope.Paths = rule.Scope(first.Path)
+	}
 	return s.fromTemplate(task.Task{
 		Type: first.Type, Path: first.Path, Title: fill(rule.Subject, first.Path),
-		Spec: task.Spec{Findings: findings, Scope: referee.Scope{DocsOnly: rule.DocsOnly}, Instructions: rule.Instructions},
+		Spec: task.Spec{Findings: findings, Scope: scope, Instructions: rule.Instructions},
 	})
 }
 
