@@ -56,7 +56,11 @@ func (adapter) Launch(_ context.Context, req agent.Request, rec *agent.Record) (
 	if req.Web {
 		web = "allow"
 	}
-	rules, err := req.Put("gemini-policy.toml", []byte(strings.Replace(policy, "{web}", web, 1)))
+	return launch(req, rec, []byte(strings.Replace(policy, "{web}", web, 1)), req.FullMessage())
+}
+
+func launch(req agent.Request, rec *agent.Record, policy []byte, message string) (agent.Launch, error) {
+	rules, err := req.Put("gemini-policy.toml", policy)
 	if err != nil {
 		return agent.Launch{}, err
 	}
@@ -74,7 +78,7 @@ func (adapter) Launch(_ context.Context, req agent.Request, rec *agent.Record) (
 		Args: args,
 		// Relaunching only enlarges the heap, and takes seconds.
 		Env:        append(env, "GEMINI_CLI_HOME="+home, "GEMINI_CLI_TRUST_WORKSPACE=false", "GEMINI_CLI_NO_RELAUNCH=true"),
-		Stdin:      escape(req.FullMessage()),
+		Stdin:      escape(message),
 		State:      logins,
 		CountsLate: true,
 		Stdout:     agent.Events(s.handle),

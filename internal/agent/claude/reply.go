@@ -1,0 +1,27 @@
+package claude
+
+import (
+	"cmp"
+
+	"github.com/dojo/dojo/internal/agent"
+	"github.com/dojo/dojo/internal/proc"
+)
+
+// LaunchReply implements [agent.Responder].
+func (adapter) LaunchReply(req agent.Request, rec *agent.Record) (agent.Launch, error) {
+	system, err := req.Put("claude-system.md", []byte(req.System))
+	return agent.Launch{
+		// --bare would do much of this, but it ignores a subscription's login.
+		Args: []string{
+			program, "--print", "--output-format", "stream-json", "--verbose", "--system-prompt-file", system,
+			"--tools", "", "--safe-mode", "--strict-mcp-config", "--no-session-persistence",
+		},
+		Env: append(environment(req.Env),
+			"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", // Else "@path" sends that file, even with no tools.
+			"CLAUDE_CODE_MAX_RETRIES="+cmp.Or(proc.Getenv(req.Env, "CLAUDE_CODE_MAX_RETRIES"), "2"),
+			"CLAUDE_CODE_TMPDIR="+req.Scratch,
+		),
+		Stdin:  req.Message(),
+		Stdout: agent.Events(newStream(req, rec).handle),
+	}, err
+}

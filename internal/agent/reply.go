@@ -1,0 +1,51 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+)
+
+// A Responder is an adapter whose CLI can also stand in for a model.
+type Responder interface {
+	Adapter
+	// LaunchReply prepares a run that answers req.Prompt once, with req.System in
+	// place of the CLI's own instructions, no tools and no saved conversation.
+	LaunchReply(req Request, rec *Record) (Launch, error)
+}
+
+// Reply asks a CLI for one answer, in an empty directory that it then removes.
+// The result's Final is the whole answer, neither cut nor masked. Any ending but
+// [Finished] is also an error.
+func Reply(ctx context.Context, a Responder, req Request) (Result, error) {
+	temp, err := os.MkdirTemp("", "dojo-reply-")
+	if err != nil {
+		return Result{}, err
+	}
+	defer os.RemoveAll(temp)
+	req.Dir, req.Scratch, req.Mark = filepath.Join(temp, "empty"), filepath.Join(temp, "scratch"), filepath.Base(temp)
+	if err := os.Mkdir(req.Dir, 0o700); err != nil {
+		return Result{}, err
+	}
+	once := &replying{Responder: a}
+	result, err := Run(ctx, once, req)
+	if err != nil {
+		return result, err
+	} else if result.Ending != Finished {
+		return result, errors.New(result.Detail)
+	}
+	result.Final = once.rec.Final
+	return result, nil
+}
+
+// replying puts a reply under the same supervision as any other run.
+type replying struct {
+	Responder
+	rec *Record
+}
+
+func (r *replying) Launch(_ context.Context, req Request, rec *Record) (Launch, error) {
+	r.rec = rec
+	return r.LaunchReply(req, rec)
+}
