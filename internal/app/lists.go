@@ -56,7 +56,7 @@ func enabledRules(cfg config.Config) []check.Rule {
 
 // Types returns the proper names of types given in any letter case.
 func Types(names []string) ([]string, error) {
-	known := []string{task.Request}
+	known := []string{task.Request, task.Track}
 	for _, rule := range Rules() {
 		known = append(known, rule.Type)
 	}

@@ -2,12 +2,17 @@ package app
 
 import (
 	"context"
+	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/dojo/dojo/internal/attempt"
 	"github.com/dojo/dojo/internal/config"
+	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/land"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/taskfile"
 	"github.com/dojo/dojo/internal/work"
 	"github.com/dojo/dojo/internal/workspace"
 )
@@ -78,14 +83,45 @@ func (r *Repository) Add(ctx context.Context, req work.Request) (task.Task, erro
 	return service.Add(ctx, req)
 }
 
+// Import adds the tasks of another tool's file, at a path as the user typed it.
+func (r *Repository) Import(ctx context.Context, typed string) (file taskfile.File, added []task.Task, err error) {
+	path := typed
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(r.app.Dir, typed)
+	}
+	content, err := os.Open(path)
+	if err != nil {
+		return file, nil, fault.Input("import", "cannot import %s: %w", typed, err)
+	}
+	defer content.Close()
+	if file, err = taskfile.Read(typed, content); err != nil {
+		return file, nil, err
+	}
+	for _, warning := range file.Warnings {
+		r.app.Warn(warning)
+	}
+	// A file in the repository keeps its name when the clone moves.
+	if inside, err := r.Path(path); err == nil {
+		path = inside
+	}
+	if strings.Contains(path, "changes/archive/") {
+		return file, nil, fault.Input("import", "%s belongs to an OpenSpec change that is finished and archived", typed)
+	}
+	service, err := r.worker(ctx, true, nil)
+	if err == nil {
+		added, err = service.Import(ctx, path, file)
+	}
+	return file, added, err
+}
+
 func (r *Repository) worker(ctx context.Context, writing bool, report func(attempt.Event)) (*work.Service, error) {
 	cfg, err := r.Config()
 	if err != nil {
 		return nil, err
 	}
 	store, err := r.tasks(ctx, writing, writing)
-	runner := &attempt.Runner{Referee: r.referee(cfg), Store: store, Workspaces: r.workspaces, Report: report}
-	return &work.Service{Runner: runner, Now: r.app.Now}, err
+	runner := &attempt.Runner{Referee: r.referee(cfg), Store: store, Workspaces: r.workspaces, Lessons: func() (string, error) { return "", nil }, Report: report}
+	return &work.Service{Runner: runner, Trust: r.Trust, Now: r.app.Now}, err
 }
 
 // Decisions returns the service that rejects and cancels tasks, which runs none of the repository's commands.

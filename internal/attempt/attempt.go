@@ -4,13 +4,16 @@
 package attempt
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/trace"
 	"github.com/dojo/dojo/internal/workspace"
 )
 
@@ -19,6 +22,8 @@ type Runner struct {
 	*referee.Referee
 	Store      *task.Store
 	Workspaces *workspace.Manager
+	// Lessons returns what the repository's retrospectives have taught.
+	Lessons func() (string, error)
 	// Report is told what happens, from many goroutines.
 	Report func(Event)
 }
@@ -88,8 +93,19 @@ func (a *Attempt) Close(ctx context.Context) error {
 // lease is the fixer's and else with the agent. It returns the task as it then
 // stands. An error is one that other tasks would meet too.
 func (r *Runner) Do(ctx context.Context, lease *task.Lease, adapter agent.Adapter) (task.Task, error) {
+	ctx, finish := trace.Activity(ctx, trace.Attrs{Agent: cmp.Or(lease.Task.Actor, task.Builtin), Task: lease.Task.ID, Mode: lease.Task.Posture})
+	t, err := r.hold(ctx, lease, adapter)
+	finish(strings.TrimSuffix(string(t.Status)+": "+t.Reason, ": "), err)
+	return t, err
+}
+
+// hold keeps the lease alive during the work, and ends it in the way that the work did.
+func (r *Runner) hold(ctx context.Context, lease *task.Lease, adapter agent.Adapter) (task.Task, error) {
 	kept, stop := lease.Keep(ctx)
 	err := r.do(kept, lease, adapter)
+	if errors.Is(err, errSentBack) {
+		err = nil
+	}
 	ending, stopped := errors.AsType[*Stop](err)
 	if err != nil && !stopped && kept.Err() != nil {
 		err = context.Cause(kept)

@@ -37,6 +37,11 @@ func (r *Runner) brief(ctx context.Context, t task.Task, base *tree.Tree) (agent
 		b.DocsToRead = slices.DeleteFunc([]string{"CONTRIBUTING.md", ".github/CONTRIBUTING.md"}, func(name string) bool { return !base.Has(name) })
 	}
 
+	if lessons, err := r.Lessons(); err != nil {
+		r.Report(Event{Warning, t, "the lessons of earlier projects are left out: " + err.Error()})
+	} else if lessons != "" {
+		b.Notes = append(b.Notes, passage("Lessons from earlier projects in this repository", lessons))
+	}
 	notes, err := r.Store.Notes(ctx, t)
 	if err != nil {
 		return b, err

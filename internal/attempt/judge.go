@@ -1,12 +1,14 @@
 package attempt
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
 	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/trace"
 )
 
 // Judge commits the checkout's files and puts the commit before the referee.
@@ -73,25 +75,36 @@ func (a *Attempt) submit(ctx context.Context, tree string) (referee.Receipt, err
 	if err := a.annotate(ctx, &receipt); err != nil {
 		return receipt, err
 	}
-	if !receipt.Passed {
+	trace.Event(ctx, trace.ActivityProgress, trace.Attrs{Task: a.task.ID, Mode: "referee", Reason: cmp.Or(receipt.Objection(), "no gate failed")})
+	switch {
+	case !receipt.Passed:
 		return receipt, nil
+	case a.task.Project != "":
+		return a.combine(ctx, receipt)
 	}
+	return receipt, a.complete(ctx, receipt)
+}
 
+// complete gives a verified commit its branch, and a track's commit its project's branch too.
+func (a *Attempt) complete(ctx context.Context, receipt referee.Receipt) error {
 	ctx = context.WithoutCancel(ctx)
-	branch := a.lease.Ref(task.BranchPrefix)
-	if taken, err := r.Repo.Resolve(ctx, strings.TrimSuffix(task.BranchPrefix, "/")); err != nil {
-		return receipt, err
+	repo, prefix := a.runner.Repo, task.BranchPrefix
+	if taken, err := repo.Resolve(ctx, strings.TrimSuffix(prefix, "/")); err != nil {
+		return err
 	} else if taken != "" {
-		branch = a.lease.Ref(task.SpareBranchPrefix)
+		prefix = task.SpareBranchPrefix
 	}
 	if err := a.lease.Beat(ctx); err != nil {
-		return receipt, err
+		return err
 	}
-	if _, err := r.Repo.Run(ctx, "update-ref", branch, commit); err != nil {
-		return receipt, err
+	branch := a.lease.Ref(prefix)
+	if _, err := repo.Run(ctx, "update-ref", branch, receipt.Head); err != nil {
+		return err
 	}
-	_, err = a.lease.Complete(ctx, strings.TrimPrefix(branch, "refs/heads/"), receipt)
-	return receipt, err
+	if _, err := a.lease.Complete(ctx, strings.TrimPrefix(branch, "refs/heads/"), receipt); err != nil || a.task.Project == "" {
+		return err
+	}
+	return a.moveProjectBranch(ctx, task.ProjectBranch(prefix, a.task.Project), receipt.Head)
 }
 
 // annotate adds to a receipt what the referee cannot know: how the work was done.
@@ -119,8 +132,7 @@ func (a *Attempt) annotate(ctx context.Context, receipt *referee.Receipt) error 
 	return err
 }
 
-// commit makes the task's one commit from a tree. Git and the database cannot
-// share a transaction, so the commit is recorded first and given a ref second.
+// commit makes the task's one commit from a tree.
 func (a *Attempt) commit(ctx context.Context, tree string, ready bool) (string, error) {
 	repo := a.runner.Repo
 	subjects, err := repo.List(ctx, "log", "-z", "-20", "--no-merges", "--format=%s", a.base, "--")
@@ -131,9 +143,14 @@ func (a *Attempt) commit(ctx context.Context, tree string, ready bool) (string, 
 	if err != nil {
 		return "", err
 	}
+	return commit, a.saveDraft(ctx, commit, ready)
+}
+
+// saveDraft records a commit first and gives it a ref second, since git and the database cannot share a transaction.
+func (a *Attempt) saveDraft(ctx context.Context, commit string, ready bool) error {
 	if err := a.lease.SaveDraft(ctx, commit, ready); err != nil {
-		return "", err
+		return err
 	}
-	_, err = repo.Run(ctx, "update-ref", a.lease.Ref(task.DraftPrefix), commit)
-	return commit, err
+	_, err := a.runner.Repo.Run(ctx, "update-ref", a.lease.Ref(task.DraftPrefix), commit)
+	return err
 }

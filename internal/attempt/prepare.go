@@ -49,7 +49,7 @@ func (r *Runner) Prepare(ctx context.Context, lease *task.Lease) (a *Attempt, er
 }
 
 // start returns HEAD with the verified work that the task builds on: its
-// dependencies, and earlier tasks on its file.
+// dependencies, earlier tasks on its file, and the other tracks of its project.
 func (r *Runner) start(ctx context.Context, t task.Task) (string, error) {
 	// Read before HEAD, a task that lands meanwhile is seen twice, which is harmless, and never missed.
 	waiting, err := r.Store.Verified(ctx, t)
@@ -63,10 +63,10 @@ func (r *Runner) start(ctx context.Context, t task.Task) (string, error) {
 	isDependency := func(other task.Task) bool { return slices.Contains(t.DependsOn, other.ID) }
 	needed := task.InOrder(waiting, isDependency)
 	tip := head
-	sharesFile := func(other task.Task) bool {
-		return t.Path != "" && other.Path == t.Path && other.Status == task.Completed
+	related := func(other task.Task) bool {
+		return other.Status == task.Completed && (t.Path != "" && other.Path == t.Path || t.Project != "" && other.Project == t.Project)
 	}
-	for _, other := range task.InOrder(waiting, func(other task.Task) bool { return isDependency(other) || sharesFile(other) }) {
+	for _, other := range task.InOrder(waiting, func(other task.Task) bool { return isDependency(other) || related(other) }) {
 		if other.Status == task.Accepted {
 			if lacks, err := r.Repo.Lacks(ctx, other.Commit, tip); err != nil {
 				return "", err
@@ -81,7 +81,7 @@ func (r *Runner) start(ctx context.Context, t task.Task) (string, error) {
 		case !git.IsConflict(err):
 			return "", err
 		case !slices.ContainsFunc(needed, func(n task.Task) bool { return n.ID == other.ID }):
-			// It only shares the file, and will be sent back when someone accepts it.
+			// It is no dependency, and will be sent back when someone accepts it.
 		case tip == head:
 			tip = other.Commit
 		default:
@@ -125,7 +125,7 @@ func (a *Attempt) seeAcceptanceFail(ctx context.Context) error {
 	case err != nil:
 		return err
 	case run.Setup != nil:
-		return setupFailed(run.Setup)
+		return a.setupFailed(run.Setup)
 	case run.Passed() && run.Trials[0].Flaky:
 		return stopf(task.Blocked, "the acceptance command %v, so it cannot prove a fix", run.Trials[0])
 	case run.Passed():
@@ -134,7 +134,10 @@ func (a *Attempt) seeAcceptanceFail(ctx context.Context) error {
 	return nil
 }
 
-func setupFailed(outcome fmt.Stringer) error {
+func (a *Attempt) setupFailed(outcome fmt.Stringer) error {
+	if a.task.Project != "" {
+		return nil // in a new repository, making the setup work is part of the first track
+	}
 	return fault.Outside("setup", "a checkout cannot be set up, so no agent was started. Mend verify.setup in .dojo/config.toml: %v", outcome)
 }
 
@@ -147,7 +150,10 @@ func (a *Attempt) openCheckout(ctx context.Context) (err error) {
 	if failed, err := a.checkout.Prepare(ctx); err != nil {
 		return err
 	} else if failed != nil {
-		return setupFailed(failed)
+		if err := a.setupFailed(failed); err != nil {
+			return err
+		}
+		a.brief.Notes = append(a.brief.Notes, passage("The setup command fails so far, and has to pass on your change", failed.String()))
 	}
 	return a.restoreDraft(ctx)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/proc"
 	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/trace"
 )
 
 // Run begins an attempt and lets the agent work in the checkout. When it
@@ -41,6 +42,7 @@ func (a *Attempt) Run(ctx context.Context, adapter agent.Adapter) error {
 	case result.Ending == agent.Interrupted:
 		return errors.Join(context.Cause(ctx), a.shelve(ctx))
 	case result.Ending == agent.Faulted:
+		trace.Event(ctx, trace.Error, trace.Attrs{Task: a.task.ID, Error: result.Fault.Message})
 		if err := errors.Join(a.runner.Store.Pause(ctx, adapter.Name(), *result.Fault), a.shelve(ctx)); err != nil {
 			return err
 		}
@@ -118,7 +120,11 @@ func (a *Attempt) supervise(ctx context.Context, adapter agent.Adapter, req agen
 			recordErr = recorder.Add(finishing, turn)
 		}
 	}
-	result, err := agent.Run(ctx, adapter, req)
+	span := trace.Attrs{Task: a.task.ID, Model: adapter.Name()}
+	traced, end := trace.Start(ctx, trace.ToolInvocation, &span)
+	result, err := agent.Run(traced, adapter, req)
+	span.Tokens, span.CostUSD, span.Summary = result.Tokens, result.CostUSD, string(result.Ending)
+	end()
 	if err != nil {
 		return result, err
 	}

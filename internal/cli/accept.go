@@ -14,7 +14,7 @@ import (
 func (s *session) newAccept() *cobra.Command {
 	var opts land.Options
 	cmd := &cobra.Command{
-		Use:   "accept ID... | --all",
+		Use:   "accept ID... | @PROJECT | --all",
 		Short: "Land verified changes on the current branch",
 		Long: `Replay each task's commit onto the current branch, dependencies first. If the
 result differs from what was judged, the gates run again before the branch moves.
@@ -22,6 +22,7 @@ result differs from what was judged, the gates run again before the branch moves
 Your uncommitted edits to other files stay as they are. If they overlap a
 change, nothing lands. A change that conflicts goes back to the queue.
 
+@PROJECT lands all the verified tracks of a project as one batch.
 --all leaves out an agent's change to code that no verify command tested.
 The exit code is 1 if something could not land.`,
 		Example: "  dojo accept --all\n  dojo accept 3fa9 --pr",

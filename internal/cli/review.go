@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -14,7 +16,7 @@ import (
 func (s *session) newReview() *cobra.Command {
 	var checkout bool
 	cmd := &cobra.Command{
-		Use:   "review [ID]",
+		Use:   "review [ID | @PROJECT]",
 		Short: "Show the verified changes that wait for you",
 		Long: `Show each change that waits, or one task's: its findings, receipt, cost and diff.
 
@@ -41,24 +43,21 @@ func (s *session) review(ctx context.Context, ids []string, checkout bool) error
 	if err != nil {
 		return err
 	}
-	tasks, err := store.List(ctx, task.Completed)
-	if len(ids) > 0 {
-		tasks = make([]task.Task, 1)
-		tasks[0], err = store.Get(ctx, ids[0])
-	}
+	tasks, err := reviewable(ctx, store, ids)
 	if err != nil {
 		return err
 	}
-	if checkout && len(tasks) != 1 {
+	if checkout && (len(tasks) == 0 || len(ids) == 0 && len(tasks) > 1) {
 		return fault.Input("usage", "--checkout needs the id of one task, and %d wait for review", len(tasks))
 	}
 	changes := []change{}
-	for _, t := range task.InOrder(tasks, func(task.Task) bool { return true }) {
+	for i, t := range tasks {
 		c := change{Task: t, Findings: append([]check.Finding{}, t.Spec.Findings...)}
 		if c.Diff, err = diffOf(ctx, repo, t); err != nil {
 			return err
 		}
-		if checkout {
+		// The last track of a project has all the others under it.
+		if checkout && i == len(tasks)-1 {
 			landing, err := repo.Landing(ctx)
 			if err != nil {
 				return err
@@ -71,6 +70,26 @@ func (s *session) review(ctx context.Context, ids []string, checkout bool) error
 	}
 	s.show(map[string][]change{"tasks": changes}, func(p *printer) { p.changes(changes) })
 	return nil
+}
+
+// reviewable returns the named tasks or those that wait, in the order that they would land, each project's together.
+func reviewable(ctx context.Context, store *task.Store, names []string) ([]task.Task, error) {
+	ids, err := store.Expand(ctx, names, task.Completed)
+	if err != nil {
+		return nil, err
+	}
+	tasks := make([]task.Task, len(ids))
+	for i, id := range ids {
+		if tasks[i], err = store.Get(ctx, id); err != nil {
+			return nil, err
+		}
+	}
+	if len(ids) == 0 {
+		tasks, err = store.List(ctx, task.Completed)
+	}
+	tasks = task.InOrder(tasks, func(task.Task) bool { return true })
+	slices.SortStableFunc(tasks, func(a, b task.Task) int { return strings.Compare(a.Project, b.Project) })
+	return tasks, err
 }
 
 // diffOf shows the verified commit or, for a task that has none, the latest work on it.
@@ -96,6 +115,10 @@ func (p *printer) changes(changes []change) {
 		if i > 0 {
 			p.blank()
 		}
+		if c.Project != "" && (i == 0 || changes[i-1].Project != c.Project) && c.Branch != "" {
+			folder, _, _ := strings.Cut(c.Branch, "/")
+			p.linef("%s, whose verified tracks are together on %s\n", p.paint(strong, "Project "+c.Project), task.ProjectBranch(folder+"/", c.Project))
+		}
 		p.heading(c.Task)
 		p.receipt(c.Receipt)
 		p.blank()
@@ -105,6 +128,8 @@ func (p *printer) changes(changes []change) {
 		}
 	}
 	switch only := changes[0]; {
+	case len(changes) > 1 && only.Project != "" && only.Project == changes[len(changes)-1].Project:
+		p.next("dojo accept @" + only.Project + ", or dojo reject ID --why \"...\"")
 	case len(changes) > 1:
 		p.next(`dojo accept --all, or dojo accept ID, or dojo reject ID --why "..."`)
 	case only.Status == task.Completed:

@@ -2,9 +2,11 @@ package cli
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/dojo/dojo/internal/app"
 	"github.com/dojo/dojo/internal/config"
 	"github.com/dojo/dojo/internal/fault"
 )
@@ -15,8 +17,9 @@ func (s *session) newTrust() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "trust",
 		Short: "Allow this repository's commands to run",
-		Long: `Show the commands that .dojo/config.toml defines, and record that they may run
-in this clone. If they change, dojo asks again. In CI, set DOJO_TRUST=1 instead.`,
+		Long: `Show the commands that .dojo/config.toml defines, and the acceptance commands
+that a model or a tool call wrote, and record that they may run in this clone.
+If they change, dojo asks again. In CI, set DOJO_TRUST=1 instead.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return s.trust(cmd.Context(), rev, yes) },
 	}
@@ -35,40 +38,50 @@ func (s *session) trust(ctx context.Context, rev string, yes bool) error {
 			return err
 		}
 	}
-	cfg, err := repo.Config()
+	grants, err := repo.Grants(ctx)
 	if err != nil {
 		return err
 	}
-	if len(cfg.Commands) > 0 {
-		s.aside().linef("%s defines:", config.RepoFile)
-		for _, line := range cfg.Commands {
-			s.aside().linef("  %s", line)
-		}
-		agreed, err := s.agree(ctx, yes || repo.Trust.Trusted(cfg.Commands), "Let these run in this clone, with your permissions?")
-		switch {
-		case err != nil:
-			return err
-		case !agreed && s.canAsk():
-			return fault.Refused("untrusted", "nothing was trusted")
-		case !agreed:
-			return fault.Input("usage", "there is no terminal to ask on: to trust these commands, run `dojo trust --yes`")
-		}
-		if yes || !repo.Trust.Everything {
-			if err := repo.Trust.Grant(cfg.Commands); err != nil {
-				return err
-			}
-		}
+	switch agreed, err := s.grant(ctx, repo, grants, yes); {
+	case err != nil:
+		return err
+	case !agreed && s.canAsk():
+		return fault.Refused("untrusted", "nothing was trusted")
+	case !agreed:
+		return fault.Input("usage", "there is no terminal to ask on: to trust these commands, run `dojo trust --yes`")
 	}
 	s.show(struct {
 		Trusted  bool     `json:"trusted"`
 		Commands []string `json:"commands"`
-	}{true, append([]string{}, cfg.Commands...)}, func(p *printer) {
-		if len(cfg.Commands) == 0 {
-			p.linef("This repository defines no commands, so there is nothing to trust.")
+	}{true, append([]string{}, slices.Concat(grants...)...)}, func(p *printer) {
+		if len(grants) == 0 {
+			p.linef("There are no commands here that need your trust.")
 		} else {
 			p.linef("They are trusted in this clone.")
 		}
 		p.next("dojo work")
 	})
 	return nil
+}
+
+// grant shows commands and, if the user agrees, records their trust. It reports whether all are trusted now.
+func (s *session) grant(ctx context.Context, repo *app.Repository, grants [][]string, yes bool) (bool, error) {
+	if len(grants) > 0 {
+		s.aside().linef("These come from %s, or from a task that you did not write:", config.RepoFile)
+	}
+	for _, line := range slices.Concat(grants...) {
+		s.aside().linef("  %s", line)
+	}
+	if !yes && !slices.ContainsFunc(grants, func(g []string) bool { return !repo.Trust.Trusted(g) }) {
+		return true, nil
+	}
+	if agreed, err := s.agree(ctx, yes, "Let them run in this clone, with your permissions?"); !agreed {
+		return false, err
+	}
+	for _, grant := range grants {
+		if err := repo.Trust.Grant(grant); err != nil {
+			return false, err
+		}
+	}
+	return true, nil
 }

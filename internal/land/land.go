@@ -31,7 +31,7 @@ type Service struct {
 
 // Options say what to accept.
 type Options struct {
-	// IDs name the tasks. With All it is every task that waits, less the code changes that were not tested.
+	// IDs name the tasks, or projects. With All it is every task that waits, less the code changes that were not tested.
 	IDs []string
 	All bool
 	// PullRequest opens pull requests instead of moving the current branch.
@@ -67,6 +67,9 @@ func (s *Service) deciding(ctx context.Context, do func() error) error {
 // Reject turns tasks down and deletes their branches.
 func (s *Service) Reject(ctx context.Context, why string, ids []string) (tasks []task.Task, err error) {
 	err = s.deciding(ctx, func() error {
+		if ids, err = s.Store.Expand(ctx, ids, task.Completed); err != nil {
+			return err
+		}
 		tasks, err = s.Store.Reject(ctx, strings.TrimSpace(why), ids...)
 		return err
 	})
@@ -109,8 +112,12 @@ func (s *Service) choose(ctx context.Context, opts Options, result *Result) (bat
 	if waiting, err = s.Store.Verified(ctx); err != nil {
 		return nil, nil, err
 	}
+	ids, err := s.Store.Expand(ctx, opts.IDs, task.Completed)
+	if err != nil {
+		return nil, nil, err
+	}
 	var named []string
-	for _, id := range opts.IDs {
+	for _, id := range ids {
 		t, err := s.Store.Get(ctx, id)
 		if err != nil {
 			return nil, nil, err

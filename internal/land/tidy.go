@@ -71,6 +71,15 @@ func (s *Service) tidy(ctx context.Context) error {
 
 // isSpent reports whether dojo made a ref, nobody has moved it, and its task is done with it.
 func (s *Service) isSpent(ctx context.Context, ref, commit string) (bool, error) {
+	for _, prefix := range []string{task.BranchPrefix, task.SpareBranchPrefix} {
+		if project, ok := strings.CutPrefix(ref, task.ProjectBranch(prefix, "")); ok {
+			tracks, err := s.Store.OfProject(ctx, project)
+			if err != nil || slices.ContainsFunc(tracks, func(t task.Task) bool { return t.Status == task.Completed }) {
+				return false, err
+			}
+			return s.Store.MadeFor(ctx, project, commit)
+		}
+	}
 	id, lease := task.ParseRef(ref)
 	t, err := s.Store.Get(ctx, id)
 	if class, _ := fault.Of(err); class == fault.ClassInput {

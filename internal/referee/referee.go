@@ -52,6 +52,8 @@ type Options struct {
 type Scope struct {
 	// DocsOnly allows only documentation and comments to change.
 	DocsOnly bool `json:"docs_only"`
+	// AddOnly allows lines to be added, and none to be changed or removed.
+	AddOnly bool `json:"add_only"`
 	// Paths, if any, are the only places that may change.
 	Paths []string `json:"paths"`
 	// Named are protected files that may change. Paths name them too.

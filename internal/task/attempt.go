@@ -52,6 +52,13 @@ func (s *Store) Attempts(ctx context.Context, id string) ([]Attempt, error) {
 	return read(ctx, s, func(x tx) ([]Attempt, error) { return x.attempts(id), nil })
 }
 
+// MadeFor reports whether a commit is the work of an attempt on one of a project's tracks.
+func (s *Store) MadeFor(ctx context.Context, project, commit string) (bool, error) {
+	return read(ctx, s, func(x tx) (bool, error) {
+		return db.Value[int](x.Tx, "count_made_for", x.repo, project, commit) > 0, nil
+	})
+}
+
 func (x tx) attempts(id string) []Attempt {
 	return db.Rows(x.Tx, func(a *Attempt) []any {
 		return []any{&a.Number, &a.round, &a.Agent, &a.Actor, &a.Outcome, &a.Detail, &a.Commit, db.JSON(&a.Receipt),

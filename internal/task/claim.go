@@ -9,6 +9,7 @@ import (
 
 	"github.com/dojo/dojo/internal/config"
 	"github.com/dojo/dojo/internal/db"
+	"github.com/dojo/dojo/internal/tree"
 )
 
 // day is the sliding span of the daily budgets. A budget that renewed at
@@ -92,6 +93,10 @@ func checkTurn(t Task, running []Task) *Denial {
 		return &Denial{Reason: t.Reason, Final: true}
 	case t.Path != "" && slices.ContainsFunc(running, func(other Task) bool { return other.Path == t.Path }):
 		return &Denial{Reason: "another task is at work on " + t.Path, Busy: true}
+	case t.Project != "" && slices.ContainsFunc(running, func(other Task) bool {
+		return other.Project == t.Project && tree.Overlap(other.Spec.Scope.Paths, t.Spec.Scope.Paths)
+	}):
+		return &Denial{Reason: "another track is at work on the same paths", Busy: true}
 	}
 	return nil
 }

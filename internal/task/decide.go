@@ -114,16 +114,20 @@ func (s *Store) Reject(ctx context.Context, why string, ids ...string) ([]Task, 
 // branch. Its commit is kept as the draft for the next attempt.
 func (s *Store) SendBack(ctx context.Context, id, reason, evidence string) (Task, error) {
 	changed, err := s.decide(ctx, []string{id}, "sent back", []Status{Completed}, func(x tx, t *Task) {
-		x.note(t.ID, Conflict, evidence)
-		t.Status, t.Reason, t.Branch, t.Receipt, t.CompletedAt = Pending, reason, "", nil, Stamp{}
-		if t.conflicts++; t.conflicts >= maxSetbacks {
-			t.Status, t.Reason = Blocked, fmt.Sprintf("it has conflicted %d times, most recently because %s", t.conflicts, reason)
-		}
+		x.sendBack(t, reason, evidence)
 	})
 	if err != nil {
 		return Task{}, err
 	}
 	return changed[0], nil
+}
+
+func (x tx) sendBack(t *Task, reason, evidence string) {
+	x.note(t.ID, Conflict, evidence)
+	t.Status, t.Reason, t.Branch, t.Receipt, t.CompletedAt, t.DraftReady = Pending, reason, "", nil, Stamp{}, false
+	if t.conflicts++; t.conflicts >= maxSetbacks {
+		t.Status, t.Reason = Blocked, fmt.Sprintf("it has conflicted %d times, most recently because %s", t.conflicts, reason)
+	}
 }
 
 // A Landing says which commit holds a task's change on the user's branch.

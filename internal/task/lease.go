@@ -118,7 +118,7 @@ func (l *Lease) Complete(ctx context.Context, branch string, receipt referee.Rec
 	return l.update(ctx, func(x tx, t *Task) {
 		x.endAttempt(t.ID, Verdict{Outcome: Passed, Receipt: &receipt})
 		x.Exec("score_actor", x.repo, t.Actor, 1.0)
-		t.Status, t.Branch, t.Commit, t.Receipt = Completed, branch, receipt.Head, &receipt
+		t.Status, t.Branch, t.Base, t.Commit, t.Receipt = Completed, branch, receipt.Base, receipt.Head, &receipt
 		t.DraftReady, t.CompletedAt = false, Stamp{x.now}
 	})
 }
@@ -132,6 +132,14 @@ func (l *Lease) End(ctx context.Context, status Status, reason string) (Task, er
 		if status == Failed {
 			t.CompletedAt = Stamp{x.now}
 		}
+	})
+}
+
+// SendBack ends the lease of a track whose verified work does not fit with the tracks that finished meanwhile.
+func (l *Lease) SendBack(ctx context.Context, reason, evidence string) (Task, error) {
+	return l.update(ctx, func(x tx, t *Task) {
+		x.endAttempt(t.ID, Verdict{Outcome: Interrupted, Detail: reason})
+		x.sendBack(t, reason, evidence)
 	})
 }
 

@@ -50,7 +50,7 @@ type Hold struct {
 var errDryRun = errors.New("dry run")
 
 // Queue makes tasks of a scan's new findings as far as the throttle allows,
-// and retires the pending tasks whose findings are gone.
+// and retires the pending tasks and open questions whose findings are gone.
 func (s *Store) Queue(ctx context.Context, scan Scan) (q Queued, err error) {
 	err = s.write(ctx, func(x tx) error {
 		q = Queued{Obsolete: x.retire(scan), Held: []Hold{}}
@@ -82,7 +82,10 @@ func (x tx) retire(scan Scan) []Task {
 		found[f.ID] = true
 	}
 	var retired []Task
-	for _, t := range x.list(Pending) {
+	for _, t := range x.list(Pending, Blocked) {
+		if t.Status == Blocked && !t.Spec.IsQuestion() {
+			continue
+		}
 		remains := slices.ContainsFunc(t.Spec.Findings, func(f check.Finding) bool { return found[f.ID] })
 		if len(t.Spec.Findings) > 0 && !remains && scan.Covers(t) {
 			t.Status, t.Reason = Obsolete, "its findings are gone"
@@ -143,6 +146,14 @@ func (x tx) admit(scan Scan, group []check.Finding, q *Queued) {
 		t.Origin, t.Fixable, t.Critical, t.DependsOn = origin, origin == FromFix, critical(findings), after
 		q.Created = append(q.Created, x.insert(t))
 		return q.Created[len(q.Created)-1].ID
+	}
+	if group[0].Tier == check.Question {
+		create(group, FromQuestion)
+		asked := &q.Created[len(q.Created)-1]
+		asked.Status = Blocked
+		asked.Reason = fmt.Sprintf("it is a question for you: %s. `dojo work %s` has the steward draft options", group[0].Message, asked.ID)
+		*asked = x.save(*asked)
+		return
 	}
 	fixable := slices.DeleteFunc(slices.Clone(group), func(f check.Finding) bool { return f.Fix == nil })
 	if len(fixable) > 0 {

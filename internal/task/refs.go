@@ -19,6 +19,9 @@ const (
 	SpareBranchPrefix = "refs/heads/dojo-task/"
 )
 
+// ProjectBranch returns the name, under a prefix, of the branch that holds a project's verified tracks together.
+func ProjectBranch(prefix, project string) string { return prefix + "project/" + project }
+
 // Trailer is the key of the line that ties a commit to its task.
 const Trailer = "Dojo-Task"
 
@@ -27,7 +30,7 @@ func (l *Lease) Ref(prefix string) string {
 	return fmt.Sprintf("%s%s-%d", prefix, l.Task.ID, l.Task.Lease)
 }
 
-var refName = regexp.MustCompile(`/([0-9a-f]{8})-(\d+)$`)
+var refName = regexp.MustCompile(`(?:^|/(?:dojo|dojo-task|drafts))/([0-9a-f]{8})-(\d+)$`)
 
 // ParseRef is the reverse of [Lease.Ref]. The id is "" for any other name.
 func ParseRef(ref string) (id string, lease int) {

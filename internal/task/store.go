@@ -113,6 +113,37 @@ func (s *Store) ClaimedUnder(ctx context.Context, id string) (config.Config, err
 	})
 }
 
+// Expand replaces each @name with the ids of that project's tasks in the given
+// statuses. The @ may be left off a name that is no task's id.
+func (s *Store) Expand(ctx context.Context, names []string, statuses ...Status) ([]string, error) {
+	return read(ctx, s, func(x tx) (ids []string, _ error) {
+		for _, name := range names {
+			project, marked := strings.CutPrefix(name, "@")
+			var tracks []Task
+			if _, err := x.find(name); err != nil && project != "" {
+				tracks = x.load("tasks_of", x.repo, project)
+			}
+			if len(tracks) == 0 && !marked {
+				ids = append(ids, name)
+				continue
+			}
+			tracks = slices.DeleteFunc(tracks, func(t Task) bool { return !slices.Contains(statuses, t.Status) })
+			if len(tracks) == 0 {
+				return nil, fault.Input("id", "the project %s has no %s track in this repository: see `dojo status @%s`", project, statuses[0], project)
+			}
+			for _, t := range tracks {
+				ids = append(ids, t.ID)
+			}
+		}
+		return ids, nil
+	})
+}
+
+// OfProject returns a project's tasks, oldest first.
+func (s *Store) OfProject(ctx context.Context, project string) ([]Task, error) {
+	return read(ctx, s, func(x tx) ([]Task, error) { return x.load("tasks_of", x.repo, project), nil })
+}
+
 // Counts returns the number of tasks in every status.
 func (s *Store) Counts(ctx context.Context) (map[Status]int, error) {
 	type row struct {
@@ -138,7 +169,7 @@ func (x tx) insert(t Task) Task {
 		t.ID = hex.EncodeToString(id)
 	}
 	x.Exec("insert_task", x.repo, t.ID, t.Type, t.Path, module(t.Path), t.Title, t.Posture, t.Origin, t.Critical, t.Held,
-		db.JSON(&t.Spec), db.Time(&x.now), t.Fixable, t.Base, t.Target)
+		db.JSON(&t.Spec), db.Time(&x.now), t.Fixable, t.Base, t.Target, t.Project, t.Source)
 	for _, f := range t.Spec.Findings {
 		x.Exec("insert_finding", t.ID, f.ID)
 	}
@@ -195,7 +226,7 @@ func (x tx) load(query string, args ...any) []Task {
 			&t.Status, &t.Reason, &t.Fixable, &t.Agent, &t.Base, &t.Target, &t.Branch, &t.Commit, db.JSON(&t.Receipt),
 			&t.Draft, &t.DraftReady, &t.round, &t.lostLeases, &t.conflicts, db.Time(&t.ClaimedAt.Time), db.Time(&t.CompletedAt.Time),
 			&t.Lease, &t.holder, &t.Actor, db.Time(&t.heartbeatAt), &t.heartbeatMS, &t.reserved.USD, &t.reserved.Tokens, &t.PullRequest,
-			&t.Attempts, &t.CostUSD, &t.dependencies,
+			&t.Project, &t.Source, &t.Attempts, &t.CostUSD, &t.dependencies,
 		}
 	}, query, args...)
 	for i := range tasks {

@@ -5,6 +5,7 @@ package task
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"time"
 
@@ -61,12 +62,16 @@ const (
 	FromFix Origin = "fix"
 	// FromRemainder is what a built-in fix left of a file's findings.
 	FromRemainder Origin = "remainder"
-	FromPerson    Origin = "person"
+	// FromQuestion waits for a person from the start.
+	FromQuestion Origin = "question"
+	FromPerson   Origin = "person"
 )
 
 const (
 	// Request is the type of a task that a person added.
 	Request = "REQUEST"
+	// Track is the type of a task that was commissioned from a project.
+	Track = "TRACK"
 	// Builtin is the agent of a task that dojo fixes itself.
 	Builtin = "builtin"
 )
@@ -96,7 +101,11 @@ type Task struct {
 	Target string `json:"-"`
 	// PullRequest is the address of the pull request that the task left as, if it did.
 	PullRequest string `json:"pull_request"`
+	// Project is the project whose track this is, if it is one.
+	Project string `json:"project"`
 
+	// Source names the track or the imported item that the task was made from.
+	Source   string `json:"-"`
 	Spec     Spec   `json:"-"`
 	Origin   Origin `json:"-"`
 	Critical bool   `json:"-"`
@@ -132,11 +141,27 @@ type Spec struct {
 	AllowTestChanges bool            `json:"allow_test_changes"`
 	Instructions     string          `json:"instructions"`
 	DocsToRead       []string        `json:"docs_to_read"`
+	// NeedsTrust means that the person did not write the acceptance command.
+	NeedsTrust bool `json:"needs_trust"`
 }
+
+// Trust returns what has to be trusted before the task can run, in the form that it is shown and recorded in.
+func (s Spec) Trust() []string {
+	if !s.NeedsTrust || s.Acceptance == "" {
+		return nil
+	}
+	return []string{fmt.Sprintf("acceptance: %q", s.Acceptance)}
+}
+
+// IsQuestion reports whether the task is a decision for a person, on which an agent may only advise.
+func (s Spec) IsQuestion() bool { return len(s.Findings) > 0 && s.Findings[0].Tier == check.Question }
 
 // Options returns what the referee needs to know to judge work on the task.
 func (s Spec) Options() referee.Options {
 	opts := referee.Options{Findings: s.Findings, Scopes: []referee.Scope{s.Scope}, AllowTestChanges: s.AllowTestChanges}
+	if s.IsQuestion() {
+		opts.Findings = nil // drafting options leaves the question open
+	}
 	if s.Acceptance != "" {
 		opts.Acceptance = []string{s.Acceptance}
 	}

@@ -35,6 +35,7 @@ type dispatcher struct {
 	done            chan outcome
 	// denials says why each pending task was not started in the latest round.
 	denials   map[string]*task.Denial
+	untrusted []string
 	seen      map[string]bool
 	attempted []string
 	awaited   string
@@ -63,7 +64,7 @@ func (d *dispatcher) loop(parent context.Context) (failure error) {
 		}
 		stopping := failure != nil || ctx.Err() != nil
 		if d.running == 0 && (stopping || !d.worthWaiting()) {
-			return cmp.Or(context.Cause(parent), failure, d.providerFault())
+			return cmp.Or(context.Cause(parent), failure, d.Trust.Require("the queue", d.untrusted), d.providerFault())
 		}
 		var tick <-chan time.Time
 		var ended <-chan struct{}
@@ -99,11 +100,14 @@ func (d *dispatcher) round(ctx context.Context) error {
 			return err
 		}
 		d.held = queued.Held
+		if err := d.askSteward(ctx); err != nil {
+			return err
+		}
 		pending, err := d.pending(ctx)
 		if err != nil {
 			return err
 		}
-		for _, t := range slices.Concat(queued.Obsolete, pending) {
+		for _, t := range slices.Concat(queued.Created, queued.Obsolete, pending) {
 			d.seen[t.ID] = true
 		}
 		before := d.running
@@ -116,12 +120,14 @@ func (d *dispatcher) round(ctx context.Context) error {
 }
 
 func (d *dispatcher) startAll(ctx context.Context, pending []task.Task) error {
-	d.denials = map[string]*task.Denial{}
+	d.denials, d.untrusted = map[string]*task.Denial{}, nil
 	var general *task.Denial
 	for _, t := range pending {
 		var denial *task.Denial
 		var err error
 		switch {
+		case !d.Trust.Trusted(t.Spec.Trust()):
+			denial, d.untrusted = &task.Denial{Reason: "its acceptance command needs `dojo trust`", Final: true}, append(d.untrusted, t.Spec.Trust()...)
 		case t.Waiting:
 		case d.opts.Max > 0 && len(d.attempted) >= d.opts.Max && !slices.Contains(d.attempted, t.ID):
 			denial = &task.Denial{Reason: fmt.Sprintf("this run has reached --max %d", d.opts.Max), Final: true}
@@ -180,15 +186,22 @@ func (d *dispatcher) assign(ctx context.Context, t task.Task) (builtin bool, err
 			return true, err
 		}
 	}
-	if !d.chosen {
-		if d.adapter, d.whyNone, err = d.opts.Agent(ctx); err != nil {
-			return false, err
-		}
-		d.chosen = true
-		if d.adapter != nil && d.opts.BudgetUSD > 0 && !d.adapter.ReportsCost() {
-			d.Report(attempt.Event{Kind: attempt.Warning, Text: d.adapter.Name() +
-				" reports no cost, so --budget cannot hold it; work.tokens_per_task, work.tokens_per_day and work.timeout do"})
-		}
+	if err := d.choose(ctx); err != nil {
+		return false, err
 	}
 	return t.Fixable && d.adapter == nil, nil
+}
+
+// choose finds the agent, the first time that one is needed.
+func (d *dispatcher) choose(ctx context.Context) (err error) {
+	if d.chosen {
+		return nil
+	}
+	d.chosen = true
+	d.adapter, d.whyNone, err = d.opts.Agent(ctx)
+	if d.adapter != nil && d.opts.BudgetUSD > 0 && !d.adapter.ReportsCost() {
+		d.Report(attempt.Event{Kind: attempt.Warning, Text: d.adapter.Name() +
+			" reports no cost, so --budget cannot hold it; work.tokens_per_task, work.tokens_per_day and work.timeout do"})
+	}
+	return err
 }

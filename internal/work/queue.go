@@ -42,7 +42,7 @@ func (d *dispatcher) refill(ctx context.Context) (task.Queued, error) {
 	return d.Store.Queue(ctx, task.Scan{
 		Commit: head, Found: d.report.Findings, Covers: d.selects,
 		Wanted: slices.DeleteFunc(slices.Clone(d.report.Findings), func(f check.Finding) bool {
-			return f.Tier != check.Defect && (f.Tier != check.Advice || !advice)
+			return f.Tier == check.Advice && !advice
 		}),
 		Draft: func(findings []check.Finding) task.Task {
 			t := d.draft(findings)
@@ -51,6 +51,35 @@ func (d *dispatcher) refill(ctx context.Context) (task.Queued, error) {
 		},
 		Limits: d.Config.Work, DryRun: d.opts.DryRun,
 	})
+}
+
+// unasked reports whether a task is a question that no steward has looked at yet.
+func unasked(t task.Task) bool {
+	return t.Status == task.Blocked && t.Spec.IsQuestion() && t.Attempts == 0
+}
+
+// askSteward reopens the questions that the person has picked out by id or by type.
+func (d *dispatcher) askSteward(ctx context.Context) error {
+	if len(d.opts.IDs) == 0 && len(d.opts.Types) == 0 {
+		return nil
+	}
+	blocked, err := d.Store.List(ctx, task.Blocked)
+	if err != nil {
+		return err
+	}
+	for _, t := range blocked {
+		if !unasked(t) || !d.selects(t) || slices.Contains(d.attempted, t.ID) {
+			continue
+		}
+		// With no agent to ask, it stays a question for the person.
+		if err := d.choose(ctx); err != nil || d.adapter == nil {
+			return err
+		}
+		if _, err := d.Store.Retry(ctx, "", t.ID); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (d *dispatcher) selectsType(name string) bool {

@@ -30,14 +30,17 @@ func (s *Service) draft(findings []check.Finding) task.Task {
 	if rule.Scope != nil {
 		scope.Paths = rule.Scope(first.Path)
 	}
-	return s.fromTemplate(task.Task{
+	if first.Tier == check.Question {
+		scope = referee.Scope{AddOnly: true, DocsOnly: true, Paths: []string{first.Path}}
+	}
+	return s.FromTemplate(task.Task{
 		Type: first.Type, Path: first.Path, Title: fill(rule.Subject, first.Path),
 		Spec: task.Spec{Findings: findings, Scope: scope, Instructions: rule.Instructions},
 	})
 }
 
-// fromTemplate completes a task from the settings for its type.
-func (s *Service) fromTemplate(t task.Task) task.Task {
+// FromTemplate completes a task from the settings for its type.
+func (s *Service) FromTemplate(t task.Task) task.Task {
 	template := s.Config.Type(t.Type)
 	t.Posture = cmp.Or(strings.ToLower(template.Posture), agent.PostureFor(t.Type))
 	t.Spec.Instructions = strings.TrimSpace(fill(cmp.Or(template.Instructions, t.Spec.Instructions), t.Path))
@@ -99,5 +102,5 @@ func (s *Service) Add(ctx context.Context, req Request) (task.Task, error) {
 	if t.Target, err = s.Repo.Branch(ctx); err != nil {
 		return task.Task{}, err
 	}
-	return s.Store.Add(ctx, s.fromTemplate(t))
+	return s.Store.Add(ctx, s.FromTemplate(t))
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/trust"
 )
 
 // Options choose the work and bound it. The zero value runs every defect and every added task.
@@ -64,7 +65,8 @@ func (r Result) Refused() bool {
 // A Service does the work of one repository.
 type Service struct {
 	*attempt.Runner
-	Now func() time.Time
+	Trust trust.Store
+	Now   func() time.Time
 }
 
 // Run does the work. It returns what it did even beside an error.
@@ -95,13 +97,17 @@ func (s *Service) Run(ctx context.Context, opts Options) (Result, error) {
 
 // resolveIDs replaces the named tasks with their full ids and those of their dependencies.
 func (d *dispatcher) resolveIDs(ctx context.Context) error {
+	ids, err := d.Store.Expand(ctx, d.opts.IDs, task.Pending)
+	if err != nil {
+		return err
+	}
 	var named []string
-	for _, id := range d.opts.IDs {
+	for _, id := range ids {
 		t, err := d.Store.Get(ctx, id)
 		if err != nil {
 			return err
 		}
-		if slices.Contains([]task.Status{task.Failed, task.Blocked, task.Rejected, task.Cancelled}, t.Status) {
+		if !unasked(t) && slices.Contains([]task.Status{task.Failed, task.Blocked, task.Rejected, task.Cancelled}, t.Status) {
 			return fault.Input("status", "task %s is %s: reopen it with `dojo task retry %s`", t.ID, t.Status, t.ID)
 		}
 		named, d.seen[t.ID] = append(named, t.ID), true

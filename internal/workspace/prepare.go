@@ -37,7 +37,7 @@ func (c *Checkout) Prepare(ctx context.Context) (*Outcome, error) {
 			return nil, err
 		}
 		if !outcome.Passed() {
-			return &outcome, nil
+			return &outcome, c.noteMade(ctx)
 		}
 	}
 	return nil, c.noteMade(ctx)

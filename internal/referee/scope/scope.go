@@ -71,6 +71,14 @@ func object(ctx context.Context, c *referee.Case, s referee.Scope, change git.Ch
 	if len(s.Paths) > 0 && !tree.Match(s.Paths, name) && !isNearestSync(c, name) {
 		return "it is outside the task's paths (" + strings.Join(s.Paths, ", ") + ")", nil
 	}
+	if s.AddOnly {
+		before, after, err := c.Contents(ctx, change)
+		if err != nil && !tree.Unreadable(err) {
+			return "", err
+		} else if err != nil || !onlyAdds(string(before), string(after)) {
+			return "this task may only add lines, and has changed or removed some", nil
+		}
+	}
 	if s.DocsOnly {
 		if isGuide(name) && !slices.ContainsFunc(c.Findings, func(f check.Finding) bool { return f.Path == name }) {
 			return "it instructs later agents, and this task's findings are not in it", nil
@@ -80,6 +88,16 @@ func object(ctx context.Context, c *referee.Case, s referee.Scope, change git.Ch
 		}
 	}
 	return "", nil
+}
+
+func onlyAdds(before, after string) bool {
+	kept := slices.Collect(strings.Lines(before))
+	for line := range strings.Lines(after) {
+		if len(kept) > 0 && strings.TrimRight(line, "\r\n") == strings.TrimRight(kept[0], "\r\n") {
+			kept = kept[1:]
+		}
+	}
+	return len(kept) == 0
 }
 
 // names reports whether a pattern picks out a protected file on purpose, as

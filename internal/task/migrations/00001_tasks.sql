@@ -14,6 +14,8 @@ CREATE TABLE tasks (
     origin       TEXT NOT NULL,
     critical     BOOLEAN NOT NULL,
     held         BOOLEAN NOT NULL,
+    project      TEXT NOT NULL,
+    source       TEXT NOT NULL,
     spec_json    TEXT NOT NULL,
     created_at   BIGINT NOT NULL,
 
@@ -48,6 +50,8 @@ CREATE TABLE tasks (
     UNIQUE (repo, seq)
 );
 CREATE INDEX tasks_by_status ON tasks (repo, status, seq);
+CREATE INDEX tasks_by_project ON tasks (repo, project, seq);
+CREATE INDEX tasks_by_source ON tasks (repo, source);
 CREATE INDEX tasks_by_age ON tasks (repo, created_at);
 
 CREATE TABLE task_findings (

@@ -7,6 +7,9 @@ RETURNING number;
 SELECT number, round, agent, actor, outcome, detail, commit_id, receipt_json, cost_usd, tokens, started_at, ended_at
 FROM attempts WHERE task = $1 ORDER BY number;
 
+-- name: count_made_for
+SELECT COUNT(*) FROM attempts a JOIN tasks t ON t.id = a.task WHERE t.repo = $1 AND t.project = $2 AND a.commit_id = $3;
+
 -- name: set_attempt_spend
 UPDATE attempts SET cost_usd = $3, tokens = $4, billed_usd = $5, billed_tokens = $6 WHERE task = $1 AND number = $2;
 

@@ -1,8 +1,8 @@
 -- name: insert_task
 INSERT INTO tasks (repo, id, seq, type, path, module, title, posture, origin, critical, held, spec_json,
-                   created_at, status, builtin, base, target)
+                   created_at, status, builtin, base, target, project, source)
 VALUES ($1, $2, (SELECT COALESCE(MAX(seq), 0) + 1 FROM tasks WHERE repo = $1),
-        $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, 'pending', $13, $14, $15);
+        $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, 'pending', $13, $14, $15, $16, $17);
 
 -- name: insert_finding
 INSERT INTO task_findings (task, fingerprint) VALUES ($1, $2);
@@ -21,6 +21,7 @@ SELECT t.id, t.seq, t.type, t.path, t.title, t.posture, t.origin, t.critical, t.
        t.status, t.reason, t.builtin, t.agent, t.base, t.target, t.branch, t.commit_id, t.receipt_json,
        t.draft, t.draft_ready, t.round, t.lost_leases, t.conflicts, t.claimed_at, t.completed_at,
        t.lease, t.holder, t.actor, t.heartbeat_at, t.heartbeat_ms, t.reserved_usd, t.reserved_tokens, t.pull_request,
+       t.project, t.source,
        (SELECT COUNT(*) FROM attempts a WHERE a.task = t.id AND a.outcome IN ('completed', 'failed', 'blocked')),
        (SELECT SUM(a.cost_usd) FROM attempts a WHERE a.task = t.id),
        COALESCE((SELECT string_agg(n.id || '=' || n.status, ' ' ORDER BY n.seq)
@@ -35,6 +36,12 @@ FROM tasks t
 
 -- name: tasks_in
 {task_columns} WHERE t.repo = $1 AND t.status = $2 ORDER BY t.seq;
+
+-- name: tasks_of
+{task_columns} WHERE t.repo = $1 AND t.project = $2 ORDER BY t.seq;
+
+-- name: id_from
+SELECT id FROM tasks WHERE repo = $1 AND source = $2;
 
 -- name: update_task
 UPDATE tasks

@@ -1,0 +1,33 @@
+package app
+
+import (
+	"context"
+	"slices"
+
+	"github.com/dojo/dojo/internal/task"
+)
+
+// Grants lists what needs the user's trust here, each to be granted as a whole:
+// the commands in the settings, then each waiting task's acceptance command
+// that a model, a tool call or an import supplied and that is not yet trusted.
+func (r *Repository) Grants(ctx context.Context) (grants [][]string, err error) {
+	cfg, err := r.Config()
+	if err != nil {
+		return nil, err
+	}
+	if len(cfg.Commands) > 0 {
+		grants = append(grants, cfg.Commands)
+	}
+	store, err := r.Tasks(ctx)
+	if err != nil {
+		return nil, err
+	}
+	pending, err := store.List(ctx, task.Pending)
+	for _, t := range pending {
+		grant := t.Spec.Trust()
+		if !r.Trust.Trusted(grant) && !slices.ContainsFunc(grants, func(g []string) bool { return slices.Equal(g, grant) }) {
+			grants = append(grants, grant)
+		}
+	}
+	return grants, err
+}
