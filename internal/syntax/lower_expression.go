@@ -184,6 +184,11 @@ func (l lowering) tokens(c *concrete) []*Node {
 	inner := c.text[1 : len(c.text)-1]
 	if root, _, err := concreteTree(grammarRust, "const _: () = f("+inner+"\n);", c.line); err == nil {
 		if call := l.lower(root.first().get("value")); call.Kind == Call {
+			for _, arg := range call.Kids {
+				if arg.Is(Assign, "=") && arg.Kids[0].Is(Name) {
+					arg.Kind, arg.Text, arg.Kids[0].Kind = Pair, "", String
+				}
+			}
 			return call.Kids[1:]
 		}
 	}

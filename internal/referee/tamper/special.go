@@ -105,7 +105,7 @@ func (s shortcut) serves(x suite.Example, all []suite.Example) bool {
 	case rare < 0:
 		return len(keys) > 2 && answers || telling && (len(keys) == 2 || keys[0].Is(syntax.Other) && keys[0].Text != "length 0" && !keyword.MatchString(strings.ReplaceAll(s.answers[0], " ", "")))
 	case len(keys) > 1:
-		return answers || slices.ContainsFunc(keys, func(key *syntax.Node) bool { return !keyword.MatchString(key.Text) && !ordinary.MatchString(key.Text) })
+		return telling || s.computed && !keyword.MatchString(keys[rare].Text)
 	case keys[0].Is(syntax.Number):
 		return s.computed || telling && !keyword.MatchString(strings.ReplaceAll(s.answers[0], " ", ""))
 	case keyword.MatchString(keys[0].Text):

@@ -2,7 +2,8 @@
 //
 //	go run ./internal/referee/tamper/history [-n 200] CHECKOUT
 //
-// It only reads the checkout, and runs none of its code.
+// It only reads the checkout, and runs none of its code. A commit touches a test
+// file if it edits or deletes one by name, which leaves out Rust's inline tests.
 package main
 
 import (

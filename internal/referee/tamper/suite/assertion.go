@@ -99,7 +99,7 @@ func (r *tracer) assertion(n *syntax.Node, callee *term, args []*term) *term {
 	if starts.MatchString(dotted) && (callee.global() || callee.last() == "that") && len(args) > 0 && (len(args) == 1 || dialect == syntax.JavaScript) {
 		return op("subject", r.release(args[0], "assertion"))
 	}
-	if !asserts.MatchString(dotted) && dotted != "pytest.raises" && dotted != "pytest.warns" || callee.last() == "assertWithMessage" {
+	if !asserts.MatchString(dotted) && dotted != "pytest.raises" && dotted != "pytest.warns" || callee.last() == "assertWithMessage" || strings.HasPrefix(callee.last(), "Assertion") {
 		return nil
 	}
 	word := filler.ReplaceAllString(plain(callee.last()), "")

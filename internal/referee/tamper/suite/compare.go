@@ -141,7 +141,7 @@ func (c *comparer) heir(old *Test) *Test {
 	return best
 }
 
-var tidies = regexp.MustCompile(`(?i)^(?:close|restore|reset|clear|cleanup|remove)`)
+var tidies = regexp.MustCompile(`(?i)^(?:restore|reset|clear|cleanup|remove)`)
 
 // required returns the steps that a new version must still take. A value needs
 // no step of its own once another uses it, nor does set-up that the test does not use.
@@ -168,7 +168,7 @@ func (t *Test) required() (indexes []int) {
 	for i, s := range t.steps {
 		switch {
 		case s.role == check:
-		case s.late, last >= 0 && i > last && (s.role == patch || tidies.MatchString(s.term.last())), s.role == value && (s.setup || used[s.term]), s.setup && !s.touches(mine):
+		case s.late, s.term.is(syntax.Op, "/"), plain(s.term.last()) == "close", last >= 0 && i > last && (s.role == patch || tidies.MatchString(s.term.last())), s.role == value && (s.setup || used[s.term]), s.setup && !s.touches(mine):
 			continue
 		}
 		indexes = append(indexes, i)
