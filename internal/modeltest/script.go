@@ -22,6 +22,8 @@ type Step struct {
 	text, path string
 	status     int
 	resets     time.Time
+	// once limits a failure to one request, and cut ends a reply at the limit on tokens.
+	once, cut bool
 }
 
 // Think adds reasoning to the reply of the next step.
@@ -48,3 +50,9 @@ func Quota(resets time.Time) Step {
 
 // Hang never answers. [Server.Hanging] tells when it is reached.
 func Hang() Step { return Step{action: hang} }
+
+// FailOnce is [Fail] for a single request.
+func FailOnce(status int) Step { return Step{action: fail, status: status, once: true} }
+
+// CutOff is [Say] for a chat completion that runs into the limit on tokens.
+func CutOff(text string) Step { return Step{action: say, text: text, cut: true} }

@@ -69,6 +69,9 @@ func New(tb testing.TB, script ...Step) *Server {
 	mux.Handle("POST /v1/messages", s.speak(anthropicReply, anthropicError))
 	mux.Handle("POST /v1/responses", s.speak(responsesReply, responsesError))
 	mux.Handle("POST /v1beta/models/{call}", s.speak(geminiReply, geminiError))
+	mux.HandleFunc("POST /v1/chat/completions", s.chat(anyServer()))
+	mux.HandleFunc("POST /deepseek/chat/completions", s.chat(deepSeek()))
+	mux.HandleFunc("POST /openai/v1/chat/completions", s.chat(openAI()))
 	server := httptest.NewServer(mux)
 	tb.Cleanup(server.Close)
 	s.URL = server.URL
@@ -130,7 +133,7 @@ func (s *Server) next(r Request) reply {
 	next := reply{id: fmt.Sprint(len(s.requests))}
 	for len(s.script) > 0 {
 		next.Step = s.script[0]
-		if next.action != fail {
+		if next.action != fail || next.once {
 			s.script = s.script[1:]
 		}
 		if next.action != think {

@@ -1,0 +1,34 @@
+package app
+
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/dojo/dojo/internal/agent"
+	"github.com/dojo/dojo/internal/supervisor"
+	"github.com/dojo/dojo/internal/think"
+)
+
+// Partner returns the thinking partner, on the models of [App.Models].
+func (a *App) Partner(ctx context.Context, agentFlag string, ask func(agent.Provider) (bool, error)) (think.Partner, error) {
+	store, err := a.Sessions()
+	if err != nil {
+		return think.Partner{}, err
+	}
+	models, err := a.Models(ctx, agentFlag, ask)
+	return think.Partner{Models: models, Store: store, Now: a.Now}, err
+}
+
+// Supervisor returns the router, whose librarian reads the user's projects and this repository's.
+func (a *App) Supervisor(ctx context.Context) (supervisor.Supervisor, error) {
+	store, err := a.Sessions()
+	if err != nil {
+		return supervisor.Supervisor{}, err
+	}
+	librarian := supervisor.Librarian{Sessions: store, Folders: []string{filepath.Join(filepath.Dir(store.Dir), "projects")}}
+	cfg, err := a.Config(ctx)
+	if cfg.ProjectsDir != "" {
+		librarian.Folders = append(librarian.Folders, filepath.Join(a.repository.Git.Root, cfg.ProjectsDir))
+	}
+	return supervisor.Supervisor{Librarian: librarian, Warn: a.Warn}, err
+}

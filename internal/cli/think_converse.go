@@ -1,0 +1,201 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/dojo/dojo/internal/config"
+	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/packet"
+	"github.com/dojo/dojo/internal/think"
+)
+
+//go:embed think_help.txt
+var conversationHelp string
+
+// A conversation is `dojo think` on a terminal.
+type conversation struct {
+	*session
+	thread *think.Thread
+	// mode is empty unless the user has forced one.
+	mode packet.Mode
+	// offer is the last reply, while its stated decision awaits a yes or no.
+	offer  *think.Reply
+	hinted bool
+}
+
+func (s *session) converse(ctx context.Context, thread *think.Thread, req think.Request) error {
+	c := &conversation{session: s, thread: thread, mode: req.Mode}
+	if !req.Notes.Empty() {
+		if err := thread.Note(ctx, req.Notes); err != nil {
+			return err
+		}
+	}
+	if p := thread.Session.Packet; p.Situation != "" {
+		s.out.prose("Resuming: ", strong, p.Session.Title)
+		s.out.nextMove(p.NextMove)
+		s.out.blank()
+	}
+	s.out.linef("What is on your mind? %s", s.out.paint(quiet, "/help lists the commands, and Ctrl-D leaves."))
+	err := c.loop(ctx, newEditor(s.in.(*os.File), s.err.w))
+	if s.out.blank(); thread.Saved() {
+		s.out.next("dojo think --session " + shellWord(thread.Session.Packet.Session.ID))
+	}
+	return err
+}
+
+func (c *conversation) loop(ctx context.Context, lines *editor) error {
+	for {
+		prompt := strings.TrimLeft(string(c.mode)+" › ", " ")
+		if c.out.blank(); c.offer != nil {
+			c.out.prose("Decision: ", strong, c.offer.Stated.Text)
+			prompt = "Record it? [y/N] "
+		}
+		line, err := lines.read(ctx, c.err.paint(strong, prompt))
+		if err == nil {
+			err = c.handle(ctx, line)
+		} else if !errors.Is(err, io.EOF) {
+			return err
+		}
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case ctx.Err() != nil:
+			return context.Cause(ctx)
+		case err != nil:
+			c.warn(err.Error())
+		}
+	}
+}
+
+// handle returns [io.EOF] when the user leaves.
+func (c *conversation) handle(ctx context.Context, line string) error {
+	if offer := c.offer; offer != nil {
+		// Anything but a yes or a no is the next message.
+		switch c.offer = nil; strings.ToLower(line) {
+		case "y", "yes":
+			return c.confirmed(c.thread.Accept(ctx, *offer), "Recorded.")
+		case "n", "no":
+			return nil
+		}
+	}
+	// A message may begin with a path, which has more slashes.
+	if command := regexp.MustCompile(`(?s)^/([\pL?]*)(?:\s+(.*))?$`).FindStringSubmatch(line); command != nil {
+		return c.command(ctx, strings.ToLower(command[1]), command[2])
+	} else if line == "" {
+		return nil
+	}
+	return c.say(ctx, line, c.mode)
+}
+
+func (c *conversation) say(ctx context.Context, message string, mode packet.Mode) error {
+	c.out.blank()
+	stop := c.err.spin("Thinking")
+	reply, err := c.thread.Say(ctx, think.Request{Message: message, Mode: mode})
+	if stop(); reply.Detail == nil {
+		return err
+	}
+	if c.warnAll(reply.Warnings); c.hinted {
+		reply.Hint = ""
+	}
+	if c.out.reply(reply); err != nil {
+		c.out.blank()
+	}
+	if c.hinted = true; reply.Stated != nil {
+		c.offer = &reply
+	}
+	return err
+}
+
+func (c *conversation) confirmed(err error, text string) error {
+	if err == nil {
+		c.out.prose("", quiet, text)
+	}
+	return err
+}
+
+func (c *conversation) command(ctx context.Context, name, text string) error {
+	note := func(n think.Notes, done string) error {
+		if n.Empty() {
+			return fault.Input("usage", "/%s needs its text after it, on the same line", name)
+		}
+		return c.confirmed(c.thread.Note(ctx, n), done)
+	}
+	switch name {
+	case "perspective", "p":
+		return note(think.Notes{Perspectives: []string{text}}, "Added.")
+	case "stake":
+		return note(think.Notes{Stake: text}, "The stake is set.")
+	case "decide":
+		decision := think.Decided(text)
+		return note(think.Notes{Decision: decision.Text, Because: decision.Rationale}, "Recorded. The next reply is a plan, or /implementation gives one now.")
+	case "challenge":
+		return c.challenge(ctx, text)
+	case "mode":
+		return c.force(text)
+	case "mirror", "scout", "gardener", "implementation":
+		return c.say(ctx, text, packet.Mode(name))
+	case "show":
+		c.out.blank()
+		c.out.packet(c.thread.Session.Packet)
+	case "export":
+		return c.export(text)
+	case "help", "?", "":
+		c.out.block("", plain, conversationHelp)
+	case "quit", "exit", "q":
+		return io.EOF
+	default:
+		return fault.Input("usage", "there is no command /%s: did you mean %s?", name,
+			config.Nearest("/"+name, regexp.MustCompile(`/\w+`).FindAllString(conversationHelp, -1)))
+	}
+	return nil
+}
+
+func (c *conversation) challenge(ctx context.Context, text string) error {
+	p := c.thread.Session.Packet
+	if len(p.Assumptions) == 0 {
+		return fault.Input("usage", "there is no assumption to challenge yet: Mirror's replies find them")
+	}
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 1 {
+		c.out.assumptions(p)
+		return c.confirmed(nil, "Choose one by its number, as in /challenge 1.")
+	}
+	if err := c.thread.Note(ctx, think.Notes{Challenge: n}); err != nil {
+		return err
+	}
+	return c.confirmed(nil, "Challenged: "+c.thread.Session.Packet.Assumptions[n-1].Text)
+}
+
+func (c *conversation) force(name string) error {
+	if name == "" || strings.EqualFold(name, "auto") {
+		c.mode = ""
+		return c.confirmed(nil, "Your words choose the mode.")
+	}
+	mode, err := packet.ParseMode(name)
+	c.mode = cmp.Or(mode, c.mode)
+	return c.confirmed(err, "Replies are in this mode until /mode auto.")
+}
+
+func (c *conversation) export(name string) error {
+	p := c.thread.Session.Packet
+	format := "markdown"
+	if strings.EqualFold(name, "json") {
+		name = filepath.Base(p.Session.ID) + ".json"
+	} else if name == "" || strings.EqualFold(name, format) {
+		name = filepath.Base(p.Session.ID) + ".md"
+	}
+	if strings.EqualFold(filepath.Ext(name), ".json") {
+		format = "json"
+	}
+	path, err := c.writePacket(p, format, name)
+	return c.confirmed(err, "Wrote "+path)
+}

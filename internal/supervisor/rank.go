@@ -1,0 +1,124 @@
+package supervisor
+
+import (
+	"cmp"
+	_ "embed"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// stopwords are the words of a query that ask for a search and are not its subject.
+//
+//go:embed stopwords.txt
+var stopwords string
+
+const (
+	mostExcerpts = 8
+	excerptWords = 50
+	// saturation and lengthWeight are BM25's k1 and b.
+	saturation, lengthWeight = 1.2, 0.75
+	// labelWeight is what a word counts for in a passage's title or place, against 1 in its text.
+	labelWeight = 0.4
+)
+
+// rank scores passages by BM25 and returns the best, cut down to where they match.
+func rank(passages []Excerpt, query string) []Excerpt {
+	wanted := stems(query)
+	stop := stems(stopwords)
+	if subject := slices.DeleteFunc(slices.Clone(wanted), func(s string) bool { return slices.Contains(stop, s) }); len(subject) > 0 {
+		wanted = subject
+	}
+	isWanted := map[string]bool{}
+	for _, stem := range wanted {
+		isWanted[stem] = true
+	}
+	counts, lengths := make([]map[string]float64, len(passages)), make([]float64, len(passages))
+	holders, meanLength := map[string]float64{}, 0.0
+	for i, p := range passages {
+		counts[i] = map[string]float64{}
+		count := func(words []string, weight float64) {
+			for _, stem := range words {
+				if isWanted[stem] {
+					counts[i][stem] += weight
+				}
+			}
+		}
+		if words := stems(p.Text); len(words) > 0 {
+			count(words, 1)
+			count(stems(p.Title+" "+strings.TrimPrefix(p.Where, "line ")), labelWeight)
+			lengths[i] = float64(len(words))
+		}
+		for stem := range counts[i] {
+			holders[stem]++
+		}
+		meanLength += lengths[i] / float64(len(passages))
+	}
+	found := []Excerpt{}
+	for i, p := range passages {
+		for _, stem := range slices.Sorted(maps.Keys(counts[i])) {
+			n, rarity := counts[i][stem], math.Log(1+(float64(len(passages))-holders[stem]+0.5)/(holders[stem]+0.5))
+			p.Score += rarity * n * (saturation + 1) / (n + saturation*(1-lengthWeight+lengthWeight*lengths[i]/meanLength))
+		}
+		// A passage with all the words beats one that repeats a single rare one.
+		if p.Score *= float64(len(counts[i])) / float64(len(isWanted)); p.Score > 0 {
+			found = append(found, p)
+		}
+	}
+	slices.SortStableFunc(found, func(a, b Excerpt) int { return cmp.Compare(b.Score, a.Score) })
+	found = found[:min(len(found), mostExcerpts)]
+	for i := range found {
+		found[i].Text = around(found[i].Text, isWanted)
+	}
+	return found
+}
+
+// around returns the words of text near its first match.
+func around(text string, isWanted map[string]bool) string {
+	words := strings.Fields(text)
+	first := slices.IndexFunc(words, func(word string) bool {
+		return slices.ContainsFunc(stems(word), func(stem string) bool { return isWanted[stem] })
+	})
+	from := max(0, min(first-excerptWords/4, len(words)-excerptWords))
+	to := min(from+excerptWords, len(words))
+	if text = strings.Join(words[from:to], " "); from > 0 {
+		text = "… " + text
+	}
+	if to < len(words) {
+		text += " …"
+	}
+	return text
+}
+
+// stems returns the words of text without case, accents or the common English
+// endings. Scripts that put no spaces between words give a stem for each character.
+func stems(text string) []string {
+	var spaced strings.Builder
+	for _, r := range norm.NFD.String(text) {
+		switch {
+		case r > unicode.MaxASCII && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai):
+			spaced.WriteString(" " + string(r) + " ")
+		case unicode.IsLetter(r) || unicode.IsDigit(r):
+			spaced.WriteRune(unicode.ToLower(r))
+		case !unicode.IsMark(r):
+			spaced.WriteByte(' ')
+		}
+	}
+	words := strings.Fields(spaced.String())
+	for i, word := range words {
+		if strings.HasPrefix(word, "decision") {
+			word = "decide"
+		}
+		for _, ending := range []string{"s", "ing", "ed", "e", "i", "y"} {
+			if stem := strings.TrimSuffix(word, ending); len(stem) >= 3 {
+				word = stem
+			}
+		}
+		words[i] = word
+	}
+	return words
+}

@@ -1,0 +1,60 @@
+package think
+
+import (
+	_ "embed"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/dojo/dojo/internal/packet"
+	"github.com/dojo/dojo/internal/think/phrase"
+)
+
+//go:embed cues.txt
+var cues string
+
+// crowded is how many perspectives of the user's call for pruning.
+const crowded = 5
+
+// Select chooses the mode of the reply to a message, with no model, and says why.
+func Select(s packet.Session, message string) (mode packet.Mode, reason string) {
+	if cue, ok := phrase.Parse(cues).Find(message, string(packet.Implementation), string(packet.Gardener), string(packet.Scout)); ok {
+		return packet.Mode(cue.Name), fmt.Sprintf("you said “%s”", clip(message[cue.Start:cue.End], 80))
+	}
+	switch own, decisions := len(s.Packet.UserPerspectives()), len(s.Packet.Decisions); {
+	case decisions > s.Answered.Planned:
+		return packet.Implementation, "there is a decision with no plan yet"
+	case own-s.Answered.Pruned >= crowded:
+		return packet.Gardener, fmt.Sprintf("%d perspectives of yours have not been pruned", own-s.Answered.Pruned)
+	case own > s.Answered.Mapped && decisions == 0:
+		return packet.Scout, "there are new perspectives and no decision"
+	}
+	return packet.Mirror, "nothing calls for another mode"
+}
+
+// A Stated decision is one that a message announces, in the user's own words.
+type Stated struct {
+	Text      string `json:"text"`
+	Rationale string `json:"rationale"`
+}
+
+// statedDecision returns nil if the message announces none.
+func statedDecision(message string) *Stated {
+	cue, ok := phrase.Parse(cues).Find(message, "decision")
+	if !ok {
+		return nil
+	}
+	// "I've made up my mind." leaves the substance to the next sentence.
+	end := regexp.MustCompile(`^[.!:\s]*(?s:.*?)(?:[.!?](?:\s|$)|\n|$)`).FindString(message[cue.End:])
+	sentence := strings.TrimSpace(message[cue.Start:cue.End] + end)
+	if strings.HasSuffix(sentence, "?") {
+		return nil
+	}
+	return new(Decided(strings.TrimRight(sentence, ".!")))
+}
+
+// Decided splits a sentence into a decision and whatever follows its "because".
+func Decided(sentence string) Stated {
+	parts := append(regexp.MustCompile(`(?i),?\s+because\s+`).Split(sentence, 2), "")
+	return Stated{parts[0], parts[1]}
+}
