@@ -102,6 +102,20 @@ func (s *Store) Retry(ctx context.Context, note string, ids ...string) ([]Task, 
 	})
 }
 
+// Instructable reports whether new instructions would reach an agent.
+func (t Task) Instructable() bool { return slices.Contains(instructable(), t.Status) }
+
+func instructable() []Status { return []Status{Pending, Failed, Blocked, Rejected, Cancelled} }
+
+// Instruct replaces the instructions of a task that has yet to be done.
+func (s *Store) Instruct(ctx context.Context, id, instructions string) error {
+	_, err := s.decide(ctx, []string{id}, "given new instructions", instructable(), func(x tx, t *Task) {
+		t.Spec.Instructions = instructions
+		x.Exec("set_spec", t.ID, db.JSON(&t.Spec))
+	})
+	return err
+}
+
 // Reject turns down completed tasks, and remembers why.
 func (s *Store) Reject(ctx context.Context, why string, ids ...string) ([]Task, error) {
 	return s.decide(ctx, ids, "rejected", []Status{Completed}, func(x tx, t *Task) {

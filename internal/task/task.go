@@ -133,7 +133,7 @@ type Task struct {
 	dependencies          string
 }
 
-// A Spec is what a task must achieve and what its agent is told. It never changes.
+// A Spec is what a task must achieve and what its agent is told. Only its instructions can change.
 type Spec struct {
 	Findings         []check.Finding `json:"findings"`
 	Scope            referee.Scope   `json:"scope"`

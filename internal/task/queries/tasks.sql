@@ -51,6 +51,9 @@ SET status = $2, reason = $3, builtin = $4, agent = $5, base = $6, target = $7, 
     heartbeat_ms = $22, reserved_usd = $23, reserved_tokens = $24, pull_request = $25
 WHERE id = $1;
 
+-- name: set_spec
+UPDATE tasks SET spec_json = $2 WHERE id = $1;
+
 -- name: set_config
 UPDATE tasks SET config_json = $2 WHERE id = $1;
 
