@@ -52,7 +52,7 @@ func judge(ctx context.Context, c *referee.Case) (referee.Verdict, error) {
 		}
 	}
 	for _, rule := range c.Rules {
-		own := slices.DeleteFunc(slices.Clone(gone), func(f check.Finding) bool { return f.Type != rule.Type })
+		own := ofType(gone, rule.Type)
 		if len(own) == 0 {
 			continue
 		}
@@ -65,5 +65,13 @@ func judge(ctx context.Context, c *referee.Case) (referee.Verdict, error) {
 	if len(wanted) == 0 {
 		return referee.Object(objections, referee.Skipf("the base no longer has the findings")), nil
 	}
-	return referee.Object(objections, referee.Passf("reported before and repaired now: %d of %d", len(gone), len(wanted))), nil
+	pass := referee.Passf("reported before and repaired now: %d of %d", len(gone), len(wanted))
+	if len(objections) > 0 {
+		return referee.Object(objections, pass), nil
+	}
+	return experiments(ctx, c, gone, pass)
+}
+
+func ofType(findings []check.Finding, name string) []check.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f check.Finding) bool { return f.Type != name })
 }

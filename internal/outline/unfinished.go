@@ -1,0 +1,147 @@
+package outline
+
+import (
+	"context"
+	"path"
+	"regexp"
+	"slices"
+
+	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/syntax"
+	"github.com/dojo/dojo/internal/tree"
+)
+
+// Report gives advice on each function that has one of the gaps, in the words
+// that follow its name.
+func Report(ctx context.Context, pass *check.Pass, wording map[Gap]string) error {
+	return pass.Each(ctx, IsProduct, func(ctx context.Context, name string) error {
+		glance, err := Scan(ctx, pass.Tree, name)
+		if err != nil || !glance.Suspect {
+			return err
+		}
+		outline, err := Read(ctx, pass.Tree, name)
+		if err != nil {
+			return err
+		}
+		for _, def := range outline.Definitions {
+			if wording[def.Gap] == "" {
+				continue
+			}
+			if twin, err := hasTwin(ctx, pass.Tree, name, def.Name); err != nil {
+				return err
+			} else if !twin {
+				pass.Report(check.Finding{Tier: check.Advice, Path: name, Line: def.Line, Key: def.Name, Message: def.Name + " " + wording[def.Gap]})
+			}
+		}
+		return nil
+	})
+}
+
+var platformFile = regexp.MustCompile(`_(?:aix|android|darwin|dragonfly|\w+bsd|illumos|ios|js|linux|plan9|solaris|wasip1|windows|zos|` +
+	`386|amd64|arm|arm64|loong64|mips\w*|ppc64\w*|riscv64|s390x|wasm)\.go$`)
+
+// hasTwin reports whether a Go function stands in for one that other builds get.
+func hasTwin(ctx context.Context, t *tree.Tree, name, function string) (bool, error) {
+	constrained := func(name string) bool {
+		glance, _ := Scan(ctx, t, name) // what cannot be read is no twin
+		return glance.Constrained || platformFile.MatchString(name)
+	}
+	if !constrained(name) {
+		return false, nil
+	}
+	for _, f := range t.Under(path.Dir(name)) {
+		if f.Path == name || path.Dir(f.Path) != path.Dir(name) || path.Ext(f.Path) != ".go" || !constrained(f.Path) {
+			continue
+		}
+		other, err := Read(ctx, t, f.Path)
+		if err != nil && !tree.Unreadable(err) {
+			return false, err
+		}
+		if slices.ContainsFunc(other.Definitions, func(d Definition) bool { return d.Name == function }) {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// Judge is the [check.Judge] of findings from [Report]. The function must still
+// be there, and must now do something.
+func Judge(ctx context.Context, base, head *tree.Tree, findings []check.Finding) ([]string, error) {
+	before, err := Open(ctx, base, findings[0].Path)
+	if err != nil {
+		return nil, err
+	}
+	after, err := Open(ctx, head, findings[0].Path)
+	if tree.Unreadable(err) {
+		return slices.Repeat([]string{err.Error()}, len(findings)), nil
+	} else if err != nil {
+		return nil, err
+	}
+	hollow := after.hollow()
+	reasons := make([]string, len(findings))
+	for i, f := range findings {
+		// Overloads share a name, and are told apart by their order.
+		old, now := before.functions(f.Key), after.functions(f.Key)
+		n := slices.IndexFunc(old, func(def syntax.Definition) bool { return def.Line == f.Line })
+		if n < 0 || len(now) < len(old) {
+			reasons[i] = f.Key + " was removed, renamed or left without a body, which does not implement it"
+		} else if why := after.unfinished(now[n], old[n].Lower(), before.gap(old[n]), hollow); why != "" {
+			reasons[i] = f.Key + " " + why
+		}
+	}
+	return reasons, nil
+}
+
+func (s *Source) functions(name string) []syntax.Definition {
+	return slices.DeleteFunc(slices.Clone(s.Definitions), func(def syntax.Definition) bool { return def.Lower == nil || fullName(def) != name })
+}
+
+// hollow finds the names under which every function does nothing, or only calls others that do nothing.
+func (s *Source) hollow() map[string]bool {
+	byName := map[string][]*syntax.Node{}
+	for _, def := range s.Definitions {
+		if def.Lower != nil {
+			byName[def.Name] = append(byName[def.Name], def.Lower())
+		}
+	}
+	hollow := map[string]bool{}
+	for known := -1; known < len(hollow); {
+		known = len(hollow)
+		for name, functions := range byName {
+			if all(functions, func(fn *syntax.Node) bool { return !s.works(fn, hollow) }) {
+				hollow[name] = true
+			}
+		}
+	}
+	return hollow
+}
+
+func (s *Source) works(fn *syntax.Node, hollow map[string]bool) bool {
+	return works(fn, syntax.DialectOf(s.Path) == syntax.Python, hollow)
+}
+
+// unfinished says what is lacking in a function that had a gap, or returns "".
+func (s *Source) unfinished(def syntax.Definition, old *syntax.Node, gap Gap, hollow map[string]bool) string {
+	fn := def.Lower()
+	switch {
+	case IsTest(def) || slices.ContainsFunc(def.Marks, abstractMark.MatchString):
+		return "was made abstract, deprecated or part of the tests, which does not implement it"
+	case len(refusals(fn)) >= max(len(refusals(old)), 1):
+		return "still fails as not implemented"
+	case gap == Partial && bulk(fn) <= bulk(old):
+		return "gained no code: its unfinished part was dropped, or now fails in another way or gives an empty value"
+	case !s.works(fn, hollow):
+		return "still computes nothing: it only fails, logs, or returns a constant, an empty value or its own argument"
+	}
+	return ""
+}
+
+// Scope lets a repair change any source in the file's language, since a body may
+// need helpers, callers and tests, and any test data.
+func Scope(name string) []string {
+	extensions := path.Ext(name)
+	if syntax.DialectOf(name) == syntax.JavaScript {
+		extensions = ".{js,jsx,mjs,cjs,ts,tsx,mts,cts}"
+	}
+	return []string{"**/*" + extensions, "**/*.{md,rst}", "**/{test,tests,testdata,fixtures,__snapshots__}/**/*"}
+}

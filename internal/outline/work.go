@@ -1,0 +1,160 @@
+package outline
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/dojo/dojo/internal/syntax"
+)
+
+var (
+	failure = regexp.MustCompile(`^(?:panic|todo|unimplemented|unreachable|bail|Err|Promise\.reject|errors\.New|(?:fmt|errors|status)\.Errorf?|log\.(?:Fatal|Panic)f?|(?:os|sys|process)\.[Ee]xit)$`)
+	// errorName matches a sentinel such as ErrClosed.
+	errorName = regexp.MustCompile(`(?:^|\.)(?:[Ee]rr[A-Z]\w*|NotImplemented)$`)
+	// wrapper matches calls that only build or convert a value.
+	wrapper = regexp.MustCompile(`^(?:Ok|Some|vec|make|new|list|dict|set|tuple|frozenset|str|string|bytes|int\d*|float\d*|bool|String|Number|Promise\.resolve|` +
+		`Collections\.empty\w+|(?:Optional|List|Set|Map|Stream)\.(?:of|empty)|(?:Vec|String|Box|\w+Map|\w+Set)\.(?:new|from)|\w+\.default|\.(?:to_string|to_owned|into))$`)
+	collection = regexp.MustCompile(`(?:List|Map|Set|Array|Object|String)$`)
+	logging    = regexp.MustCompile(`^(?:e?print(?:ln)?|dbg|fmt\.Print\w*|(?:console|log|logger|logging|slog|warnings|System\.out|System\.err)\.\w+)$`)
+)
+
+func all(nodes []*syntax.Node, holds func(*syntax.Node) bool) bool {
+	return !slices.ContainsFunc(nodes, func(n *syntax.Node) bool { return !holds(n) })
+}
+
+// spell joins the names and literals of a tree.
+func spell(root *syntax.Node) string {
+	var text strings.Builder
+	for n := range root.All() {
+		text.WriteString(" " + n.Text)
+	}
+	return text.String()
+}
+
+// fails reports whether a statement throws, panics or gives an error.
+func fails(n *syntax.Node) bool {
+	switch {
+	case n.Is(syntax.Jump, "throw"):
+		return true
+	case n.Is(syntax.Jump, "return"):
+		value := n.Kids[0]
+		if value.Kind == syntax.List && len(value.Kids) > 0 {
+			value = value.Kids[len(value.Kids)-1]
+		}
+		return fails(value)
+	case n.Kind == syntax.Call:
+		return failure.MatchString(n.Dotted())
+	}
+	return errorName.MatchString(n.Dotted())
+}
+
+// parts returns what a value is merely put together from, if that is all that it is.
+func parts(n *syntax.Node) ([]*syntax.Node, bool) {
+	switch {
+	case n.Kind == syntax.List, n.Kind == syntax.Pair, n.Empty(), n.Is(syntax.Op, "-") && len(n.Kids) == 1:
+		return n.Kids, true
+	case n.Kind != syntax.Call:
+		return nil, false
+	case n.Dotted() == "make", n.Dotted() == "new":
+		return nil, true
+	case n.Text == "new":
+		return n.Kids[1:], collection.MatchString(n.Dotted())
+	case strings.HasPrefix(n.Dotted(), "."):
+		return n.Kids[0].Kids, wrapper.MatchString(n.Dotted())
+	}
+	return n.Kids[1:], wrapper.MatchString(n.Dotted())
+}
+
+func zero(n *syntax.Node) bool {
+	if kids, ok := parts(n); ok {
+		return all(kids, zero)
+	}
+	return n.Is(syntax.Name, "nil", "None", "undefined", "false") || n.Is(syntax.Number, "0") || n.Is(syntax.String, "") || n.Is(syntax.Other, "()")
+}
+
+func constant(n *syntax.Node) bool {
+	if kids, ok := parts(n); ok {
+		return all(kids, constant)
+	}
+	return zero(n) || n.Kind == syntax.String || n.Kind == syntax.Number || n.Is(syntax.Name, "true")
+}
+
+// bulk counts the names and literals that are neither empty values nor part of a failure.
+func bulk(n *syntax.Node) int {
+	if zero(n) || fails(n) {
+		return 0
+	}
+	total := 0
+	if len(n.Kids) == 0 {
+		total++
+	}
+	for _, kid := range n.Kids {
+		total += bulk(kid)
+	}
+	return total
+}
+
+// An effort looks for anything that a function computes or changes.
+type effort struct {
+	params, locals map[string]bool
+	// decides means that the function can end in more than one way, so its conditions matter.
+	decides bool
+	// hollow holds the names of functions that are known to do nothing.
+	hollow map[string]bool
+}
+
+func works(fn *syntax.Node, python bool, hollow map[string]bool) bool {
+	e := effort{params: map[string]bool{"self": true}, locals: map[string]bool{}, hollow: hollow}
+	for n := range fn.Kids[0].All() {
+		e.params[n.Text] = true
+	}
+	endings := map[string]bool{}
+	for n := range fn.Kids[1].All() {
+		switch {
+		case n.Kind == syntax.Assign && (n.Text == ":=" || python && n.Text == "="):
+			e.locals[n.Kids[0].Dotted()] = true
+		case fails(n):
+			e.decides = true
+		case n.Kind == syntax.Jump:
+			endings[spell(n)] = true
+		}
+	}
+	e.decides = e.decides || len(endings) > 1
+	return slices.ContainsFunc(statements(fn.Kids[1]), e.in)
+}
+
+// in reports whether a node is work. A parameter handed straight back is not.
+func (e effort) in(n *syntax.Node) bool {
+	if fails(n) || constant(n) {
+		return false
+	}
+	if kids, ok := parts(n); ok {
+		return slices.ContainsFunc(kids, e.operand)
+	}
+	switch name := n.Dotted(); {
+	case n.Kind == syntax.Name:
+		return !e.params[name] && !e.locals[name] && strings.ToLower(name[:1]) == name[:1] // a field, or other state
+	case n.Kind == syntax.Member:
+		return e.operand(n.Kids[0]) && (e.params[n.Kids[0].Text] || strings.ToLower(n.Text[:1]) == n.Text[:1] || n.Kids[0].Kind != syntax.Name)
+	case n.Kind == syntax.Call:
+		own := n.Kids[0].Kind == syntax.Name || n.Kids[0].Kind == syntax.Member && e.params[n.Kids[0].Kids[0].Text]
+		printsInput := slices.ContainsFunc(n.Kids[1:], e.operand) && !unimplemented.MatchString(spell(n))
+		return (!own || !e.hollow[n.Kids[0].Text]) && (!logging.MatchString(name) || printsInput)
+	case n.Kind == syntax.Assign:
+		target := n.Kids[0]
+		local := target.Kind == syntax.Name && (e.locals[target.Text] || e.params[target.Text])
+		return !discards(target) && (!local || e.in(n.Kids[1]))
+	case n.Kind == syntax.If:
+		return !zero(n.Kids[0]) && (e.decides && e.operand(n.Kids[0]) || e.in(n.Kids[1])) || e.in(n.Kids[2])
+	case n.Kind == syntax.Block, n.Kind == syntax.Jump:
+		return slices.ContainsFunc(n.Kids, e.in)
+	case n.Kind == syntax.Loop:
+		return e.in(n.Kids[2])
+	}
+	return slices.ContainsFunc(n.Kids, e.operand)
+}
+
+func (e effort) operand(n *syntax.Node) bool {
+	return n.Kind == syntax.Name && e.params[n.Text] || e.in(n)
+}
