@@ -39,7 +39,8 @@ func (r *Repo) Missing(ctx context.Context, commit string) (map[string]bool, err
 // Log calls visit for each file changed by the commits in a range, parents
 // first. Merges are left out, and a rename is a removal and an addition.
 func (r *Repo) Log(ctx context.Context, revisions string, visit func(commit string, c Change)) error {
-	cmd := r.Command(ctx, "log", "--format=%H", "--raw", "-z", "--no-abbrev", "--no-renames", "--root",
+	// A small cache of trees stays in the processor's own, and is faster than the default.
+	cmd := r.WithConfig("core.deltaBaseCacheLimit=16m").WithEnv("GIT_FLUSH=0").Command(ctx, "log", "--format=%H", "--raw", "-z", "--no-abbrev", "--no-renames", "--root",
 		"--no-merges", "--topo-order", "--reverse", revisions, "--")
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
@@ -71,6 +72,25 @@ func (r *Repo) Log(ctx context.Context, revisions string, visit func(commit stri
 		return fault.Outside("git", "%w", &Error{"log", cmd.ProcessState.ExitCode(), strings.TrimSpace(stderr.String())})
 	}
 	return nil
+}
+
+// Fork returns the last commit that two others reach by first parents, or "",
+// and the commits that from has beyond it. Up to the fork, [Repo.Log] gives
+// the histories of both in the same order.
+func (r *Repo) Fork(ctx context.Context, from, to string) (fork string, beyond map[string]bool, err error) {
+	out, err := r.Line(ctx, "rev-list", "--first-parent", "--exclude-first-parent-only", to, "^"+from, "--")
+	if fork = to; err == nil && out != "" {
+		fork, err = r.Resolve(ctx, out[strings.LastIndexByte(out, '\n')+1:]+"^")
+	}
+	if err != nil || fork == "" || fork == from {
+		return fork, nil, err
+	}
+	out, err = r.Line(ctx, "rev-list", fork+".."+from, "--")
+	beyond = map[string]bool{}
+	for id := range strings.FieldsSeq(out) {
+		beyond[id] = true
+	}
+	return fork, beyond, err
 }
 
 // Moves lists the files that a commit renamed. With exact it finds only those

@@ -3,6 +3,9 @@ package git
 import (
 	"bufio"
 	"context"
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -19,6 +22,17 @@ var (
 	ErrMissing  = errors.New("its content is not in this clone")
 	ErrTooLarge = errors.New("it is too large")
 )
+
+// BlobID returns the id of a blob, by the hash that made another id of its repository.
+func BlobID(content []byte, like string) string {
+	sum := sha1.New()
+	if len(like) == 2*sha256.Size {
+		sum = sha256.New()
+	}
+	fmt.Fprintf(sum, "blob %d\x00", len(content))
+	sum.Write(content)
+	return hex.EncodeToString(sum.Sum(nil))
+}
 
 // Objects reads blobs through one long-lived git process, which starts at the
 // first read. It is safe for concurrent use.

@@ -2,11 +2,12 @@ package tree
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
-	"maps"
-	"path"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/dojo/dojo/internal/git"
 )
@@ -35,78 +36,11 @@ type Event struct {
 	Order int
 }
 
-// A changeLog holds what rules ask of the commits up to a tip: every change to
-// a document, and the removal of any file. It does not change once it is made.
-type changeLog struct {
-	tip      string
-	commits  int
-	byPath   map[string][]Event // oldest first
-	byCommit map[string][]Event
-	emptied  map[string]Event // the last removal under each directory
-}
-
-func (l *changeLog) clone(tip string) *changeLog {
-	return &changeLog{tip, l.commits, maps.Clone(l.byPath), maps.Clone(l.byCommit), maps.Clone(l.emptied)}
-}
-
-func (l *changeLog) add(commit string, c git.Change) {
-	if c.New.Exists() && !IsMarkdown(c.New.Path) {
-		return
-	}
-	if l.byCommit[commit] == nil {
-		l.commits++
-	}
-	e := Event{Commit: commit, Path: c.Old.Path, Order: l.commits}
-	if c.Old.Exists() {
-		e.Old = c.Old.Object
-	}
-	if c.New.Exists() {
-		e.New = c.New.Object
-	} else {
-		for dir := path.Dir(e.Path); dir != "."; dir = path.Dir(dir) {
-			l.emptied[dir] = e
-		}
-	}
-	// Clipped, because the log that this one extends shares the slice.
-	l.byPath[e.Path] = append(slices.Clip(l.byPath[e.Path]), e)
-	l.byCommit[commit] = append(l.byCommit[commit], e)
-}
-
-// log returns the log up to a commit, reading only what follows a known ancestor.
-func (s *Source) log(ctx context.Context, commit string) (*changeLog, error) {
-	const kept = 8
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if i := slices.IndexFunc(s.logs, func(l *changeLog) bool { return l.tip == commit }); i >= 0 {
-		return s.logs[i], nil
-	}
-	log := &changeLog{tip: commit, byPath: map[string][]Event{}, byCommit: map[string][]Event{}, emptied: map[string]Event{}}
-	revisions := commit
-	for _, known := range slices.Backward(s.logs) {
-		if ok, err := s.repo.IsAncestor(ctx, known.tip, commit); err != nil {
-			return nil, err
-		} else if ok {
-			log, revisions = known.clone(commit), known.tip+".."+commit
-			break
-		}
-	}
-	if err := s.repo.Log(ctx, revisions, log.add); err != nil {
-		if ctx.Err() == nil && s.partial(ctx) {
-			return nil, ErrTreeless
-		}
-		return nil, err
-	}
-	// The first log stays: it cost a whole walk, and later commits descend from it.
-	if s.logs = append(s.logs, log); len(s.logs) > kept {
-		s.logs = slices.Delete(s.logs, 1, 2)
-	}
-	return log, nil
-}
-
 // A History is the past of a tree. It is safe for concurrent use.
 type History struct {
 	tree *Tree
-	log  *changeLog
+	// log holds the commits, and staged the removals that wait in the index.
+	log, staged *changeLog
 }
 
 // HistoryErr returns the reason, known without reading it, that the tree has no history.
@@ -127,26 +61,56 @@ func (t *Tree) History(ctx context.Context) (*History, error) {
 		return nil, err
 	}
 	return Once(t, "history", func() (*History, error) {
-		log, err := t.source.log(ctx, t.Commit)
-		if err != nil || !t.working {
-			return &History{t, log}, err
+		h := &History{tree: t}
+		var removed []git.Change
+		group, ctx := errgroup.WithContext(ctx)
+		if t.index != nil {
+			group.Go(func() (err error) {
+				removed, err = t.index.StagedRemovals(ctx, t.Commit)
+				return err
+			})
 		}
-		head, err := t.source.Commit(ctx, t.Commit)
+		group.Go(func() (err error) {
+			h.log, err = t.source.log(ctx, t.Commit)
+			return err
+		})
+		err := group.Wait()
 		if err != nil {
 			return nil, err
 		}
-		log = log.clone("")
-		for _, f := range head.files {
-			if !t.Has(f.Path) && !t.unstaged[f.Path] {
-				log.add("", git.Change{Old: f, New: File{Path: f.Path, Mode: git.ModeAbsent}})
+		h.staged, err = new(changeLog).extend("", h.log.commits(), func(visit func(string, git.Change)) error {
+			for _, c := range removed {
+				if !t.Has(c.Old.Path) {
+					visit("", c)
+				}
 			}
-		}
-		return &History{t, log}, nil
+			return nil
+		})
+		return h, err
 	})
 }
 
-// Alongside lists the events of e's commit. The caller must not change the list.
-func (h *History) Alongside(e Event) []Event { return h.log.byCommit[e.Commit] }
+// events lists what happened to a file, oldest first.
+func (h *History) events(name string) (events []Event) {
+	for _, log := range []*changeLog{h.log, h.staged} {
+		for _, i := range log.between(name, name+"\x00") {
+			events = append(events, log.event(i))
+		}
+	}
+	return events
+}
+
+// Alongside lists the events of e's commit.
+func (h *History) Alongside(e Event) (events []Event) {
+	log := h.log
+	if e.Commit == "" {
+		log, e.Order = h.staged, h.log.commits()+1
+	}
+	for i, _ := slices.BinarySearch(log.Orders, e.Order); i < len(log.Orders) && log.Orders[i] == e.Order; i++ {
+		events = append(events, log.event(i))
+	}
+	return events
+}
 
 // Removal returns the event that removed a file, or the last file of a
 // directory, if git once tracked the path and the tree has nothing there.
@@ -154,13 +118,20 @@ func (h *History) Removal(name string) (Event, bool) {
 	if h.tree.Has(name) || h.tree.IsDir(name) {
 		return Event{}, false
 	}
-	for _, e := range slices.Backward(h.log.byPath[name]) {
-		if e.New == "" {
-			return e, true
+	for _, span := range [][2]string{{name, name + "\x00"}, {name + "/", name + "0"}} { // '0' follows '/'
+		for _, log := range []*changeLog{h.staged, h.log} {
+			last := -1
+			for _, i := range log.between(span[0], span[1]) {
+				if i > last && log.event(i).New == "" {
+					last = i
+				}
+			}
+			if last >= 0 {
+				return log.event(last), true
+			}
 		}
 	}
-	e, ok := h.log.emptied[name]
-	return e, ok
+	return Event{}, false
 }
 
 // Blob returns the content of an event's blob, or nil if it cannot be had: it
@@ -179,15 +150,19 @@ func (h *History) Blob(ctx context.Context, id string) ([]byte, error) {
 // Cited reports whether a file held some text just before an event, which shows
 // that the text was written about things as they were then.
 func (h *History) Cited(ctx context.Context, e Event, file, text string) (bool, error) {
-	before, err := h.before(ctx, e)
-	if err != nil {
-		return false, err
+	cited := func() (bool, error) {
+		before, err := h.before(ctx, e)
+		if err != nil || !before.Has(file) {
+			return false, err
+		}
+		content, err := before.Read(ctx, file)
+		return bytes.Contains(content, []byte(text)), err
 	}
-	content, err := before.Read(ctx, file)
+	found, err := keep(h.tree.source, "cited "+e.Commit+" "+file+"\x00"+text, cmp.Or(e.Commit, h.tree.Commit), cited)
 	if Unreadable(err) {
 		return false, nil
 	}
-	return bytes.Contains(content, []byte(text)), err
+	return found, err
 }
 
 // before returns the tree as it stood before a change or a removal.

@@ -11,9 +11,10 @@ import (
 
 // IsProse reports whether a path is documentation, agent instructions included.
 func IsProse(name string) bool {
-	if IsFixture(name) {
-		return false
-	}
+	return hasProseName(name) && !IsFixture(name)
+}
+
+func hasProseName(name string) bool {
 	base := strings.ToLower(path.Base(name))
 	switch path.Ext(base) {
 	case ".md", ".markdown", ".mdx", ".mdc", ".rst", ".adoc", ".asciidoc":
@@ -99,12 +100,13 @@ func IsTest(name string) bool {
 }
 
 func inDir(name string, dirs ...string) bool {
-	for dir := range strings.SplitSeq(path.Dir(name), "/") {
-		if slices.Contains(dirs, dir) {
-			return true
+	for {
+		dir, rest, ok := strings.Cut(name, "/")
+		if !ok || slices.Contains(dirs, dir) {
+			return ok
 		}
+		name = rest
 	}
-	return false
 }
 
 // Match reports whether a path is, or lies under, what one of the patterns

@@ -83,9 +83,9 @@ func (t *Tree) patterns(ctx context.Context, filename string, parse func(line st
 // deciding returns the pattern with the last word on a path, among those that apply.
 func (s patternSet) deciding(name string, applies func(pattern) bool) (pattern, bool) {
 	for dir := name; dir != "." && len(s) > 0; {
-		dir = path.Dir(dir)
+		dir = dirOf(dir)
 		for _, p := range slices.Backward(s[dir]) {
-			if applies(p) && p.match(strings.TrimPrefix(name, dir+"/")) {
+			if p.match(strings.TrimPrefix(name, dir+"/")) && applies(p) {
 				return p, true
 			}
 		}

@@ -2,8 +2,11 @@ package tree
 
 import (
 	"context"
+	"errors"
 	"regexp"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/dojo/dojo/internal/git"
 )
@@ -25,22 +28,29 @@ func (t *Tree) Remote(ctx context.Context) (Remote, error) {
 	const origin = "refs/remotes/origin/"
 	repo := t.source.repo
 	return remember(&t.source.memo, "remote", func() (Remote, error) {
-		url, err := repo.Config(ctx, "remote.origin.url")
+		// A repository that was pushed and never cloned has no origin/HEAD.
+		candidates := []string{origin + "main", origin + "master", "refs/heads/main", "refs/heads/master"}
+		var url string
+		var group errgroup.Group
+		group.Go(func() (err error) {
+			url, err = repo.Config(ctx, "remote.origin.url")
+			return err
+		})
+		out, err := repo.Run(ctx, append([]string{"for-each-ref", "--format=%(refname) %(objectname) %(symref)", origin + "HEAD"}, candidates...)...)
+		err = errors.Join(err, group.Wait())
 		m := remoteURL.FindStringSubmatch(url)
-		if m == nil {
+		if m == nil || err != nil {
 			return Remote{}, err
 		}
 		remote := Remote{Home: m[1] + "/" + m[2]}
-		head, err := repo.Line(ctx, "symbolic-ref", "--quiet", origin+"HEAD")
-		if err != nil && !git.Exited(err, 1) {
-			return Remote{}, err
+		refs := map[string]string{}
+		for line := range strings.Lines(string(out)) {
+			fields := strings.Fields(line)
+			if fields[0] == origin+"HEAD" && len(fields) == 3 {
+				fields[0], candidates = fields[2], fields[2:]
+			}
+			refs[fields[0]] = fields[1]
 		}
-		// A repository that was pushed and never cloned has no origin/HEAD.
-		candidates := []string{origin + "main", origin + "master", "refs/heads/main", "refs/heads/master"}
-		if head != "" {
-			candidates = []string{head}
-		}
-		refs, err := repo.Refs(ctx, candidates...)
 		for _, ref := range candidates {
 			if branch, published := strings.CutPrefix(ref, origin); refs[ref] != "" {
 				remote.Branch = strings.TrimPrefix(branch, "refs/heads/")
@@ -50,7 +60,7 @@ func (t *Tree) Remote(ctx context.Context) (Remote, error) {
 				break
 			}
 		}
-		return remote, err
+		return remote, nil
 	})
 }
 

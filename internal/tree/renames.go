@@ -37,7 +37,7 @@ func (h *History) Successor(ctx context.Context, name string) (Move, error) {
 		next, ok := h.Removal(name)
 		if isFile {
 			// What is at the new path today may be another file, if this one left it again.
-			events := h.log.byPath[name]
+			events := h.events(name)
 			i := slices.IndexFunc(events, func(later Event) bool { return later.New == "" && later.Order > e.Order })
 			if ok = i >= 0; ok {
 				next = events[i]
@@ -93,12 +93,16 @@ func (h *History) moves(ctx context.Context, e Event) (map[string]string, error)
 		return Once(h.tree, "moves", func() (map[string]string, error) { return h.stagedMoves(ctx) })
 	}
 	s := h.tree.source
-	return remember(&s.memo, "moves\x00"+e.Commit, func() (map[string]string, error) {
-		changes, err := s.repo.Moves(ctx, e.Commit, false)
-		if err != nil && s.partial(ctx) {
-			changes, err = s.repo.Moves(ctx, e.Commit, true)
-		}
+	find := func(exact bool) (map[string]string, error) {
+		changes, err := s.repo.Moves(ctx, e.Commit, exact)
 		return unambiguous(changes, h.Alongside(e)), err
+	}
+	return remember(&s.memo, "moves\x00"+e.Commit, func() (map[string]string, error) {
+		moves, err := keep(s, "moves", e.Commit, func() (map[string]string, error) { return find(false) })
+		if err != nil && s.partial(ctx) {
+			return find(true) // not kept, since a fetch may bring the blobs
+		}
+		return moves, err
 	})
 }
 
@@ -158,7 +162,7 @@ func (h *History) Lineage(ctx context.Context, name string) ([]Event, error) {
 	var events []Event
 	for name != "" {
 		from := ""
-		for _, e := range slices.Backward(h.log.byPath[name]) {
+		for _, e := range slices.Backward(h.events(name)) {
 			if e.New == "" || len(events) > 0 && e.Order >= events[len(events)-1].Order {
 				continue
 			}

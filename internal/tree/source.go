@@ -4,11 +4,12 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"maps"
 	"os"
 	"slices"
 	"strings"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/dojo/dojo/internal/git"
 )
@@ -19,9 +20,15 @@ type Source struct {
 	repo    *git.Repo
 	objects *git.Objects
 	memo    memo
+	texts   texts
 
-	mu   sync.Mutex
-	logs []*changeLog // oldest first
+	cache  *cache
+	saving sync.Mutex
+	savers []func(c *cache, current func() map[string]bool) error
+
+	logging sync.Mutex
+	lastLog *changeLog
+	logGrew bool
 }
 
 // NewSource returns the source of a repository's trees. The caller closes it.
@@ -48,25 +55,28 @@ func (s *Source) Commit(ctx context.Context, id string) (*Tree, error) {
 	return newTree(s, id, files), nil
 }
 
+// Staged returns what the next commit would hold, going by the given index
+// file or, with "", the repository's own.
+func (s *Source) Staged(ctx context.Context, indexFile string) (*Tree, error) {
+	index := s.repo
+	if indexFile != "" {
+		index = index.WithEnv("GIT_INDEX_FILE=" + indexFile)
+	}
+	// What `git add --intent-to-add` names is in the index, and not in the commit.
+	head, files, intended, err := survey(ctx, index, "diff-files", "-z", "--name-only", "--diff-filter=A")
+	if err != nil {
+		return nil, err
+	}
+	t := newTree(s, head, without(files, intended))
+	t.index = index
+	return t, nil
+}
+
 // Working returns the working tree: what git tracks, as it is on disk, and the
 // new files that git does not ignore. Files that a sparse checkout leaves out
 // are read from the index.
 func (s *Source) Working(ctx context.Context) (*Tree, error) {
-	head, err := s.repo.Resolve(ctx, "HEAD")
-	if err != nil {
-		return nil, err
-	}
-	staged, err := s.repo.List(ctx, "ls-files", "-z", "--stage")
-	if err != nil {
-		return nil, err
-	}
-	files := make(map[string]File, len(staged))
-	for _, entry := range staged {
-		meta, name, _ := strings.Cut(entry, "\t")
-		fields := strings.Fields(meta) // mode, object, stage
-		files[name] = File{Path: name, Mode: fields[0], Object: fields[1]}
-	}
-	edited, err := s.repo.List(ctx, "ls-files", "-z", "--modified", "--others", "--exclude-standard")
+	head, files, edited, err := survey(ctx, s.repo, "ls-files", "-z", "--modified", "--others", "--exclude-standard")
 	if err != nil {
 		return nil, err
 	}
@@ -75,25 +85,57 @@ func (s *Source) Working(ctx context.Context) (*Tree, error) {
 		return nil, err
 	}
 	defer root.Close()
-	unstaged := map[string]bool{}
+	var fresh []File
 	for _, entry := range edited {
 		name, nested := strings.CutSuffix(entry, "/")
+		i, tracked := slices.BinarySearchFunc(files, name, func(f File, name string) int { return strings.Compare(f.Path, name) })
 		info, err := root.Lstat(name)
 		switch {
-		case nested || files[name].Mode == git.ModeSubmodule:
-			files[name] = File{Path: name, Mode: git.ModeSubmodule}
+		case nested || tracked && files[i].Mode == git.ModeSubmodule:
+			fresh = append(fresh, File{Path: name, Mode: git.ModeSubmodule})
 		case err == nil && info.Mode().IsRegular():
-			files[name] = File{Path: name, Mode: git.ModeFile}
+			fresh = append(fresh, File{Path: name, Mode: git.ModeFile})
 		case err == nil && info.Mode()&fs.ModeSymlink != 0:
-			files[name] = File{Path: name, Mode: git.ModeSymlink}
-		default:
-			delete(files, name)
-			unstaged[name] = true
+			fresh = append(fresh, File{Path: name, Mode: git.ModeSymlink})
 		}
 	}
-	t := newTree(s, head, slices.Collect(maps.Values(files)))
-	t.working, t.unstaged = true, unstaged
+	t := newTree(s, head, append(without(files, edited), fresh...))
+	t.index, t.onDisk = s.repo, true
 	return t, nil
+}
+
+// survey asks git at once for HEAD, the index's entries in order of path, and a list of paths.
+func survey(ctx context.Context, repo *git.Repo, list ...string) (head string, files []File, listed []string, err error) {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		listed, err = repo.List(ctx, list...)
+		return err
+	})
+	group.Go(func() error {
+		entries, err := repo.List(ctx, "ls-files", "-z", "--stage")
+		files = make([]File, len(entries))
+		for i, entry := range entries {
+			meta, name, _ := strings.Cut(entry, "\t")
+			mode, meta, _ := strings.Cut(meta, " ")
+			object, _, _ := strings.Cut(meta, " ")
+			files[i] = File{Path: name, Mode: mode, Object: object}
+		}
+		return err
+	})
+	group.Go(func() (err error) {
+		head, err = repo.Resolve(ctx, "HEAD")
+		return err
+	})
+	err = group.Wait()
+	return head, files, listed, err
+}
+
+func without(files []File, names []string) []File {
+	drop := make(map[string]bool, len(names))
+	for _, name := range names {
+		drop[strings.TrimSuffix(name, "/")] = true
+	}
+	return slices.DeleteFunc(files, func(f File) bool { return drop[f.Path] })
 }
 
 // partial reports whether the repository is a partial clone.

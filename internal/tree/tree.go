@@ -3,11 +3,6 @@
 package tree
 
 import (
-	"context"
-	"errors"
-	"fmt"
-	"io"
-	"os"
 	"path"
 	"slices"
 	"sort"
@@ -29,20 +24,25 @@ type Tree struct {
 	// on. It is empty before a repository's first commit.
 	Commit string
 
-	source  *Source
-	working bool
-	files   []File // sorted by path
-	dirs    map[string]bool
-	memo    memo
-
-	unstaged map[string]bool // gone from the disk, and still tracked
+	source *Source
+	// index reads the index that the tree builds on. It is nil for a commit.
+	index  *git.Repo
+	files  []File         // sorted by path
+	places map[string]int // in files
+	dirs   map[string]bool
+	memo   memo
+	onDisk bool // shows the working tree, and not only the index
 }
 
 func newTree(s *Source, commit string, files []File) *Tree {
 	slices.SortFunc(files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
+	// A file in conflict has several entries in the index.
+	files = slices.CompactFunc(files, func(a, b File) bool { return a.Path == b.Path })
 	t := &Tree{Commit: commit, source: s, files: files, dirs: map[string]bool{".": true}}
-	for _, f := range files {
-		for dir := path.Dir(f.Path); !t.dirs[dir]; dir = path.Dir(dir) {
+	t.places = make(map[string]int, len(files))
+	for i, f := range files {
+		t.places[f.Path] = i
+		for dir := dirOf(f.Path); !t.dirs[dir]; dir = dirOf(dir) {
 			t.dirs[dir] = true
 		}
 	}
@@ -54,7 +54,7 @@ func (t *Tree) Files() []File { return t.files }
 
 // Lookup finds the entry at a slash-separated path from the root.
 func (t *Tree) Lookup(name string) (File, bool) {
-	i, ok := slices.BinarySearchFunc(t.files, name, func(f File, name string) int { return strings.Compare(f.Path, name) })
+	i, ok := t.places[name]
 	if !ok {
 		return File{}, false
 	}
@@ -91,80 +91,10 @@ func (t *Tree) Opaque(name string) bool {
 	return false
 }
 
-// An UnreadableError is a file that dojo passes over, which is no reason to stop.
-type UnreadableError struct {
-	Path   string
-	Reason error
-}
-
-func (e *UnreadableError) Error() string { return fmt.Sprintf("%s was not read: %v", e.Path, e.Reason) }
-func (e *UnreadableError) Unwrap() error { return e.Reason }
-
-// Unreadable reports whether err is an [UnreadableError].
-func Unreadable(err error) bool {
-	var e *UnreadableError
-	return errors.As(err, &e)
-}
-
-// Read returns a file's content. That of a symlink is the path it holds: no
-// link is ever followed. A file that is absent, too large or out of reach
-// gives an [UnreadableError].
-func (t *Tree) Read(ctx context.Context, name string) ([]byte, error) {
-	f, ok := t.Lookup(name)
-	if !ok || f.Mode == git.ModeSubmodule {
-		return nil, &UnreadableError{name, os.ErrNotExist}
+// dirOf is path.Dir for a path that is already clean, at a fraction of the cost.
+func dirOf(name string) string {
+	if slash := strings.LastIndexByte(name, '/'); slash > 0 {
+		return name[:slash]
 	}
-	var content []byte
-	var err error
-	if f.Object == "" {
-		content, err = t.readDisk(f)
-	} else {
-		content, err = t.readBlob(ctx, f)
-	}
-	switch {
-	case errors.Is(err, git.ErrTooLarge):
-		return nil, &UnreadableError{name, fmt.Errorf("%w (the limit is %d MiB)", err, MaxFileSize>>20)}
-	case errors.Is(err, git.ErrMissing), err != nil && f.Object == "":
-		return nil, &UnreadableError{name, err}
-	}
-	return content, err
-}
-
-func (t *Tree) readBlob(ctx context.Context, f File) ([]byte, error) {
-	// A sparse partial clone lacks many blobs, and each one asked for costs a process.
-	missing, err := Once(t, "missing", func() (map[string]bool, error) {
-		if t.Commit == "" || !t.source.partial(ctx) {
-			return map[string]bool{}, nil
-		}
-		return t.source.repo.Missing(ctx, t.Commit)
-	})
-	if err != nil {
-		return nil, err
-	}
-	if missing[f.Object] {
-		return nil, git.ErrMissing
-	}
-	return t.source.read(ctx, f.Object)
-}
-
-func (t *Tree) readDisk(f File) ([]byte, error) {
-	root, err := os.OpenRoot(t.source.repo.Root)
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	if f.Mode == git.ModeSymlink {
-		target, err := root.Readlink(f.Path)
-		return []byte(target), err
-	}
-	file, err := root.Open(f.Path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, MaxFileSize+1))
-	if len(content) > MaxFileSize {
-		return nil, git.ErrTooLarge
-	}
-	return content, err
+	return "."
 }
