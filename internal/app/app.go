@@ -11,6 +11,7 @@ import (
 	"github.com/dojo/dojo/internal/config"
 	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/proc"
+	"github.com/dojo/dojo/internal/project"
 	"github.com/dojo/dojo/internal/status"
 )
 
@@ -24,14 +25,19 @@ type App struct {
 	Warn func(string)
 
 	repository *Repository
+	// others are the apps in the repositories of projects that belong elsewhere, by root.
+	others map[string]*App
 }
 
 // Close releases whatever the services hold, and removes the checkouts that they kept for reuse.
-func (a *App) Close(ctx context.Context) error {
-	if a.repository == nil {
-		return nil
+func (a *App) Close(ctx context.Context) (err error) {
+	for _, other := range a.others {
+		err = errors.Join(err, other.Close(ctx))
 	}
-	return a.repository.close(context.WithoutCancel(ctx))
+	if a.repository == nil {
+		return err
+	}
+	return errors.Join(err, a.repository.close(context.WithoutCancel(ctx)))
 }
 
 func (a *App) getenv(name string) string { return proc.Getenv(a.Env, name) }
@@ -52,7 +58,7 @@ func (a *App) load(repoFile config.File) (config.Config, error) {
 	if err != nil {
 		return config.Config{}, err
 	}
-	return cfg, checkPostures(cfg)
+	return cfg, errors.Join(checkPostures(cfg), checkThresholds(cfg))
 }
 
 // Config returns the settings in force here, which outside a repository are the user's alone.
@@ -72,8 +78,26 @@ func NotARepository(err error) bool {
 	return ok && e.Code == "repository"
 }
 
-// Status returns the overview, with whichever parts exist here.
-func (a *App) Status(ctx context.Context) (status.Overview, error) {
+// Status returns the overview of the repository here and of a project, the active one if id is "". Either may be missing.
+func (a *App) Status(ctx context.Context, id string) (status.Overview, error) {
+	overview, err := a.repositoryStatus(ctx)
+	if err != nil {
+		return overview, err
+	}
+	store, err := a.Projects(ctx)
+	if err != nil {
+		return overview, err
+	}
+	switch p, err := store.View(ctx, id); {
+	case err == nil:
+		overview.Add(p, id != "", p.Home() != nil && (a.repository == nil || !p.In(a.repository.Git)))
+	case !errors.Is(err, project.ErrNoActive):
+		return overview, err
+	}
+	return overview, nil
+}
+
+func (a *App) repositoryStatus(ctx context.Context) (status.Overview, error) {
 	r, err := a.Repository(ctx)
 	if NotARepository(err) {
 		return status.Overview{Next: "dojo demo"}, nil

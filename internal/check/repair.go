@@ -25,7 +25,7 @@ func hidden(ctx context.Context, t *tree.Tree, path string) (string, error) {
 	if generated || !slices.ContainsFunc(own, func(f tree.File) bool { return f.Path == path }) {
 		return "the file was made to look generated or vendored, or replaced by a symlink", nil
 	}
-	if _, err = t.Read(ctx, path); tree.Unreadable(err) {
+	if _, err = silences(ctx, t, path); tree.Unreadable(err) {
 		return err.Error(), nil
 	}
 	return "", err

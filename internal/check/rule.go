@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -73,22 +74,28 @@ type Pass struct {
 	skipped  []Skipped
 }
 
-// Each calls visit for the Files that pass the filter, on every core. A file
-// that cannot be read is recorded as skipped.
+// Each calls visit for the Files that pass the filter, on every core: both
+// must be safe for concurrent use. A file that cannot be read is recorded as skipped.
 func (p *Pass) Each(ctx context.Context, filter func(path string) bool, visit func(ctx context.Context, path string) error) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0) + 1) // one more, to parse while another waits for git
-	for _, f := range p.Files {
-		if !filter(f.Path) {
-			continue
-		}
+	var next atomic.Int64
+	for range runtime.GOMAXPROCS(0) {
 		group.Go(func() error {
-			err := visit(ctx, f.Path)
-			if tree.Unreadable(err) {
-				p.Skipf("%v", err)
-				return nil
+			for ctx.Err() == nil {
+				i := int(next.Add(1)) - 1
+				if i >= len(p.Files) {
+					return nil
+				}
+				if !filter(p.Files[i].Path) {
+					continue
+				}
+				if err := visit(ctx, p.Files[i].Path); tree.Unreadable(err) {
+					p.Skipf("%v", err)
+				} else if err != nil {
+					return err
+				}
 			}
-			return err
+			return context.Cause(ctx)
 		})
 	}
 	return group.Wait()

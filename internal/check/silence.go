@@ -15,11 +15,15 @@ var silencer = regexp.MustCompile(`(?:<!--|//|/\*|#|--|;|\.\.|^\s*\*|\]: # [("])
 
 // Silenced reports whether a comment on the finding's line, or on the line before, covers it.
 func Silenced(ctx context.Context, t *tree.Tree, f Finding) (bool, error) {
-	silenced, err := tree.Derive(ctx, t, f.Path, "silenced", silencedTypes)
+	silenced, err := silences(ctx, t, f.Path)
 	if tree.Unreadable(err) {
 		return false, nil
 	}
 	return slices.Contains(silenced[f.Line], f.Type), err
+}
+
+func silences(ctx context.Context, t *tree.Tree, path string) (map[int][]string, error) {
+	return tree.Derive(ctx, t, path, "silenced", silencedTypes)
 }
 
 // silencedTypes maps line numbers to the types that are silenced there.

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"maps"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -9,13 +11,14 @@ import (
 
 	"github.com/dojo/dojo/internal/app"
 	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/config"
 	"github.com/dojo/dojo/internal/fault"
 )
 
 type checkOptions struct {
-	types        []string
-	format       string
-	all, noFixes bool
+	app.CheckRequest
+	format, explain string
+	all, noFixes    bool
 }
 
 func (s *session) newCheck() *cobra.Command {
@@ -23,17 +26,35 @@ func (s *session) newCheck() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [PATH...]",
 		Short: "List the problems in the working tree",
-		Long: `Check the working tree, and list its defects. Advice is counted, and listed
-with --all or --type. Nothing is changed and no task is created.
+		Long: `Check the working tree, and list its defects and questions, the most urgent
+first. Advice is counted, and listed with --all or --type. No file is changed
+and no task is created.
 
 The exit code is 1 if there are defects.`,
-		Example: "  dojo check\n  dojo check docs --all",
-		RunE:    func(cmd *cobra.Command, args []string) error { return s.check(cmd.Context(), opts, args) },
+		Example: `  dojo check
+  dojo check docs --all
+  dojo check --staged                              in a pre-commit hook
+  dojo check --since origin/main --format github   in CI
+  dojo check --explain DOC_LINK_INTEGRITY`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			switch {
+			case cmd.Flags().Changed("explain"):
+				return s.explain(opts)
+			case cmd.Flags().Changed("since") && opts.Since == "":
+				return fault.Input("usage", "--since is empty, and must name a revision")
+			}
+			return s.check(cmd.Context(), opts, args)
+		},
 	}
-	cmd.Flags().StringSliceVar(&opts.types, "type", nil, "check only this `TYPE`, advice included (repeatable)")
-	cmd.Flags().BoolVar(&opts.all, "all", false, "list advice too")
-	cmd.Flags().StringVar(&opts.format, "format", "text", "output `FORMAT`: text or json")
-	cmd.Flags().BoolVar(&opts.noFixes, "no-fixes", false, "do not search history for built-in repairs")
+	flags := cmd.Flags()
+	flags.StringSliceVar(&opts.Types, "type", nil, "check only this `TYPE`, and list all of it, advice included (repeatable)")
+	flags.BoolVar(&opts.all, "all", false, "list every finding, advice included")
+	flags.StringVar(&opts.Since, "since", "", "report only what is new since this branch parted from `REV`")
+	flags.BoolVar(&opts.Staged, "staged", false, "check the index, and report only what the commit would introduce")
+	flags.StringVar(&opts.format, "format", "text", "output `FORMAT`: text, json, sarif or github")
+	flags.StringVar(&opts.explain, "explain", "", "describe the rule of this `TYPE`, and check nothing")
+	flags.BoolVar(&opts.noFixes, "no-fixes", false, "do not search history for built-in repairs")
+	flags.BoolVar(&opts.NoCache, "no-cache", false, "neither read nor write the scan cache")
 	return cmd
 }
 
@@ -58,82 +79,91 @@ func paths(repo *app.Repository, typed []string) ([]string, error) {
 }
 
 func (s *session) check(ctx context.Context, opts checkOptions, args []string) error {
-	if err := s.format(opts.format, "text"); err != nil {
-		return err
-	}
-	types, err := app.Types(opts.types)
+	err := s.format(opts.format, "text", "sarif", "github")
 	if err != nil {
 		return err
 	}
+	if s.json && opts.format != "text" && opts.format != "json" {
+		return fault.Input("usage", "--json and --format %s ask for different output: give one", opts.format)
+	}
+	if opts.Types, err = app.Types(opts.Types); err != nil {
+		return err
+	}
+	// The collector paces itself by the live heap, and so would run dozens of times
+	// in a scan's first moments. Pages that are never touched take no memory.
+	defer runtime.KeepAlive(make([]byte, 32<<20))
+
 	repo, err := s.app.Repository(ctx)
 	if err != nil {
 		return err
 	}
-	within, err := paths(repo, args)
+	if opts.Paths, err = paths(repo, args); err != nil {
+		return err
+	}
+	opts.Fixes = !opts.noFixes
+	report, ran, err := repo.Check(ctx, opts.CheckRequest)
 	if err != nil {
 		return err
 	}
-	report, ran, err := repo.Check(ctx, types, check.Options{Paths: within, Fixes: !opts.noFixes})
-	if err != nil {
-		return err
+	result := checkResult{report, report.Count(check.Advice)}
+	if !opts.listsAll() {
+		result.Findings = slices.DeleteFunc(report.Findings, func(f check.Finding) bool { return f.Tier == check.Advice })
 	}
-	advice := report.Count(check.Advice)
-	if !opts.all && len(types) == 0 {
-		report.Findings = slices.DeleteFunc(report.Findings, func(f check.Finding) bool { return f.Tier == check.Advice })
-	}
-	s.show(struct {
-		check.Report
-		Advice int `json:"advice"`
-	}{report, advice}, func(p *printer) { p.findings(report, ran, advice) })
-	if report.Count(check.Defect) > 0 {
+	s.show(result, func(p *printer) {
+		switch opts.format {
+		case "sarif":
+			p.json(sarifOf(result.Report, ran))
+		case "github":
+			p.annotations(result.Report)
+			p.totals(result, ran, opts)
+		default:
+			p.findings(result.Report, opts.listsAll())
+			p.next(p.totals(result, ran, opts))
+		}
+	})
+	if result.Count(check.Defect) > 0 {
 		return errNo
 	}
 	return nil
 }
 
-func (p *printer) findings(report check.Report, ran []string, advice int) {
-	fixable := 0
-	for _, f := range report.Findings {
-		t := caution
-		if f.Tier == check.Defect {
-			t = bad
-		}
-		p.linef("%s:%d: %s %s %s", p.paint(strong, firstLine(f.Path)), f.Line, p.paint(t, string(f.Tier)+":"), f.Message, p.paint(quiet, "["+f.Type+"]"))
-		if f.Fix != nil {
-			p.linef("    %s %s", p.paint(good, "fix:"), f.Fix.Description)
-			if f.Tier == check.Defect {
-				fixable++
-			}
-		}
-	}
-	p.skipped(report.Skipped)
-	if len(report.Findings)+len(report.Skipped) > 0 {
-		p.blank()
-	}
+func (o checkOptions) listsAll() bool { return o.all || len(o.Types) > 0 }
 
-	examined := "Examined " + count(report.Files, "file") + " for " + strings.Join(ran, ", ")
-	if len(ran) == 0 {
-		examined = "No rule ran"
+type checkResult struct {
+	check.Report
+	// Advice counts all advice, listed or not.
+	Advice int `json:"advice"`
+}
+
+func (s *session) explain(opts checkOptions) error {
+	if err := s.format(opts.format, "text"); err != nil {
+		return err
 	}
-	defects := report.Count(check.Defect)
-	switch {
-	case defects == 0:
-		p.linef("%s: %s.", examined, p.paint(good, "no defects"))
-	case fixable == 0:
-		p.linef("%s: %s.", examined, p.paint(bad, count(defects, "defect")))
-	default:
-		p.linef("%s: %s, %d with a built-in fix.", examined, p.paint(bad, count(defects, "defect")), fixable)
+	types, err := app.Types([]string{opts.explain})
+	if err != nil {
+		return err
 	}
-	hidden := advice > report.Count(check.Advice)
-	if hidden {
-		p.linef("There is also advice on %s, which --all lists.", count(advice, "place"))
+	rules := app.Rules()
+	i := slices.IndexFunc(rules, func(rule check.Rule) bool { return rule.Type == types[0] })
+	if i < 0 {
+		return fault.Input("usage", "%s is a type of task, which no rule reports", types[0])
 	}
-	switch {
-	case defects > 0:
-		p.next("dojo work")
-	case hidden:
-		p.next("dojo check --all")
-	default:
-		p.next(`dojo task add "WHAT TO DO" --accept "A COMMAND THAT PROVES IT"`)
-	}
+	rule, thresholds := rules[i], map[string]int{}
+	maps.Copy(thresholds, rule.Thresholds)
+	s.show(struct {
+		Type       string         `json:"type"`
+		Doc        string         `json:"doc"`
+		Thresholds map[string]int `json:"thresholds"`
+	}{rule.Type, rule.Doc, thresholds}, func(p *printer) {
+		p.linef("%s\n", p.paint(strong, rule.Type))
+		p.block("", plain, rule.Doc)
+		if len(thresholds) > 0 {
+			p.linef("\nDefaults, which %s can change:\n\n  [check.thresholds]", config.RepoFile)
+		}
+		for _, name := range slices.Sorted(maps.Keys(thresholds)) {
+			p.linef("  %s = %d", name, thresholds[name])
+		}
+		p.next("dojo check --type " + rule.Type)
+	})
+	return nil
 }

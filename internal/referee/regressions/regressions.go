@@ -29,17 +29,13 @@ func judge(ctx context.Context, c *referee.Case) (referee.Verdict, error) {
 		return referee.Verdict{}, err
 	}
 
-	// An old defect is no newer for having moved with its file.
-	known := map[string]int{}
-	for _, f := range before.Findings {
-		if moved, ok := renames[f.Path]; ok {
-			f.Path = moved
-		}
-		known[f.Fingerprint(0)]++
+	introduced, err := check.Change{Base: c.Base, Head: c.Head, Renames: renames}.Introduced(ctx, before.Findings, after.Findings)
+	if err != nil {
+		return referee.Verdict{}, err
 	}
 	var objections []string
-	for _, f := range after.Findings {
-		if known[f.Fingerprint(0)]--; known[f.Fingerprint(0)] < 0 && f.Tier == check.Defect {
+	for _, f := range introduced {
+		if f.Tier == check.Defect {
 			objections = append(objections, "new defect: "+f.String())
 		}
 	}

@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/dojo/dojo/internal/check"
+)
+
+// findings lists a report by group. Unless all is asked for, the groups share about a screen.
+func (p *printer) findings(report check.Report, all bool) {
+	const screen, fewest = 16, 3
+	groups := check.Rank(report.Findings)
+	for _, g := range groups {
+		t, size := caution, count(len(g.Findings), string(g.Tier))
+		switch {
+		case g.Tier == check.Advice:
+			t, size = plain, "advice on "+count(len(g.Findings), "place")
+		case g.Tier == check.Defect && g.Signal == check.Critical:
+			t, size = bad, count(len(g.Findings), "critical defect")
+		case g.Tier == check.Defect:
+			t = bad
+		}
+		p.linef("%s: %s", p.paint(strong, g.Type), p.paint(t, size))
+		listed, rest := capped(g.Findings, max(fewest, screen/len(groups)), all)
+		for _, f := range listed {
+			p.linef("  %s: %s", p.paint(strong, place(f)), firstLine(f.Message))
+			if f.Fix != nil {
+				p.linef("    %s %s", p.paint(good, "fix:"), firstLine(f.Fix.Description))
+			}
+		}
+		if rest > 0 {
+			p.linef("  %s", p.paint(quiet, fmt.Sprintf("and %d more, which --type %s lists", rest, g.Type)))
+		}
+		p.blank()
+	}
+	skipped, rest := capped(byReason(report.Skipped), fewest, all)
+	p.skipped(skipped)
+	if rest > 0 {
+		p.linef("%s", p.paint(quiet, fmt.Sprintf("and %d more skipped, which --all lists", rest)))
+	}
+	if len(skipped) > 0 {
+		p.blank()
+	}
+}
+
+// capped cuts a list to a length, unless the count of the rest would take the place of its one item.
+func capped[T any](list []T, length int, all bool) (listed []T, rest int) {
+	if all || len(list) <= length+1 {
+		return list, 0
+	}
+	return list[:length], len(list) - length
+}
+
+func place(f check.Finding) string {
+	if f.Line < 1 {
+		return firstLine(f.Path)
+	}
+	return fmt.Sprintf("%s:%d", firstLine(f.Path), f.Line)
+}
+
+// byReason joins the checks that skipped something for the same reason.
+func byReason(skipped []check.Skipped) (joined []check.Skipped) {
+	at := map[string]int{}
+	for _, s := range skipped {
+		if i, ok := at[s.Reason]; ok {
+			joined[i].Check += ", " + s.Check
+		} else {
+			at[s.Reason], joined = len(joined), append(joined, check.Skipped{Check: s.Check, Reason: strings.ReplaceAll(s.Reason, "\n", " ")})
+		}
+	}
+	return joined
+}
+
+// totals prints the sums of a check, and returns the next useful command.
+func (p *printer) totals(result checkResult, ran []check.Rule, opts checkOptions) (next string) {
+	var types []string
+	for _, rule := range ran {
+		types = append(types, rule.Type)
+	}
+	examined := "Examined " + count(result.Files, "file")
+	switch {
+	case len(ran) == 0:
+		examined = "No rule ran"
+	case len(ran) <= 3:
+		examined += " for " + strings.Join(types, ", ")
+	default:
+		examined += " with " + count(len(ran), "rule")
+	}
+	noun := "defect"
+	if opts.Since != "" || opts.Staged {
+		noun = "new defect"
+	}
+	defects, questions, fixable := result.Count(check.Defect), result.Count(check.Question), 0
+	for _, f := range result.Findings {
+		if f.Fix != nil && f.Tier == check.Defect {
+			fixable++
+		}
+	}
+	verdict := p.paint(good, "no "+noun+"s")
+	if defects > 0 {
+		verdict = p.paint(bad, count(defects, noun))
+	}
+	if fixable > 0 {
+		verdict += painted(fmt.Sprintf(", %d with a built-in fix", fixable))
+	}
+	if questions > 0 {
+		verdict += "; " + p.paint(caution, count(questions, "question"))
+	}
+	p.linef("%s: %s.", examined, verdict)
+	hidden := result.Advice > result.Count(check.Advice)
+	if hidden {
+		p.linef("There is also advice on %s, which --all lists.", count(result.Advice, "place"))
+	}
+	switch {
+	case defects > 0 && opts.Staged: // work starts from HEAD, which lacks them
+		return "dojo check --explain " + check.Rank(result.Findings)[0].Type
+	case opts.Staged:
+		return "git commit"
+	case defects+questions > 0:
+		return "dojo work"
+	case hidden:
+		return "dojo check --all"
+	}
+	return `dojo task add "WHAT TO DO" --accept "A COMMAND THAT PROVES IT"`
+}
