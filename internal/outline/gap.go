@@ -25,9 +25,10 @@ var (
 	noteWord = regexp.MustCompile(`(?:^|[^.\w])(?:TODO|FIXME)\b|(?i:(?://|#|/\*|@)\s*todo\b|\btodo!)`)
 	// notWork matches notes that ask for something other than a body.
 	notWork = regexp.MustCompile(`(?i)(?:TODO|FIXME)\b(?:\([^)]*\))?\W*(?:remove|delete|drop|deprecate|rename|move|document|docs?|consider|maybe)\b|(?:TODO|FIXME)\b.*\?`)
-	// byDesign matches what is said of a function that others are to supply, or that is meant to do nothing.
-	byDesign      = regexp.MustCompile(`(?i)\b(?:sub-?class|overrid(?:e|den)\b|derived class|child class|abstract\b|no-?op\b|intentional|deliberate|deprecated)`)
-	asksForBody   = regexp.MustCompile(`(?i)\b(?:implement|stub|placeholder|fill in)`)
+	// forOthers matches what is said of a function that others are to supply, and meantSo of one that is to stay as it is.
+	forOthers     = regexp.MustCompile(`(?i)\b(?:sub-?class|overrid(?:e|den)\b|derived class|child class|abstract\b|hook\b|deprecated)`)
+	meantSo       = regexp.MustCompile(`(?i)\b(?:no-?op\b|intentional|deliberate|on purpose)`)
+	asksForBody   = regexp.MustCompile(`(?i)(?:TODO|FIXME).*\b(?:implement\b|stub|placeholder|fill in)`)
 	unimplemented = regexp.MustCompile(`(?i:not[ _-]?(?:yet[ _-]?)?implemented|unimplemented|implement me)|UnsupportedOperationException`)
 	failsWithNote = regexp.MustCompile(`\btodo!|(?:panic|Error|Errorf|Exception|New)!?\(\W*(?i:todo|fixme)\b`)
 	isNote        = regexp.MustCompile(`^\W*(?:TODO|FIXME)\b|(?i)^\W*todo\W*(?:$|implement)`)
@@ -51,12 +52,12 @@ func (s *Source) gap(def syntax.Definition) Gap {
 	said, inside := s.said(fn, top+1, def.End), s.said(fn, def.Line, def.End)
 	switch {
 	case len(body) == 1 && refuses(body[0]):
-		if admits(body[0]) || asksForWork(said) && !byDesign.MatchString(said+spell(body[0])) && !s.overridden(def) {
+		if admits(body[0]) || asksForWork(said) && !byDesign(said+spell(body[0])) && !s.overridden(def) {
 			return Stub
 		}
 	case len(body) == 0 || len(body) == 1 && body[0].Is(syntax.Jump, "return") && constant(body[0].Kids[0]):
 		empty := len(body) == 0 || zero(body[0].Kids[0])
-		if asksForWork(inside) && (empty || asksForBody.MatchString(inside)) && !byDesign.MatchString(said) && !s.overridden(def) {
+		if asksForWork(inside) && (empty || asksForBody.MatchString(inside)) && !byDesign(said) && !s.overridden(def) {
 			return Idle
 		}
 	case slices.ContainsFunc(refusals(fn), func(n *syntax.Node) bool { return admits(n) || asksForWork(s.said(fn, n.Line-1, n.Line)) }):
@@ -66,6 +67,10 @@ func (s *Source) gap(def syntax.Definition) Gap {
 }
 
 func asksForWork(text string) bool { return noteWord.MatchString(text) && !notWork.MatchString(text) }
+
+func byDesign(text string) bool {
+	return forOthers.MatchString(text) || meantSo.MatchString(text) && !asksForBody.MatchString(text)
+}
 
 // said joins the comments and docstring that start within some lines.
 func (s *Source) said(fn *syntax.Node, from, to int) string {

@@ -34,6 +34,9 @@ type Definition struct {
 	Gap   Gap
 }
 
+// Bare returns the name without its class or receiver.
+func (d Definition) Bare() string { return d.Name[strings.LastIndex(d.Name, ".")+1:] }
+
 // Read returns a file's outline. If there is none, the error is a [tree.UnreadableError].
 func Read(ctx context.Context, t *tree.Tree, name string) (Outline, error) {
 	if _, err := Scan(ctx, t, name); err != nil {

@@ -77,7 +77,10 @@ func Judge(ctx context.Context, base, head *tree.Tree, findings []check.Finding)
 	} else if err != nil {
 		return nil, err
 	}
-	hollow := after.hollow()
+	hollow, err := hollowNames(ctx, head, Changed(base, head))
+	if err != nil {
+		return nil, err
+	}
 	reasons := make([]string, len(findings))
 	for i, f := range findings {
 		// Overloads share a name, and are told apart by their order.
@@ -96,28 +99,33 @@ func (s *Source) functions(name string) []syntax.Definition {
 	return slices.DeleteFunc(slices.Clone(s.Definitions), func(def syntax.Definition) bool { return def.Lower == nil || fullName(def) != name })
 }
 
-// hollow finds the names under which every function does nothing, or only calls others that do nothing.
-func (s *Source) hollow() map[string]bool {
-	byName := map[string][]*syntax.Node{}
-	for _, def := range s.Definitions {
-		if def.Lower != nil {
-			byName[def.Name] = append(byName[def.Name], def.Lower())
+// hollowNames finds the names under which every function of some files does
+// nothing, or only calls others that do nothing.
+func hollowNames(ctx context.Context, t *tree.Tree, files []string) (map[string]bool, error) {
+	byName := map[string][]function{}
+	for _, name := range slices.DeleteFunc(files, tree.IsTest) {
+		s, err := Open(ctx, t, name)
+		if tree.Unreadable(err) {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		for _, def := range s.Definitions {
+			if def.Lower != nil {
+				byName[def.Name] = append(byName[def.Name], function{def.Lower(), syntax.DialectOf(name)})
+			}
 		}
 	}
 	hollow := map[string]bool{}
 	for known := -1; known < len(hollow); {
 		known = len(hollow)
 		for name, functions := range byName {
-			if all(functions, func(fn *syntax.Node) bool { return !s.works(fn, hollow) }) {
+			if !slices.ContainsFunc(functions, func(fn function) bool { return fn.works(hollow) }) {
 				hollow[name] = true
 			}
 		}
 	}
-	return hollow
-}
-
-func (s *Source) works(fn *syntax.Node, hollow map[string]bool) bool {
-	return works(fn, syntax.DialectOf(s.Path) == syntax.Python, hollow)
+	return hollow, nil
 }
 
 // unfinished says what is lacking in a function that had a gap, or returns "".
@@ -130,7 +138,7 @@ func (s *Source) unfinished(def syntax.Definition, old *syntax.Node, gap Gap, ho
 		return "still fails as not implemented"
 	case gap == Partial && bulk(fn) <= bulk(old):
 		return "gained no code: its unfinished part was dropped, or now fails in another way or gives an empty value"
-	case !s.works(fn, hollow):
+	case !function{fn, syntax.DialectOf(s.Path)}.works(hollow):
 		return "still computes nothing: it only fails, logs, or returns a constant, an empty value or its own argument"
 	}
 	return ""

@@ -104,7 +104,12 @@ type effort struct {
 	hollow map[string]bool
 }
 
-func works(fn *syntax.Node, python bool, hollow map[string]bool) bool {
+type function struct {
+	*syntax.Node
+	dialect syntax.Dialect
+}
+
+func (fn function) works(hollow map[string]bool) bool {
 	e := effort{params: map[string]bool{"self": true}, locals: map[string]bool{}, hollow: hollow}
 	for n := range fn.Kids[0].All() {
 		e.params[n.Text] = true
@@ -112,7 +117,7 @@ func works(fn *syntax.Node, python bool, hollow map[string]bool) bool {
 	endings := map[string]bool{}
 	for n := range fn.Kids[1].All() {
 		switch {
-		case n.Kind == syntax.Assign && (n.Text == ":=" || python && n.Text == "="):
+		case n.Kind == syntax.Assign && (n.Text == ":=" || fn.dialect == syntax.Python && n.Text == "="):
 			e.locals[n.Kids[0].Dotted()] = true
 		case fails(n):
 			e.decides = true

@@ -16,7 +16,7 @@ func (t *Tree) Busy(ctx context.Context, paths []string, commits int) ([]string,
 		return nil, err
 	}
 	s := t.source
-	return remember(&s.memo, fmt.Sprintf("busy %s %d %q", t.Commit, commits, paths), func() ([]string, error) {
+	return Recall(t, fmt.Sprintf("busy %d %q", commits, paths), func() ([]string, error) {
 		if depth, err := s.repo.Depth(ctx, t.Commit, commits); err != nil || depth < commits {
 			return paths, err
 		}

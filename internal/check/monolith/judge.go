@@ -40,7 +40,7 @@ func takeStock(ctx context.Context, t *tree.Tree, files []string) (stock, error)
 		for _, def := range o.Definitions {
 			if !def.Test {
 				// Letter case is how Go exports a name, and an underscore how Python hides one.
-				s.names[strings.ToLower(strings.TrimLeft(def.Name[strings.LastIndex(def.Name, ".")+1:], "_#"))]++
+				s.names[strings.ToLower(strings.TrimLeft(def.Bare(), "_#"))]++
 			}
 		}
 	}
@@ -65,7 +65,7 @@ func repaired(ctx context.Context, base, head *tree.Tree, findings []check.Findi
 	if len(objections) > 0 {
 		return objections, nil
 	}
-	inSight := func(_ context.Context, _, _ *tree.Tree, findings []check.Finding) ([]string, error) { return nil, nil }
+	inSight := func(_ context.Context, _, _ *tree.Tree, _ []check.Finding) ([]string, error) { return nil, nil }
 	return check.Judge(inSight).Repaired(ctx, base, head, slices.DeleteFunc(slices.Clone(findings), func(f check.Finding) bool { return !head.Has(f.Path) }))
 }
 

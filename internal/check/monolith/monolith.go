@@ -58,12 +58,7 @@ func run(ctx context.Context, pass *check.Pass) error {
 		if err != nil {
 			return err
 		}
-		inFunctions := 0
-		for _, def := range o.Definitions {
-			inFunctions += def.Lines
-		}
-		// A file that is mostly tables or types reads no better in pieces.
-		if o.Lines <= pass.Thresholds[mostLines] || inFunctions*2 < o.Lines {
+		if o.Lines <= pass.Thresholds[mostLines] || isTable(o) {
 			return nil
 		}
 		longest := slices.MaxFunc(o.Definitions, func(a, b outline.Definition) int { return cmp.Compare(a.Lines, b.Lines) })
@@ -71,6 +66,18 @@ func run(ctx context.Context, pass *check.Pass) error {
 			"%d lines of code in one file; its longest function is %s (line %d), with %d", o.Lines, longest.Name, longest.Line, longest.Lines)})
 		return nil
 	})
+}
+
+// isTable reports whether a file is mostly data and types, or the same few
+// methods over and over. Neither reads any better in pieces.
+func isTable(o outline.Outline) bool {
+	lines, functions, names := 0, 0, map[string]bool{}
+	for _, def := range o.Definitions {
+		if def.Lines > 0 {
+			lines, functions, names[def.Bare()] = lines+def.Lines, functions+1, true
+		}
+	}
+	return lines*2 < o.Lines || len(names)*10 < functions
 }
 
 func longFiles(ctx context.Context, pass *check.Pass) (long []string, err error) {

@@ -31,7 +31,7 @@ func readModules(ctx context.Context, t *tree.Tree) ([]module, error) {
 		// Other tools use the name too, and what is not in this form declares nothing.
 		_ = yaml.Unmarshal(content, &file)
 		for name, m := range file.Modules {
-			if tests := patterns(&m.Tests); len(tests) > 0 {
+			if tests := patterns(&m.Tests); len(tests) > 0 && !m.Code.IsZero() {
 				modules = append(modules, module{name, patterns(&m.Code), tests, m.Tests.Line})
 			}
 		}
