@@ -3,37 +3,87 @@ package cli
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/dojo/dojo/internal/git"
+	"github.com/dojo/dojo/internal/project"
 	"github.com/dojo/dojo/internal/status"
 	"github.com/dojo/dojo/internal/task"
 )
 
 func (s *session) newStatus() *cobra.Command {
 	return &cobra.Command{
-		Use:   "status",
+		Use:   "status [@project]",
 		Short: "Show where things stand, and the next step",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return s.status(cmd.Context()) },
+		Args:  cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return s.status(cmd.Context())
+			}
+			id := strings.TrimPrefix(args[0], "@")
+			if err := project.CheckName(id); err != nil {
+				return err
+			}
+			return s.statusOf(cmd.Context(), id)
+		},
 	}
 }
 
-func (s *session) status(ctx context.Context) error {
-	overview, err := s.app.Status(ctx)
+func (s *session) status(ctx context.Context) error { return s.statusOf(ctx, "") }
+
+func (s *session) statusOf(ctx context.Context, id string) error {
+	overview, err := s.app.Status(ctx, id)
 	if err != nil {
 		return err
 	}
 	s.show(overview, func(p *printer) {
-		if overview.Repository == nil {
-			p.linef("This is not a git repository. Run dojo in one, or see it work in a temporary one.")
-		} else {
+		if overview.Project != nil {
+			p.project(overview.Project, overview.Next)
+		}
+		switch {
+		case overview.Repository != nil && overview.Project != nil:
+			p.blank()
 			p.repository(overview.Repository)
+		case overview.Repository != nil:
+			p.repository(overview.Repository)
+		case overview.Project == nil:
+			p.linef("This is not a git repository. Run dojo in one, or see it work in a temporary one.")
 		}
 		p.next(overview.Next)
 	})
 	return nil
+}
+
+// project leaves out the project's next step if it is the one that ends the screen.
+func (p *printer) project(v *status.Project, next string) {
+	phase := firstLine(string(v.Phase))
+	if v.Archived {
+		phase += ", archived"
+	}
+	p.linef("%s  %s  %s", p.paint(strong, v.ID), phase, p.paint(quiet, gist(v.Description)))
+	if v.Elsewhere {
+		p.linef("In the repository %s", v.Repository.Root)
+	}
+	tones := map[project.Status]tone{project.Completed: good, project.InProgress: caution, project.Blocked: bad, project.Pending: quiet}
+	var rows [][]painted
+	for _, t := range v.Tracks {
+		rows = append(rows, []painted{
+			"  " + p.paint(strong, gist(t.ID)), p.paint(tones[t.Status], gist(string(t.Status))), p.paint(plain, gist(t.Name)),
+			p.paint(quiet, gist(t.Task)), p.paint(quiet, after(t)),
+		})
+	}
+	p.table(rows)
+	if v.Pending != nil {
+		p.linef("%s %s %s", p.paint(caution, "Pending for a connected agent:"), gist(v.Pending.Skill), p.paint(quiet, gist(v.Pending.Args)))
+	}
+	if len(v.Activity) > 0 {
+		p.linef("Last activity: %s, %s", gist(v.Activity[0].Summary), project.Date(v.Activity[0].Timestamp))
+	}
+	if v.Next != next {
+		p.linef("Its next step: %s", v.Next)
+	}
 }
 
 func (p *printer) repository(r *status.Repository) {

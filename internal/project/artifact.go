@@ -135,7 +135,7 @@ func (p *Project) Read(ref string) (found, content string, _ error) {
 				folder = dir
 			}
 			if content, err := p.folder().read(folder + spelling); !errors.Is(err, fs.ErrNotExist) {
-				return folder + spelling, plain(content), err
+				return folder + spelling, Plain(content), err
 			}
 		}
 	}

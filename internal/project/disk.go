@@ -138,7 +138,7 @@ func (s Store) lock(ctx context.Context) (*flock.Flock, error) {
 	return lock, nil
 }
 
-// plain undoes what an editor may have added to a text.
-func plain(text string) string {
+// Plain removes the byte order mark and carriage returns that an editor may add.
+func Plain(text string) string {
 	return strings.ReplaceAll(strings.TrimPrefix(text, bom), "\r\n", "\n")
 }

@@ -124,7 +124,7 @@ func (s Store) List(all bool) (Listing, error) {
 		}
 		// The index only copies the phase. Looking it up costs a tenth of decoding the state.
 		text, _ := s.folder(entry.ID).read(stateFile) // load gives the cause below
-		if phase := gjson.Get(text, "phase"); phase.Str != "" && gjson.Valid(plain(text)) {
+		if phase := gjson.Get(text, "phase"); phase.Str != "" && gjson.Valid(Plain(text)) {
 			entry.Phase = Phase(phase.Str)
 		} else if _, err := s.load(entry); err != nil {
 			s.Warn(err.Error())
@@ -134,10 +134,25 @@ func (s Store) List(all bool) (Listing, error) {
 	return listing, nil
 }
 
-// Has reports whether there is a project of that name, archived or not.
-func (s Store) Has(name string) bool {
+// Mention splits a command's words into the project that an @name among them
+// means, or "", and the rest. A word like @types/node is never a project, and
+// one in mid-sentence is only if that project exists.
+func (s Store) Mention(words []string) (id string, rest []string, _ error) {
 	ix, err := s.index()
-	return err == nil && ix.entry(name) != nil
+	if err != nil {
+		return "", nil, err
+	}
+	for i, word := range words {
+		name, marked := strings.CutPrefix(word, "@")
+		if !marked || CheckName(name) != nil || ix.entry(name) == nil && i > 0 && i < len(words)-1 {
+			rest = append(rest, word)
+		} else if id != "" && id != name {
+			return "", nil, fault.Input("usage", "both @%s and @%s name a project: give one", id, name)
+		} else {
+			id = name
+		}
+	}
+	return id, rest, nil
 }
 
 // Archive puts a project away, or brings it back. Its files stay as they are.

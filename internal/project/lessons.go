@@ -18,7 +18,7 @@ const (
 
 // LessonsIn returns the list items under a retrospective's "Lessons" heading, and whether it has one.
 func LessonsIn(retro string) (lessons []string, found bool) {
-	section := regexp.MustCompile(`(?ims)^#+[ \t]+lessons\b[^\n]*$(.*?)(?:^#+[ \t]|\z)`).FindStringSubmatch(plain(retro))
+	section := regexp.MustCompile(`(?ims)^#+[ \t]+lessons\b[^\n]*$(.*?)(?:^#+[ \t]|\z)`).FindStringSubmatch(Plain(retro))
 	if section == nil {
 		return nil, false
 	}
@@ -64,7 +64,7 @@ func (s Store) Lessons(repo *git.Repo) (string, error) {
 		if err != nil {
 			s.Warn("the lessons of " + entry.ID + " are left out: " + err.Error())
 		} else if p.In(repo) {
-			lines = append(lines, strings.Split(regexp.MustCompile(`(?ms:<!--.*?-->)|(?m:^#+ .*)`).ReplaceAllString(plain(text), ""), "\n")...)
+			lines = append(lines, strings.Split(regexp.MustCompile(`(?ms:<!--.*?-->)|(?m:^#+ .*)`).ReplaceAllString(Plain(text), ""), "\n")...)
 		}
 	}
 	var kept string

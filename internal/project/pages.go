@@ -12,13 +12,13 @@ import (
 // there is none. change works in plain lines; the page keeps its BOM and CRLFs.
 func (p *Project) revise(name, fresh string, change func(text string) string) error {
 	saved, err := p.current(name)
-	text := plain(saved)
+	text := Plain(saved)
 	if errors.Is(err, fs.ErrNotExist) {
 		text = fresh
 	} else if err != nil {
 		return err
 	}
-	if text = change(text); text == plain(saved) {
+	if text = change(text); text == Plain(saved) {
 		return nil
 	}
 	if strings.Contains(saved, "\r\n") {
@@ -46,7 +46,7 @@ func appendNew(text, line string) string {
 func (p *Project) stageOverview(before Phase) error {
 	const heading = "## Activity Log"
 	created, phase := Date(p.Meta.CreatedAt), "**Phase:** "+Line(string(p.Phase))
-	intro := strings.TrimSpace("# " + p.ID + "\n\n" + plain(p.Meta.Description))
+	intro := strings.TrimSpace("# " + p.ID + "\n\n" + Plain(p.Meta.Description))
 	fresh := fmt.Sprintf("%s\n\n%s\n**Created:** %s\n\n---\n\n%s\n\n- %[3]s — Project created\n", intro, phase, created, heading)
 	return p.revise("PROJECT.md", fresh, func(text string) string {
 		// The description may have lines that look like dojo's own.

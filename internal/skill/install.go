@@ -14,6 +14,7 @@ import (
 
 	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/proc"
+	"github.com/dojo/dojo/internal/project"
 )
 
 // Folder returns where an agent CLI looks for skills: in the repository at root, or for the user if root is "".
@@ -53,7 +54,7 @@ func seal(text string) string {
 }
 
 func untouched(file string) bool {
-	file = strings.ReplaceAll(strings.TrimPrefix(file, "\ufeff"), "\r\n", "\n")
+	file = project.Plain(file)
 	text, _, _ := strings.Cut(file, sealMark)
 	return seal(text) == file
 }

@@ -21,7 +21,7 @@ type Output struct {
 
 // Parse checks what a model wrote for p, which may be nil. The error says what to repair.
 func (s Skill) Parse(text string, p *project.Project) (Output, error) {
-	text = strings.TrimSpace(strings.ReplaceAll(strings.TrimPrefix(strings.ToValidUTF8(text, "\ufffd"), "\ufeff"), "\r\n", "\n")) + "\n"
+	text = strings.TrimSpace(project.Plain(strings.ToValidUTF8(text, "\ufffd"))) + "\n"
 	_, hasLessons := project.LessonsIn(text)
 	switch {
 	case len(text) > project.MaxArtifact:

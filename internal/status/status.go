@@ -12,8 +12,7 @@ import (
 
 // An Overview is where things stand, and what to do next.
 type Overview struct {
-	// Project is the active project, of which there is none.
-	Project    *struct{}   `json:"project"`
+	Project    *Project    `json:"project"`
 	Repository *Repository `json:"repository"`
 	// Next is the most useful command to run.
 	Next string `json:"next"`
@@ -70,5 +69,10 @@ func (r *Repository) next() string {
 	case r.Tasks[task.Pending] > 0 || r.LastScan != nil && len(r.LastScan.Held) > 0:
 		return "dojo work"
 	}
-	return "dojo check"
+	return idleNext
 }
+
+// idleNext is the next step in a repository where nothing waits.
+const idleNext = "dojo check"
+
+func (r *Repository) idle() bool { return r.next() == idleNext }

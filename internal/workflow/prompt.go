@@ -1,11 +1,17 @@
 package workflow
 
 import (
+	"bytes"
 	"context"
 	_ "embed"
 	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
 	"strings"
 	"text/template"
+	"unicode/utf8"
 
 	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/project"
@@ -79,6 +85,27 @@ func (r *Runner) readRepository(ctx context.Context, b *briefing) (err error) {
 	files, err := r.Repo.List(ctx, "ls-files", "-z")
 	b.Files = project.Clip(strings.Join(files, "\n"), maxFiles)
 	return err
+}
+
+// Attach adds a text file to the context.
+func (req *Request) Attach(path string) error {
+	f, err := os.Open(path)
+	if err != nil {
+		return fault.Input("usage", "cannot give the skill that file: %w", err)
+	}
+	defer f.Close()
+	content, err := io.ReadAll(io.LimitReader(f, MaxContext+1))
+	switch {
+	case err != nil:
+		return fault.Input("usage", "cannot give the skill that file: %w", err)
+	case len(req.Context)+len(content) > MaxContext:
+		return fault.Input("limit", "with %s, the skill's files pass the limit of %d bytes", path, MaxContext)
+	case !utf8.Valid(content) || bytes.ContainsRune(content, 0):
+		return fault.Input("usage", "%s is not UTF-8 text", path)
+	}
+	req.Context += fmt.Sprintf("\n<file name=%q>\n%s\n</file>", filepath.Base(path), strings.TrimSpace(project.Plain(string(content))))
+	req.attached = append(req.attached, path)
+	return nil
 }
 
 // earlier returns the result that is to be revised, with any edits that the user has made to it.

@@ -43,6 +43,8 @@ type Request struct {
 	Text, Revise string
 	// Context is more for the skill to know, such as a track or a record.
 	Context string
+
+	attached []string
 }
 
 // A Result is what a run yielded.
@@ -60,6 +62,8 @@ type Result struct {
 	Tracks  []project.Track `json:"tracks"`
 	Verify  project.Verify  `json:"verify,omitzero"`
 	CostUSD *float64        `json:"cost_usd"`
+	// Next is the command that usually follows in the project.
+	Next string `json:"-"`
 	// Failures says why models that were asked earlier gave nothing.
 	Failures []string `json:"-"`
 }
@@ -129,7 +133,7 @@ func (r *Runner) Run(ctx context.Context, req Request) (Result, error) {
 	result.Pending = errors.Is(err, llm.ErrNoModel)
 	switch {
 	case result.Pending && req.Project == nil:
-		return result, fault.Input("model", "%s needs an agent CLI or a model, and there is no project to leave the request in. %s", req.Skill.Name, r.Client.Hint)
+		return Result{}, fault.Input("model", "%s needs an agent CLI or a model, and there is no active project (`dojo init NAME`) to leave the request in. %s", req.Skill.Name, r.Client.Hint)
 	case req.Project == nil || result.Text == "" && !result.Pending:
 		return result, err
 	case result.Pending:
@@ -145,17 +149,21 @@ func (r *Runner) Run(ctx context.Context, req Request) (Result, error) {
 		return err
 	})
 	if saveErr == nil {
-		result.Project, result.Phase, result.Path = p.ID, p.Phase, path
+		result.Project, result.Phase, result.Path, result.Next = p.ID, p.Phase, path, p.Next()
 	}
 	return result, errors.Join(err, saveErr)
 }
 
 // Args words the request for a connected agent.
 func (req Request) Args() string {
-	if req.Revise == "" {
-		return req.Text
+	args := req.Text
+	if req.Revise != "" {
+		args += "\nRevise the last result: " + req.Revise
 	}
-	return strings.TrimSpace(req.Text + "\nRevise the last result: " + req.Revise)
+	for _, file := range req.attached {
+		args += "\nRead the file " + file
+	}
+	return strings.TrimSpace(args)
 }
 
 func save(p *project.Project, req Request, result Result, now time.Time) (string, error) {
