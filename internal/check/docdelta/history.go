@@ -1,0 +1,156 @@
+package docdelta
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/dojo/dojo/internal/chain"
+	"github.com/dojo/dojo/internal/git"
+	"github.com/dojo/dojo/internal/link"
+	"github.com/dojo/dojo/internal/syntax"
+	"github.com/dojo/dojo/internal/tree"
+)
+
+// A query asks whether the code had some symbols when a document first named them.
+type query struct {
+	doc     string
+	symbols []string
+	dir     string // where to search, or "" for the files that changed with the document
+}
+
+// newQuery chooses the widest directory above a document that is small enough to search in many commits.
+func newQuery(t *tree.Tree, name string, mentions []link.Mention, mostFiles int) query {
+	q := query{doc: name}
+	for _, m := range mentions {
+		q.symbols = append(q.symbols, m.Text)
+	}
+	slices.Sort(q.symbols)
+	q.symbols = slices.Compact(q.symbols)
+	for dir := name; dir != "."; {
+		dir = path.Dir(dir)
+		files := t.Under(dir)
+		if len(files) <= mostFiles && slices.ContainsFunc(files, func(f tree.File) bool { return chain.IsSource(f.Path) }) {
+			q.dir = dir
+		}
+	}
+	return q
+}
+
+// A loss is a symbol that a file declared, on a line, in the commit in which a document first named it.
+type loss struct{ Doc, Symbol, Commit, Path, Line string }
+
+// search walks the documents' history once, and searches each commit once for all that it introduced.
+func search(ctx context.Context, t *tree.Tree, queries []query) ([]loss, error) {
+	var docs []string
+	for _, q := range queries {
+		docs = append(docs, q.doc)
+	}
+	revisions, err := t.Revisions(ctx, 0, docs...)
+	if err != nil {
+		return nil, err
+	}
+	type place struct{ commit, dir string }
+	batches := map[place][]loss{}
+	for _, q := range queries {
+		versions := slices.DeleteFunc(slices.Clone(revisions), func(r git.Revision) bool { return r.Path != q.doc || r.New == "" })
+		read := map[int][]byte{}
+		for _, word := range q.symbols {
+			lacking := sort.Search(len(versions), func(i int) bool {
+				if read[i] == nil && err == nil {
+					read[i], err = t.Version(ctx, versions[i].New)
+				}
+				return !bytes.Contains(read[i], []byte(word))
+			})
+			if err != nil {
+				return nil, err
+			} else if lacking > 0 {
+				at := place{versions[lacking-1].Commit, q.dir}
+				batches[at] = append(batches[at], loss{Doc: q.doc, Symbol: word, Commit: at.commit})
+			}
+		}
+	}
+	var losses []loss
+	for at, batch := range batches {
+		var words []string
+		for _, l := range batch {
+			words = append(words, l.Symbol)
+		}
+		matches, err := t.Grep(ctx, at.commit, at.dir, words)
+		if err != nil {
+			return nil, err
+		}
+		for _, l := range batch {
+			if i := slices.IndexFunc(matches, func(m git.Match) bool { return declares(m, l.Symbol) }); i >= 0 {
+				l.Path, l.Line = matches[i].Path, matches[i].Text
+				losses = append(losses, l)
+			}
+		}
+	}
+	return losses, nil
+}
+
+// declaration matches a line, with § for a name, that declares the name. Mere
+// use shows nothing: the name may be a dependency's, which still has it.
+var declaration = regexp.MustCompile(`^(?:[a-z()]+ )*(?:func(?: \([^)]*\))?|def|fn|function\*?|class|type|interface|struct|enum|trait|macro_rules!) §` +
+	`|^(?:export|pub) (?:const|let|var|static) §|^(?:const|var) § (?:\w+ )?= [^r]|^(?:public|protected) [\w<>\[\]?,. ]+ §\s*[(=;]`)
+
+// constant matches the assignment that declares a constant in Python, or in a group in Go.
+var constant = regexp.MustCompile(`^[A-Z]\w+(?::? [\w.\[\]]+)?\s+= `)
+
+func declares(m git.Match, word string) bool {
+	ext := path.Ext(m.Path)
+	return syntax.Known(m.Path) && !tree.IsFixture(m.Path) && (declaration.MatchString(strings.Replace(m.Text, word, "§", 1)) ||
+		(ext == ".py" || ext == ".go") && strings.HasPrefix(m.Text, word) && constant.MatchString(m.Text))
+}
+
+// heir returns the name that a lost symbol has now, or "": the one kindred name
+// that is new to the file and is declared by the very same line.
+func (l loss) heir(ctx context.Context, t *tree.Tree) (string, error) {
+	before, after, _ := strings.Cut(l.Line, l.Symbol)
+	heirs, err := tree.Derive(ctx, t, l.Path, "heirs "+l.Symbol+" "+l.Line, func(src []byte) ([]string, error) {
+		var heirs []string
+		for line := range strings.Lines(string(src)) {
+			rest, starts := strings.CutPrefix(strings.TrimSpace(line), before)
+			if name, ends := strings.CutSuffix(rest, after); starts && ends && link.IsCompound(name) && link.Akin(name, l.Symbol) {
+				heirs = append(heirs, strings.Clone(name))
+			}
+		}
+		return heirs, nil
+	})
+	if tree.Unreadable(err) {
+		return "", nil
+	} else if len(heirs) == 0 {
+		return "", err
+	}
+	return tree.Recall(t, fmt.Sprint("heir ", l, heirs), func() (string, error) { return l.renamed(ctx, t, heirs) })
+}
+
+// renamed returns the one of some names that came in the commit in which the symbol went.
+func (l loss) renamed(ctx context.Context, t *tree.Tree, names []string) (string, error) {
+	revisions, err := t.Revisions(ctx, 0, l.Path)
+	if err != nil {
+		return "", err
+	}
+	declared := func(src []byte, name string) bool {
+		return bytes.Contains(src, []byte(strings.Replace(l.Line, l.Symbol, name, 1)))
+	}
+	for _, rev := range revisions {
+		before, after, err := t.Versions(ctx, rev)
+		if err != nil {
+			return "", err
+		} else if !declared(before, l.Symbol) {
+			continue
+		}
+		if names = slices.DeleteFunc(slices.Clone(names), func(n string) bool { return declared(before, n) || !declared(after, n) }); len(names) == 1 {
+			return names[0], nil
+		}
+		break
+	}
+	return "", nil
+}

@@ -1,0 +1,77 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Revision is one commit's change to one file.
+type Revision struct {
+	Commit, Subject string
+	// Time is the commit's date, in seconds since 1970.
+	Time int64
+	Path string
+	// Old and New are blobs. One is empty where the file is added or removed.
+	Old, New string
+}
+
+// Revisions lists the changes up to a tip and from a time on, newest first: to
+// the given paths or, with none, to all. Merges are left out and renames are not followed.
+func (r *Repo) Revisions(ctx context.Context, tip string, since int64, paths []string) ([]Revision, error) {
+	fields, err := r.List(ctx, slices.Concat([]string{"log", "--format=%H %ct %s", "--raw", "-z", "--no-abbrev", "--no-renames",
+		"--no-follow", "--root", "--no-merges", "--topo-order", fmt.Sprint("--max-age=", since), tip, "--"}, paths)...)
+	if err != nil {
+		return nil, err
+	}
+	blob := func(mode, id string) string {
+		if mode == ModeAbsent || mode == ModeSubmodule {
+			return ""
+		}
+		return id
+	}
+	var all []Revision
+	var rev Revision
+	for i := 0; i < len(fields); i++ {
+		// Either a commit, or ":oldmode newmode oldobject newobject status" and then a path.
+		line, isChange := strings.CutPrefix(strings.TrimLeft(fields[i], "\n"), ":")
+		switch parts := strings.SplitN(line, " ", 3); {
+		case isChange && i+1 < len(fields):
+			i++
+			meta := strings.Fields(line)
+			rev.Path, rev.Old, rev.New = fields[i], blob(meta[0], meta[2]), blob(meta[1], meta[3])
+			all = append(all, rev)
+		case len(parts) == 3:
+			rev.Commit, rev.Subject = parts[0], parts[2]
+			if rev.Time, err = strconv.ParseInt(parts[1], 10, 64); err != nil {
+				return nil, fmt.Errorf("reading the date of %s: %w", Short(rev.Commit), err)
+			}
+		}
+	}
+	return all, nil
+}
+
+// Touched lists the paths that a commit changed.
+func (r *Repo) Touched(ctx context.Context, commit string) ([]string, error) {
+	return r.List(ctx, "diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only", commit, "--")
+}
+
+// A Match is a line of a file.
+type Match struct{ Path, Text string }
+
+// Grep finds the lines of a commit's text files, under the given paths, that hold one of the words.
+func (r *Repo) Grep(ctx context.Context, commit string, words, paths []string) ([]Match, error) {
+	args := []string{"grep", "-z", "-I", "-F", "-w", "--threads=1", "--no-line-number", "--no-column", "--no-color", "--no-textconv", "-f", "-", commit, "--"}
+	out, err := r.Feed(ctx, []byte(strings.Join(words, "\n")), slices.Concat(args, paths)...)
+	if Exited(err, 1) {
+		return nil, nil
+	}
+	var matches []Match
+	for line := range strings.Lines(string(out)) {
+		name, text, _ := strings.Cut(strings.TrimPrefix(line, commit+":"), "\x00")
+		matches = append(matches, Match{name, strings.TrimSpace(text)})
+	}
+	return matches, err
+}

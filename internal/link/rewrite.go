@@ -1,0 +1,110 @@
+package link
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/tree"
+)
+
+// A Rewrite is a document before and after a change that is said to bring it up to date.
+type Rewrite struct{ Before, After string }
+
+// RewriteOf reads a document in both trees.
+func RewriteOf(ctx context.Context, base, head *tree.Tree, name string) (Rewrite, error) {
+	before, err := base.Read(ctx, name)
+	if err != nil {
+		return Rewrite{}, err
+	}
+	after, err := head.Read(ctx, name)
+	return Rewrite{string(before), string(after)}, err
+}
+
+var (
+	sentenceEnd = regexp.MustCompile(`[.!?]\s+|\r?\n`)
+	htmlComment = regexp.MustCompile(`(?s)<!--.*?-->`)
+)
+
+// sentences cuts the text that readers see at full stops and line breaks.
+func sentences(text string) []string {
+	return sentenceEnd.Split(htmlComment.ReplaceAllString(text, ""), -1)
+}
+
+// Added returns the sentences that the change brought.
+func (r Rewrite) Added() []string { return Without(sentences(r.After), sentences(r.Before)) }
+
+// Objections judges findings whose keys are stale terms, as a [check.Judge] does.
+func (r Rewrite) Objections(findings []check.Finding) []string {
+	var terms, reasons []string
+	for _, f := range findings {
+		terms = append(terms, f.Key)
+	}
+	for _, term := range terms {
+		reasons = append(reasons, r.object(term, terms))
+	}
+	return reasons
+}
+
+func (r Rewrite) object(term string, all []string) string {
+	exact := regexp.MustCompile(`(?:^|[^\w/-])` + regexp.QuoteMeta(term) + `(?:$|[^\w:-]|:\W)`)
+	asked := len(slices.DeleteFunc(slices.Clone(all), func(other string) bool { return other != term }))
+	if len(exact.FindAllString(r.Before, -1))-len(exact.FindAllString(r.After, -1)) < asked {
+		return term + " is still there, only silenced, hidden or explained away: correct it"
+	}
+	var own, others []string
+	for _, s := range Without(sentences(r.Before), sentences(r.After)) {
+		if slices.ContainsFunc(all, func(stale string) bool { return strings.Contains(s, stale) }) {
+			own = append(own, Words(s)...)
+		} else {
+			others = append(others, Words(s)...)
+		}
+	}
+	switch added := Words(strings.Join(r.Added(), " ")); {
+	case len(Without(others, added)) > 2*len(own) && Kept(others, added) < 0.5:
+		return term + " went together with the text around it: change only what is no longer true"
+	case 3*len(Without(added, others)) < max(len(own), 1):
+		return term + " was deleted with its sentence: say what is true now"
+	}
+	return ""
+}
+
+// Tells reports whether some words have one, other than a filler, in common with their subject.
+func Tells(words, subject []string) bool {
+	return slices.ContainsFunc(words, func(w string) bool {
+		return len(w) > 2 && !strings.Contains(filler, " "+w+" ") && slices.Contains(subject, w)
+	})
+}
+
+// Thin says why a new document is not worth reading, in words that follow its name, or returns "".
+func Thin(ctx context.Context, base, head *tree.Tree, name string) (string, error) {
+	const fewestWords, mostAlike = 10, 0.8
+	src, err := head.Read(ctx, name)
+	if tree.Unreadable(err) {
+		return "is missing", nil
+	} else if err != nil {
+		return "", err
+	}
+	body := func(src []byte) []string { return Words(string(notText.ReplaceAll(src, []byte(" ")))) }
+	words := body(src)
+	if head.Opaque(name) || len(words) < fewestWords || !substantial(src, name) || 20*len(promise.FindAll(src, -1)) > len(words) {
+		return "is empty or only a placeholder", nil
+	}
+	dir := name[:strings.LastIndexByte(name, '/')+1]
+	for _, f := range head.Files() {
+		near := !base.Has(f.Path) || strings.HasPrefix(f.Path, dir) || tree.IsGuide(f.Path)
+		if f.Path == name || !near || !tree.IsProse(f.Path) {
+			continue
+		}
+		other, err := head.Read(ctx, f.Path)
+		if err != nil && !tree.Unreadable(err) {
+			return "", err
+		}
+		if Likeness(words, body(other)) >= mostAlike {
+			return "says the same as " + f.Path, nil
+		}
+	}
+	return "", nil
+}
