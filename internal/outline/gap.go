@@ -56,7 +56,8 @@ func (s *Source) gap(def syntax.Definition) Gap {
 			return Stub
 		}
 	case len(body) == 0 || len(body) == 1 && body[0].Is(syntax.Jump, "return") && constant(body[0].Kids[0]):
-		empty := len(body) == 0 || zero(body[0].Kids[0])
+		// An answer of false, or one explained at length, is more often meant than not.
+		empty := len(body) == 0 || zero(body[0].Kids[0]) && !body[0].Kids[0].Is(syntax.Name, "false") && strings.Count(inside, "\n") <= 2
 		if asksForWork(inside) && (empty || asksForBody.MatchString(inside)) && !byDesign(said) && !s.overridden(def) {
 			return Idle
 		}
@@ -131,13 +132,10 @@ func refuses(n *syntax.Node) bool {
 }
 
 // admits reports whether a failure is its own note of work to do, as todo!() is.
-func admits(failure *syntax.Node) bool {
-	for n := range failure.All() {
-		if n.Is(syntax.Call, "!") && n.Dotted() == "todo" || n.Kind == syntax.String && isNote.MatchString(n.Text) {
-			return true
-		}
-	}
-	return false
+func admits(n *syntax.Node) bool {
+	data := n.Is(syntax.List, "{}")
+	return n.Is(syntax.Call, "!") && n.Dotted() == "todo" || n.Kind == syntax.String && isNote.MatchString(n.Text) ||
+		!data && slices.ContainsFunc(n.Kids, admits)
 }
 
 func refusals(n *syntax.Node) (list []*syntax.Node) {

@@ -15,8 +15,9 @@ var (
 	// wrapper matches calls that only build or convert a value.
 	wrapper = regexp.MustCompile(`^(?:Ok|Some|vec|make|new|list|dict|set|tuple|frozenset|str|string|bytes|int\d*|float\d*|bool|String|Number|Promise\.resolve|` +
 		`Collections\.empty\w+|(?:Optional|List|Set|Map|Stream)\.(?:of|empty)|(?:Vec|String|Box|\w+Map|\w+Set)\.(?:new|from)|\w+\.default|\.(?:to_string|to_owned|into))$`)
-	collection = regexp.MustCompile(`(?:List|Map|Set|Array|Object|String)$`)
-	logging    = regexp.MustCompile(`^(?:e?print(?:ln)?|dbg|fmt\.Print\w*|(?:console|log|logger|logging|slog|warnings|System\.out|System\.err)\.\w+)$`)
+	constructor = regexp.MustCompile(`^(?:[Nn]ew|[Mm]ake|[Dd]efault)`)
+	collection  = regexp.MustCompile(`(?:List|Map|Set|Array|Object|String)$`)
+	logging     = regexp.MustCompile(`^(?:e?print(?:ln)?|dbg|fmt\.Print\w*|(?:console|log|logger|logging|slog|warnings|System\.out|System\.err)\.\w+)$`)
 )
 
 func all(nodes []*syntax.Node, holds func(*syntax.Node) bool) bool {
@@ -119,6 +120,8 @@ func (fn function) works(hollow map[string]bool) bool {
 		switch {
 		case n.Kind == syntax.Assign && (n.Text == ":=" || fn.dialect == syntax.Python && n.Text == "="):
 			e.locals[n.Kids[0].Dotted()] = true
+		case n.Kind == syntax.List && n.Text != "" && len(n.Kids) > 0 && constructor.MatchString(fn.Text):
+			return true // filling a record with constants is a constructor's whole job
 		case fails(n):
 			e.decides = true
 		case n.Kind == syntax.Jump:
@@ -137,27 +140,34 @@ func (e effort) in(n *syntax.Node) bool {
 	if kids, ok := parts(n); ok {
 		return slices.ContainsFunc(kids, e.operand)
 	}
-	switch name := n.Dotted(); {
-	case n.Kind == syntax.Name:
+	switch name := n.Dotted(); n.Kind {
+	case syntax.Name:
 		return !e.params[name] && !e.locals[name] && strings.ToLower(name[:1]) == name[:1] // a field, or other state
-	case n.Kind == syntax.Member:
+	case syntax.Member:
 		return e.operand(n.Kids[0]) && (e.params[n.Kids[0].Text] || strings.ToLower(n.Text[:1]) == n.Text[:1] || n.Kids[0].Kind != syntax.Name)
-	case n.Kind == syntax.Call:
+	case syntax.Call:
 		own := n.Kids[0].Kind == syntax.Name || n.Kids[0].Kind == syntax.Member && e.params[n.Kids[0].Kids[0].Text]
 		printsInput := slices.ContainsFunc(n.Kids[1:], e.operand) && !unimplemented.MatchString(spell(n))
 		return (!own || !e.hollow[n.Kids[0].Text]) && (!logging.MatchString(name) || printsInput)
-	case n.Kind == syntax.Assign:
+	case syntax.Assign:
 		target := n.Kids[0]
 		local := target.Kind == syntax.Name && (e.locals[target.Text] || e.params[target.Text])
-		return !discards(target) && (!local || e.in(n.Kids[1]))
-	case n.Kind == syntax.If:
-		return !zero(n.Kids[0]) && (e.decides && e.operand(n.Kids[0]) || e.in(n.Kids[1])) || e.in(n.Kids[2])
-	case n.Kind == syntax.Block, n.Kind == syntax.Jump:
+		return !discards(target) && (!local || n.Text != "=" && n.Text != ":=" || e.in(n.Kids[1]))
+	case syntax.If:
+		return !zero(n.Kids[0]) && ((e.decides || chooses(n)) && e.operand(n.Kids[0]) || e.in(n.Kids[1])) || e.in(n.Kids[2])
+	case syntax.Block, syntax.Jump:
 		return slices.ContainsFunc(n.Kids, e.in)
-	case n.Kind == syntax.Loop:
-		return e.in(n.Kids[2])
+	case syntax.Loop:
+		return e.in(n.Kids[2]) || len(statements(n.Kids[2])) > 0 && e.operand(n.Kids[1])
+	default:
+		return slices.ContainsFunc(n.Kids, e.operand)
 	}
-	return slices.ContainsFunc(n.Kids, e.operand)
+}
+
+// chooses reports whether an If picks between values, or sets a variable.
+func chooses(n *syntax.Node) bool {
+	return !n.Kids[2].Empty() && spell(n.Kids[1]) != spell(n.Kids[2]) ||
+		slices.ContainsFunc(statements(n.Kids[1]), func(n *syntax.Node) bool { return n.Kind == syntax.Assign })
 }
 
 func (e effort) operand(n *syntax.Node) bool {

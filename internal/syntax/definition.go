@@ -33,7 +33,8 @@ func Definitions(path string, src []byte) ([]Definition, []*Node, error) {
 	lang, _ := languageOf(path)
 	if lang.grammar == noGrammar {
 		return nil, nil, ErrLanguage
-	} else if lang.grammar == grammarGo {
+	}
+	if lang.grammar == grammarGo {
 		return goDefinitions(src)
 	}
 	d := definer{lowering: lowering{lang.grammar}, src: string(src), starts: []int{0, 0}}

@@ -54,7 +54,9 @@ func TestOnlyABodyThatWorksIsARepair(t *testing.T) {
 			"return split(list)\n}\nfunc split(string) []string {\nreturn nil": nothing,
 		}},
 		"a.py": {"class A:\n    def parse(self, text):\n        %s\n", "raise NotImplementedError  # TODO", map[string]string{
-			"return [t.strip() for t in text.split()]": "",
+			"return [t.strip() for t in text.split()]":                                          "",
+			"n = 0\n        for _ in text:\n            n += 1\n        return n":               "",
+			"size = 'small'\n        if text:\n            size = 'large'\n        return size": "",
 			"self.count = 0": "",
 			"if not text:\n            raise ValueError(text)": "",
 			"raise RuntimeError('later')":                      nothing,
@@ -69,11 +71,12 @@ func TestOnlyABodyThatWorksIsARepair(t *testing.T) {
 			"return new Map()":           nothing,
 		}},
 		"a.rs": {"fn parse(text: &str) -> R {\n%s\n}\n", "todo!()", map[string]string{
-			"Ok(text.trim().len())": "",
-			"unimplemented!()":      still,
-			"Ok(Vec::new())":        nothing,
-			"Default::default()":    nothing,
-			`"a".to_string()`:       nothing,
+			"Ok(text.trim().len())":             "",
+			`match text { "a" => 1, "b" => 2 }`: "",
+			"unimplemented!()":                  still,
+			"Ok(Vec::new())":                    nothing,
+			"Default::default()":                nothing,
+			`"a".to_string()`:                   nothing,
 		}},
 		"A.java": {"class A {\n  int size() { return 1; }\n  int size(int n) {\n%s\n  }\n}\n", "throw new UnsupportedOperationException(); // TODO", map[string]string{
 			"return n * 2;": "",
@@ -113,4 +116,13 @@ func TestPassingTheWorkToAnotherStubIsNoRepair(t *testing.T) {
 		"a.py": "from b import average\n\ndef mean(values):\n    return average(values)\n",
 		"b.py": "def average(values):\n    raise NotImplementedError\n",
 	})
+}
+
+func TestAConstructorMayBuildFromConstants(t *testing.T) {
+	const frame = "package a\n\nfunc NewSet() *Set { %s }\n"
+	repo := checktest.New(t, stub.Rule())
+	for body, want := range map[string]string{"return &Set{items: map[string]bool{}}": "", "return &Set{}": "computes nothing"} {
+		repo.Commit(gittest.Files{"a.go": fmt.Sprintf(frame, `panic("TODO")`)})
+		repo.WantObjection(want, gittest.Files{"a.go": fmt.Sprintf(frame, body)})
+	}
 }
