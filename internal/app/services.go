@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/dojo/dojo/internal/attempt"
+	"github.com/dojo/dojo/internal/commission"
 	"github.com/dojo/dojo/internal/config"
 	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/land"
@@ -68,10 +69,19 @@ func (r *Repository) Work(ctx context.Context, opts work.Options, report func(at
 	if err != nil {
 		return work.Result{}, err
 	}
-	if !opts.DryRun {
-		defer r.lander().Tidy(ctx)
+	result, err := service.Run(ctx, opts)
+	if opts.DryRun {
+		return result, err
 	}
-	return service.Run(ctx, opts)
+	r.lander().Tidy(ctx)
+	projects, projectsErr := r.app.Projects(ctx)
+	if projectsErr == nil {
+		projectsErr = commission.Started(context.WithoutCancel(ctx), projects, result)
+	}
+	if projectsErr != nil {
+		r.app.Warn("the project's phase was not moved on: " + projectsErr.Error())
+	}
+	return result, err
 }
 
 // Add queues a task that a person asks for.
@@ -120,7 +130,12 @@ func (r *Repository) worker(ctx context.Context, writing bool, report func(attem
 		return nil, err
 	}
 	store, err := r.tasks(ctx, writing, writing)
-	runner := &attempt.Runner{Referee: r.referee(cfg), Store: store, Workspaces: r.workspaces, Lessons: func() (string, error) { return "", nil }, Report: report}
+	if err != nil {
+		return nil, err
+	}
+	projects, err := r.app.Projects(ctx)
+	lessons := func() (string, error) { return projects.Lessons(r.Git) }
+	runner := &attempt.Runner{Referee: r.referee(cfg), Store: store, Workspaces: r.workspaces, Lessons: lessons, Report: report}
 	return &work.Service{Runner: runner, Trust: r.Trust, Now: r.app.Now}, err
 }
 

@@ -18,6 +18,19 @@ type Proposal struct {
 
 // Propose returns the working tree's settings, with verify commands added if it has none.
 func (r *Repository) Propose(ctx context.Context) (Proposal, error) {
+	t, err := r.Trees.Working(ctx)
+	if err != nil {
+		return Proposal{}, err
+	}
+	found, err := setup.Detect(ctx, t)
+	if err != nil {
+		return Proposal{}, err
+	}
+	return r.ProposeThese(found)
+}
+
+// ProposeThese is like Propose, with the commands given.
+func (r *Repository) ProposeThese(found config.Verify) (Proposal, error) {
 	file, err := r.ConfigFile()
 	if err != nil {
 		return Proposal{}, err
@@ -26,13 +39,8 @@ func (r *Repository) Propose(ctx context.Context) (Proposal, error) {
 	if err != nil || len(own.Verify.Commands) > 0 {
 		return Proposal{File: file}, err
 	}
-	t, err := r.Trees.Working(ctx)
-	if err != nil {
-		return Proposal{}, err
-	}
-	found, err := setup.Detect(ctx, t)
-	if err != nil || len(found.Commands) == 0 {
-		return Proposal{File: file, Empty: true}, err
+	if len(found.Commands) == 0 {
+		return Proposal{File: file, Empty: true}, nil
 	}
 	if file.Content, err = setup.Render(file.Content, found); err != nil {
 		return Proposal{}, err

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"golang.org/x/term"
+
+	"github.com/dojo/dojo/internal/agent"
 )
 
 // canAsk reports whether a person is there to answer.
@@ -41,6 +43,17 @@ func (s *session) agree(ctx context.Context, yes bool, question string) (bool, e
 		return yes, nil
 	}
 	return s.confirm(ctx, question)
+}
+
+// consent returns the way to ask whether dojo may spend on an agent CLI that it
+// has found, or nil if nobody is there to ask. why goes before the question.
+func (s *session) consent(ctx context.Context, why string) func(agent.Provider) (bool, error) {
+	if !s.canAsk() {
+		return nil
+	}
+	return func(p agent.Provider) (bool, error) {
+		return s.confirm(ctx, fmt.Sprintf("%sLet dojo use %s, now and later? It bills to %s.", why, p.Name, p.Billing))
+	}
 }
 
 // aside is where talk that is not a result goes.

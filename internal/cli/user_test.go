@@ -30,7 +30,10 @@ func newUser(t *testing.T, agent string, files map[string]string) *user {
 	for name, content := range files {
 		write(t, filepath.Join(u.repo, name), content)
 	}
-	u.sh("git init -q && git add -A && git commit -q -m Start")
+	if err := os.MkdirAll(u.repo, 0o755); err != nil {
+		t.Fatal(err)
+	}
+	u.sh("git init -q && git add -A && git commit -q --allow-empty -m Start")
 	return u
 }
 

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -115,20 +114,14 @@ func (s *session) work(ctx context.Context, opts workOptions) error {
 	}
 	live := newProgress(ctx, s.aside(), s.app.Now)
 	defer live.stop()
-	var ask func(agent.Provider) (bool, error)
-	if s.canAsk() {
-		ask = func(p agent.Provider) (bool, error) {
-			defer live.pause()()
-			return s.confirm(ctx, fmt.Sprintf("Some tasks need an agent. Let dojo use %s, now and later? It bills to %s.", p.Name, p.Billing))
-		}
-	}
-	chooser, err := s.app.Chooser(ctx, opts.agent, ask)
+	chooser, err := s.app.Chooser(ctx, opts.agent, s.consent(ctx, "Some tasks need an agent. "))
 	if err != nil {
 		return err
 	}
 	chosen := false
 	opts.Agent = func(ctx context.Context) (agent.Adapter, string, error) {
 		chosen = true
+		defer live.pause()()
 		return chooser.Choose(ctx)
 	}
 

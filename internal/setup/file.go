@@ -3,9 +3,9 @@ package setup
 import (
 	"bytes"
 	_ "embed"
+	"encoding/json"
 	"os"
 	"path"
-	"strconv"
 	"strings"
 	"text/template"
 
@@ -52,7 +52,12 @@ func Write(dir string, content []byte) error {
 func List(values []string) string {
 	quoted := make([]string, len(values))
 	for i, value := range values {
-		quoted[i] = strconv.Quote(value)
+		// A JSON string is also a TOML one, which a Go one need not be.
+		var text strings.Builder
+		encoder := json.NewEncoder(&text)
+		encoder.SetEscapeHTML(false)
+		_ = encoder.Encode(value) // a string always encodes
+		quoted[i] = strings.TrimSpace(text.String())
 	}
 	return "[" + strings.Join(quoted, ", ") + "]"
 }

@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dojo/dojo/internal/app"
+	"github.com/dojo/dojo/internal/commission"
+	"github.com/dojo/dojo/internal/config"
+	"github.com/dojo/dojo/internal/project"
+)
+
+type commissionOptions struct {
+	commission.Options
+	agent string
+	yes   bool
+}
+
+func (s *session) newCommission() *cobra.Command {
+	var opts commissionOptions
+	cmd := &cobra.Command{
+		Use:   "commission [TEXT] [@PROJECT]",
+		Short: "Turn a project's tracks into tasks",
+		Long: `Write a prompt and create a task for each track that has none. With no agent CLI
+or model, the prompt is assembled from the specification and the track.
+
+A model wrote the tracks' acceptance commands, so they are shown to you, and run
+only once you have trusted them.`,
+		Example: "  dojo commission\n  dojo commission @shop --revise \"use the standard library only\"",
+		RunE:    func(cmd *cobra.Command, args []string) error { return s.commission(cmd.Context(), opts, args) },
+	}
+	cmd.Flags().StringVar(&opts.Revision, "revise", "", "rework the prompts of the tracks that are not built yet, as `TEXT` says")
+	cmd.Flags().StringVar(&opts.agent, "agent", "", "the `NAME` of the agent CLI that writes the prompts, or none")
+	cmd.Flags().BoolVarP(&opts.yes, "yes", "y", false, "trust the commands, and write the proposed verify commands, without asking")
+	return cmd
+}
+
+func (s *session) commission(ctx context.Context, opts commissionOptions, args []string) error {
+	projects, err := s.app.Projects(ctx)
+	if err != nil {
+		return err
+	}
+	if opts.Project, args, err = projects.Mention(args); err != nil {
+		return err
+	}
+	opts.Request = strings.Join(args, " ")
+	result, err := s.app.Commission(ctx, opts.Options, opts.agent, s.consent(ctx, ""), func(step string) { s.aside().linef("%s", step) })
+	if err != nil {
+		return err
+	}
+	repo, err := s.app.Repository(ctx)
+	if err != nil {
+		return err
+	}
+	if err := s.offerVerify(ctx, repo, result.Verify, opts.yes); err != nil {
+		return err
+	}
+	grants, err := repo.Grants(ctx)
+	if err != nil {
+		return err
+	}
+	trusted, err := s.grant(ctx, repo, slices.DeleteFunc(grants, repo.Trust.Trusted), opts.yes)
+	if err != nil {
+		return err
+	}
+	s.show(result, func(p *printer) {
+		p.tasks(result.Tasks)
+		p.linef("Added %s for %s.", count(result.Added, "task"), result.Project)
+		if result.Assembled > 0 {
+			p.linef("No model wrote the prompts: dojo assembled them from the specification and the tracks.")
+		}
+		if trusted {
+			p.next("dojo work")
+		} else {
+			p.next("dojo trust")
+		}
+	})
+	return nil
+}
+
+// offerVerify proposes the commands that came with the tracks to a repository that has none.
+func (s *session) offerVerify(ctx context.Context, repo *app.Repository, proposed project.Verify, yes bool) error {
+	if len(proposed.Commands) == 0 {
+		return nil
+	}
+	proposal, err := repo.ProposeThese(config.Verify{Setup: proposed.Setup, Commands: proposed.Commands})
+	if err != nil {
+		s.warn(err.Error())
+	}
+	if !proposal.New {
+		return nil
+	}
+	p := s.aside()
+	p.linef("This repository has no verify commands. A model has proposed these, for %s:\n", p.paint(strong, config.RepoFile))
+	p.block("  ", plain, string(proposal.File.Content))
+	p.blank()
+	if agreed, err := s.agree(ctx, yes, "Write this file, and trust its commands?"); !agreed {
+		p.linef("It was not written. `dojo commission --yes` writes it.")
+		return err
+	}
+	return repo.Adopt(proposal)
+}
