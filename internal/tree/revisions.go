@@ -45,7 +45,7 @@ func (t *Tree) Versions(ctx context.Context, rev git.Revision) (before, after []
 
 // Grep finds the lines that held any of the words in a past commit, outside
 // vendored and built files. It searches a directory or, given "", the files that
-// the commit changed. In a partial clone it finds nothing where a blob is missing.
+// the commit changed. It finds nothing where the clone lacks a blob.
 func (t *Tree) Grep(ctx context.Context, commit, dir string, words []string) ([]git.Match, error) {
 	// A commit that changes more files than this is an import or a reformatting.
 	const most = 300
@@ -59,7 +59,7 @@ func (t *Tree) Grep(ctx context.Context, commit, dir string, words []string) ([]
 		}
 	}
 	matches, err := t.source.repo.Grep(ctx, commit, words, paths)
-	if err != nil && ctx.Err() == nil && t.source.partial(ctx) {
+	if git.Exited(err, 128) {
 		return nil, nil
 	}
 	return slices.DeleteFunc(matches, func(m git.Match) bool { return foreign(m.Path) }), err

@@ -42,7 +42,7 @@ func Rule() check.Rule {
 
 var (
 	// symbol matches a name with any qualifiers before it and arguments after it.
-	symbol = regexp.MustCompile(`^[@~*.]?(?:\w+(?:\.|::|#))*([A-Za-z]\w{3,}[A-Za-z0-9])(?:\(.*\))?$`)
+	symbol = regexp.MustCompile(`^[@~*.]?(?:\w+(?:\.|::|#))*([A-Za-z]\w{3,}[A-Za-z0-9])(?:\(.*)?$`)
 	// record matches the documents that describe another time than the present.
 	record = regexp.MustCompile(`migrat|upgrad|deprecat|breaking|archive|(?:^|[/_-])(?:adrs?|rfcs?|proposals?|plans?|decisions|versioned|v\d[\d.x]*)[/_.-]`)
 )

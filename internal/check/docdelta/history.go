@@ -45,21 +45,44 @@ func newQuery(t *tree.Tree, name string, mentions []link.Mention, mostFiles int)
 // A loss is a symbol that a file declared, on a line, in the commit in which a document first named it.
 type loss struct{ Doc, Symbol, Commit, Path, Line string }
 
-// search walks the documents' history once, and searches each commit once for all that it introduced.
-func search(ctx context.Context, t *tree.Tree, queries []query) ([]loss, error) {
-	var docs []string
+// lineages maps documents to their versions, newest first. The history that all
+// rules share has those in Markdown, and one more walk finds the rest.
+func lineages(ctx context.Context, t *tree.Tree, queries []query) (map[string][]tree.Event, error) {
+	byDoc := map[string][]tree.Event{}
+	var rest []string
 	for _, q := range queries {
-		docs = append(docs, q.doc)
+		if !tree.IsMarkdown(q.doc) {
+			rest = append(rest, q.doc)
+			continue
+		}
+		history, err := t.History(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if byDoc[q.doc], err = history.Lineage(ctx, q.doc); err != nil {
+			return nil, err
+		}
 	}
-	revisions, err := t.Revisions(ctx, 0, docs...)
+	if len(rest) == 0 {
+		return byDoc, nil
+	}
+	revisions, err := t.Revisions(ctx, 0, rest...)
+	for _, r := range revisions {
+		byDoc[r.Path] = append(byDoc[r.Path], tree.Event{Commit: r.Commit, New: r.New})
+	}
+	return byDoc, err
+}
+
+// search finds the commit in which each symbol entered its document, and searches each such commit once.
+func search(ctx context.Context, t *tree.Tree, queries []query) ([]loss, error) {
+	byDoc, err := lineages(ctx, t, queries)
 	if err != nil {
 		return nil, err
 	}
 	type place struct{ commit, dir string }
 	batches := map[place][]loss{}
 	for _, q := range queries {
-		versions := slices.DeleteFunc(slices.Clone(revisions), func(r git.Revision) bool { return r.Path != q.doc || r.New == "" })
-		read := map[int][]byte{}
+		versions, read := byDoc[q.doc], map[int][]byte{}
 		for _, word := range q.symbols {
 			lacking := sort.Search(len(versions), func(i int) bool {
 				if read[i] == nil && err == nil {
@@ -105,7 +128,8 @@ var constant = regexp.MustCompile(`^[A-Z]\w+(?::? [\w.\[\]]+)?\s+= `)
 
 func declares(m git.Match, word string) bool {
 	ext := path.Ext(m.Path)
-	return syntax.Known(m.Path) && !tree.IsFixture(m.Path) && (declaration.MatchString(strings.Replace(m.Text, word, "§", 1)) ||
+	wraps := strings.Contains(m.Text, "."+word) // a dependency's namesake, which outlives the wrapper
+	return !wraps && syntax.Known(m.Path) && !tree.IsFixture(m.Path) && (declaration.MatchString(strings.Replace(m.Text, word, "§", 1)) ||
 		(ext == ".py" || ext == ".go") && strings.HasPrefix(m.Text, word) && constant.MatchString(m.Text))
 }
 

@@ -25,7 +25,14 @@ func Rule() check.Rule {
 		Subject:      "Fix dead links in {path}",
 		Instructions: instructions,
 		DocsOnly:     true,
-		Run:          func(ctx context.Context, pass *check.Pass) error { return link.Report(ctx, pass, link.ToDoc) },
-		Repaired:     check.Judge(link.Judge).Repaired,
+		Run:          run,
+		Repaired:     link.Finder(link.RST).Judge(link.Judge).Repaired,
 	}
+}
+
+func run(ctx context.Context, pass *check.Pass) error {
+	if err := link.Report(ctx, pass, link.ToDoc); err != nil {
+		return err
+	}
+	return link.Finder(link.RST).Report(ctx, pass, link.IsRST, link.ToDoc)
 }

@@ -10,9 +10,11 @@ import (
 	"path"
 	"strings"
 
+	"github.com/dojo/dojo/internal/chain"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/git"
 	"github.com/dojo/dojo/internal/link"
+	"github.com/dojo/dojo/internal/markdown"
 	"github.com/dojo/dojo/internal/syntax"
 	"github.com/dojo/dojo/internal/tree"
 )
@@ -34,12 +36,15 @@ func Rule() check.Rule {
 		Instructions: instructions,
 		DocsOnly:     true,
 		Run:          run,
-		Repaired:     check.Judge(judge).Repaired,
+		Repaired:     link.Finder(references).Judge(judge).Repaired,
 	}
 }
 
 func run(ctx context.Context, pass *check.Pass) error {
 	if err := link.Report(ctx, pass, link.ToSource); err != nil {
+		return err
+	}
+	if err := link.Finder(references).Report(ctx, pass, chain.MayMark, link.ToSource); err != nil {
 		return err
 	}
 	err := pass.Tree.HistoryErr()
@@ -51,6 +56,16 @@ func run(ctx context.Context, pass *check.Pass) error {
 		return nil
 	}
 	return err
+}
+
+// references lists a file's markers, and what it refers to if it is reStructuredText.
+func references(ctx context.Context, t *tree.Tree, name string) ([]markdown.Link, error) {
+	markers, err := chain.Markers(ctx, t, name)
+	if err != nil {
+		return nil, err
+	}
+	files, err := link.RST(ctx, t, name)
+	return append(markers, files...), err
 }
 
 // mayCite leaves out changelogs and upgrade guides, which are right to name the paths of their day.

@@ -13,9 +13,11 @@ import (
 	"github.com/dojo/dojo/internal/tree"
 )
 
+func isPath(f check.Finding) bool { return !link.Owns(f) && !link.IsReference(f) }
+
 func judge(ctx context.Context, base, head *tree.Tree, findings []check.Finding) ([]string, error) {
 	reasons, err := link.Judge(ctx, base, head, findings)
-	if err != nil || !slices.ContainsFunc(findings, func(f check.Finding) bool { return !link.Owns(f) }) {
+	if err != nil || !slices.ContainsFunc(findings, isPath) {
 		return reasons, err
 	}
 	r, err := newRewrite(ctx, base, head, findings[0].Path)
@@ -23,7 +25,7 @@ func judge(ctx context.Context, base, head *tree.Tree, findings []check.Finding)
 		return nil, err
 	}
 	for i, f := range findings {
-		if link.Owns(f) {
+		if !isPath(f) {
 			continue
 		}
 		if reasons[i], err = r.judge(ctx, f.Key, findings); err != nil {

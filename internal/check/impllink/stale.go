@@ -11,6 +11,7 @@ import (
 
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/link"
+	"github.com/dojo/dojo/internal/markdown"
 	"github.com/dojo/dojo/internal/site"
 	"github.com/dojo/dojo/internal/syntax"
 	"github.com/dojo/dojo/internal/tree"
@@ -76,11 +77,16 @@ func staleIn(ctx context.Context, t *tree.Tree, file string) ([]stale, error) {
 	if len(suspects) == 0 {
 		return nil, nil
 	}
+	refs, err := references(ctx, t, file)
+	if err != nil {
+		return nil, err
+	}
 	all, err := passages(ctx, t, file)
 	var found []stale
 	for _, p := range all {
 		for at, word := range paths(p.text) {
-			if s, ok := suspects[word]; ok && p.claims(at, word) {
+			if s, ok := suspects[word]; ok && p.claims(at, word) &&
+				!slices.ContainsFunc(refs, func(r markdown.Link) bool { return r.Start <= p.start+at && p.start+at < r.End }) {
 				s.start, s.passage = p.start+at, p
 				found = append(found, s)
 			}
