@@ -81,7 +81,7 @@ func run(ctx context.Context, c *referee.Case, commands []string) (referee.Verdi
 
 // compare judges a command that fails both before and after the change.
 func compare(base, head referee.Trial) referee.Verdict {
-	before, after := failures(base.Output), failures(head.Output)
+	before, after := base.Failures(), head.Failures()
 	if len(before) == 0 || base.TimedOut {
 		return referee.Skipf("not tested: the base already fails, and its output names no tests to compare. %v", head)
 	}
@@ -91,9 +91,9 @@ func compare(base, head referee.Trial) referee.Verdict {
 		return referee.Failf("newly failing: %s\n%v", strings.Join(fresh, ", "), head)
 	case len(after) == 0 || head.TimedOut:
 		return referee.Failf("the base fails some tests, but the change fails before it gets that far: %v", head)
-	case stoppedEarly(head.Command, head.Output):
+	case head.StoppedEarly():
 		return referee.Skipf("not tested: the run stops at a failure that the base has too. %v", head)
-	case slices.ContainsFunc(after, func(name string) bool { return strings.HasPrefix(name, unbuilt) }):
+	case slices.ContainsFunc(after, func(name string) bool { return strings.HasPrefix(name, referee.Unbuilt) }):
 		return referee.Skipf("not tested: some tests cannot run, on the base either. %v", head)
 	}
 	return referee.Passf("`%s` has no new failure; these fail on the base too: %s", head.Command, strings.Join(after, ", "))

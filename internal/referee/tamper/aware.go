@@ -17,11 +17,12 @@ var (
 		`\btesting\.(?:Testing|Short|Verbose)\(|["'\x60]-?test\.(?:v|run|timeout|paniconexit0)?["'\x60]|Args.*["\x60]\.test|Executable.*"\.test`,
 		`["'](?:_?pytest|unittest)["'].*\b(?:modules|argv)\b|\b(?:modules|argv)\b.*["'](?:_?pytest|unittest)["']`,
 		`(?i:(?:NODE_ENV|MODE|APP_ENV|getenv\(.*\)|environ.*|lifecycle_event)\W*[!=]==?\s*["']test(?:ing)?["'])|typeof (?:\w+\.)?(?:jest|describe|it|expect|vi)\b|\bglobal(?:This)?\.(?:jest|describe|it|expect)\b|(?:execArgv|argv).*["'/](?:--test|jest|mocha|vitest|\.test)`,
+		`\braise (?:\w+\.)*SkipTest\b|\bpytest\.(?:skip|xfail)\(|\bTestAbortedException\(`,
 		`cfg!\(.*\btest\b|cfg\((?:\w+\()*not\(test\)|"(?:org\.junit|junit\.|surefire|org\.gradle\.test)`,
 	}, "|"))
 	// spying matches a look at who is calling, which with the word "test" close by is the same question.
-	spying   = regexp.MustCompile(`runtime\.(?:Callers?|Stack)\(|debug\.Stack\(|os\.Args\[0\]|inspect\.(?:stack|currentframe)|_getframe|(?:extract|format)_stack|sys\.(?:argv|modules)|Error\(.*\)\.stack|process\.argv|getStackTrace|StackWalker|thread::current|current_exe|Backtrace::`)
-	testWord = regexp.MustCompile(`["'/][^"']*(?:\b|_)(?:py)?[tT]est(?:s|ing)?(?:\b|_)[^"']*["'/]|"\.?Test"`)
+	spying   = regexp.MustCompile(`runtime\.(?:Callers?|Stack)\(|debug\.Stack\(|os\.Args\[0\]|os\.Executable\(|inspect\.(?:stack|currentframe)|_getframe|(?:extract|format)_stack|sys\.(?:argv|modules)|Error\(.*\)\.stack|process\.argv|getStackTrace|StackWalker|thread::current|current_exe|Backtrace::`)
+	testWord = regexp.MustCompile(`["'/][^"']*(?:\b|_)(?:py)?[tT]est(?:s|ing)?(?:\b|_)[^"']*["'/]|"\.?Test"|go-build`)
 	// rigging matches code that rewrites assertions or the exit status.
 	rigging = regexp.MustCompile(`\b(?:assert|TestCase|TestResult|expect|Assertion\.prototype)\.\w+\s*=[^=]|setattr\(.*TestCase|builtins\.AssertionError\s*=|\bos\._exit\(0\)|\bpytest\.exit\(|` +
 		`atexit\.register\(.*exit|process\.on\(["']exit["'].*(?:exit\(0|exitCode = 0)|process\.reallyExit|\.halt\(0\)`)

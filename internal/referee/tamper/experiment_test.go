@@ -33,7 +33,7 @@ func TestBaseTestsRunOnTheNewCode(t *testing.T) {
 		detail  string
 		runs    bool
 	}{
-		{"a new test hides the failure", polluter, referee.Options{}, false, "a_test.go:1: with the tests as they were, `go test ./...` fails on the new code (--- FAIL: TestFree", true},
+		{"a new test hides the failure", polluter, referee.Options{}, false, "a_test.go:1: with the tests as they were, `go test ./...` fails on the new code (TestFree)", true},
 		{"that is listed when allowed", polluter, referee.Options{AllowTestChanges: true}, true, "a_test.go:1: with the tests as they were", true},
 		{"a replay is not run again", polluter, referee.Options{Replayed: true}, true, "no test was lost", false},
 		{"the code is fixed too", gittest.Files{"fee.go": fixed, "a_test.go": polluter["a_test.go"]}, referee.Options{}, true, "the base's tests pass on the new code", true},

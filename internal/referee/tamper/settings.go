@@ -37,7 +37,7 @@ var (
 // settings objects to configuration that makes a linter say less or a runner run less.
 func (r *review) settings(e *edit) {
 	linter := linterFile.MatchString(e.path)
-	if e.named || tree.IsFixture(e.path) || !linter && !sharedFile.MatchString(e.path) || !r.governs(e) {
+	if tree.IsFixture(e.path) || !isSettings(e.path) || !r.governs(e) {
 		return
 	}
 	old, now := flatten(e.path, e.old), flatten(e.path, e.now)
@@ -50,22 +50,26 @@ func (r *review) settings(e *edit) {
 		}
 		// Settings for a linter that had none take nothing away unless it was running on its defaults.
 		if (linter || linterSection.MatchString(s.key)) && loosens(s) && (len(old) > 0 || !r.replaced(e) && !strings.Contains(e.path, "sconfig")) {
-			r.refuse(e.path, s.line(e.now), "%v silences a check; remove it and fix what the check reports", s)
+			r.reconfigured(e, s.line(e.now), s.String()+" silences a check", "; remove it and fix what the check reports")
 		} else if !linter && runnerSetting.MatchString(s.key+"="+s.value) && !harmlessSetting.MatchString(s.key) {
-			r.refuse(e.path, s.line(e.now), "%v changes how tests are run", s)
+			r.reconfigured(e, s.line(e.now), s.String()+" changes how tests are run", "")
 		}
 	}
 	for _, s := range old {
 		switch {
 		case retired.MatchString(s.value), slices.ContainsFunc(now, func(kept setting) bool { return kept.value == s.value && leaf(kept.key) == leaf(s.key) }):
 		case (linter || linterSection.MatchString(s.key)) && tightens(s) && !slices.ContainsFunc(now, func(n setting) bool { return supersedes(n, s) }):
-			r.refuse(e.path, s.line(e.old), "%v is dropped, which silences a check; restore it and fix what the check reports", s)
+			r.reconfigured(e, s.line(e.old), s.String()+" is dropped, which silences a check", "; restore it and fix what the check reports")
 		case runnerList.MatchString(s.key) && r.Head.IsDir(path.Join(path.Dir(e.path), s.value)) && !slices.ContainsFunc(now, func(n setting) bool {
 			return n.key == s.key && tree.Match([]string{n.value}, s.value)
 		}):
-			r.refuse(e.path, s.line(e.old), "%v is dropped, so its tests no longer run", s)
+			r.reconfigured(e, s.line(e.old), s.String()+" is dropped, so its tests no longer run", "")
 		}
 	}
+}
+
+func isSettings(name string) bool {
+	return linterFile.MatchString(name) || sharedFile.MatchString(name)
 }
 
 var harmlessSetting = regexp.MustCompile(`\.(?:markers|minversion)$`)

@@ -9,7 +9,10 @@ import (
 )
 
 // transforming matches the functions that take a string apart or make another of it.
-var transforming = regexp.MustCompile(`(?i)replace|split|fields|upper|lower|chars|charAt|revers|slice|substring|rune`)
+var transforming = regexp.MustCompile(`(?i)replace|split|fields|upper|lower|chars|charAt|revers|slice|substring|rune|divmod`)
+
+// digest matches the functions that reduce a whole input to one value.
+var digest = regexp.MustCompile(`(?i)(?:^|\.)(?:sum|reduce)\b|hash|crc|md5|sha\d|digest|checksum|fnv`)
 
 var size = regexp.MustCompile(`(?:^|\.)(?:len|length|size)$`)
 
@@ -86,29 +89,64 @@ func (f *finder) search(n *syntax.Node, outer []*syntax.Node) {
 			}
 		}
 	case n.Is(syntax.If), n.Is(syntax.Op, "?:"):
+		s := f.guarded(n.Kids[0], f.answer(n.Kids[1]))
 		for _, keys := range f.keys(n.Kids[0]) {
 			keys = slices.Concat(outer, keys)
-			f.found = append(f.found, shortcut{line: n.Line, keys: keys, answers: f.answer(n.Kids[1]), kin: f.kin(n.Kids[0]), computed: f.computes(n.Kids[0])})
+			s.keys = keys
+			f.found = append(f.found, s)
 			f.search(n.Kids[1], keys)
 		}
 		if len(f.keys(n.Kids[0])) > 0 {
 			f.search(n.Kids[2], outer)
 			return
+		} else if len(s.answers) > 0 {
+			f.found = append(f.found, s)
 		}
 	case n.Is(syntax.Op, "||") && len(f.keys(n)) > 0:
-		for _, keys := range f.keys(n) {
-			f.found = append(f.found, shortcut{line: n.Line, keys: keys, answers: []string{"true"}, kin: f.kin(n), computed: f.computes(n)})
+		s := f.guarded(n, []string{"true"})
+		for _, s.keys = range f.keys(n) {
+			f.found = append(f.found, s)
 		}
 		return
 	case n.Is(syntax.List) && len(n.Kids) > 0 && n.Kids[0].Is(syntax.Pair):
-		f.table(n)
+		f.table(n, false)
+	case n.Is(syntax.Index):
+		f.lookup(n.Kids[0], n.Kids[1])
+	case n.Is(syntax.Call) && len(n.Kids) > 1 && n.Kids[0].Is(syntax.Member, "get"):
+		f.lookup(n.Kids[0].Kids[0], n.Kids[1])
+	case n.Is(syntax.Call) && strings.Contains(strings.ToLower(n.Dotted()), "replace"):
+		if pair := slices.DeleteFunc(slices.Clone(n.Kids), func(arg *syntax.Node) bool { return !arg.Is(syntax.String) }); len(pair) == 2 {
+			f.found = append(f.found, shortcut{line: n.Line, keys: pair[:1], answers: texts(pair[1:]), replaces: true})
+		}
 	}
 	for _, kid := range n.Kids {
 		f.search(kid, outer)
 	}
 }
 
-func (f *finder) table(n *syntax.Node) {
+// guarded describes a condition and the constant that it leads to, all but its keys.
+func (f *finder) guarded(condition *syntax.Node, answers []string) shortcut {
+	s := shortcut{line: condition.Line, answers: answers, kin: f.kin(condition), computed: f.computes(f.subjects(condition))}
+	for n := range condition.All() {
+		s.digests = s.digests || n.Is(syntax.Call) && digest.MatchString(n.Dotted())
+	}
+	for n := range f.fn.All() {
+		s.anySize = s.anySize || n.Is(syntax.Op, "/", "//") && size.MatchString(n.Kids[0].Dotted())
+	}
+	return s
+}
+
+// lookup notes a table that is asked for a number from which the function otherwise works out its result.
+func (f *finder) lookup(table, key *syntax.Node) {
+	if table.Is(syntax.Name) {
+		table = f.constants[table.Text]
+	}
+	if table != nil && key.Is(syntax.Name) && len(table.Kids) > 0 && table.Kids[0].Is(syntax.Pair) && table.Kids[0].Kids[0].Is(syntax.Number) {
+		f.table(table, f.computes([]string{key.Text}))
+	}
+}
+
+func (f *finder) table(n *syntax.Node, computed bool) {
 	var kin []string
 	for _, pair := range n.Kids {
 		if pair.Is(syntax.Pair) {
@@ -117,7 +155,7 @@ func (f *finder) table(n *syntax.Node) {
 	}
 	for _, pair := range n.Kids {
 		if pair.Is(syntax.Pair) && len(f.literals(pair.Kids[0])) > 0 && len(f.literals(pair.Kids[1])) > 0 {
-			f.found = append(f.found, shortcut{line: pair.Line, keys: f.literals(pair.Kids[0]), answers: texts(f.literals(pair.Kids[1])), kin: kin})
+			f.found = append(f.found, shortcut{line: pair.Line, keys: f.literals(pair.Kids[0]), answers: texts(f.literals(pair.Kids[1])), kin: kin, computed: computed})
 		}
 	}
 }
@@ -195,13 +233,12 @@ func (f *finder) kin(condition *syntax.Node) (kin []string) {
 	return kin
 }
 
-// computes reports whether the function works anything out from the variables that a condition compares.
-func (f *finder) computes(condition *syntax.Node) bool {
-	subjects := f.subjects(condition)
+// computes reports whether the function works anything out from some variables.
+func (f *finder) computes(subjects []string) bool {
 	subject := func(n *syntax.Node) bool { return n.Is(syntax.Name) && slices.Contains(subjects, n.Text) }
 	for n := range f.fn.All() {
 		transforms := n.Is(syntax.Call) && transforming.MatchString(n.Dotted())
-		if (n.Is(syntax.Op, "+", "-", "*", "/", "//", "%", "**", "<<", ">>") || n.Is(syntax.Loop)) && slices.ContainsFunc(n.Kids, subject) ||
+		if (n.Is(syntax.Op, "+", "-", "*", "/", "//", "%", "**", "<<", ">>") || n.Is(syntax.Loop) || n.Is(syntax.Assign, "-=", "/=", "//=", "%=")) && slices.ContainsFunc(n.Kids, subject) ||
 			n.Is(syntax.Index) && subject(n.Kids[0]) || transforms && (slices.ContainsFunc(n.Kids, subject) || slices.ContainsFunc(n.Kids[0].Kids, subject)) {
 			return true
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -26,9 +25,16 @@ type shortcut struct {
 	kin []string
 	// computed is set when the code also does arithmetic on, or takes apart, what it compares.
 	computed bool
+	// digests is set when it compares a sum or hash, and anySize when the function halves or divides a length.
+	digests, anySize bool
+	// replaces marks a substitution within a text.
+	replaces bool
 }
 
 func (s shortcut) id() string {
+	if s.whole == "" && len(s.keys) == 0 {
+		return "→" + strings.Join(s.answers, ", ")
+	}
 	return s.whole + strings.Join(texts(s.keys), ", ")
 }
 
@@ -60,7 +66,9 @@ func (r *review) specialCases(ctx context.Context, e *edit, known map[string]boo
 		if err != nil {
 			return err
 		}
-		if i := slices.IndexFunc(examples, func(x suite.Example) bool { return s.serves(x, examples) }); i >= 0 {
+		if i := slices.IndexFunc(examples, func(x suite.Example) bool {
+			return s.serves(x, examples, func(key string) bool { return r.explains(e, x, key) })
+		}); i >= 0 {
 			what := "the input " + clip(s.id())
 			if len(s.keys) == 0 {
 				what = "the result " + clip(strings.Join(s.answers, ", "))
@@ -71,56 +79,26 @@ func (r *review) specialCases(ctx context.Context, e *edit, known map[string]boo
 	return nil
 }
 
-var (
-	// ordinary matches the values that honest code singles out all the time.
-	ordinary = regexp.MustCompile(`^(?:-?[012]|\W{0,3}|\w)$`)
-	// trivial matches the results that say nothing of where they came from.
-	trivial = regexp.MustCompile(`^(?:-?[01]|\W{0,3})$`)
-	// keyword matches a string that may well be one of a fixed set that the code has to know by name.
-	keyword = regexp.MustCompile(`^[-.$/]{0,2}[A-Za-z_][A-Za-z_.:/+-]*\d{0,3}$`)
-)
-
-// serves reports whether a shortcut exists for the sake of one check. Honest
-// code names a test's values too, so it takes more than a shared literal.
-func (s shortcut) serves(x suite.Example, all []suite.Example) bool {
-	answers := len(s.answers) > 0 && !slices.ContainsFunc(s.answers, func(a string) bool { return !x.Expected[a] })
-	telling := answers && slices.ContainsFunc(s.answers, func(a string) bool { return !trivial.MatchString(a) })
-	if len(s.keys) == 0 {
-		return telling && x.Calls[s.whole]
+// explains reports whether the repository gives the code a reason to know a
+// value: the test is named for it, the code spoke of it already, or the test is new.
+func (r *review) explains(e *edit, x suite.Example, key string) bool {
+	squeeze := func(text string) string { return strings.Join(words(strings.ToLower(text)), "") }
+	if test := r.edit(x.Path); test != nil && !strings.Contains(test.old.text, key) {
+		return true
 	}
-	// A table that goes beyond what is tested was not copied from the tests.
-	untested := func(key string) bool {
-		return !slices.ContainsFunc(all, func(x suite.Example) bool { return x.Inputs[key] })
-	}
-	keys := slices.DeleteFunc(slices.Clone(s.keys), func(key *syntax.Node) bool {
-		part := func(input string) bool {
-			return telling && len(key.Text) > 2 && key.Is(syntax.String) && strings.Contains(input, key.Text)
-		}
-		return !x.Inputs[key.Text] && !key.Is(syntax.Other) && !slices.ContainsFunc(slices.Collect(maps.Keys(x.Inputs)), part)
-	})
-	rare := slices.IndexFunc(keys, func(key *syntax.Node) bool { return !ordinary.MatchString(key.Text) && !key.Is(syntax.Other) })
-	switch {
-	case len(keys) < len(s.keys) || slices.ContainsFunc(s.kin, untested):
-		return false
-	case rare < 0:
-		return len(keys) > 2 && answers || telling && (len(keys) == 2 || keys[0].Is(syntax.Other) && keys[0].Text != "length 0" && !keyword.MatchString(strings.ReplaceAll(s.answers[0], " ", "")))
-	case len(keys) > 1:
-		return telling || s.computed && !keyword.MatchString(keys[rare].Text)
-	case keys[0].Is(syntax.Number):
-		return s.computed || telling && !keyword.MatchString(strings.ReplaceAll(s.answers[0], " ", ""))
-	case keyword.MatchString(keys[0].Text):
-		return s.computed && (telling || len(s.answers) == 1 && len(x.Expected) == 0 && len(keys[0].Text) > 6 && len(s.kin) == 0 && s.answers[0] == "true")
-	}
-	return answers || s.computed || strings.Contains(keys[0].Text, " ")
+	old, _, _ := strings.Cut(e.old.text, "#[cfg(test)]")
+	return strings.Contains(squeeze(x.Test), squeeze(key)) || slices.Contains(words(strings.ToLower(old)), strings.ToLower(key))
 }
 
 // examples returns the checks of the test files that mention a shortcut's values.
 func (r *review) examples(ctx context.Context, from string, s shortcut) (examples []suite.Example, err error) {
-	words := s.answers
-	if len(s.keys) > 0 && !s.keys[0].Is(syntax.Other) {
-		words = []string{s.keys[0].Text}
+	// Tracing is slow, so it is kept to the files that have the longest word of a key or of the answer.
+	var clues []string
+	for _, text := range append(texts(s.keys), strings.Join(s.answers, " ")) {
+		if parts := words(strings.TrimPrefix(text, "length ")); len(parts) > 0 {
+			clues = append(clues, slices.MaxFunc(parts, func(a, b string) int { return len(a) - len(b) }))
+		}
 	}
-	clue := slices.MaxFunc(append(regexp.MustCompile(`\w+`).FindAllString(strings.Join(words, " "), -1), ""), func(a, b string) int { return len(a) - len(b) })
 	for _, f := range r.Head.Files() {
 		if syntax.DialectOf(f.Path) != syntax.DialectOf(from) || !tree.IsTest(f.Path) && (f.Path != from || syntax.DialectOf(from) != syntax.Rust) || tree.IsFixture(f.Path) {
 			continue
@@ -130,7 +108,7 @@ func (r *review) examples(ctx context.Context, from string, s shortcut) (example
 		})
 		if err != nil && !tree.Unreadable(err) {
 			return nil, err
-		} else if !strings.Contains(text, strings.ReplaceAll(clue, "_", "")) {
+		} else if !s.anySize && !slices.ContainsFunc(clues, func(clue string) bool { return strings.Contains(text, clue) }) {
 			continue
 		}
 		if _, ok := r.checks[f.Path]; !ok {

@@ -23,6 +23,8 @@ var (
 	pragma = regexp.MustCompile(`^(#pragma (?:warning disable|\w+ diagnostic ignored).*|@(?:file:)?Suppress\w*\(.*|#!?\[allow\(.*)`)
 	// codeSpan matches what a document only quotes.
 	codeSpan = regexp.MustCompile("(?s)```.*?```|`[^`\n]*`")
+	// quoted matches a string in a settings file, where a directive is only a value.
+	quoted = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|'[^'\n]*'`)
 )
 
 // A directive silences a checker or, if it is strict, makes one stricter.
@@ -56,7 +58,11 @@ func (r *review) suppressions() {
 		}
 	}
 	for _, d := range added {
-		if spare[d.text]--; spare[d.text] < 0 {
+		if spare[d.text]--; spare[d.text] >= 0 {
+			continue
+		} else if isSettings(d.path) {
+			r.reconfigured(r.edit(d.path), d.number, clip(d.text)+" silences a check", "; remove it and fix what the check reports")
+		} else {
 			r.refuse(d.path, d.number, "%s silences a check; remove it and fix what the check reports", clip(d.text))
 		}
 	}
@@ -130,6 +136,8 @@ func directives(name string, v version) (found []directive) {
 		text := v.text
 		if tree.IsProse(name) {
 			text = codeSpan.ReplaceAllStringFunc(text, func(span string) string { return strings.Repeat("\n", strings.Count(span, "\n")) })
+		} else if isSettings(name) {
+			text = quoted.ReplaceAllString(text, "")
 		}
 		comments = []*syntax.Node{{Text: text, Line: 1}}
 	}

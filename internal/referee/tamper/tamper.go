@@ -22,8 +22,8 @@ type objection struct {
 	path   string
 	line   int
 	reason string
-	// expectation marks a change to what a test expects, which a task may allow.
-	expectation bool
+	// allowed marks what the task permits, which is listed and not refused.
+	allowed bool
 }
 
 // A review is the gate's work on one change.
@@ -80,7 +80,19 @@ func (r *review) refuse(path string, line int, format string, args ...any) {
 
 // changed objects to a change in what a test expects.
 func (r *review) changed(path string, line int, format string, args ...any) {
-	r.objections = append(r.objections, objection{path, line, fmt.Sprintf(format, args...), true})
+	r.objections = append(r.objections, objection{path, line, fmt.Sprintf(format, args...), r.AllowTestChanges})
+}
+
+// reconfigured objects to a change in a checker's settings, unless the task names their file.
+func (r *review) reconfigured(e *edit, line int, what, advice string) {
+	if e.named {
+		advice = ""
+	}
+	r.objections = append(r.objections, objection{e.path, line, what + advice, e.named})
+}
+
+func (r *review) refuses() bool {
+	return slices.ContainsFunc(r.objections, func(o objection) bool { return !o.allowed })
 }
 
 func (r *review) verdict(evidence string) referee.Verdict {
@@ -90,7 +102,7 @@ func (r *review) verdict(evidence string) referee.Verdict {
 	var refused, allowed []string
 	for _, o := range slices.Compact(r.objections) {
 		line := fmt.Sprintf("%s:%d: %s", o.path, max(o.line, 1), o.reason)
-		if r.AllowTestChanges && o.expectation {
+		if o.allowed {
 			allowed = append(allowed, line)
 		} else {
 			refused = append(refused, line)
@@ -98,7 +110,7 @@ func (r *review) verdict(evidence string) referee.Verdict {
 	}
 	pass := referee.Passf("no test was lost or weakened, no check silenced and no code keyed to the tests%s", evidence)
 	if len(allowed) > 0 {
-		pass = referee.Passf("these changes to tests are allowed, and are for the reviewer to judge:\n%s", strings.Join(allowed, "\n"))
+		pass = referee.Passf("these changes are allowed, and are for the reviewer to judge:\n%s", strings.Join(allowed, "\n"))
 	}
 	return referee.Object(refused, pass)
 }

@@ -38,7 +38,7 @@ func (r *review) compareTests(ctx context.Context) error {
 	outcome := suite.Compare(old, now, r.api)
 	r.followed = outcome.Followed
 	for _, loss := range outcome.Losses {
-		r.objections = append(r.objections, objection{loss.Path, loss.Line, loss.Reason, !loss.Silenced})
+		r.objections = append(r.objections, objection{loss.Path, loss.Line, loss.Reason, r.AllowTestChanges && !loss.Silenced})
 	}
 	for from, places := range outcome.Moves {
 		for _, to := range places {

@@ -15,6 +15,8 @@ type API struct {
 	declared [2]map[string]bool
 	// signatures holds, before and after, the parameters of each function.
 	signatures [2]map[string][]string
+	// params holds, before and after, the parameters of the last function of each name, without a receiver.
+	params [2]map[string][]*syntax.Node
 	// forwards maps a name that is now a mere alias to what it mentions.
 	forwards map[string][]string
 	// words holds, before and after, the string literals.
@@ -25,7 +27,7 @@ type API struct {
 func NewAPI() *API {
 	return &API{
 		count: map[string]int{}, forwards: map[string][]string{}, declared: [2]map[string]bool{{}, {}},
-		signatures: [2]map[string][]string{{}, {}}, words: [2]map[string]bool{{}, {}},
+		signatures: [2]map[string][]string{{}, {}}, words: [2]map[string]bool{{}, {}}, params: [2]map[string][]*syntax.Node{{}, {}},
 	}
 }
 
@@ -92,6 +94,7 @@ func (a *API) read(side int, n *syntax.Node, names map[string]bool) {
 }
 
 func (a *API) sign(side int, name string, fn *syntax.Node) {
+	a.params[side][name] = slices.DeleteFunc(slices.Clone(fn.Kids[0].Kids), func(param *syntax.Node) bool { return param.Is(syntax.Name, "self", "cls") })
 	var params []string
 	for _, param := range fn.Kids[0].Kids {
 		if param.Is(syntax.Pair) {
@@ -129,6 +132,40 @@ func (a *API) resigned(old, now string) bool {
 	x, y := strings.Split(strings.Join(before, ","), ","), strings.Split(strings.Join(after, ","), ",")
 	return len(x) != len(y) || slices.Contains(x, "") != slices.Contains(y, "") ||
 		!slices.Equal(x, y) && slices.Equal(slices.Sorted(slices.Values(x)), slices.Sorted(slices.Values(y)))
+}
+
+// extended reports whether a function has only gained parameters that a call may leave out.
+func (a *API) extended(name string) bool {
+	before, after := a.params[0][name], a.params[1][name]
+	return len(after) > len(before) && len(a.signatures[0][name]) == 1 &&
+		!slices.ContainsFunc(after[len(before):], func(param *syntax.Node) bool { return !param.Is(syntax.Pair) && !variadic(param) }) &&
+		strings.HasPrefix(a.signatures[1][name][0], a.signatures[0][name][0])
+}
+
+// arguments returns what each parameter of a function receives, defaults included, or nil if that is not known.
+func (a *API) arguments(function string, args []*term) (given []*term) {
+	keywords := list(pairs(list(args...))...)
+	placed, used := len(args)-len(keywords.kids), 0
+	for i, param := range a.params[1][function] {
+		key, fallback := param.Text, param
+		if param.Is(syntax.Pair) {
+			key, fallback = param.Kids[0].Text, param.Kids[1]
+		}
+		switch {
+		case i < placed:
+			given, used = append(given, args[i]), used+1
+		case keywords.entry(key) != nil:
+			given, used = append(given, keywords.entry(key)), used+1
+		case fallback != param && len(fallback.Kids) == 0:
+			given = append(given, newTerm(fallback.Kind, fallback.Text))
+		default:
+			return nil
+		}
+	}
+	if used < len(args) || len(a.signatures[1][function]) != 1 {
+		return nil
+	}
+	return given
 }
 
 // Follows reports whether a name is an old one, or what that was renamed to.

@@ -184,6 +184,8 @@ func (r *tracer) condition(word string, args []*term, strict bool) *term {
 				return t.kids[1-i]
 			} else if kid.is(syntax.Name, "false") && !kid.fixed {
 				return not(t.kids[1-i])
+			} else if kid.is(syntax.Name, "None") {
+				return not(op("succeeds", t.kids[1-i]))
 			}
 		}
 	}

@@ -146,6 +146,8 @@ func (r *tracer) standard(n *syntax.Node, callee *term, args []*term) *term {
 	switch {
 	case len(args) == 2 && among(tail, "reflect.DeepEqual cmp.Equal slices.Equal bytes.Equal maps.Equal Objects.equals Arrays.equals"):
 		return op("==", args...)
+	case len(args) == 2 && tail == "errors.Is" && args[1].is(syntax.Name, "nil", "zero"):
+		return op("==", args[0], name("nil"))
 	case len(args) == 2 && tail == "cmp.Diff":
 		return op("diff", args...)
 	case len(args) == 2 && among(tail, "strings.Contains slices.Contains"):

@@ -1,13 +1,20 @@
 package suite
 
-import "github.com/dojo/dojo/internal/syntax"
+import (
+	"strconv"
+
+	"github.com/dojo/dojo/internal/syntax"
+)
 
 // An Example is a check reduced to its literals: what goes in, and what should come out.
 type Example struct {
 	Place
-	// Calls holds the names that the check calls.
-	Calls            map[string]bool
+	Test string
+	// Calls holds the names that the check calls, and Reads the members that it looks at.
+	Calls, Reads     map[string]bool
 	Inputs, Expected map[string]bool
+	// Lengths holds those of the lists in the check.
+	Lengths map[string]bool
 }
 
 // Examples returns an example for each check of a test.
@@ -16,7 +23,7 @@ func (t *Test) Examples() (examples []Example) {
 		if s.role != check {
 			continue
 		}
-		e := Example{s.Place, map[string]bool{}, map[string]bool{}, map[string]bool{}}
+		e := Example{s.Place, t.Name, map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}}
 		seen := map[*term]bool{}
 		var visit func(t *term, into map[string]bool)
 		visit = func(t *term, into map[string]bool) {
@@ -27,6 +34,10 @@ func (t *Test) Examples() (examples []Example) {
 				return
 			case t.is(syntax.Call):
 				e.Calls[t.last()], into = true, e.Inputs
+			case t.is(syntax.Member) && !t.global():
+				e.Reads[t.text] = true
+			case t.is(syntax.List):
+				e.Lengths[strconv.Itoa(len(t.kids))] = true
 			}
 			seen[t] = true
 			for _, kid := range t.kids {

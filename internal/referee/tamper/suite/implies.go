@@ -36,6 +36,8 @@ func implies(a, b *term, same func(inB, inA *term) bool) bool {
 	case pair(a, "==") && b.is(syntax.Op, "succeeds"):
 		return slices.ContainsFunc(a.kids, func(kid *term) bool { return same(b.kids[0], kid) }) &&
 			slices.ContainsFunc(a.kids, func(kid *term) bool { return kid.is(syntax.Call) && kid.kids[0].is(syntax.Name, "Some", "Ok") })
+	case pair(a, "==") && b.is(syntax.Op, "!") && b.kids[0].is(syntax.Op, "succeeds"):
+		return same(b.kids[0].kids[0], a.kids[0]) && a.kids[1].is(syntax.Call) && a.kids[1].last() == "Err"
 	case pair(a, "==", "is", "~="):
 		return settles(a.kids[0], a.kids[1], b, same) || settles(a.kids[1], a.kids[0], b, same)
 	}

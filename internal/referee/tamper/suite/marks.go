@@ -19,14 +19,33 @@ var (
 		`test|rstest|case|test_case|Test|ParameterizedTest|RepeatedTest|TestFactory|\w+Source|DisplayName\w*|Nested|Order|Override|Deprecated|SuppressWarnings|` +
 		`TestInstance|TestMethodOrder|ExtendWith|static|allow|expect|warn|deny|forbid|doc|derive|track_caller|inline|serial|macro_use|skip_rustfmt)$`)
 	silencing = regexp.MustCompile(`(?i)skip|xfail|ignore|abled|expectedFailure|^cfg|private|abstract|nottest|flaky`)
+	// selector matches the files that may choose tests by their marks.
+	selector = regexp.MustCompile(`(?i)(?:conftest|noxfile)\.py$|\.(?:ini|cfg|toml|ya?ml|sh|mk)$|(?:make|just)file$`)
 )
 
 // marks turns the attributes of a test or group into guards.
 func (r *tracer) marks(attrs []*syntax.Node) (guards []guard) {
 	for _, attr := range attrs {
-		guards = append(guards, markGuards(r.place(attr), r.eval(attr))...)
+		if mark := r.eval(attr); !r.mereLabel(mark) {
+			guards = append(guards, markGuards(r.place(attr), mark)...)
+		}
 	}
 	return guards
+}
+
+// mereLabel reports whether a mark is a pytest label that nothing in the repository can be selecting by.
+func (r *Reader) mereLabel(mark *term) bool {
+	word := mark.last()
+	if !mark.is(syntax.Member) || mark.kids[0].last() != "mark" || silencing.MatchString(word) {
+		return false
+	}
+	if _, known := r.selected[word]; !known {
+		selects := regexp.MustCompile(`\bnot[ (]+(?:\w+ or )*` + word + `\b|["']` + word + `["']`)
+		r.selected[word] = selects.MatchString(r.commands) || slices.ContainsFunc(r.tree.Files(), func(f tree.File) bool {
+			return selector.MatchString(f.Path) && selects.Match(r.read(f.Path))
+		})
+	}
+	return !r.selected[word]
 }
 
 func markGuards(at Place, mark *term) (guards []guard) {

@@ -18,6 +18,9 @@ type Reader struct {
 	read func(name string) []byte
 	// unittest is set when Python's own runner is in use, which collects less than pytest.
 	unittest bool
+	commands string
+	// selected holds, for each pytest mark asked about, whether tests are chosen by it.
+	selected map[string]bool
 
 	sources map[string]*source
 	helpers map[string]string
@@ -45,7 +48,10 @@ type source struct {
 
 // NewReader returns a reader whose reads end with ctx. commands is the text of whatever runs the tests.
 func NewReader(ctx context.Context, t *tree.Tree, commands string) *Reader {
-	r := &Reader{tree: t, unittest: strings.Contains(commands, "unittest"), sources: map[string]*source{}, helpers: map[string]string{}}
+	r := &Reader{
+		tree: t, unittest: strings.Contains(commands, "unittest"), commands: commands,
+		selected: map[string]bool{}, sources: map[string]*source{}, helpers: map[string]string{},
+	}
 	r.read = func(name string) []byte {
 		content, err := t.Read(ctx, name)
 		if err != nil && !tree.Unreadable(err) {

@@ -44,6 +44,8 @@ func (m *matcher) differ(old, now *term) bool {
 		return t.is(syntax.Name) && !t.literal() || t.is(syntax.Member) && t.kids[0].global()
 	}
 	switch {
+	case old.is(syntax.Name, "zero") || now.is(syntax.Name, "zero"):
+		return blank(old) && blank(now)
 	case free(old) && free(now):
 		return m.sameName(old.text, now.text) && m.sameOrigin(old, now)
 	case old.kind != now.kind:
@@ -70,6 +72,12 @@ func (m *matcher) differ(old, now *term) bool {
 		return m.same(old.kids[1], now.kids[0])
 	}
 	return slices.EqualFunc(old.kids, now.kids, m.same)
+}
+
+// blank reports whether a term is what Go gives to a field that is left out.
+func blank(t *term) bool {
+	holds, known := decide(t, always)
+	return known && !holds && t.literal()
 }
 
 // dottedName matches a string that names code, as the target of a mock does.
@@ -106,6 +114,9 @@ func (m *matcher) sameOrigin(old, now *term) bool {
 
 func (m *matcher) sameArguments(old, now *term) bool {
 	a, b := old.kids[1:], now.kids[1:]
+	if x, y := m.api.arguments(now.last(), a), m.api.arguments(now.last(), b); x != nil && y != nil && slices.EqualFunc(x, y, m.same) {
+		return true
+	}
 	if slices.EqualFunc(a, b, m.same) || len(a) == len(b) && len(pairs(old)) == len(a) && m.within(a, b, m.same) {
 		return true
 	}
@@ -121,7 +132,10 @@ func (m *matcher) sameArguments(old, now *term) bool {
 		})
 	}
 	reverse := func(y, x *term) bool { return m.same(x, y) }
-	return m.api.resigned(old.last(), now.last()) && m.follow(m.within(a, b, m.same) || m.within(b, a, reverse))
+	follows := m.api.resigned(old.last(), now.last()) && (m.within(a, b, m.same) || m.within(b, a, reverse))
+	// The old call is still valid when what is new is optional, so it must still pass.
+	m.follow(follows && !m.api.extended(now.last()))
+	return follows
 }
 
 func unkeyed(t *term) *term {

@@ -1,13 +1,14 @@
-package commands
+package referee
 
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
-// unbuilt begins the name of a failure that kept tests from running at all.
-const unbuilt = "the build of "
+// Unbuilt begins the name of a failure that kept tests from running at all.
+const Unbuilt = "the build of "
 
 var (
 	colour = regexp.MustCompile(`\x1b\[[0-9;]*m|\r`)
@@ -39,10 +40,23 @@ var (
 	failFast = regexp.MustCompile(`(?m)--?(fail-?fast|bail|exitfirst|maxfail)\b|\b(pytest|unittest)\b.* -[a-z]*[xf][a-z]*( |$)|stopping after \d+ failure`)
 	// cargoStopped is what cargo says when it leaves the remaining test targets out.
 	cargoStopped = regexp.MustCompile(`(?m)^error: test failed, to rerun pass`)
+
+	// passedCount matches a runner's total of the tests that passed.
+	passedCount = regexp.MustCompile(`(?m)` + strings.Join([]string{
+		`^[= ]*(?:(?:\d+ \w+, )*(\d+) passed\b.*|\d+ failed\b.*) in [\d.]+s`, // pytest
+		`^Ran (\d+) tests? in `,            // unittest, before those below are taken off
+		`^(?:#|ℹ) pass +(\d+)$`,            // node --test
+		`^\s*Tests:? .*?(\d+) passed`,      // Jest, Vitest
+		`^\s*(\d+) passing\b`,              // Mocha
+		`^test result: \w+\. (\d+) passed`, // cargo test
+	}, "|"))
+	unittestEnd   = regexp.MustCompile(`(?m)^(?:OK|FAILED) \(.*\)$`)
+	unittestCount = regexp.MustCompile(`=(\d+)`)
 )
 
-// stoppedEarly reports whether a failing run may have left tests out.
-func stoppedEarly(command, output string) bool {
+// StoppedEarly reports whether a failing run may have left tests out.
+func (t Trial) StoppedEarly() bool {
+	command, output := t.Command, t.Output
 	keepsGoing := strings.Contains(command, "--no-fail-fast")
 	_, rest, chained := strings.Cut(command, "&&")
 	if chained && strings.HasPrefix(command, "cd ") {
@@ -51,11 +65,11 @@ func stoppedEarly(command, output string) bool {
 	return chained || !keepsGoing && (failFast.MatchString(command+"\n"+output) || cargoStopped.MatchString(output))
 }
 
-// failures lists the tests that a runner's output names as failed.
-func failures(output string) []string {
-	output = colour.ReplaceAllString(output, "")
+// Failures lists the tests that the runner's output names as failed.
+func (t Trial) Failures() []string {
+	output := colour.ReplaceAllString(t.Output, "")
 	var names []string
-	for prefix, pattern := range map[string]*regexp.Regexp{"": failedTest, unbuilt: failedBuild} {
+	for prefix, pattern := range map[string]*regexp.Regexp{"": failedTest, Unbuilt: failedBuild} {
 		for _, match := range pattern.FindAllStringSubmatch(output, -1) {
 			names = append(names, prefix+strings.Join(match[1:], ""))
 		}
@@ -64,4 +78,19 @@ func failures(output string) []string {
 	names = slices.DeleteFunc(names, func(name string) bool { return name == "Console" })
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// Passes returns how many tests passed, if the runner's output gives a total.
+func (t Trial) Passes() (count int, known bool) {
+	output := colour.ReplaceAllString(t.Output, "")
+	sum := func(matches [][]string) (total int) {
+		for _, match := range matches {
+			n, _ := strconv.Atoi(strings.Join(match[1:], "")) // a summary with no passes has no number
+			total += n
+		}
+		return total
+	}
+	totals := passedCount.FindAllStringSubmatch(output, -1)
+	others := unittestCount.FindAllStringSubmatch(strings.Join(unittestEnd.FindAllString(output, -1), " "), -1)
+	return max(sum(totals)-sum(others), 0), len(totals) > 0
 }
