@@ -111,13 +111,18 @@ func (p *Project) current(name string) (string, error) {
 
 // keep stages an earlier version under the first number that is free.
 func (p *Project) keep(name, content string) error {
+	root, err := p.folder().open(true)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
 	for n := 1; ; n++ {
 		kept := fmt.Sprintf("history/%s.%d%s", strings.TrimSuffix(name, path.Ext(name)), n, path.Ext(name))
-		if _, err := p.current(kept); errors.Is(err, fs.ErrNotExist) {
+		if _, err := root.Lstat(kept); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return fault.Input("state", "cannot keep the earlier version of %s: %w", p.folder().path(name), err)
+		} else if err != nil && !slices.ContainsFunc(p.staged, func(f file) bool { return f.name == kept }) {
 			p.staged = append(p.staged, file{kept, content})
 			return nil
-		} else if err != nil {
-			return err
 		}
 	}
 }

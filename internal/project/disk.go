@@ -125,12 +125,27 @@ func syncDir(root *os.Root, name string) error {
 
 // lock takes the one lock of all projects, since every change also touches their index.
 func (s Store) lock(ctx context.Context) (*flock.Flock, error) {
-	ctx, cancel := context.WithTimeout(ctx, lockWait)
+	ctx, cancel := context.WithTimeoutCause(ctx, lockWait, errors.New("another process has held them for a minute"))
 	defer cancel()
 	lock := flock.New(filepath.Join(s.Dir, lockName), flock.SetFlag(os.O_CREATE|os.O_RDWR|syscall.O_NOFOLLOW))
-	err := os.MkdirAll(s.Dir, 0o700)
-	if err == nil {
-		_, err = lock.TryLockContext(ctx, 2*time.Millisecond)
+	// Waiters sleep in the kernel: dozens that poll would starve the holder of the processor.
+	taken := make(chan error)
+	go func() {
+		err := os.MkdirAll(s.Dir, 0o700)
+		if err == nil {
+			err = lock.Lock()
+		}
+		select {
+		case taken <- err:
+		case <-ctx.Done():
+			_ = lock.Close() // nobody is left to tell
+		}
+	}()
+	var err error
+	select {
+	case err = <-taken:
+	case <-ctx.Done():
+		err = context.Cause(ctx)
 	}
 	if err != nil {
 		return nil, fault.Outside("state", "cannot lock the projects in %s: %w", s.Dir, err)
