@@ -10,7 +10,7 @@ import (
 
 // A Revision is one commit's change to one file.
 type Revision struct {
-	Commit, Subject string
+	Commit string
 	// Time is the commit's date, in seconds since 1970.
 	Time int64
 	Path string
@@ -21,7 +21,7 @@ type Revision struct {
 // Revisions lists the changes up to a tip and from a time on, newest first: to
 // the given paths or, with none, to all. Merges are left out and renames are not followed.
 func (r *Repo) Revisions(ctx context.Context, tip string, since int64, paths []string) ([]Revision, error) {
-	fields, err := r.List(ctx, slices.Concat([]string{"log", "--format=%H %ct %s", "--raw", "-z", "--no-abbrev", "--no-renames",
+	fields, err := r.List(ctx, slices.Concat([]string{"log", "--format=%H %ct", "--raw", "-z", "--no-abbrev", "--no-renames",
 		"--no-follow", "--root", "--no-merges", "--topo-order", fmt.Sprint("--max-age=", since), tip, "--"}, paths)...)
 	if err != nil {
 		return nil, err
@@ -37,14 +37,13 @@ func (r *Repo) Revisions(ctx context.Context, tip string, since int64, paths []s
 	for i := 0; i < len(fields); i++ {
 		// Either a commit, or ":oldmode newmode oldobject newobject status" and then a path.
 		line, isChange := strings.CutPrefix(strings.TrimLeft(fields[i], "\n"), ":")
-		switch parts := strings.SplitN(line, " ", 3); {
+		switch parts := strings.Fields(line); {
 		case isChange && i+1 < len(fields):
 			i++
-			meta := strings.Fields(line)
-			rev.Path, rev.Old, rev.New = fields[i], blob(meta[0], meta[2]), blob(meta[1], meta[3])
+			rev.Path, rev.Old, rev.New = fields[i], blob(parts[0], parts[2]), blob(parts[1], parts[3])
 			all = append(all, rev)
-		case len(parts) == 3:
-			rev.Commit, rev.Subject = parts[0], parts[2]
+		case len(parts) == 2:
+			rev.Commit = parts[0]
 			if rev.Time, err = strconv.ParseInt(parts[1], 10, 64); err != nil {
 				return nil, fmt.Errorf("reading the date of %s: %w", Short(rev.Commit), err)
 			}
@@ -61,10 +60,10 @@ func (r *Repo) Touched(ctx context.Context, commit string) ([]string, error) {
 // A Match is a line of a file.
 type Match struct{ Path, Text string }
 
-// Grep finds the lines of a commit's text files, under the given paths, that hold one of the words.
-func (r *Repo) Grep(ctx context.Context, commit string, words, paths []string) ([]Match, error) {
+// Grep finds the lines of a commit's text files, of those that the pathspecs select, that hold one of the words.
+func (r *Repo) Grep(ctx context.Context, commit string, words, pathspecs []string) ([]Match, error) {
 	args := []string{"grep", "-z", "-I", "-F", "-w", "--threads=1", "--no-line-number", "--no-column", "--no-color", "--no-textconv", "-f", "-", commit, "--"}
-	out, err := r.Feed(ctx, []byte(strings.Join(words, "\n")), slices.Concat(args, paths)...)
+	out, err := r.WithEnv("GIT_LITERAL_PATHSPECS=0").Feed(ctx, []byte(strings.Join(words, "\n")), slices.Concat(args, pathspecs)...)
 	if Exited(err, 1) {
 		return nil, nil
 	}

@@ -3,6 +3,7 @@ package tree
 import (
 	"context"
 	"errors"
+	"path"
 	"slices"
 
 	"github.com/dojo/dojo/internal/git"
@@ -43,24 +44,39 @@ func (t *Tree) Versions(ctx context.Context, rev git.Revision) (before, after []
 	return before, after, err
 }
 
-// Grep finds the lines that held any of the words in a past commit, outside
-// vendored and built files. It searches a directory or, given "", the files that
-// the commit changed. It finds nothing where the clone lacks a blob.
-func (t *Tree) Grep(ctx context.Context, commit, dir string, words []string) ([]git.Match, error) {
+// Grep finds the lines that held any of the words in a past commit, in the
+// project's own files with the given extensions: not in what is vendored or built,
+// nor in examples. It searches a directory or, given "", the files that the commit
+// changed. It finds nothing where the clone lacks a blob.
+func (t *Tree) Grep(ctx context.Context, commit, dir string, extensions, words []string) ([]git.Match, error) {
 	// A commit that changes more files than this is an import or a reformatting.
 	const most = 300
-	foreign := func(name string) bool { return isVendored(name) || isOutput(name) }
-	paths := []string{dir}
+	var specs []string
 	if dir == "" {
 		touched, err := t.source.repo.Touched(ctx, commit)
-		paths = slices.DeleteFunc(touched, func(name string) bool { return foreign(name) || IsProse(name) })
-		if len(paths) == 0 || len(paths) > most {
+		if err != nil || len(touched) > most {
 			return nil, err
 		}
+		for _, name := range touched {
+			if slices.Contains(extensions, path.Ext(name)) {
+				specs = append(specs, ":(literal)"+name)
+			}
+		}
+	} else {
+		for _, ext := range extensions {
+			specs = append(specs, ":(glob)"+path.Join(dir, "**", "*"+ext))
+		}
 	}
-	matches, err := t.source.repo.Grep(ctx, commit, words, paths)
+	if len(specs) == 0 {
+		return nil, nil
+	}
+	// Leaving out the largest folders here spares git reading them.
+	for _, other := range []string{"vendor", "node_modules", ".yarn", "dist", "docs", "website", "example", "examples"} {
+		specs = append(specs, ":(exclude,glob)**/"+other+"/**")
+	}
+	matches, err := t.source.repo.Grep(ctx, commit, words, specs)
 	if git.Exited(err, 128) {
 		return nil, nil
 	}
-	return slices.DeleteFunc(matches, func(m git.Match) bool { return foreign(m.Path) }), err
+	return slices.DeleteFunc(matches, func(m git.Match) bool { return isVendored(m.Path) || isOutput(m.Path) || IsFixture(m.Path) }), err
 }

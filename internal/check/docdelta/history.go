@@ -13,7 +13,6 @@ import (
 	"github.com/dojo/dojo/internal/chain"
 	"github.com/dojo/dojo/internal/git"
 	"github.com/dojo/dojo/internal/link"
-	"github.com/dojo/dojo/internal/syntax"
 	"github.com/dojo/dojo/internal/tree"
 )
 
@@ -98,13 +97,14 @@ func search(ctx context.Context, t *tree.Tree, queries []query) ([]loss, error) 
 			}
 		}
 	}
+	extensions := []string{".go", ".py", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".rs", ".java", ".kt", ".cs", ".rb", ".swift"}
 	var losses []loss
 	for at, batch := range batches {
 		var words []string
 		for _, l := range batch {
 			words = append(words, l.Symbol)
 		}
-		matches, err := t.Grep(ctx, at.commit, at.dir, words)
+		matches, err := t.Grep(ctx, at.commit, at.dir, extensions, words)
 		if err != nil {
 			return nil, err
 		}
@@ -129,7 +129,7 @@ var constant = regexp.MustCompile(`^[A-Z]\w+(?::? [\w.\[\]]+)?\s+= `)
 func declares(m git.Match, word string) bool {
 	ext := path.Ext(m.Path)
 	wraps := strings.Contains(m.Text, "."+word) // a dependency's namesake, which outlives the wrapper
-	return !wraps && syntax.Known(m.Path) && !tree.IsFixture(m.Path) && (declaration.MatchString(strings.Replace(m.Text, word, "§", 1)) ||
+	return !wraps && (declaration.MatchString(strings.Replace(m.Text, word, "§", 1)) ||
 		(ext == ".py" || ext == ".go") && strings.HasPrefix(m.Text, word) && constant.MatchString(m.Text))
 }
 

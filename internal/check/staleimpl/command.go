@@ -3,7 +3,6 @@ package staleimpl
 import (
 	"context"
 	"fmt"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -18,11 +17,14 @@ import (
 
 var (
 	// call matches a command that names one target, with no option that could send it to another folder.
-	call = regexp.MustCompile(`(?:^|[$>;&|(]\s*)(?:\s*(?:sudo|[A-Z_]+=\S*)\s)*\s*((?:make|just|(?:npm|bun) run|(?:pnpm|yarn)(?: run)?|npm) ([A-Za-z][\w:./-]*))(?:\s|[;&|)]|$)`)
+	call = regexp.MustCompile(`(?:^|[$>;&|(]\s*)(?:\s*(?:sudo|[A-Z_]+=\S*)\s)*\s*((?:make|just|(?:npm|bun) run|(?:pnpm|yarn)(?: run)?) [A-Za-z][\w:./-]*|npm test)(?:\s|[;&|)]|$)`)
 	// builtin matches what a package manager does by itself, whatever the scripts are.
-	builtin   = regexp.MustCompile(`^(?:npm (?:[^ts]|t[^e]|s[^t])|(?:pnpm|yarn) (?:i|install|add|remove|up|update|upgrade|run|exec|dlx|create|init|link|pack|publish|version|audit|workspaces?|setup|deploy|patch|dedupe|check|list|why)$)`)
-	lockfiles = map[string]string{"package-lock.json": "npm", "yarn.lock": "yarn", "pnpm-lock.yaml": "pnpm", "bun.lock": "bun", "bun.lockb": "bun"}
+	builtin = regexp.MustCompile(`^(?:pnpm|yarn) (?:i|install|add|remove|up|update|upgrade|run|exec|dlx|create|init|link|pack|publish|version|audit|workspaces?|setup|deploy|patch|dedupe|check|list|why)$`)
 )
+
+func lockfiles() []string {
+	return []string{"pnpm-lock.yaml", "yarn.lock", "package-lock.json", "bun.lock", "bun.lockb"}
+}
 
 // commands lists what a guide tells people to run, and the lockfiles that it names.
 func commands(src []byte) ([]link.Mention, error) {
@@ -32,7 +34,7 @@ func commands(src []byte) ([]link.Mention, error) {
 			l.Fenced = true // an indented block
 		}
 		for at, code := range l.Code() {
-			if lockfiles[code] != "" && !l.Fenced || strings.TrimLeft(code, "$ ") == "npm ci" {
+			if slices.Contains(lockfiles(), code) && !l.Fenced || strings.TrimLeft(code, "$ ") == "npm ci" {
 				found = append(found, link.Mention{Text: strings.TrimLeft(code, "$ "), Start: at, Line: l.Number})
 			}
 			if !slices.ContainsFunc([]string{"make ", "just ", "npm ", "yarn ", "bun "}, func(tool string) bool { return strings.Contains(code, tool) }) || strings.Contains(code, " -C") {
@@ -48,7 +50,7 @@ func commands(src []byte) ([]link.Mention, error) {
 	return found, nil
 }
 
-func isLock(m link.Mention) bool { return lockfiles[m.Text] != "" || m.Text == "npm ci" }
+func isLock(m link.Mention) bool { return slices.Contains(lockfiles(), m.Text) || m.Text == "npm ci" }
 
 func target(m link.Mention) string { return m.Text[strings.LastIndexByte(m.Text, ' ')+1:] }
 
@@ -60,7 +62,7 @@ func undefinedCommands(ctx context.Context, t *tree.Tree, name string) ([]link.M
 		if isLock(m) {
 			continue
 		}
-		if ok, err := runnerOf(m).defines(ctx, t, target(m)); err != nil {
+		if ok, err := runnerOf(m).defines(ctx, t, name, target(m)); err != nil {
 			return nil, err
 		} else if !ok {
 			undefined = append(undefined, m)
@@ -113,7 +115,7 @@ func reportLocks(ctx context.Context, pass *check.Pass, name string) error {
 	}
 	for _, m := range all {
 		lock := strings.Replace(m.Text, "npm ci", "package-lock.json", 1)
-		for _, rival := range slices.Sorted(maps.Keys(lockfiles)) {
+		for _, rival := range lockfiles() {
 			// A guide that also names the present lockfile is comparing them.
 			if t.Has(path.Join(dir, lock)) || !t.Has(path.Join(dir, rival)) || slices.ContainsFunc(all, func(o link.Mention) bool { return o.Text == rival }) {
 				continue
@@ -124,7 +126,7 @@ func reportLocks(ctx context.Context, pass *check.Pass, name string) error {
 			}
 			if e, ok := history.Removal(path.Join(dir, lock)); ok && e.Commit != "" {
 				pass.Report(check.Finding{Path: name, Line: m.Line, Key: m.Text,
-					Message: fmt.Sprintf("`%s` is out of date: %s was removed in %s, and this folder now has %s, for %s", m.Text, lock, git.Short(e.Commit), rival, lockfiles[rival])})
+					Message: fmt.Sprintf("`%s` is out of date: %s was removed in %s, and this folder now has %s", m.Text, lock, git.Short(e.Commit), rival)})
 			}
 			break
 		}

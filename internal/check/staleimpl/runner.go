@@ -39,6 +39,9 @@ func runnerOf(m link.Mention) runner {
 	return runner{"npm", []string{"package.json"}, func(base string) bool { return base == "package.json" }, scripts}
 }
 
+// anyName stands for any text in a script's name, as it does in a Makefile.
+const anyName = "%"
+
 var (
 	makeRule = regexp.MustCompile(`^([^\s#:=][^#:=]*?)\s*::?((?:[^=:].*)?)$`)
 	justRule = regexp.MustCompile(`^(?:@|alias |mod\?? )?([\w-]+)((?:\s[^:]*)?:(?:[^=].*)?|\s*:=.*|)$`)
@@ -60,12 +63,13 @@ func rules(src []byte, head *regexp.Regexp) map[string]string {
 		if line[0] != ' ' && line[0] != '\t' {
 			m := head.FindStringSubmatch(text)
 			if open = nil; m != nil {
-				open = strings.Fields(variable.ReplaceAllString(m[1], "%"))
+				// A name that is all variable could be any, and is nearly always a file's.
+				open = slices.DeleteFunc(strings.Fields(variable.ReplaceAllString(m[1], "$$")), func(name string) bool { return strings.Trim(name, "$") == "" })
 				text, _, _ = strings.Cut(m[2], "#")
 			}
 		}
 		for _, name := range open {
-			bodies[name] += strings.TrimSpace(text) + "\n"
+			bodies[strings.Replace(name, "$", anyName, 1)] += strings.TrimSpace(text) + "\n"
 		}
 	}
 	return bodies
@@ -75,7 +79,7 @@ func rules(src []byte, head *regexp.Regexp) map[string]string {
 func scripts(src []byte) map[string]string {
 	var p struct{ Scripts, Dependencies, DevDependencies map[string]string }
 	if json.Unmarshal(bytes.TrimPrefix(src, []byte("\uFEFF")), &p) != nil {
-		return map[string]string{"%": ""} // it may define anything
+		return map[string]string{anyName: ""}
 	}
 	bodies := map[string]string{}
 	for _, name := range slices.Concat(slices.Collect(maps.Keys(p.Dependencies)), slices.Collect(maps.Keys(p.DevDependencies))) {
@@ -86,31 +90,32 @@ func scripts(src []byte) map[string]string {
 }
 
 // defines reports whether any file in the tree may define a script. One that is
-// defined far from the guide counts, since the guide may send its reader there.
-func (r runner) defines(ctx context.Context, t *tree.Tree, script string) (bool, error) {
-	names, err := tree.Once(t, "scripts of "+r.name, func() (map[string]bool, error) {
+// defined far from the guide counts, since the guide may send its reader there,
+// but a rule that takes any name counts only above the guide.
+func (r runner) defines(ctx context.Context, t *tree.Tree, guide, script string) (bool, error) {
+	byFile, err := tree.Once(t, "scripts of "+r.name, func() (map[string]map[string]string, error) {
 		own, err := t.Authored(ctx)
-		names := map[string]bool{}
+		byFile := map[string]map[string]string{}
 		for _, f := range own {
 			if !r.parts(path.Base(f.Path)) {
 				continue
 			}
-			bodies, err := tree.Derive(ctx, t, f.Path, "scripts "+r.name, func(src []byte) (map[string]string, error) { return r.read(src), nil })
-			if err != nil && !tree.Unreadable(err) {
-				return nil, err
-			}
-			for name := range bodies {
-				names[name] = true
+			byFile[f.Path], err = tree.Derive(ctx, t, f.Path, "scripts "+r.name, func(src []byte) (map[string]string, error) { return r.read(src), nil })
+			if tree.Unreadable(err) {
+				byFile[f.Path], err = map[string]string{anyName: ""}, nil
+			} else if err != nil {
+				break
 			}
 		}
-		return names, err
+		return byFile, err
 	})
-	if names[script] || t.Has(script) {
-		return true, err
-	}
-	for pattern := range names {
-		if before, after, ok := strings.Cut(pattern, "%"); ok && strings.HasPrefix(script, before) && strings.HasSuffix(script, after) && (pattern != "%" || r.name == "npm") {
-			return true, err
+	for file, bodies := range byFile {
+		for name := range bodies {
+			before, after, isPattern := strings.Cut(name, anyName)
+			if name == script || isPattern && strings.HasPrefix(script, before) && strings.HasSuffix(script, after) &&
+				(name != anyName || strings.HasPrefix(guide, strings.TrimSuffix(file, path.Base(file)))) {
+				return true, err
+			}
 		}
 	}
 	return false, err
@@ -138,10 +143,10 @@ func (r runner) removal(ctx context.Context, t *tree.Tree, guide, script string)
 	if err != nil && !tree.Unreadable(err) {
 		return removal{}, err
 	}
-	if r.name == "make" && regexp.MustCompile(`(?m)^(?:[\w-]+\s*[:+?]?=|\$\(|%\s*:).*[\s,=]`+regexp.QuoteMeta(script)+`(?:[\s,)]|$)|^(?:%|\.DEFAULT)\s*:`).Match(src) {
+	if r.name == "make" && regexp.MustCompile(`(?m)^(?:[\w-]+\s*[:+?]?=|\$\()(?:.*[\s,])?`+regexp.QuoteMeta(script)+`(?:[\s,)]|$)|^\.DEFAULT\s*:`).Match(src) {
 		return removal{}, nil
 	}
-	if ok, err := r.defines(ctx, t, found.Heir); !ok {
+	if ok, err := r.defines(ctx, t, guide, found.Heir); !ok {
 		found.Heir = ""
 		return found, err
 	}

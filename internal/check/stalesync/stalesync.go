@@ -152,7 +152,7 @@ func judge(ctx context.Context, base, head *tree.Tree, name string, now time.Tim
 	for _, rev := range missed {
 		before, after, err := base.Versions(ctx, rev)
 		diff := slices.Concat(link.Rewrite{Before: string(before), After: string(after)}.Added(), link.Rewrite{Before: string(after), After: string(before)}.Added())
-		subject := strings.Join(append(diff, rev.Subject, strings.TrimSuffix(path.Base(rev.Path), path.Ext(rev.Path))), " ")
+		subject := strings.Join(append(diff, strings.TrimSuffix(path.Base(rev.Path), path.Ext(rev.Path))), " ")
 		if link.Tells(added, link.Words(subject+" "+camel.ReplaceAllString(subject, "$1 $2"))) || err != nil {
 			return "", err
 		}
