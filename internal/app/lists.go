@@ -2,6 +2,8 @@ package app
 
 import (
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -9,6 +11,7 @@ import (
 	"github.com/dojo/dojo/internal/agent/claude"
 	"github.com/dojo/dojo/internal/agent/codex"
 	"github.com/dojo/dojo/internal/agent/gemini"
+	"github.com/dojo/dojo/internal/capability"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/config"
 	"github.com/dojo/dojo/internal/fault"
@@ -54,9 +57,9 @@ func enabledRules(cfg config.Config) []check.Rule {
 	})
 }
 
-// Types returns the proper names of types given in any letter case.
-func Types(names []string) ([]string, error) {
-	known := []string{task.Request, task.Track}
+// Types returns the proper names of types given in any letter case, among the built-in ones and more.
+func Types(names []string, more ...string) ([]string, error) {
+	known := append([]string{task.Request, task.Track}, more...)
 	for _, rule := range Rules() {
 		known = append(known, rule.Type)
 	}
@@ -70,7 +73,13 @@ func Types(names []string) ([]string, error) {
 }
 
 // misspelt warns of settings for a type that nothing reports. Types are open, so that is no error.
-func misspelt(cfg config.Config) (warnings []string) {
+// With capabilities about, any name may be one of theirs.
+func (r *Repository) misspelt(cfg config.Config) (warnings []string) {
+	for _, dir := range []string{capability.Dir, capability.PythonDir} {
+		if _, err := os.Stat(filepath.Join(r.Git.Root, dir)); err == nil {
+			return nil
+		}
+	}
 	for _, name := range slices.Concat(cfg.Check.Disable, slices.Sorted(maps.Keys(cfg.Types))) {
 		if _, err := Types([]string{name}); err != nil {
 			warnings = append(warnings, "in the settings, "+err.Error())

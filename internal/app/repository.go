@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/capability"
 	"github.com/dojo/dojo/internal/config"
 	"github.com/dojo/dojo/internal/db"
 	"github.com/dojo/dojo/internal/fault"
@@ -30,6 +31,10 @@ type Repository struct {
 	workspaces *workspace.Manager
 	config     *config.Config
 	store      *task.Store
+	// settingsTree is the commit whose settings are in force, unless the working tree's are.
+	settingsTree *tree.Tree
+	checks       *capability.Set
+	untrusted    []*capability.Capability
 	// judged means that a referee was built, which may have left a checkout for reuse.
 	judged bool
 }
@@ -107,7 +112,7 @@ func (r *Repository) Use(file config.File) error {
 	if err != nil {
 		return err
 	}
-	for _, warning := range slices.Concat(cfg.Warnings, misspelt(cfg)) {
+	for _, warning := range slices.Concat(cfg.Warnings, r.misspelt(cfg)) {
 		r.app.Warn(warning)
 	}
 	for i, path := range cfg.Work.Writable {
@@ -117,7 +122,7 @@ func (r *Repository) Use(file config.File) error {
 			return fault.Input("config", "work.writable: %q must start with / or ~/", path)
 		}
 	}
-	r.config = &cfg
+	r.config, r.checks = &cfg, nil
 	return nil
 }
 
@@ -135,7 +140,7 @@ func (r *Repository) UseCommit(ctx context.Context, rev string) (string, error) 
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", fault.Input("config", "%w", err)
 	}
-	r.Trust.Flags = "--base " + rev
+	r.settingsTree, r.Trust.Flags = t, "--base "+rev
 	return commit, r.Use(config.File{Name: config.RepoFile + " at " + rev, Content: content})
 }
 

@@ -19,7 +19,7 @@ import (
 )
 
 // Referee returns the referee, provided that the repository's commands are trusted.
-func (r *Repository) Referee() (*referee.Referee, error) {
+func (r *Repository) Referee(ctx context.Context) (*referee.Referee, error) {
 	cfg, err := r.Config()
 	if err != nil {
 		return nil, err
@@ -27,22 +27,33 @@ func (r *Repository) Referee() (*referee.Referee, error) {
 	if err := r.Trust.Require(config.RepoFile, cfg.Commands); err != nil {
 		return nil, err
 	}
+	_, untrusted, err := r.Capabilities(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(untrusted) > 0 {
+		return nil, r.Trust.Require(untrusted[0].Dir, untrusted[0].Grant())
+	}
 	r.judged = true
 	return r.referee(cfg), nil
 }
 
+// referee has the capabilities if they have been loaded.
 func (r *Repository) referee(cfg config.Config) *referee.Referee {
-	recipe := workspace.Recipe{
-		Copy: cfg.Verify.Copy, Setup: cfg.Verify.Setup, Timeout: cfg.Verify.Timeout.Duration,
-		Confine: cfg.Work.Confine, Writable: cfg.Work.Writable,
-	}
 	return &referee.Referee{
-		Repo: r.Git, Trees: r.Trees, Rules: enabledRules(cfg), Config: cfg, Gates: gates(),
-		Bench: &referee.Bench{Repo: r.Git, Workspaces: r.workspaces, Recipe: recipe},
+		Repo: r.Git, Trees: r.Trees, Rules: enabledRules(cfg), Capabilities: r.checks, Config: cfg, Gates: gates(),
+		Bench: &referee.Bench{Repo: r.Git, Workspaces: r.workspaces, Recipe: recipe(cfg)},
 	}
 }
 
-// Work runs the main job. A dry run executes nothing, so it needs no trust.
+func recipe(cfg config.Config) workspace.Recipe {
+	return workspace.Recipe{
+		Copy: cfg.Verify.Copy, Setup: cfg.Verify.Setup, Timeout: cfg.Verify.Timeout.Duration,
+		Confine: cfg.Work.Confine, Writable: cfg.Work.Writable,
+	}
+}
+
+// Work runs the main job. A dry run leaves out the capabilities that are not trusted, and so needs no trust.
 func (r *Repository) Work(ctx context.Context, opts work.Options, report func(attempt.Event)) (work.Result, error) {
 	head, err := r.Git.Head(ctx)
 	if err != nil {
@@ -58,12 +69,16 @@ func (r *Repository) Work(ctx context.Context, opts work.Options, report func(at
 		}
 	}
 	if !opts.DryRun {
-		if _, err := r.Referee(); err != nil {
+		if _, err := r.Referee(ctx); err != nil {
 			return work.Result{}, err
 		}
 		if err := r.Git.CheckIdentity(ctx); err != nil {
 			return work.Result{}, err
 		}
+	}
+	_, untrusted, err := r.Capabilities(ctx)
+	if err != nil {
+		return work.Result{}, err
 	}
 	service, err := r.worker(ctx, !opts.DryRun, report)
 	if err != nil {
@@ -71,6 +86,7 @@ func (r *Repository) Work(ctx context.Context, opts work.Options, report func(at
 	}
 	result, err := service.Run(ctx, opts)
 	if opts.DryRun {
+		result.Skipped = append(result.Skipped, Untrusted(untrusted)...)
 		return result, err
 	}
 	r.lander().Tidy(ctx)
@@ -147,7 +163,7 @@ func (r *Repository) Decisions(ctx context.Context) (*land.Service, error) {
 
 // Landing returns the service that also accepts tasks, provided that the repository's commands are trusted.
 func (r *Repository) Landing(ctx context.Context) (*land.Service, error) {
-	judge, err := r.Referee()
+	judge, err := r.Referee(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 // Grants lists what needs the user's trust here, each to be granted as a whole:
-// the commands in the settings, then each waiting task's acceptance command
+// the commands in the settings, each capability, then each waiting task's acceptance command
 // that a model, a tool call or an import supplied and that is not yet trusted.
 func (r *Repository) Grants(ctx context.Context) (grants [][]string, err error) {
 	cfg, err := r.Config()
@@ -17,6 +17,13 @@ func (r *Repository) Grants(ctx context.Context) (grants [][]string, err error) 
 	}
 	if len(cfg.Commands) > 0 {
 		grants = append(grants, cfg.Commands)
+	}
+	declared, err := r.declared(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range declared {
+		grants = append(grants, c.Grant())
 	}
 	store, err := r.Tasks(ctx)
 	if err != nil {

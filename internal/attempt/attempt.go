@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/dojo/dojo/internal/agent"
+	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/task"
 	"github.com/dojo/dojo/internal/trace"
@@ -71,6 +72,9 @@ type Attempt struct {
 	// checkout is nil for a built-in fix.
 	checkout *workspace.Checkout
 	brief    agent.Brief
+
+	// rest are the findings that a fix command has left.
+	rest []check.Finding
 
 	last        *agent.Result
 	refusedTree string

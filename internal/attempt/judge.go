@@ -81,6 +81,10 @@ func (a *Attempt) submit(ctx context.Context, tree string) (referee.Receipt, err
 		return receipt, nil
 	case a.task.Project != "":
 		return a.combine(ctx, receipt)
+	case len(a.rest) > 0:
+		if err := a.lease.Split(context.WithoutCancel(ctx), a.task.Spec.Findings, a.rest); err != nil {
+			return receipt, err
+		}
 	}
 	return receipt, a.complete(ctx, receipt)
 }

@@ -40,10 +40,15 @@ func message(t task.Task, recent []string) string {
 	var items []string
 	for _, f := range t.Spec.Findings {
 		text := f.Message
-		if t.Agent == task.Builtin {
+		if t.Agent == task.Builtin && t.Spec.Call == nil {
 			text = f.Fix.Description
 		}
-		items = append(items, wrap(fmt.Sprintf("- Line %d: %s", f.Line, text), "  ")...)
+		if f.Line > 0 {
+			text = fmt.Sprintf("Line %d: %s", f.Line, text)
+		} else {
+			text, _, _ = strings.Cut(text, "\n") // the rest is a command's output
+		}
+		items = append(items, wrap("- "+text, "  ")...)
 	}
 	if len(items) > 0 {
 		body = append(body, strings.Join(items, "\n"))

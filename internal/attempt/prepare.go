@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dojo/dojo/internal/capability"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/git"
@@ -97,12 +98,11 @@ func (a *Attempt) refreshFindings(ctx context.Context, base *tree.Tree) error {
 	if len(stored) == 0 {
 		return nil
 	}
-	rules := slices.DeleteFunc(slices.Clone(a.runner.Rules), func(r check.Rule) bool { return r.Type != a.task.Type })
-	report, err := check.Run(ctx, base, rules, check.Options{
-		Paths: []string{a.task.Path}, Ignore: a.runner.Config.Check.Ignore, Thresholds: a.runner.Config.Check.Thresholds,
-		Fixes: a.task.Agent == task.Builtin,
-	})
+	report, err := a.scan(ctx, base)
 	if err != nil {
+		return err
+	}
+	if err := errors.Join(report.Record(ctx), report.Fault()); err != nil {
 		return err
 	}
 	a.task.Spec.Findings = slices.DeleteFunc(report.Findings, func(f check.Finding) bool {
@@ -112,6 +112,15 @@ func (a *Attempt) refreshFindings(ctx context.Context, base *tree.Tree) error {
 		return stopf(task.Obsolete, "its findings are gone")
 	}
 	return nil
+}
+
+// scan asks the task's own rule or check about its file.
+func (a *Attempt) scan(ctx context.Context, t *tree.Tree) (capability.Scan, error) {
+	r, calls := a.runner, a.task.Spec.Options().Calls
+	rules := slices.DeleteFunc(slices.Clone(r.Rules), func(rule check.Rule) bool { return rule.Type != a.task.Type || len(calls) > 0 })
+	return r.Capabilities.Scan(ctx, t, rules, calls, check.Options{
+		Paths: []string{a.task.Path}, Ignore: r.Config.Check.Ignore, Thresholds: r.Config.Check.Thresholds, Fixes: a.task.Agent == task.Builtin,
+	})
 }
 
 func (a *Attempt) seeAcceptanceFail(ctx context.Context) error {

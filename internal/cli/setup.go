@@ -23,7 +23,9 @@ func (s *session) newSetup() *cobra.Command {
 recognises, then write and trust it. Commands that the file already has are kept.
 
 It then offers to prove them: they have to pass in a clean checkout of HEAD, and
-fail there when a source file is broken. The exit code is 1 if they do not.`,
+fail there when a source file is broken. The exit code is 1 if they do not.
+
+Last, it offers a capability for ruff or golangci-lint, if the repository configures them.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return s.setup(cmd.Context(), opts) },
 	}
@@ -38,6 +40,8 @@ type setupResult struct {
 	Written bool              `json:"written"`
 	Trusted bool              `json:"trusted"`
 	Proof   []referee.Verdict `json:"proof"`
+	// Capabilities names those that were written.
+	Capabilities []string `json:"capabilities"`
 }
 
 func (s *session) setup(ctx context.Context, opts setupOptions) error {
@@ -54,10 +58,11 @@ func (s *session) setup(ctx context.Context, opts setupOptions) error {
 	if err != nil {
 		return err
 	}
-	s.show(result, func(p *printer) {
-		p.verdicts(result.Proof)
-		p.next(next)
-	})
+	s.aside().verdicts(result.Proof)
+	if result.Capabilities, err = s.offerCapabilities(ctx, repo, opts.yes); err != nil {
+		return err
+	}
+	s.show(result, func(p *printer) { p.next(next) })
 	if slices.ContainsFunc(result.Proof, func(v referee.Verdict) bool { return v.Result == referee.Fail }) {
 		return errNo
 	}
@@ -100,7 +105,7 @@ func (s *session) adopt(ctx context.Context, repo *app.Repository, proposal app.
 	if agreed, err := s.agree(ctx, opts.yes, "Prove them now? They run a few times, in a clean checkout."); !agreed {
 		return "dojo work", err
 	}
-	judge, err := repo.Referee()
+	judge, err := repo.Referee(ctx)
 	if err != nil {
 		return "", err
 	}

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dojo/dojo/internal/app"
-	"github.com/dojo/dojo/internal/config"
 	"github.com/dojo/dojo/internal/fault"
 )
 
@@ -17,7 +16,7 @@ func (s *session) newTrust() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "trust",
 		Short: "Allow this repository's commands to run",
-		Long: `Show the commands that .dojo/config.toml defines, and the acceptance commands
+		Long: `Show the commands in .dojo/config.toml, the capabilities, and the acceptance commands
 that a model or a tool call wrote, and record that they may run in this clone.
 If they change, dojo asks again. In CI, set DOJO_TRUST=1 instead.`,
 		Args: cobra.NoArgs,
@@ -67,7 +66,7 @@ func (s *session) trust(ctx context.Context, rev string, yes bool) error {
 // grant shows commands and, if the user agrees, records their trust. It reports whether all are trusted now.
 func (s *session) grant(ctx context.Context, repo *app.Repository, grants [][]string, yes bool) (bool, error) {
 	if len(grants) > 0 {
-		s.aside().linef("These come from %s, or from a task that you did not write:", config.RepoFile)
+		s.aside().linef("These come from the repository, or from a task that you did not write:")
 	}
 	for _, line := range slices.Concat(grants...) {
 		s.aside().linef("  %s", line)

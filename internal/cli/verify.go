@@ -56,7 +56,7 @@ func (s *session) verify(ctx context.Context, opts verifyOptions) error {
 	if err != nil {
 		return err
 	}
-	judge, err := repo.Referee()
+	judge, err := repo.Referee(ctx)
 	if err != nil {
 		return err
 	}

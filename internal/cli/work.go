@@ -59,11 +59,11 @@ The exit code is 1 if a task ended failed or blocked, and 3 if the agent could n
 	return cmd
 }
 
-func (o *workOptions) parse(repo *app.Repository, now time.Time) (err error) {
+func (o *workOptions) parse(ctx context.Context, repo *app.Repository, now time.Time) (err error) {
 	if len(o.IDs) > 0 && (len(o.Types) > 0 || o.Path != "" || o.depth != "") {
 		return fault.Input("usage", "give either task ids or --type, --path and --depth, not both")
 	}
-	if o.Types, err = app.Types(o.Types); err != nil {
+	if o.Types, err = repo.Types(ctx, o.Types); err != nil {
 		return err
 	}
 	o.Depth = check.Depth(slices.Index([]string{"", "links", "docs", "full"}, strings.ToLower(o.depth)))
@@ -109,7 +109,7 @@ func (s *session) work(ctx context.Context, opts workOptions) error {
 		return err
 	}
 	started := s.app.Now()
-	if err := opts.parse(repo, started); err != nil {
+	if err := opts.parse(ctx, repo, started); err != nil {
 		return err
 	}
 	live := newProgress(ctx, s.aside(), s.app.Now)

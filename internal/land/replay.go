@@ -175,6 +175,7 @@ func (s *Service) judge(ctx context.Context, base string, steps []step) (referee
 	for _, step := range steps {
 		one := step.Spec.Options()
 		all.Findings = append(all.Findings, one.Findings...)
+		all.Calls = append(all.Calls, one.Calls...)
 		all.Scopes = append(all.Scopes, one.Scopes...)
 		all.Acceptance = append(all.Acceptance, one.Acceptance...)
 		all.AllowTestChanges = all.AllowTestChanges || one.AllowTestChanges

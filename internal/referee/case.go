@@ -1,12 +1,15 @@
 package referee
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/capability"
 	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/git"
 	"github.com/dojo/dojo/internal/syntax"
 	"github.com/dojo/dojo/internal/tree"
@@ -17,17 +20,21 @@ type Case struct {
 	*Referee
 	Options
 	Base, Head *tree.Tree
+	// Rules are the built-in ones, and one for each check that has a say in this case.
+	Rules []check.Rule
 	// Changes lists the files that differ. A rename is a removal and an addition.
 	Changes []git.Change
 
 	// Tested is set by the gate that sees the repository's commands vouch for the change.
 	Tested bool
 
-	ran bool
+	calls []capability.Call
+	ran   bool
 }
 
 func (r *Referee) open(ctx context.Context, base, head string, opts Options) (c *Case, err error) {
-	c = &Case{Referee: r, Options: opts}
+	c = &Case{Referee: r, Options: opts, calls: capability.Merge(opts.Calls, r.Capabilities.ForScan(nil))}
+	c.Rules = r.Capabilities.Rules(r.Rules, c.calls)
 	if c.Base, err = r.Trees.Commit(ctx, base); err != nil {
 		return nil, err
 	}
@@ -40,9 +47,33 @@ func (r *Referee) open(ctx context.Context, base, head string, opts Options) (c 
 
 // Check returns everything that the rules find in a tree. It sees through
 // dojo:ignore comments, which are no repair.
-func (r *Referee) Check(ctx context.Context, t *tree.Tree) (check.Report, error) {
-	return tree.Once(t, "referee", func() (check.Report, error) {
-		return check.Run(ctx, t, r.Rules, check.Options{Ignore: r.Config.Check.Ignore, Thresholds: r.Config.Check.Thresholds, Silenced: true})
+// A check that gives no result is listed as skipped, unless the verdict depends on it.
+func (c *Case) Check(ctx context.Context, t *tree.Tree) (check.Report, error) {
+	scan, err := c.scan(ctx, t)
+	for _, call := range c.Calls {
+		if why := scan.Faults[call.Check]; err == nil && why != "" && t == c.Base {
+			err = fault.Outside("capability", "the check %s gave no result on the base: %s", call.Check, why)
+		}
+	}
+	return scan.Report, err
+}
+
+// Broken describes each check that gives a result on the base and none on the change.
+func (c *Case) Broken(ctx context.Context) (broken []string, _ error) {
+	before, beforeErr := c.scan(ctx, c.Base)
+	after, afterErr := c.scan(ctx, c.Head)
+	for _, call := range c.calls {
+		if why := after.Faults[call.Check]; why != "" && before.Faults[call.Check] == "" {
+			broken = append(broken, "the check "+call.Check+" no longer gives a result: "+why)
+		}
+	}
+	return broken, cmp.Or(beforeErr, afterErr)
+}
+
+func (c *Case) scan(ctx context.Context, t *tree.Tree) (capability.Scan, error) {
+	return tree.Once(t, "referee", func() (capability.Scan, error) {
+		opts := check.Options{Ignore: c.Config.Check.Ignore, Thresholds: c.Config.Check.Thresholds, Silenced: true}
+		return c.Capabilities.Scan(ctx, t, c.Referee.Rules, c.calls, opts)
 	})
 }
 

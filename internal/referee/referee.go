@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/dojo/dojo/internal/capability"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/config"
 	"github.com/dojo/dojo/internal/git"
@@ -24,18 +25,22 @@ type Gate struct {
 // A Referee holds what every judgement in a repository shares. None of it
 // comes from the change under judgement. It is safe for concurrent use.
 type Referee struct {
-	Repo   *git.Repo
-	Trees  *tree.Source
-	Rules  []check.Rule
-	Config config.Config
-	Bench  *Bench
-	Gates  []Gate
+	Repo  *git.Repo
+	Trees *tree.Source
+	Rules []check.Rule
+	// Capabilities may be nil.
+	Capabilities *capability.Set
+	Config       config.Config
+	Bench        *Bench
+	Gates        []Gate
 }
 
 // Options say what a change was meant to do and was allowed to touch.
 type Options struct {
 	// Findings must be repaired.
 	Findings []check.Finding
+	// Calls are the runs of checks that reported some of them.
+	Calls []capability.Call
 	// Scopes say what may change. A path needs only one of them to allow it,
 	// and with none, anything unprotected may change.
 	Scopes []Scope

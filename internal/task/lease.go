@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/db"
 	"github.com/dojo/dojo/internal/referee"
 )
@@ -141,6 +142,23 @@ func (l *Lease) SendBack(ctx context.Context, reason, evidence string) (Task, er
 		x.endAttempt(t.ID, Verdict{Outcome: Interrupted, Detail: reason})
 		x.sendBack(t, reason, evidence)
 	})
+}
+
+// Split narrows the task to the findings that a fix command repairs, and makes
+// the rest a new task that depends on it.
+func (l *Lease) Split(ctx context.Context, fixed, rest []check.Finding) error {
+	_, err := l.update(ctx, func(x tx, t *Task) {
+		remainder := *t
+		remainder.ID, remainder.Origin, remainder.Fixable, remainder.DependsOn = "", FromRemainder, false, []string{t.ID}
+		t.Spec.Findings, remainder.Spec.Findings = fixed, rest
+		x.Exec("set_spec", t.ID, db.JSON(&t.Spec))
+		x.Exec("delete_findings", t.ID)
+		for _, f := range fixed {
+			x.Exec("insert_finding", t.ID, f.ID)
+		}
+		x.insert(remainder)
+	})
+	return err
 }
 
 // HandOver ends the built-in fixer's lease, and leaves the task to an agent.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dojo/dojo/internal/capability"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/config"
 	"github.com/dojo/dojo/internal/db"
@@ -114,12 +115,12 @@ func (x tx) fresh(findings []check.Finding, q *Queued) []check.Finding {
 	})
 }
 
-// groups gathers findings by type and file, the critical ones first.
+// groups gathers findings by type, file and check, the critical ones first.
 func groups(findings []check.Finding) [][]check.Finding {
 	var all [][]check.Finding
-	index := map[[2]string]int{}
+	index := map[[3]string]int{}
 	for _, f := range findings {
-		key := [2]string{f.Type, f.Path}
+		key := [3]string{f.Type, f.Path, capability.Owner(f)}
 		if _, ok := index[key]; !ok {
 			index[key], all = len(all), append(all, nil)
 		}

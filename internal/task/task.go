@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dojo/dojo/internal/capability"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/referee"
 )
@@ -133,7 +134,7 @@ type Task struct {
 	dependencies          string
 }
 
-// A Spec is what a task must achieve and what its agent is told. Only its instructions can change.
+// A Spec is what a task must achieve and what its agent is told.
 type Spec struct {
 	Findings         []check.Finding `json:"findings"`
 	Scope            referee.Scope   `json:"scope"`
@@ -141,6 +142,8 @@ type Spec struct {
 	AllowTestChanges bool            `json:"allow_test_changes"`
 	Instructions     string          `json:"instructions"`
 	DocsToRead       []string        `json:"docs_to_read"`
+	// Call is the run of the check that reported the findings, unless a built-in rule did.
+	Call *capability.Call `json:"call"`
 	// NeedsTrust means that the person did not write the acceptance command.
 	NeedsTrust bool `json:"needs_trust"`
 }
@@ -159,6 +162,9 @@ func (s Spec) IsQuestion() bool { return len(s.Findings) > 0 && s.Findings[0].Ti
 // Options returns what the referee needs to know to judge work on the task.
 func (s Spec) Options() referee.Options {
 	opts := referee.Options{Findings: s.Findings, Scopes: []referee.Scope{s.Scope}, AllowTestChanges: s.AllowTestChanges}
+	if s.Call != nil {
+		opts.Calls = []capability.Call{*s.Call}
+	}
 	if s.IsQuestion() {
 		opts.Findings = nil // drafting options leaves the question open
 	}

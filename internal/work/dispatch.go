@@ -9,7 +9,8 @@ import (
 
 	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/attempt"
-	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/capability"
+	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/task"
 )
 
@@ -24,8 +25,11 @@ type dispatcher struct {
 	since  time.Time
 
 	checked string // the commit that report is about
-	report  check.Report
-	held    []task.Hold
+	report  capability.Scan
+	// fault is of a check, and stops only the tasks that are parked for needing it.
+	fault  error
+	parked map[string]bool
+	held   []task.Hold
 
 	adapter agent.Adapter
 	whyNone string
@@ -55,7 +59,7 @@ func (d *dispatcher) loop(parent context.Context) (failure error) {
 	if !d.opts.Until.IsZero() {
 		defer time.AfterFunc(d.opts.Until.Sub(d.since), cancel).Stop()
 	}
-	d.done = make(chan outcome)
+	d.done, d.parked = make(chan outcome), map[string]bool{}
 	for {
 		if failure == nil && ctx.Err() == nil {
 			if err := d.round(ctx); ctx.Err() == nil {
@@ -64,7 +68,7 @@ func (d *dispatcher) loop(parent context.Context) (failure error) {
 		}
 		stopping := failure != nil || ctx.Err() != nil
 		if d.running == 0 && (stopping || !d.worthWaiting()) {
-			return cmp.Or(context.Cause(parent), failure, d.Trust.Require("the queue", d.untrusted), d.providerFault())
+			return cmp.Or(context.Cause(parent), failure, d.Trust.Require("the queue", d.untrusted), d.providerFault(), d.fault)
 		}
 		var tick <-chan time.Time
 		var ended <-chan struct{}
@@ -79,7 +83,11 @@ func (d *dispatcher) loop(parent context.Context) (failure error) {
 				d.fixing--
 			}
 			d.Report(attempt.Event{Kind: attempt.Ended, Task: o.task})
-			failure = cmp.Or(failure, o.err)
+			if _, code := fault.Of(o.err); code == "capability" && o.task.Spec.Call != nil {
+				d.fault, d.parked[o.task.Spec.Call.Check] = cmp.Or(d.fault, o.err), true
+			} else {
+				failure = cmp.Or(failure, o.err)
+			}
 		}
 	}
 }
@@ -128,6 +136,8 @@ func (d *dispatcher) startAll(ctx context.Context, pending []task.Task) error {
 		switch {
 		case !d.Trust.Trusted(t.Spec.Trust()):
 			denial, d.untrusted = &task.Denial{Reason: "its acceptance command needs `dojo trust`", Final: true}, append(d.untrusted, t.Spec.Trust()...)
+		case t.Spec.Call != nil && (d.parked[t.Spec.Call.Check] || d.report.Faults[t.Spec.Call.Check] != ""):
+			denial = &task.Denial{Reason: "the check " + t.Spec.Call.Check + " gives no result: see `dojo capabilities`", Final: true}
 		case t.Waiting:
 		case d.opts.Max > 0 && len(d.attempted) >= d.opts.Max && !slices.Contains(d.attempted, t.ID):
 			denial = &task.Denial{Reason: fmt.Sprintf("this run has reached --max %d", d.opts.Max), Final: true}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/dojo/dojo/internal/capability"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/task"
 	"github.com/dojo/dojo/internal/tree"
@@ -29,27 +30,47 @@ func (d *dispatcher) refill(ctx context.Context) (task.Queued, error) {
 			opts.Paths = []string{d.opts.Path}
 		}
 		rules := slices.DeleteFunc(slices.Clone(d.Rules), func(r check.Rule) bool { return !d.selectsType(r.Type) })
-		if d.report, err = check.Run(ctx, t, rules, opts); err != nil {
+		var calls []capability.Call
+		if d.opts.Depth == 0 || d.opts.Depth == check.DepthFull {
+			calls = d.Capabilities.ForScan(d.opts.Types)
+		}
+		if d.report, err = d.Capabilities.Scan(ctx, t, rules, calls, opts); err != nil {
 			return task.Queued{}, err
 		}
-		d.checked = head
+		if d.checked, d.fault = head, d.report.Fault(); !d.opts.DryRun {
+			if err := d.report.Record(ctx); err != nil {
+				return task.Queued{}, err
+			}
+		}
 	}
-	target, err := d.Repo.Branch(ctx)
+	return d.Offer(ctx, d.report, Terms{Covers: d.selects, Advice: len(d.opts.Types) > 0 || d.opts.Depth == check.DepthFull, DryRun: d.opts.DryRun})
+}
+
+// Terms say how a scan is offered to the queue.
+type Terms struct {
+	// Covers tells whether the scan looked where a task's findings are.
+	Covers func(task.Task) bool
+	// Advice queues advice too, and DryRun stores nothing.
+	Advice, DryRun bool
+}
+
+// Offer queues the findings in a scan of a commit, as far as the throttle
+// allows, and retires the tasks whose findings it shows to be gone.
+func (s *Service) Offer(ctx context.Context, scan capability.Scan, terms Terms) (task.Queued, error) {
+	target, err := s.Repo.Branch(ctx)
 	if err != nil {
 		return task.Queued{}, err
 	}
-	advice := len(d.opts.Types) > 0 || d.opts.Depth == check.DepthFull
-	return d.Store.Queue(ctx, task.Scan{
-		Commit: head, Found: d.report.Findings, Covers: d.selects,
-		Wanted: slices.DeleteFunc(slices.Clone(d.report.Findings), func(f check.Finding) bool {
-			return f.Tier == check.Advice && !advice
-		}),
+	return s.Store.Queue(ctx, task.Scan{
+		Commit: scan.Tree.Commit, Found: scan.Findings,
+		Covers: func(t task.Task) bool { return terms.Covers(t) && scan.Asked(t.Type, t.Spec.Call) },
+		Wanted: slices.DeleteFunc(slices.Clone(scan.Findings), func(f check.Finding) bool { return f.Tier == check.Advice && !terms.Advice }),
 		Draft: func(findings []check.Finding) task.Task {
-			t := d.draft(findings)
-			t.Base, t.Target = head, target
+			t := s.draft(scan, findings)
+			t.Base, t.Target = scan.Tree.Commit, target
 			return t
 		},
-		Limits: d.Config.Work, DryRun: d.opts.DryRun,
+		Limits: s.Config.Work, DryRun: terms.DryRun,
 	})
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"path"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -13,6 +12,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/dojo/dojo/internal/agent"
+	"github.com/dojo/dojo/internal/capability"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/referee"
@@ -23,9 +23,9 @@ import (
 const maxTitle = 16 << 10
 
 // draft makes the task for some findings of one type in one file.
-func (s *Service) draft(findings []check.Finding) task.Task {
+func (s *Service) draft(scan capability.Scan, findings []check.Finding) task.Task {
 	first := findings[0]
-	rule := s.Rules[slices.IndexFunc(s.Rules, func(r check.Rule) bool { return r.Type == first.Type })]
+	rule, call := scan.Source(first)
 	scope := referee.Scope{DocsOnly: rule.DocsOnly}
 	if rule.Scope != nil {
 		scope.Paths = rule.Scope(first.Path)
@@ -35,7 +35,7 @@ func (s *Service) draft(findings []check.Finding) task.Task {
 	}
 	return s.FromTemplate(task.Task{
 		Type: first.Type, Path: first.Path, Title: fill(rule.Subject, first.Path),
-		Spec: task.Spec{Findings: findings, Scope: scope, Instructions: rule.Instructions},
+		Spec: task.Spec{Findings: findings, Call: call, Scope: scope, Instructions: rule.Instructions},
 	})
 }
 
@@ -52,7 +52,9 @@ func (s *Service) FromTemplate(t task.Task) task.Task {
 
 // fill quotes a file name that could otherwise start a line of its own in a prompt or a commit message.
 func fill(template, name string) string {
-	if strings.ContainsFunc(name, unicode.IsControl) {
+	if name == "" {
+		name = "the repository"
+	} else if strings.ContainsFunc(name, unicode.IsControl) {
 		name = strconv.Quote(name)
 	}
 	return strings.ReplaceAll(template, "{path}", name)

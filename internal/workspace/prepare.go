@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io/fs"
@@ -18,6 +19,8 @@ import (
 type Recipe struct {
 	// Copy lists ignored files to take from the user's working tree, and Setup the commands to run.
 	Copy, Setup []string
+	// Overlay holds files to put in place of whatever the commit has there.
+	Overlay map[string]File
 	// Timeout limits each command.
 	Timeout time.Duration
 	// Confine limits writes to the checkout, the usual caches and Writable.
@@ -25,10 +28,16 @@ type Recipe struct {
 	Writable []string
 }
 
+// A File is the content of one, and its mode.
+type File struct {
+	Content    []byte
+	Executable bool
+}
+
 // Prepare copies the recipe's files and runs its setup commands. If one of
 // them fails, its outcome is returned.
 func (c *Checkout) Prepare(ctx context.Context) (*Outcome, error) {
-	if err := c.copyFiles(); err != nil {
+	if err := errors.Join(c.copyFiles(), c.overlay()); err != nil {
 		return nil, err
 	}
 	for _, command := range c.recipe.Setup {
@@ -41,6 +50,22 @@ func (c *Checkout) Prepare(ctx context.Context) (*Outcome, error) {
 		}
 	}
 	return nil, c.noteMade(ctx)
+}
+
+func (c *Checkout) overlay() error {
+	root, err := os.OpenRoot(c.Path)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for name, file := range c.recipe.Overlay {
+		perm := os.FileMode(0o644)
+		if file.Executable {
+			perm = 0o755
+		}
+		err = errors.Join(err, root.RemoveAll(name), writeFile(root, name, bytes.NewReader(file.Content), perm))
+	}
+	return err
 }
 
 var variable = regexp.MustCompile(`(?m)^(?:export )?(\w+) *=(.*)$`)

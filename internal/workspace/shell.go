@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,7 +30,6 @@ func (o Outcome) Passed() bool { return o.Exit == 0 && !o.TimedOut }
 
 // String says how the command ended and, if it failed, shows the end of its output.
 func (o Outcome) String() string {
-	const maxLines, maxBytes = 40, 4000
 	if o.Passed() {
 		return fmt.Sprintf("`%s` passed", o.Command)
 	}
@@ -37,8 +37,14 @@ func (o Outcome) String() string {
 	if o.TimedOut {
 		ending = fmt.Sprintf("`%s` ran past verify.timeout", o.Command)
 	}
-	lines := strings.Split(strings.TrimSpace(o.Output[max(0, len(o.Output)-maxBytes):]), "\n")
-	return strings.TrimSpace(ending + "\n" + strings.ToValidUTF8(strings.Join(lines[max(0, len(lines)-maxLines):], "\n"), ""))
+	return strings.TrimSpace(ending + "\n" + lastLines(o.Output))
+}
+
+// lastLines returns as much of the end of some output as is worth showing.
+func lastLines(output string) string {
+	const maxLines, maxBytes = 40, 4000
+	lines := strings.Split(strings.TrimSpace(output[max(0, len(output)-maxBytes):]), "\n")
+	return strings.ToValidUTF8(strings.Join(lines[max(0, len(lines)-maxLines):], "\n"), "")
 }
 
 // Shell runs a command line at the root of the checkout, with no provider's keys.
@@ -46,15 +52,7 @@ func (c *Checkout) Shell(ctx context.Context, command string) (Outcome, error) {
 	limited, cancel := context.WithTimeout(ctx, c.recipe.Timeout)
 	defer cancel()
 	var output tail
-	cmd := proc.Command{
-		Args: []string{"/bin/sh", "-c", command},
-		Dir:  c.Path, Env: proc.WithoutSecrets(c.Env()), Mark: c.Mark,
-		Stdout: &output, Stderr: &output,
-	}
-	if c.recipe.Confine && proc.CanConfine() == nil {
-		cmd.Writable = c.Writable()
-	}
-	exit, err := proc.Run(limited, cmd)
+	exit, err := proc.Run(limited, c.command([]string{"/bin/sh", "-c", command}, nil, &output, &output))
 	if ctx.Err() != nil {
 		return Outcome{}, context.Cause(ctx)
 	}
@@ -63,6 +61,14 @@ func (c *Checkout) Shell(ctx context.Context, command string) (Outcome, error) {
 		return Outcome{}, err
 	}
 	return Outcome{command, exit, timedOut, c.Masker().Mask(output.String())}, nil
+}
+
+func (c *Checkout) command(args []string, stdin io.Reader, stdout, stderr io.Writer) proc.Command {
+	cmd := proc.Command{Args: args, Dir: c.Path, Env: proc.WithoutSecrets(c.Env()), Mark: c.Mark, Stdin: stdin, Stdout: stdout, Stderr: stderr}
+	if c.recipe.Confine && proc.CanConfine() == nil {
+		cmd.Writable = c.Writable()
+	}
+	return cmd
 }
 
 // Masker masks the secrets in the environment, and in the copied files that are written like one.

@@ -33,7 +33,10 @@ func judge(ctx context.Context, c *referee.Case) (referee.Verdict, error) {
 	if err != nil {
 		return referee.Verdict{}, err
 	}
-	var objections []string
+	objections, err := c.Broken(ctx)
+	if err != nil {
+		return referee.Verdict{}, err
+	}
 	for _, f := range introduced {
 		if f.Tier == check.Defect {
 			objections = append(objections, "new defect: "+f.String())

@@ -7,6 +7,9 @@ VALUES ($1, $2, (SELECT COALESCE(MAX(seq), 0) + 1 FROM tasks WHERE repo = $1),
 -- name: insert_finding
 INSERT INTO task_findings (task, fingerprint) VALUES ($1, $2);
 
+-- name: delete_findings
+DELETE FROM task_findings WHERE task = $1;
+
 -- name: insert_dependency
 INSERT INTO task_dependencies (task, depends_on) VALUES ($1, $2) ON CONFLICT DO NOTHING;
 
