@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 )
 
@@ -44,11 +45,11 @@ func unwrap(text string, wantJSON bool) string {
 		text = strings.TrimSpace(text)
 	}
 	if wantJSON {
-		// A preamble may have braces of its own, but hardly at the start of a line.
-		if at := strings.Index("\n"+text, "\n{"); at >= 0 && json.Valid([]byte(text[at:max(at, strings.LastIndex(text, "}")+1)])) {
-			return text[at:]
+		// A preamble may have braces of its own, but hardly one that opens a key.
+		if at := regexp.MustCompile(`\{\s*"`).FindStringIndex(text); at != nil {
+			return text[at[0]:]
 		}
-		return text[max(0, strings.Index(text, "{")):]
+		return text
 	}
 	opening, body, _ := strings.Cut(text, "\n")
 	if language := strings.TrimLeft(opening, "`"); len(opening)-len(language) >= 3 && (language == "markdown" || language == "md") {

@@ -40,7 +40,7 @@ func (s server) Name() string { return cmp.Or(s.Model.Name, s.Model.Model) }
 // Complete leaves retries to the library: two, on 408, 409, 429, 5xx and a lost connection.
 func (s server) Complete(ctx context.Context, req Request) (Completion, error) {
 	if s.APIKeyEnv != "" && s.key == "" {
-		return Completion{}, errors.New("the variable that its api_key_env names is not set")
+		return Completion{}, fmt.Errorf("%s is not set", s.APIKeyEnv)
 	}
 	limit := max(req.Timeout, cmp.Or(s.Timeout.Duration, deadline))
 	ctx, cancel := context.WithTimeout(ctx, limit)

@@ -110,7 +110,7 @@ func (s *Server) chat(p provider) http.HandlerFunc {
 		body, _ := io.ReadAll(r.Body) // What is cut short is refused below.
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		key := strings.TrimSpace(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer"))
-		if why := p.refusal(body); key != p.key {
+		if why := p.refusal(body); key != p.key && why == "" {
 			// OpenAI quotes part of the key, and a proxy may quote it all.
 			chatError(w, reply{Step: Step{status: http.StatusUnauthorized, text: "Incorrect API key provided: " + key}})
 		} else if why != "" {

@@ -1,8 +1,10 @@
 package packet
 
 import (
+	"cmp"
 	_ "embed"
 	"io"
+	"regexp"
 	"strings"
 	"text/template"
 	"unicode"
@@ -13,9 +15,10 @@ var exportTemplate string
 
 // Markdown writes the packet for people to read.
 func (p Packet) Markdown(w io.Writer) error {
+	escape := escaper{regexp.MustCompile(markup)}
 	t, err := template.New("packet").Funcs(template.FuncMap{
-		"line":   func(text string) string { return escape(strings.Join(strings.Fields(text), " ")) },
-		"text":   paragraphs,
+		"line":   escape.line,
+		"text":   escape.block,
 		"fenced": fenced,
 		"join":   strings.Join,
 		"number": func(i int) int { return i + 1 },
@@ -23,7 +26,7 @@ func (p Packet) Markdown(w io.Writer) error {
 			if t := Time(stamp); !t.IsZero() {
 				return t.UTC().Format("2006-01-02 15:04 UTC")
 			}
-			return stamp
+			return cmp.Or(escape.line(stamp), "undated")
 		},
 	}).Parse(exportTemplate)
 	if err != nil {
@@ -32,29 +35,35 @@ func (p Packet) Markdown(w io.Writer) error {
 	return t.Execute(w, p)
 }
 
-// escape makes one line of text mean only itself, wherever in a line of Markdown it is put.
-func escape(line string) string {
-	var out strings.Builder
-	opening := true // Nothing but digits has come yet, so a list or a rule could begin.
-	for _, r := range line {
-		if strings.ContainsRune("\\`*_[]<>#|~&", r) || opening && strings.ContainsRune("-+=.)", r) {
-			out.WriteByte('\\')
+// markup matches what Markdown could take for its own, anywhere in a line or only at its start.
+const markup = "[\\\\`*\\[\\]<|~]" + `|\B#|\b_+|_+\b|&#?\w+;|^[-+=>:]|^\d+[.)]( |$)`
+
+// An escaper makes text mean only itself.
+type escaper struct{ *regexp.Regexp }
+
+// line puts text on one line.
+func (e escaper) line(text string) string {
+	words := strings.FieldsFunc(text, func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
+	})
+	return e.ReplaceAllStringFunc(strings.Join(words, " "), func(found string) string {
+		var escaped strings.Builder
+		for _, r := range found {
+			if r != ' ' && !unicode.IsLetter(r) && !unicode.IsDigit(r) {
+				escaped.WriteByte('\\')
+			}
+			escaped.WriteRune(r)
 		}
-		if !unicode.IsControl(r) {
-			out.WriteRune(r)
-			opening = opening && unicode.IsDigit(r)
-		}
-	}
-	return out.String()
+		return escaped.String()
+	})
 }
 
-// paragraphs keeps the lines of text as one block, whose later lines have the indent.
-func paragraphs(indent, text string) string {
+// block keeps the lines of text as one paragraph, whose later lines have the indent.
+func (e escaper) block(indent, text string) string {
 	var lines []string
-	for _, line := range strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		words := strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-		if len(words) > 0 {
-			lines = append(lines, escape(strings.Join(words, " ")))
+	for line := range strings.Lines(text) {
+		if line = e.line(line); line != "" {
+			lines = append(lines, line)
 		}
 	}
 	return strings.Join(lines, "  \n"+indent)
@@ -67,7 +76,7 @@ func fenced(content string) string {
 		if r == '`' {
 			run++
 			length = max(length, run+1)
-		} else if r == '\n' || !unicode.IsControl(r) { // A terminal's printer drops the others, which joins runs.
+		} else if r == '\n' || !unicode.IsControl(r) && !unicode.Is(unicode.Bidi_Control, r) { // A terminal's printer drops the others, which joins runs.
 			run = 0
 		}
 	}

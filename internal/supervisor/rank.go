@@ -28,15 +28,12 @@ const (
 
 // rank scores passages by BM25 and returns the best, cut down to where they match.
 func rank(passages []Excerpt, query string) []Excerpt {
-	wanted := stems(query)
-	stop := stems(stopwords)
-	if subject := slices.DeleteFunc(slices.Clone(wanted), func(s string) bool { return slices.Contains(stop, s) }); len(subject) > 0 {
-		wanted = subject
-	}
 	isWanted := map[string]bool{}
-	for _, stem := range wanted {
+	for _, stem := range without(stems(query), stems(stopwords)) {
 		isWanted[stem] = true
 	}
+	// To ask what was decided about a thing favours decisions, but only those about the thing.
+	subject := without(slices.Collect(maps.Keys(isWanted)), stems("decide assumption perspective"))
 	counts, lengths := make([]map[string]float64, len(passages)), make([]float64, len(passages))
 	holders, meanLength := map[string]float64{}, 0.0
 	for i, p := range passages {
@@ -65,7 +62,7 @@ func rank(passages []Excerpt, query string) []Excerpt {
 			p.Score += rarity * n * (saturation + 1) / (n + saturation*(1-lengthWeight+lengthWeight*lengths[i]/meanLength))
 		}
 		// A passage with all the words beats one that repeats a single rare one.
-		if p.Score *= float64(len(counts[i])) / float64(len(isWanted)); p.Score > 0 {
+		if p.Score *= float64(len(counts[i])) / float64(len(isWanted)); slices.ContainsFunc(subject, func(stem string) bool { return counts[i][stem] > 0 }) {
 			found = append(found, p)
 		}
 	}
@@ -75,6 +72,14 @@ func rank(passages []Excerpt, query string) []Excerpt {
 		found[i].Text = around(found[i].Text, isWanted)
 	}
 	return found
+}
+
+// without removes the unwanted words, unless that would leave none.
+func without(words, unwanted []string) []string {
+	if rest := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return slices.Contains(unwanted, word) }); len(rest) > 0 {
+		return rest
+	}
+	return words
 }
 
 // around returns the words of text near its first match.

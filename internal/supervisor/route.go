@@ -12,7 +12,6 @@ import (
 
 	"github.com/dojo/dojo/internal/llm"
 	"github.com/dojo/dojo/internal/think/phrase"
-	"github.com/dojo/dojo/internal/trace"
 )
 
 var (
@@ -85,9 +84,6 @@ func (v verdict) Validate() error {
 
 // route always chooses. The error says why the models did not, if there are any.
 func route(ctx context.Context, models *llm.Client, text string) (r Route, err error) {
-	var attrs trace.Attrs
-	ctx, end := trace.Start(ctx, trace.Routing, &attrs)
-	defer end()
 	v, _, err := llm.AskJSON[verdict](ctx, models, llm.Request{System: fmt.Sprintf(prompt, registry), Prompt: text, Temperature: 0.3})
 	agent, _ := find(func(a Agent) bool { return a.Default })
 	switch {
@@ -104,7 +100,6 @@ func route(ctx context.Context, models *llm.Client, text string) (r Route, err e
 		r = Route{Confidence: *v.Confidence, Reasoning: v.Reasoning}
 	}
 	r.AgentID, r.AgentName = agent.ID, agent.Name
-	attrs = trace.Attrs{Agent: r.AgentID, Confidence: r.Confidence, Reason: r.Reasoning}
 	if errors.Is(err, llm.ErrNoModel) {
 		return r, nil
 	}

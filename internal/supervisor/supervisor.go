@@ -35,8 +35,12 @@ func (s Supervisor) Ask(ctx context.Context, thread *think.Thread, text string) 
 	} else if strings.TrimSpace(text) == "" {
 		return Answer{}, fault.Input("usage", "there is nothing to route: say what you want to ask")
 	}
-	ctx, text = trace.Record(ctx), thread.Models.Keys.Mask(text)
-	chosen, unrouted := route(ctx, thread.Models, text)
+	var attrs trace.Attrs
+	ctx, end := trace.Start(trace.Record(ctx), trace.Routing, &attrs)
+	chosen, unrouted := route(ctx, thread.Models, thread.Models.Keys.Mask(text))
+	attrs = trace.Attrs{Agent: chosen.AgentID, Confidence: chosen.Confidence, Reason: chosen.Reasoning}
+	end()
+
 	answer := Answer{Route: chosen, Excerpts: []Excerpt{}}
 	var err error
 	if chosen.AgentID == librarianID {

@@ -5,20 +5,24 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/dojo/dojo/internal/packet"
 	"github.com/dojo/dojo/internal/think/phrase"
 )
 
 //go:embed cues.txt
-var cues string
+var cueText string
+
+// cues is parsed when first needed, so that other commands start no slower.
+var cues = sync.OnceValue(func() *phrase.Grammar { return phrase.Parse(cueText) })
 
 // crowded is how many perspectives of the user's call for pruning.
 const crowded = 5
 
 // Select chooses the mode of the reply to a message, with no model, and says why.
 func Select(s packet.Session, message string) (mode packet.Mode, reason string) {
-	if cue, ok := phrase.Parse(cues).Find(message, string(packet.Implementation), string(packet.Gardener), string(packet.Scout)); ok {
+	if cue, ok := cues().Find(message, string(packet.Implementation), string(packet.Gardener), string(packet.Scout)); ok {
 		return packet.Mode(cue.Name), fmt.Sprintf("you said “%s”", clip(message[cue.Start:cue.End], 80))
 	}
 	switch own, decisions := len(s.Packet.UserPerspectives()), len(s.Packet.Decisions); {
@@ -40,7 +44,7 @@ type Stated struct {
 
 // statedDecision returns nil if the message announces none.
 func statedDecision(message string) *Stated {
-	cue, ok := phrase.Parse(cues).Find(message, "decision")
+	cue, ok := cues().Find(message, "decision")
 	if !ok {
 		return nil
 	}

@@ -65,7 +65,9 @@ func (t *Thread) Say(ctx context.Context, req Request) (Reply, error) {
 	reply.SessionID = heard.Packet.Session.ID
 	if trace.Recorded(ctx) == nil {
 		ctx = trace.Record(ctx)
-		trace.Event(ctx, trace.Routing, trace.Attrs{Agent: AgentID, Confidence: 1, Reason: "addressed directly"})
+		var end func()
+		ctx, end = trace.Start(ctx, trace.Routing, &trace.Attrs{Agent: AgentID, Reason: "addressed directly"})
+		end()
 	}
 	failure := t.answer(ctx, heard, turn, &reply)
 	spans := trace.Recorded(ctx)

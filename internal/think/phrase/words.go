@@ -12,6 +12,7 @@ type clause struct {
 	// words are in their plain form, and from and to say where in the text each was typed.
 	words    []string
 	from, to []int
+	bits     []uint32
 }
 
 func isApostrophe(r rune) bool { return strings.ContainsRune("'’‘ʼ‛`´′＇", r) }
@@ -43,7 +44,8 @@ func (g *Grammar) split(text string) []clause {
 		at += len(gap)
 		typed := span(text[at:], func(r rune) bool { return isLetter(r) || isApostrophe(r) })
 		for _, word := range g.plain(typed) {
-			current.words, current.from, current.to = append(current.words, word), append(current.from, at), append(current.to, at+len(typed))
+			current.words, current.bits = append(current.words, word), append(current.bits, bitOf(word))
+			current.from, current.to = append(current.from, at), append(current.to, at+len(typed))
 		}
 		at += len(typed)
 	}
