@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/config"
@@ -40,6 +41,9 @@ func (r *Repository) Check(ctx context.Context, req CheckRequest) (report check.
 	}
 	trees := newSource(r.Git)
 	defer trees.Close()
+	var prefetch sync.WaitGroup
+	prefetch.Go(func() { trees.Prefetch(ctx) })
+	defer prefetch.Wait()
 	t, err := r.subject(ctx, trees, req)
 	if err != nil {
 		return report, nil, err

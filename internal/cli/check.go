@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -89,10 +90,7 @@ func (s *session) check(ctx context.Context, opts checkOptions, args []string) e
 	if opts.Types, err = app.Types(opts.Types); err != nil {
 		return err
 	}
-	// The collector paces itself by the live heap, and so would run dozens of times
-	// in a scan's first moments. Pages that are never touched take no memory.
-	defer runtime.KeepAlive(make([]byte, 32<<20))
-
+	postponeCollection()
 	repo, err := s.app.Repository(ctx)
 	if err != nil {
 		return err
@@ -125,6 +123,13 @@ func (s *session) check(ctx context.Context, opts checkOptions, args []string) e
 		return errNo
 	}
 	return nil
+}
+
+// postponeCollection lets the heap reach some 50 MB before the next garbage collection, which
+// most checks never do. The collector would otherwise run every few megabytes at first.
+func postponeCollection() {
+	usual := debug.SetGCPercent(1200)
+	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
 
 func (o checkOptions) listsAll() bool { return o.all || len(o.Types) > 0 }

@@ -16,18 +16,28 @@ import (
 func (t *Tree) Authored(ctx context.Context) ([]File, error) {
 	return Once(t, "authored", func() ([]File, error) {
 		attrs, err := t.patterns(ctx, ".gitattributes", parseAttributes)
+		var dir folder
 		return slices.DeleteFunc(slices.Clone(t.files), func(f File) bool {
+			if name := dirOf(f.Path); name != dir.name {
+				dir = folder{name, isVendored(f.Path), inOutput(f.Path), inSamples(f.Path)}
+			}
 			vendored, given := attrs.attribute(f.Path, "linguist-vendored")
 			if !given {
-				vendored = isVendored(f.Path)
+				vendored = dir.vendored
 			}
 			generated, given := attrs.attribute(f.Path, "linguist-generated")
 			if !given {
-				generated = isOutput(f.Path)
+				generated = dir.output || hasOutputName(f.Path)
 			}
-			return !f.Regular() || vendored || generated || isSample(f.Path)
+			return !f.Regular() || vendored || generated || dir.samples || isTestInput(f.Path)
 		}), err
 	})
+}
+
+// A folder is what a directory's path says of all its files.
+type folder struct {
+	name                      string
+	vendored, output, samples bool
 }
 
 func isVendored(name string) bool {
@@ -35,16 +45,21 @@ func isVendored(name string) bool {
 		"thirdparty", "3rdparty", "Godeps", "Pods", ".yarn", "site-packages")
 }
 
-func isOutput(name string) bool {
+func isOutput(name string) bool { return inOutput(name) || hasOutputName(name) }
+
+func inOutput(name string) bool { return inDir(name, "dist", "_site", "generated", "__generated__") }
+
+func hasOutputName(name string) bool {
 	base := path.Base(name)
-	return inDir(name, "dist", "_site", "generated", "__generated__") || base == "pnpm-lock.yaml" ||
+	return base == "pnpm-lock.yaml" ||
 		slices.ContainsFunc([]string{".min.", ".pb.", "_pb2.", ".generated.", "-generated.", "_generated."}, func(s string) bool { return strings.Contains(base, s) })
 }
 
-// isSample covers fixtures, playgrounds, and the documents that tests take as input.
-func isSample(name string) bool {
-	return IsFixture(name) || inDir(name, "playground", "playgrounds") ||
-		IsProse(name) && inDir(name, "test", "tests", "__tests__", "testsuite") && !inDir(name, "doc", "docs") && !IsGuide(name)
+func inSamples(name string) bool { return IsFixture(name) || inDir(name, "playground", "playgrounds") }
+
+// isTestInput covers the documents that tests take as input.
+func isTestInput(name string) bool {
+	return IsProse(name) && inDir(name, "test", "tests", "__tests__", "testsuite") && !inDir(name, "doc", "docs") && !IsGuide(name)
 }
 
 // generatedHeader matches a comment, or a first line of prose, in which a file says that a program wrote it.

@@ -74,9 +74,8 @@ func TestDamagedCacheIsRebuilt(t *testing.T) {
 		func(data string) string { return data[:len(data)/2] },
 		func(data string) string { return strings.Replace(data, "ONE", "OWE", 1) },
 	} {
-		name := cacheFiles(repo)[0]
-		if err := os.WriteFile(name, []byte(damage(string(must(os.ReadFile(name))))), 0o644); err != nil {
-			t.Fatal(err)
+		for _, name := range cacheFiles(repo) {
+			must(0, os.WriteFile(name, []byte(damage(string(must(os.ReadFile(name))))), 0o644))
 		}
 		wantComputed(t, repo, "a", "one")
 		wantComputed(t, repo, "a")
@@ -91,7 +90,7 @@ func TestAnotherBuildsCacheIsIgnoredAndRemoved(t *testing.T) {
 		derived(t, working, "a")
 	})
 	wantComputed(t, repo, "a", "one")
-	if left := cacheFiles(repo); len(left) != 1 {
+	if left := cacheFiles(repo); slices.ContainsFunc(left, func(name string) bool { return strings.HasPrefix(filepath.Base(name), "other-") }) {
 		t.Errorf("left %q", left)
 	}
 }
@@ -100,11 +99,13 @@ func TestCacheStopsGrowing(t *testing.T) {
 	repo := gittest.New(t)
 	repo.Commit(files{"a": "one", "idle": "two"})
 	wantComputed(t, repo, "idle", "two")
-	var sizes []int64
-	for i := range 16 {
+	var sizes [16]int64
+	for i := range sizes {
 		repo.Write(files{"a": fmt.Sprint(100 + i)})
 		wantComputed(t, repo, "a", fmt.Sprint(100+i))
-		sizes = append(sizes, must(os.Stat(cacheFiles(repo)[0])).Size())
+		for _, name := range cacheFiles(repo) {
+			sizes[i] += must(os.Stat(name)).Size()
+		}
 	}
 	if sizes[12] != sizes[15] {
 		t.Errorf("sizes %v", sizes)

@@ -3,9 +3,12 @@ package tree
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"sort"
 	"strings"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/dojo/dojo/internal/git"
 )
@@ -23,6 +26,9 @@ type changeLog struct {
 	Ends, Orders []int
 	// ByPath numbers the events in order of path, and then of time.
 	ByPath []int
+	// Removed holds, in order, the hash of each removed path and of the directories
+	// above it. Rules ask about thousands of words, few of which were ever paths.
+	Removed []uint64
 }
 
 func (l *changeLog) event(i int) Event {
@@ -35,6 +41,11 @@ func (l *changeLog) event(i int) Event {
 	e.Old, e.Path, _ = strings.Cut(l.Text[start:l.Ends[i]], " ")
 	e.New, e.Path, _ = strings.Cut(e.Path, " ")
 	return e
+}
+
+func (l *changeLog) mayHaveRemoved(name string) bool {
+	_, found := slices.BinarySearch(l.Removed, xxhash.Sum64String(name))
+	return found
 }
 
 // between numbers the events whose paths sort from one name up to another.
@@ -77,10 +88,15 @@ func (l *changeLog) extend(tip string, commits int, walk func(visit func(string,
 		next.Ends, next.Orders = append(next.Ends, len(text)), append(next.Orders, commits)
 	})
 	next.Commits, next.Text = string(ids), string(text)
-	paths := make([]string, len(next.Ends))
+	paths, removed := make([]string, len(next.Ends)), map[uint64]bool{}
 	for i := range paths {
-		paths[i], next.ByPath = next.event(i).Path, append(next.ByPath, i)
+		e := next.event(i)
+		paths[i], next.ByPath = e.Path, append(next.ByPath, i)
+		for name := e.Path; e.New == "" && name != "."; name = dirOf(name) {
+			removed[xxhash.Sum64String(name)] = true
+		}
 	}
+	next.Removed = slices.Sorted(maps.Keys(removed))
 	slices.SortFunc(next.ByPath, func(a, b int) int { return cmp.Or(strings.Compare(paths[a], paths[b]), a-b) })
 	return next, err
 }
@@ -94,15 +110,16 @@ func (l *changeLog) commits() int {
 
 const logName = "history"
 
+func (s *Source) storedLog() *changeLog {
+	log, _ := remember(&s.memo, logName, func() (*changeLog, error) { return new(load[changeLog](s.cache, logName)), nil })
+	return log
+}
+
 // log returns the log up to a commit, reading only what the last one lacks.
 func (s *Source) log(ctx context.Context, commit string) (*changeLog, error) {
 	s.logging.Lock()
 	defer s.logging.Unlock()
-	if s.lastLog == nil {
-		stored := load[changeLog](s.cache, logName)
-		s.lastLog = &stored
-	}
-	known := s.lastLog
+	known := cmp.Or(s.lastLog, s.storedLog())
 	if known.Tip == commit {
 		return known, nil
 	}
@@ -123,6 +140,6 @@ func (s *Source) log(ctx context.Context, commit string) (*changeLog, error) {
 		}
 		return nil, err
 	}
-	s.lastLog, s.logGrew = log, true
+	s.lastLog = log
 	return log, nil
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -38,26 +40,33 @@ func Derive[T any](ctx context.Context, t *Tree, path, name string, compute func
 // Recall is [Derive] for a fact about the commits up to the tree's own. Neither
 // uncommitted changes nor the clock may have a part in it.
 func Recall[T any](t *Tree, name string, compute func() (T, error)) (T, error) {
-	return keep(t.source, name, t.Commit, compute)
+	return keep(t.source, name, t.Commit+t.source.fetched(), compute)
 }
 
 // keep computes a fact about a git object at most once. Facts whose names share
 // a first word are stored together.
 func keep[T any](s *Source, name, object string, compute func() (T, error)) (T, error) {
-	family, variant, _ := strings.Cut(name, " ")
-	table, _ := remember(&s.memo, family, func() (*table[T], error) { return openTable[T](s, family), nil })
+	table, variant := tableOf[T](s, name)
 	f := table.fact(factKey{variant, object})
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if !f.stored && !f.used {
+		start := time.Now()
 		value, err := compute()
 		if err != nil {
 			return value, err
 		}
 		f.Value = value
+		table.spent.Add(max(1, int64(time.Since(start))))
 	}
 	f.used = true
 	return f.Value, nil
+}
+
+func tableOf[T any](s *Source, name string) (t *table[T], variant string) {
+	family, variant, _ := strings.Cut(name, " ")
+	t, _ = remember(&s.memo, family, func() (*table[T], error) { return openTable[T](s, family), nil })
+	return t, variant
 }
 
 type factKey struct{ Variant, Object string }
@@ -74,6 +83,8 @@ type fact[T any] struct {
 type table[T any] struct {
 	family string
 	stored []fact[T] // the most recently used first
+	// spent is the time that went into the facts which are not stored.
+	spent atomic.Int64
 
 	mu    sync.Mutex
 	byKey map[factKey]*fact[T]
@@ -109,15 +120,16 @@ func (t *table[T]) fact(key factKey) *fact[T] {
 // save writes the table if it has grown. It keeps the facts that were used or
 // are about a current file, and a share of the others for the way back to a branch.
 func (t *table[T]) save(c *cache, current func() map[string]bool) error {
+	// Rewriting a large table for each edit would cost more than the edit's own facts do.
+	const large, cheap = 200, 3 * time.Millisecond
+	if spent := time.Duration(t.spent.Load()); spent == 0 || len(t.stored) > large && spent < cheap {
+		return nil
+	}
 	var kept, idle []fact[T]
-	grown := false
 	for _, f := range t.byKey {
 		if f.used {
-			kept, grown = append(kept, fact[T]{Key: f.Key, Value: f.Value}), grown || !f.stored
+			kept = append(kept, fact[T]{Key: f.Key, Value: f.Value})
 		}
-	}
-	if !grown {
-		return nil
 	}
 	for i := range t.stored {
 		switch f := &t.stored[i]; {
@@ -155,7 +167,7 @@ func (s *Source) Save(t *Tree) error {
 		return objects
 	})
 	var group errgroup.Group
-	if s.logGrew {
+	if s.lastLog != nil {
 		group.Go(func() error { return store(s.cache, logName, *s.lastLog) })
 	}
 	for _, save := range s.savers {

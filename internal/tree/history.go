@@ -5,9 +5,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/dojo/dojo/internal/git"
 )
@@ -61,32 +62,41 @@ func (t *Tree) History(ctx context.Context) (*History, error) {
 		return nil, err
 	}
 	return Once(t, "history", func() (*History, error) {
-		h := &History{tree: t}
-		var removed []git.Change
-		group, ctx := errgroup.WithContext(ctx)
-		if t.index != nil {
-			group.Go(func() (err error) {
-				removed, err = t.index.StagedRemovals(ctx, t.Commit)
-				return err
-			})
-		}
-		group.Go(func() (err error) {
-			h.log, err = t.source.log(ctx, t.Commit)
-			return err
-		})
-		err := group.Wait()
+		log, err := t.source.log(ctx, t.Commit)
 		if err != nil {
 			return nil, err
 		}
-		h.staged, err = new(changeLog).extend("", h.log.commits(), func(visit func(string, git.Change)) error {
-			for _, c := range removed {
-				if !t.Has(c.Old.Path) {
-					visit("", c)
+		removed, err := t.stagedRemovals(ctx)
+		if err != nil {
+			return nil, err
+		}
+		staged, err := new(changeLog).extend("", log.commits(), func(visit func(string, git.Change)) error {
+			for _, f := range removed {
+				if !t.Has(f.Path) {
+					visit("", git.Change{Old: f, New: File{Path: f.Path, Mode: git.ModeAbsent}})
 				}
 			}
 			return nil
 		})
-		return h, err
+		return &History{t, log, staged}, err
+	})
+}
+
+// stagedRemovals lists the files of the tree's commit that its index lacks.
+func (t *Tree) stagedRemovals(ctx context.Context) ([]File, error) {
+	if t.index == nil {
+		return nil, nil
+	}
+	names := make([]string, len(t.indexed))
+	for i, f := range t.indexed {
+		names[i] = f.Path
+	}
+	return keep(t.source, fmt.Sprint("staged-removals ", xxhash.Sum64(git.Join(names))), t.Commit, func() ([]File, error) {
+		head, err := t.source.Commit(ctx, t.Commit)
+		if err != nil {
+			return nil, err
+		}
+		return without(head.files, names), nil
 	})
 }
 
@@ -115,7 +125,7 @@ func (h *History) Alongside(e Event) (events []Event) {
 // Removal returns the event that removed a file, or the last file of a
 // directory, if git once tracked the path and the tree has nothing there.
 func (h *History) Removal(name string) (Event, bool) {
-	if h.tree.Has(name) || h.tree.IsDir(name) {
+	if !h.log.mayHaveRemoved(name) && !h.staged.mayHaveRemoved(name) || h.tree.Has(name) || h.tree.IsDir(name) {
 		return Event{}, false
 	}
 	for _, span := range [][2]string{{name, name + "\x00"}, {name + "/", name + "0"}} { // '0' follows '/'

@@ -16,6 +16,7 @@ import (
 type pattern struct {
 	glob     string
 	anchored bool // matches the path from the file's directory, not just the last name
+	literal  bool
 	negated  bool
 	dirOnly  bool
 	attrs    []string
@@ -30,12 +31,16 @@ func newPattern(text string) pattern {
 		text += "/*" // for git, but not for doublestar, this excludes the directory itself
 	}
 	p.glob = strings.NewReplacer("{", `\{`, "}", `\}`).Replace(strings.TrimPrefix(text, "/"))
+	p.literal = !strings.ContainsAny(p.glob, `*?[\`)
 	return p
 }
 
 func (p pattern) match(name string) bool {
 	if !p.anchored {
 		name = path.Base(name)
+	}
+	if p.literal {
+		return name == p.glob
 	}
 	return doublestar.MatchUnvalidated(p.glob, name)
 }

@@ -24,10 +24,12 @@ type Remote struct {
 var remoteURL = regexp.MustCompile(`^(?:\w+://)?(?:[^@/]+@)?([\w-]+(?:\.[\w-]+)+)(?::\d+/|[:/])/?(.+?)(?:\.git)?/?$`)
 
 // Remote describes origin, without contacting it.
-func (t *Tree) Remote(ctx context.Context) (Remote, error) {
+func (t *Tree) Remote(ctx context.Context) (Remote, error) { return t.source.remote(ctx) }
+
+func (s *Source) remote(ctx context.Context) (Remote, error) {
 	const origin = "refs/remotes/origin/"
-	repo := t.source.repo
-	return remember(&t.source.memo, "remote", func() (Remote, error) {
+	repo := s.repo
+	return remember(&s.memo, "remote", func() (Remote, error) {
 		// A repository that was pushed and never cloned has no origin/HEAD.
 		candidates := []string{origin + "main", origin + "master", "refs/heads/main", "refs/heads/master"}
 		var url string

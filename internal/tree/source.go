@@ -5,7 +5,9 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -27,8 +29,7 @@ type Source struct {
 	savers []func(c *cache, current func() map[string]bool) error
 
 	logging sync.Mutex
-	lastLog *changeLog
-	logGrew bool
+	lastLog *changeLog // nil until one is read from git
 }
 
 // NewSource returns the source of a repository's trees. The caller closes it.
@@ -39,6 +40,12 @@ func NewSource(repo *git.Repo) *Source {
 
 // Close ends the git process that reads files.
 func (s *Source) Close() error { return s.objects.Close() }
+
+// Prefetch loads what most checks go on to ask for. It gives a core something to do while git lists a tree.
+func (s *Source) Prefetch(ctx context.Context) {
+	s.storedLog()
+	_, _ = s.remote(ctx) // whoever needs it asks again
+}
 
 // Commit returns the tree of a commit, given by its full id.
 func (s *Source) Commit(ctx context.Context, id string) (*Tree, error) {
@@ -68,7 +75,7 @@ func (s *Source) Staged(ctx context.Context, indexFile string) (*Tree, error) {
 		return nil, err
 	}
 	t := newTree(s, head, without(files, intended))
-	t.index = index
+	t.index, t.indexed = index, files
 	return t, nil
 }
 
@@ -100,7 +107,7 @@ func (s *Source) Working(ctx context.Context) (*Tree, error) {
 		}
 	}
 	t := newTree(s, head, append(without(files, edited), fresh...))
-	t.index, t.onDisk = s.repo, true
+	t.index, t.indexed, t.onDisk = s.repo, files, true
 	return t, nil
 }
 
@@ -135,13 +142,25 @@ func without(files []File, names []string) []File {
 	for _, name := range names {
 		drop[strings.TrimSuffix(name, "/")] = true
 	}
-	return slices.DeleteFunc(files, func(f File) bool { return drop[f.Path] })
+	return slices.DeleteFunc(slices.Clone(files), func(f File) bool { return drop[f.Path] })
 }
 
 // partial reports whether the repository is a partial clone.
 func (s *Source) partial(ctx context.Context) bool {
 	partial, err := remember(&s.memo, "partial", func() (bool, error) { return s.repo.Partial(ctx) })
 	return err == nil && partial
+}
+
+// fetched changes whenever a fetch adds a pack, after which a partial clone knows more of its past.
+func (s *Source) fetched() string {
+	stamp, _ := remember(&s.memo, "fetched", func() (string, error) {
+		info, err := os.Stat(filepath.Join(s.repo.Common, "objects", "pack"))
+		if err != nil {
+			return "", err
+		}
+		return " " + strconv.FormatInt(info.ModTime().UnixNano(), 10), nil
+	})
+	return stamp
 }
 
 // read returns a blob. Git exits when asked for one that a partial clone lacks

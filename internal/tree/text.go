@@ -10,68 +10,80 @@ import (
 	"github.com/dojo/dojo/internal/git"
 )
 
-// Why a file is not parsed. Each reads as the end of a sentence.
-var (
-	errBinary   = errors.New("it is binary")
-	errMinified = errors.New("its lines are so long that it looks minified")
-	errNested   = errors.New("it is nested too deeply")
-	errChanged  = errors.New("it changed while it was being checked")
+// A refusal says why a content is not parsed, as the end of a sentence.
+type refusal string
+
+func (r refusal) Error() string { return string(r) }
+
+const (
+	errBinary   refusal = "it is binary"
+	errMinified refusal = "its lines are so long that it looks minified"
+	errNested   refusal = "it is nested too deeply"
+	errChanged  refusal = "it changed while it was being checked"
 )
 
 // texts holds the files that were read last, since many rules ask for each.
 type texts struct {
 	mu    sync.Mutex
-	byID  map[string]vetted
+	byID  map[string][]byte
 	bytes int
 }
 
-type vetted struct {
-	content []byte
-	refusal error
-}
-
-func (c *texts) get(id string) (vetted, bool) {
+func (c *texts) get(id string) ([]byte, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	t, ok := c.byID[id]
-	return t, ok
+	content, ok := c.byID[id]
+	return content, ok
 }
 
-func (c *texts) put(id string, t vetted) {
+func (c *texts) put(id string, content []byte) {
 	const budget = 32 << 20
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.bytes += len(t.content); c.byID == nil || c.bytes > budget {
-		c.byID, c.bytes = map[string]vetted{}, len(t.content)
+	if c.bytes += len(content); c.byID == nil || c.bytes > budget {
+		c.byID, c.bytes = map[string][]byte{}, len(content)
 	}
-	c.byID[id] = t
+	c.byID[id] = content
 }
 
-// text returns the content of a file, which has the given id, if it is fit to parse.
+// text returns the content of a file, which has the given id, if it is fit to
+// parse. A refusal is a fact like any other, so that an image is read only once.
 func (t *Tree) text(ctx context.Context, name, id string) ([]byte, error) {
-	found, ok := t.source.texts.get(id)
-	if !ok {
-		content, err := t.Read(ctx, name)
-		if err != nil {
-			return nil, err
+	why, err := keep(t.source, "refusal", id, func() (refusal, error) {
+		content, err := t.shared(ctx, name, id)
+		if errors.Is(err, git.ErrTooLarge) {
+			return refusal(errors.Unwrap(err).Error()), nil
 		}
-		if f, _ := t.Lookup(name); f.Object == "" && git.BlobID(content, id) != id {
-			return nil, &UnreadableError{name, errChanged}
-		}
-		if found.refusal = unfit(content); found.refusal == nil {
-			found.content = slices.Clip(content)
-		}
-		t.source.texts.put(id, found)
+		return unfit(content), err
+	})
+	if err != nil {
+		return nil, err
+	} else if why != "" {
+		return nil, &UnreadableError{name, why}
 	}
-	if found.refusal != nil {
-		return nil, &UnreadableError{name, found.refusal}
-	}
-	return found.content, nil
+	return t.shared(ctx, name, id)
 }
 
-// unfit says why content is nothing that a person wrote, or returns nil.
+// shared is [Tree.Read] for callers that leave the content as it is.
+func (t *Tree) shared(ctx context.Context, name, id string) ([]byte, error) {
+	if content, ok := t.source.texts.get(id); ok {
+		return content, nil
+	}
+	content, err := t.Read(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	if f, _ := t.Lookup(name); f.Object == "" && git.BlobID(content, id) != id {
+		return nil, &UnreadableError{name, errChanged}
+	}
+	content = slices.Clip(content)
+	t.source.texts.put(id, content)
+	return content, nil
+}
+
+// unfit says why content is nothing that a person wrote, or returns "".
 // Parsers take quadratic time or worse on some such files.
-func unfit(content []byte) error {
+func unfit(content []byte) refusal {
 	const (
 		sniffed  = 8000 // as by git
 		small    = 16 << 10
@@ -85,29 +97,28 @@ func unfit(content []byte) error {
 	case len(content) > small && len(content) > meanLine*(1+bytes.Count(content, []byte("\n"))):
 		return errMinified
 	}
-	return nil
+	return ""
 }
 
 // tooDeep reports whether brackets, or the indents and markers that start a line, pile up beyond reason.
 func tooDeep(content []byte) bool {
-	const deepest = 1000
+	const deepest, widest = 1000, 400
 	depth := 0
-	for line := range bytes.Lines(content) {
-		if len(line) > deepest {
-			// A rule under a heading or a table is as long, and has no spaces or quotes.
-			lead := line[:len(line)-len(bytes.TrimLeft(line, " \t>-+*"))]
-			if len(lead)-bytes.Count(lead, []byte("-")) > deepest {
-				return true
-			}
+	// Counting a piece at a time is ten times as fast as following each bracket.
+	for piece := range slices.Chunk(content, deepest/2) {
+		for _, pair := range [][]byte{[]byte("()"), []byte("[]"), []byte("{}")} {
+			depth += bytes.Count(piece, pair[:1]) - bytes.Count(piece, pair[1:])
 		}
-		for _, c := range line {
-			switch c {
-			case '(', '[', '{':
-				if depth++; depth > deepest {
-					return true
-				}
-			case ')', ']', '}':
-				depth = max(depth-1, 0)
+		if depth = max(depth, 0); depth > deepest {
+			return true
+		}
+	}
+	for line := range bytes.Lines(content) {
+		if len(line) > widest {
+			// A rule under a heading is as long, and all dashes.
+			lead := line[:len(line)-len(bytes.TrimLeft(line, " \t>-+*"))]
+			if len(lead)-bytes.Count(lead, []byte("-")) > widest {
+				return true
 			}
 		}
 	}

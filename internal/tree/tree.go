@@ -3,7 +3,6 @@
 package tree
 
 import (
-	"path"
 	"slices"
 	"sort"
 	"strings"
@@ -25,13 +24,15 @@ type Tree struct {
 	Commit string
 
 	source *Source
-	// index reads the index that the tree builds on. It is nil for a commit.
-	index  *git.Repo
 	files  []File         // sorted by path
 	places map[string]int // in files
 	dirs   map[string]bool
 	memo   memo
-	onDisk bool // shows the working tree, and not only the index
+
+	// These are zero for a commit.
+	index   *git.Repo // reads the index that the tree builds on
+	indexed []File    // the entries of that index
+	onDisk  bool      // shows the working tree, and not only the index
 }
 
 func newTree(s *Source, commit string, files []File) *Tree {
@@ -83,7 +84,7 @@ func (t *Tree) Under(dir string) []File {
 
 // Opaque reports whether a path is, or leads through, a symlink or a submodule.
 func (t *Tree) Opaque(name string) bool {
-	for ; !t.dirs[name] && name != "/"; name = path.Dir(name) {
+	for ; !t.dirs[name]; name = dirOf(name) {
 		if f, ok := t.Lookup(name); ok {
 			return !f.Regular()
 		}
