@@ -12,22 +12,24 @@ import (
 	"github.com/dojo/dojo/internal/tree"
 )
 
-// marked reports whether a file has any word that a marker needs. Few do, and only they are read again.
-func marked(ctx context.Context, t *tree.Tree, name string) (bool, error) {
-	ok, err := tree.Derive(ctx, t, name, "marked", func(src []byte) (bool, error) {
-		return slices.ContainsFunc([]string{"DOCS:", "IMPL:", "@mind:"}, func(word string) bool { return bytes.Contains(src, []byte(word)) }), nil
+// marks says which markers a file may have. Few have any, and only they are parsed.
+type marks struct{ Path, Question bool }
+
+func marksOf(ctx context.Context, t *tree.Tree, name string) (marks, error) {
+	m, err := tree.Derive(ctx, t, name, "marks", func(src []byte) (marks, error) {
+		has := func(word string) bool { return bytes.Contains(src, []byte(word)) }
+		return marks{has("DOCS:") || has("IMPL:"), has("@mind:")}, nil
 	})
 	if tree.Unreadable(err) {
-		return false, nil
+		return marks{}, nil
 	}
-	return ok, err
+	return m, err
 }
 
 // spoken returns the lines of a document, or of a source file's comments without their markers.
-func spoken(ctx context.Context, t *tree.Tree, name string) ([]markdown.Line, error) {
-	src, err := t.Read(ctx, name)
-	if tree.IsProse(name) || err != nil {
-		return slices.Collect(markdown.Lines(string(src))), err
+func spoken(name string, src []byte) []markdown.Line {
+	if tree.IsProse(name) {
+		return slices.Collect(markdown.Lines(string(src)))
 	}
 	var lines []markdown.Line
 	number, counted := 1, 0
@@ -35,7 +37,7 @@ func spoken(ctx context.Context, t *tree.Tree, name string) ([]markdown.Line, er
 		number, counted = number+bytes.Count(src[counted:s.Start], []byte("\n")), s.Start
 		lines = append(lines, markdown.Line{Text: string(src[s.Start:s.End]), Start: s.Start, Number: number})
 	}
-	return lines, nil
+	return lines
 }
 
 // MayMark reports whether a file is of a kind that can hold markers.
@@ -45,12 +47,15 @@ var marker = regexp.MustCompile(`^(?:\s|[-*>]|<!--)*(DOCS|IMPL):[\s*\x60]*([\w./
 
 // Markers lists a source file's DOCS markers, or a document's IMPL markers.
 func Markers(ctx context.Context, t *tree.Tree, name string) ([]markdown.Link, error) {
-	if ok, err := marked(ctx, t, name); !ok {
+	if m, err := marksOf(ctx, t, name); !m.Path {
 		return nil, err
 	}
-	lines, err := spoken(ctx, t, name)
+	return tree.Derive(ctx, t, name, "markers "+name, func(src []byte) ([]markdown.Link, error) { return markers(name, src), nil })
+}
+
+func markers(name string, src []byte) []markdown.Link {
 	var links []markdown.Link
-	for _, l := range lines {
+	for _, l := range spoken(name, src) {
 		m := marker.FindStringSubmatchIndex(l.Text)
 		// A chain's documents keep their header in a fence. Anywhere else a fence holds an example.
 		if m == nil || l.Fenced && Kind(name) == "" {
@@ -62,5 +67,5 @@ func Markers(ctx context.Context, t *tree.Tree, name string) ([]markdown.Link, e
 			links = append(links, markdown.Link{Dest: dest, Span: span, Line: l.Number, At: span.Start, Text: word})
 		}
 	}
-	return links, err
+	return links
 }

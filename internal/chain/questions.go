@@ -31,10 +31,11 @@ var (
 func (q Question) Run(ctx context.Context, pass *check.Pass) error {
 	return pass.Each(ctx, MayMark, func(ctx context.Context, name string) error {
 		isSync := Kind(name) == "SYNC"
-		if ok, err := marked(ctx, pass.Tree, name); !ok && !isSync || tree.IsDated(name) {
+		if m, err := marksOf(ctx, pass.Tree, name); !m.Question && !isSync || tree.IsDated(name) {
 			return err
 		}
-		lines, err := spoken(ctx, pass.Tree, name)
+		src, err := pass.Tree.Read(ctx, name)
+		lines := spoken(name, src)
 		for i, l := range lines {
 			title, ok := q.title(l, isSync)
 			if !ok {

@@ -32,15 +32,17 @@ func Compounds(text []byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		for i := 0; i < len(text); i++ {
 			start, lower, hump, joint := i, false, false, false
+		word:
 			for ; i < len(text); i++ {
-				if c := text[i]; 'a' <= c && c <= 'z' {
+				switch c := text[i]; {
+				case 'a' <= c && c <= 'z':
 					lower = true
-				} else if 'A' <= c && c <= 'Z' {
+				case 'A' <= c && c <= 'Z':
 					hump = hump || i > start
-				} else if c == '_' {
+				case c == '_':
 					joint = true
-				} else if c < '0' || c > '9' {
-					break
+				case c < '0' || c > '9':
+					break word
 				}
 			}
 			if (joint || lower && hump) && !yield(text[start:i]) {

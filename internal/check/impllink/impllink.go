@@ -8,6 +8,7 @@ import (
 	_ "embed"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/chain"
@@ -65,7 +66,7 @@ func references(ctx context.Context, t *tree.Tree, name string) ([]markdown.Link
 		return nil, err
 	}
 	files, err := link.RST(ctx, t, name)
-	return append(markers, files...), err
+	return slices.Concat(markers, files), err
 }
 
 // mayCite leaves out changelogs and upgrade guides, which are right to name the paths of their day.

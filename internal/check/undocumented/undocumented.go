@@ -47,10 +47,18 @@ func Rule() check.Rule {
 
 func run(ctx context.Context, pass *check.Pass) error {
 	t := pass.Tree
-	if readme(t, ".", ".github", "docs") == "" && slices.ContainsFunc(pass.Files, func(f tree.File) bool { return chain.IsSource(f.Path) }) {
+	// A check of README.md alone, which a task makes before it starts, has no files.
+	files := pass.Files
+	var err error
+	if len(files) == 0 {
+		if files, err = t.Authored(ctx); err != nil {
+			return err
+		}
+	}
+	if slices.ContainsFunc(files, func(f tree.File) bool { return chain.IsSource(f.Path) }) && readme(t, ".", ".github", "docs") == "" {
 		pass.Report(check.Finding{Path: "README.md", Line: 1, Key: keyReadme, Message: "the repository has code and no README"})
 	}
-	err := pass.Each(ctx, isPackage, func(ctx context.Context, name string) error {
+	err = pass.Each(ctx, isPackage, func(ctx context.Context, name string) error {
 		ok, err := tree.Derive(ctx, t, name, "published "+path.Base(name), func(src []byte) (bool, error) { return published(name, src), nil })
 		if ok && readme(t, path.Dir(name)) == "" {
 			pass.Report(check.Finding{Tier: check.Advice, Path: name, Line: 1, Key: keyReadme, Message: "this package is published and has no README"})
