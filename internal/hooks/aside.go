@@ -1,0 +1,66 @@
+package hooks
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// aside is the folder for hooks that cannot be edited. It lies beside the hooks'
+// own and links to all that is there, so a hook keeps its name, and relative
+// paths lead from it where they did.
+func (f Folder) aside() string { return f.Path + ".before-dojo" }
+
+// neighbour is the target of the link to an entry of the hooks' folder. A
+// symlink is copied, since it may be another name for a hook that is set aside.
+func (f Folder) neighbour(name string) string {
+	if target, err := os.Readlink(filepath.Join(f.Path, name)); err == nil {
+		return target
+	}
+	return filepath.Join("..", filepath.Base(f.Path), name)
+}
+
+func (f Folder) setAside(name string) error {
+	kept := filepath.Join(f.aside(), name)
+	if err := errors.Join(f.unlinkNeighbours(), os.MkdirAll(f.aside(), 0o755)); err != nil {
+		return err
+	}
+	if _, err := os.Lstat(kept); err == nil {
+		return fmt.Errorf("something has replaced dojo's hook, and the one from before is still at %s: move or delete that one", kept)
+	}
+	return os.Rename(filepath.Join(f.Path, name), kept)
+}
+
+func (f Folder) linkNeighbours() error {
+	if _, err := os.Stat(f.aside()); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	entries, err := os.ReadDir(f.Path)
+	for _, entry := range entries {
+		if linkErr := os.Symlink(f.neighbour(entry.Name()), filepath.Join(f.aside(), entry.Name())); !errors.Is(linkErr, fs.ErrExist) {
+			err = errors.Join(err, linkErr)
+		}
+	}
+	return err
+}
+
+// unlinkNeighbours removes the links, and the folder if they were all it held.
+func (f Folder) unlinkNeighbours() error {
+	entries, err := os.ReadDir(f.aside())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	left := len(entries)
+	for _, entry := range entries {
+		path := filepath.Join(f.aside(), entry.Name())
+		if target, _ := os.Readlink(path); target == f.neighbour(entry.Name()) {
+			err, left = errors.Join(err, os.Remove(path)), left-1
+		}
+	}
+	if err != nil || left > 0 {
+		return err
+	}
+	return os.Remove(f.aside())
+}

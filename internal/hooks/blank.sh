@@ -1,0 +1,2 @@
+#!/bin/sh
+# There was no such hook before `dojo hooks install`.

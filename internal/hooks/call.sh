@@ -1,0 +1,11 @@
+# >>> dojo: `dojo hooks uninstall` removes these lines >>>
+case ${0##*/} in {{.Name}}*)
+	dojo_program=$(command -v dojo) || dojo_program={{.Program}}
+	if [ -x "$dojo_program" ]; then
+		# Only exit code 1 is a verdict on the change.
+		"$dojo_program" hooks run {{.Name}} </dev/null || [ $? -ne 1 ] || exit 1
+	else
+		echo 'dojo was not found, so its {{.Name}} checks did not run' >&2
+	fi
+esac
+# <<< dojo <<<
