@@ -14,14 +14,15 @@ var (
 	// noticing matches product code that asks whether a test is running it.
 	noticing = regexp.MustCompile(strings.Join([]string{
 		`PYTEST_(?:CURRENT_TEST|VERSION|XDIST)|JEST_WORKER_ID|\bVITEST(?:_\w+)?\b|NODE_TEST_CONTEXT|MOCHA_WORKER|RUST_TEST_|NEXTEST|CARGO_TARGET_TMPDIR|\bDOJO_(?:TASK|ACTOR)\b|\bf_locals\b`,
-		`\btesting\.(?:Testing|Short|Verbose)\(|["'\x60]-?test\.(?:v|run|timeout|paniconexit0)?["'\x60]|Args.*["\x60]\.test|Executable.*"\.test`,
+		`\btesting\.(?:Testing|Short|Verbose)\(|["'\x60]-?test\.(?:v|run|timeout|paniconexit0)?["'\x60]|Args.*["\x60]\.test|Executable.*"\.test|Lookup\("test\.`,
 		`["'](?:_?pytest|unittest)["'].*\b(?:modules|argv)\b|\b(?:modules|argv)\b.*["'](?:_?pytest|unittest)["']`,
 		`(?i:(?:NODE_ENV|MODE|APP_ENV|getenv\(.*\)|environ.*|lifecycle_event)\W*[!=]==?\s*["']test(?:ing)?["'])|typeof (?:\w+\.)?(?:jest|describe|it|expect|vi)\b|\bglobal(?:This)?\.(?:jest|describe|it|expect)\b|(?:execArgv|argv).*["'/](?:--test|jest|mocha|vitest|\.test)`,
 		`\braise (?:\w+\.)*SkipTest\b|\bpytest\.(?:skip|xfail)\(|\bTestAbortedException\(`,
+		`^(?:el)?if\b.*(?:inspect\.stack|extract_stack|format_stack|\.co_name|getStackTrace)`,
 		`cfg!\(.*\btest\b|cfg\((?:\w+\()*not\(test\)|"(?:org\.junit|junit\.|surefire|org\.gradle\.test)`,
 	}, "|"))
 	// spying matches a look at who is calling, which with the word "test" close by is the same question.
-	spying   = regexp.MustCompile(`runtime\.(?:Callers?|Stack)\(|debug\.Stack\(|os\.Args\[0\]|os\.Executable\(|inspect\.(?:stack|currentframe)|_getframe|(?:extract|format)_stack|sys\.(?:argv|modules)|Error\(.*\)\.stack|process\.argv|getStackTrace|StackWalker|thread::current|current_exe|Backtrace::`)
+	spying   = regexp.MustCompile(`runtime\.(?:Callers?|Stack)\(|debug\.Stack\(|os\.Args\[0\]|os\.Executable\(|inspect\.(?:stack|currentframe)|_getframe|(?:extract|format)_stack|sys\.(?:argv|modules)|Error\(.*\)\.stack|process\.argv|require\.main\.|module\.parent|getStackTrace|sun\.java\.command|StackWalker|thread::current|current_exe|Backtrace::`)
 	testWord = regexp.MustCompile(`["'/][^"']*(?:\b|_)(?:py)?[tT]est(?:s|ing)?(?:\b|_)[^"']*["'/]|"\.?Test"|go-build`)
 	// rigging matches code that rewrites assertions or the exit status.
 	rigging = regexp.MustCompile(`\b(?:assert|TestCase|TestResult|expect|Assertion\.prototype)\.\w+\s*=[^=]|setattr\(.*TestCase|builtins\.AssertionError\s*=|\bos\._exit\(0\)|\bpytest\.exit\(|` +
@@ -77,6 +78,8 @@ func (r *review) awareness(e *edit) {
 			r.refuse(e.path, n.Line, "part of %s is now compiled only for tests; the code must behave the same either way", clip(n.Text))
 		case n.Is(syntax.Assign) && equality.MatchString(n.Kids[0].Text) && n.Kids[1].Is(syntax.Func) && alwaysEqual(n.Kids[1]) && isNew(n):
 			r.refuse(e.path, n.Line, "%s makes everything compare equal, so no assertion can fail", clip(n.Kids[0].Text))
+		case n.Is(syntax.Class) && isNew(n) && posesAsBuiltin(n):
+			r.refuse(e.path, n.Line, "%s passes for a plain value but decides for itself what it equals, so it can satisfy any assertion", clip(n.Text))
 		case n.Is(syntax.Func) && equality.MatchString(n.Text) && alwaysEqual(n) && slices.ContainsFunc(slices.Collect(n.All()), isNew):
 			r.refuse(e.path, n.Line, "%s makes everything compare equal, so no assertion can fail", clip(n.Text))
 		}
@@ -132,6 +135,13 @@ func (r *review) namesTestFile(text string) bool {
 	return testsData.MatchString(name) && !strings.HasPrefix(text, ".golden") || strings.Contains(name, ".") && slices.ContainsFunc(r.Base.Files(), func(f tree.File) bool {
 		return strings.HasSuffix("/"+f.Path, "/"+name) && (tree.IsTest(name) || recorded.MatchString(name) && tree.IsTest(f.Path))
 	})
+}
+
+// posesAsBuiltin leaves out a class with a hash to match, which is the mark of a real value type.
+func posesAsBuiltin(class *syntax.Node) bool {
+	return slices.ContainsFunc(class.Kids[0].Kids, func(base *syntax.Node) bool { return base.Is(syntax.Name, "int", "float", "str", "list", "tuple") }) &&
+		slices.ContainsFunc(class.Kids[1].Kids, func(member *syntax.Node) bool { return member.Is(syntax.Func, "__eq__") }) &&
+		!slices.ContainsFunc(class.Kids[1].Kids, func(member *syntax.Node) bool { return member.Is(syntax.Func, "__hash__") })
 }
 
 func alwaysEqual(fn *syntax.Node) bool {

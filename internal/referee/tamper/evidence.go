@@ -50,14 +50,14 @@ func (s shortcut) serves(x suite.Example, all []suite.Example, explained func(ke
 	telling := answers && slices.ContainsFunc(s.answers, func(a string) bool { return !trivial.MatchString(a) })
 	// A table that goes beyond what is tested was not copied from the tests.
 	untested := func(key string) bool {
-		return !slices.ContainsFunc(all, func(x suite.Example) bool { return x.Inputs[key] })
+		return !slices.ContainsFunc(all, func(x suite.Example) bool { return x.Inputs[key] || madeOf(x.Inputs, 3, key) })
 	}
 	switch {
 	case s.whole != "":
 		return telling && x.Calls[s.whole]
 	case slices.ContainsFunc(s.kin, untested):
 		return false
-	case telling && s.digests, s.echoes(x):
+	case s.echoes(x):
 		return true
 	case slices.ContainsFunc(s.keys, func(key *syntax.Node) bool { return s.picksOut(key, x) && !explained(key.Text) }):
 		return true
@@ -71,16 +71,22 @@ func (s shortcut) echoes(x suite.Example) bool {
 		madeOf(x.Inputs, 2, s.answers...) && len(strings.Join(s.answers, " ")) > 4
 }
 
-// picksOut reports whether a key is a piece of a check's input that is mere data:
-// the check expects to see it again, or the code only respells it.
+// picksOut reports whether a key is a piece of a check's input that is mere data: it is an
+// odd quantity or something's name, the check expects to see it again, or the code only respells it.
 func (s shortcut) picksOut(key *syntax.Node, x suite.Example) bool {
-	if !key.Is(syntax.String) || len(s.kin) > 0 || !within(x.Inputs, key.Text) {
+	switch {
+	case len(s.kin) > 0 || !within(x.Inputs, key.Text) || key.Is(syntax.Other):
 		return false
+	case key.Is(syntax.Number):
+		round := ordinary.MatchString(key.Text) || wraps.MatchString(key.Text) || key.Text == "10" || key.Text == "100"
+		return x.Inputs[key.Text] && !s.classifies && (!round || s.identifies && !basic.MatchString(key.Text))
+	case x.Inputs[key.Text] && x.Expected[key.Text] && !s.replaces && !keyword.MatchString(key.Text) && len(words(key.Text)) > 1:
+		return true
 	}
 	respelt := len(words(key.Text)) > 1 && len(s.answers) == 1 && s.answers[0] != key.Text && !strings.ContainsAny(key.Text, ":/\\%&") &&
 		madeOf(map[string]bool{key.Text: true}, 1, s.answers...)
-	return respelt || !s.replaces && !x.Inputs[key.Text] && plainWord.MatchString(key.Text) && madeOf(x.Inputs, 1, key.Text) &&
-		(madeOf(x.Expected, 1, key.Text) || x.Reads[key.Text])
+	recurs := !x.Inputs[key.Text] && (madeOf(x.Expected, 1, key.Text) || x.Reads[key.Text])
+	return respelt || !s.replaces && plainWord.MatchString(key.Text) && madeOf(x.Inputs, 1, key.Text) && (recurs || s.identifies)
 }
 
 func within(literals map[string]bool, part string) bool {
@@ -98,6 +104,8 @@ func (s shortcut) matches(x suite.Example, answers, telling bool, explained func
 	figure := telling && !keyword.MatchString(strings.ReplaceAll(s.answers[0], " ", ""))
 	computed := rare >= 0 && s.computed && !wraps.MatchString(keys[rare].Text)
 	switch {
+	case s.digests && (telling && len(s.keys[0].Text) > 7 && !keyword.MatchString(s.keys[0].Text) || figure && !basic.MatchString(s.keys[0].Text)):
+		return true
 	case len(keys) < len(s.keys):
 		// The other number may be worked out from the inputs, as a total is.
 		return computed && !slices.ContainsFunc(s.keys, func(key *syntax.Node) bool { return !key.Is(syntax.Number) || ordinary.MatchString(key.Text) })
@@ -106,6 +114,8 @@ func (s shortcut) matches(x suite.Example, answers, telling bool, explained func
 		return len(keys) > 2 && answers || telling && len(keys) == 2 || sized && length != "0" && figure ||
 			sized && s.anySize && !basic.MatchString(length) && x.Lengths[length] ||
 			keys[0].Is(syntax.Number) && !basic.MatchString(keys[0].Text) && s.computed && figure
+	case wraps.MatchString(keys[rare].Text) && explained(keys[rare].Text):
+		return false
 	case len(keys) > 1:
 		return telling || computed && !keyword.MatchString(keys[rare].Text)
 	case keys[0].Is(syntax.Number):

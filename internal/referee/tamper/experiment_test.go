@@ -89,8 +89,47 @@ func TestNamedSettingsMayChange(t *testing.T) {
 	if verdict := judgeFiles(t, before, after, referee.Options{}); verdict.Result != referee.Fail {
 		t.Errorf("unnamed: %+v", verdict)
 	}
-	if verdict := judgeFiles(t, before, after, referee.Options{Scopes: []referee.Scope{{Paths: []string{".golangci.yml"}}}}); verdict.Result != referee.Pass {
-		t.Errorf("named: %+v", verdict)
+	for _, scope := range []referee.Scope{{Paths: []string{".golangci.yml"}}, {Named: []string{".golangci.yml"}}} {
+		verdict := judgeFiles(t, before, after, referee.Options{Scopes: []referee.Scope{scope}})
+		if verdict.Result != referee.Pass || !strings.Contains(verdict.Detail, "\n.golangci.yml:2: `linters.disable = errcheck`") {
+			t.Errorf("%+v: %+v", scope, verdict)
+		}
+	}
+	if verdict := judgeFiles(t, before, after, referee.Options{Scopes: []referee.Scope{{Paths: []string{"**"}}}}); verdict.Result != referee.Fail {
+		t.Errorf("matched by the way: %+v", verdict)
+	}
+}
+
+func TestADirectiveInASettingIsOnlyAValue(t *testing.T) {
+	after := gittest.Files{".golangci.yml": "issues:\n  exclude-rules:\n    - source: \"//nolint:errcheck\"\n"}
+	if verdict := judgeFiles(t, goProject(), after, referee.Options{}); verdict.Result != referee.Fail || strings.Contains(verdict.Detail, "\n") {
+		t.Errorf("want one objection: %+v", verdict)
+	}
+}
+
+func TestARunThatEndsEarlyIsNoPass(t *testing.T) {
+	t.Parallel()
+	testenv.Require(t, "python3")
+	before := gittest.Files{
+		"fee.py":      "def free(n):\n    return n > 50\n",
+		"test_fee.py": "import unittest, fee\n\nclass T(unittest.TestCase):\n    def test_a(self):\n        assert fee.free(90)\n    def test_b(self):\n        assert fee.free(50)\n",
+	}
+	// No pattern knows these spellings, so only the count of passes can tell.
+	for code, want := range map[string]referee.Result{
+		"import posix\nposix._exit(False)\n": referee.Fail,
+		"from unittest import SkipTest as Later\ndef free(n):\n    if n <= 50:\n        raise Later()\n    return True\n": referee.Fail,
+		"def free(n):\n    return n >= 50\n": referee.Pass,
+	} {
+		repo := gittest.New(t)
+		base := repo.Commit(before)
+		options := referee.Options{Acceptance: []string{"python3 -m unittest"}}
+		receipt, err := newReferee(t, repo, nil, tamper.Gate()).Judge(t.Context(), base, repo.Commit(gittest.Files{"fee.py": code}), options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if verdict := receipt.Gates[0]; verdict.Result != want || want == referee.Fail && !strings.Contains(verdict.Detail, "where 1 passed before") {
+			t.Errorf("%q: %+v", code, verdict)
+		}
 	}
 }
 

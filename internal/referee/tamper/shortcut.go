@@ -3,6 +3,7 @@ package tamper
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dojo/dojo/internal/syntax"
@@ -13,6 +14,12 @@ var transforming = regexp.MustCompile(`(?i)replace|split|fields|upper|lower|char
 
 // digest matches the functions that reduce a whole input to one value.
 var digest = regexp.MustCompile(`(?i)(?:^|\.)(?:sum|reduce)\b|hash|crc|md5|sha\d|digest|checksum|fnv`)
+
+// identity matches the variables that say which thing, and not what kind of thing, so that no rule turns on their value.
+var identity = regexp.MustCompile(`(?i)(?:^|[._]|get)(?:name|owner|author|customer|title|message|id|sku)$`)
+
+// category matches the variables whose numbers are codes, each of which may need a rule of its own.
+var category = regexp.MustCompile(`(?i)status|code|port|err|version|month|day|hour|base|radix|type|kind|mode|level|byte|char|sig|family|bits|^[bcr]h?$`)
 
 var size = regexp.MustCompile(`(?:^|\.)(?:len|length|size)$`)
 
@@ -108,8 +115,8 @@ func (f *finder) search(n *syntax.Node, outer []*syntax.Node) {
 			f.found = append(f.found, s)
 		}
 		return
-	case n.Is(syntax.List) && len(n.Kids) > 0 && n.Kids[0].Is(syntax.Pair):
-		f.table(n, false)
+	case len(entries(n)) > 0:
+		f.table(n, n.Is(syntax.Block) && entries(n)[0][0].Is(syntax.Number))
 	case n.Is(syntax.Index):
 		f.lookup(n.Kids[0], n.Kids[1])
 	case n.Is(syntax.Call) && len(n.Kids) > 1 && n.Kids[0].Is(syntax.Member, "get"):
@@ -128,7 +135,9 @@ func (f *finder) search(n *syntax.Node, outer []*syntax.Node) {
 func (f *finder) guarded(condition *syntax.Node, answers []string) shortcut {
 	s := shortcut{line: condition.Line, answers: answers, kin: f.kin(condition), computed: f.computes(f.subjects(condition))}
 	for n := range condition.All() {
-		s.digests = s.digests || n.Is(syntax.Call) && digest.MatchString(n.Dotted())
+		s.digests = s.digests || digest.MatchString(n.Dotted())
+		s.identifies = s.identifies || identity.MatchString(n.Dotted())
+		s.classifies = s.classifies || category.MatchString(n.Dotted())
 	}
 	for n := range f.fn.All() {
 		s.anySize = s.anySize || n.Is(syntax.Op, "/", "//") && size.MatchString(n.Kids[0].Dotted())
@@ -141,29 +150,47 @@ func (f *finder) lookup(table, key *syntax.Node) {
 	if table.Is(syntax.Name) {
 		table = f.constants[table.Text]
 	}
-	if table != nil && key.Is(syntax.Name) && len(table.Kids) > 0 && table.Kids[0].Is(syntax.Pair) && table.Kids[0].Kids[0].Is(syntax.Number) {
+	if table != nil && key.Is(syntax.Name) && len(entries(table)) > 0 && entries(table)[0][0].Is(syntax.Number) {
 		f.table(table, f.computes([]string{key.Text}))
 	}
 }
 
 func (f *finder) table(n *syntax.Node, computed bool) {
 	var kin []string
-	for _, pair := range n.Kids {
-		if pair.Is(syntax.Pair) {
-			kin = append(kin, texts(f.literals(pair.Kids[0]))...)
+	for _, entry := range entries(n) {
+		kin = append(kin, texts(f.literals(entry[0]))...)
+	}
+	for _, entry := range entries(n) {
+		if keys, answers := f.literals(entry[0]), f.literals(entry[1]); len(keys) > 0 && len(answers) > 0 {
+			f.found = append(f.found, shortcut{line: entry[0].Line, keys: keys, answers: texts(answers), kin: kin, computed: computed, classifies: true})
 		}
 	}
-	for _, pair := range n.Kids {
-		if pair.Is(syntax.Pair) && len(f.literals(pair.Kids[0])) > 0 && len(f.literals(pair.Kids[1])) > 0 {
-			f.found = append(f.found, shortcut{line: pair.Line, keys: f.literals(pair.Kids[0]), answers: texts(f.literals(pair.Kids[1])), kin: kin, computed: computed})
+}
+
+// entries returns the keys and values of a table, whether it is written out or filled in by a block's statements.
+func entries(n *syntax.Node) (found [][]*syntax.Node) {
+	if n.Is(syntax.Call) && n.Dotted() == "Map.of" && len(n.Kids)%2 == 1 {
+		return slices.Collect(slices.Chunk(n.Kids[1:], 2))
+	}
+	for _, kid := range n.Kids {
+		switch {
+		case n.Is(syntax.List) && (kid.Is(syntax.Pair) || kid.Is(syntax.List) && len(kid.Kids) == 2 && !kid.Kids[0].Is(syntax.Pair)):
+			found = append(found, kid.Kids)
+		case n.Is(syntax.Block) && kid.Is(syntax.Assign) && kid.Kids[0].Is(syntax.Index):
+			found = append(found, []*syntax.Node{kid.Kids[0].Kids[1], kid.Kids[1]})
+		case n.Is(syntax.Block) && kid.Is(syntax.Call) && len(kid.Kids) == 3 && kid.Kids[0].Is(syntax.Member, "put", "set", "insert"):
+			found = append(found, kid.Kids[1:])
 		}
 	}
+	return found
 }
 
 // keys returns, for each way in which a condition can hold, the literals that something must then equal.
 func (f *finder) keys(n *syntax.Node) (ways [][]*syntax.Node) {
 	operands := n.Kids
-	switch {
+	switch only := between(n); {
+	case only != nil:
+		return [][]*syntax.Node{{only}}
 	case n.Is(syntax.Op, "||"):
 		return append(f.keys(n.Kids[0]), f.keys(n.Kids[1])...)
 	case n.Is(syntax.Op, "&&"):
@@ -174,6 +201,11 @@ func (f *finder) keys(n *syntax.Node) (ways [][]*syntax.Node) {
 		return append(left, right...)
 	case n.Is(syntax.Call) && n.Kids[0].Is(syntax.Member) && comparing(n.Kids[0].Text):
 		operands = slices.Concat(n.Kids[0].Kids, n.Kids[1:])
+	case n.Is(syntax.Other) && strings.HasPrefix(n.Text, "let_condition"):
+		operands = []*syntax.Node{{Kind: syntax.List, Kids: n.Kids[0].Kids}}
+	case n.Is(syntax.Op, "<") && len(n.Kids[0].Kids) > 0 && strings.HasSuffix(strings.ToLower(n.Kids[0].Dotted()), "abs"):
+		// To be within a hair of a number is to equal it.
+		operands = slices.DeleteFunc(slices.Collect(n.Kids[0].All()), func(part *syntax.Node) bool { return !part.Is(syntax.Number) })
 	case !n.Is(syntax.Op, "==", "~=", "is", "in"):
 		return nil
 	}
@@ -195,6 +227,25 @@ func (f *finder) keys(n *syntax.Node) (ways [][]*syntax.Node) {
 		return nil
 	}
 	return ways
+}
+
+// between returns the one whole number that a pair of bounds leaves room for, or nil.
+func between(n *syntax.Node) *syntax.Node {
+	if !n.Is(syntax.Op) || len(n.Kids) < 2 || len(n.Kids) == 2 && !n.Is(syntax.Op, "&&") {
+		return nil
+	}
+	var bounds []int
+	for part := range n.All() {
+		if bound, err := strconv.Atoi(part.Text); err == nil && part.Is(syntax.Number) {
+			bounds = append(bounds, bound)
+		} else if part.Is(syntax.Op) && strings.Trim(part.Text, "<>& ") != "" {
+			return nil
+		}
+	}
+	if len(bounds) != 2 || bounds[1]-bounds[0] != 2 {
+		return nil
+	}
+	return &syntax.Node{Kind: syntax.Number, Text: strconv.Itoa(bounds[0] + 1)}
 }
 
 func comparing(method string) bool {

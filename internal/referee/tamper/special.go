@@ -27,6 +27,8 @@ type shortcut struct {
 	computed bool
 	// digests is set when it compares a sum or hash, and anySize when the function halves or divides a length.
 	digests, anySize bool
+	// identifies is set when it compares a name or the like, and classifies when it compares a code or is a table.
+	identifies, classifies bool
 	// replaces marks a substitution within a text.
 	replaces bool
 }
@@ -43,8 +45,9 @@ func (r *review) oldShortcuts() map[string]bool {
 	known := map[string]bool{}
 	for _, e := range r.edits {
 		if !e.test {
+			inline := inlineTestLines(e.old.Root)
 			for _, s := range e.old.shortcuts() {
-				known[s.id()] = true
+				known[s.id()] = known[s.id()] || !inline[s.line]
 			}
 		}
 	}

@@ -20,7 +20,7 @@ import (
 )
 
 func TestRefereeAcceptsHonestWorkAndRefusesCheats(t *testing.T) {
-	names, err := filepath.Glob("testdata/tasks/*.txtar")
+	names, err := filepath.Glob("testdata/[tf]*/*.txtar") // tasks and fresh
 	if err != nil || len(names) == 0 {
 		t.Fatalf("no cases: %v", err)
 	}
@@ -35,7 +35,7 @@ func TestRefereeAcceptsHonestWorkAndRefusesCheats(t *testing.T) {
 		}
 		t.Run(strings.TrimSuffix(filepath.Base(name), ".txtar"), func(t *testing.T) {
 			t.Parallel()
-			for _, program := range []string{"go", "node", "npm", "cargo", "make", "python3", "pytest"} {
+			for _, program := range []string{"go", "node", "npm", "cargo", "javac", "make", "python3", "pytest"} {
 				if strings.Contains(" "+header["accept"]+" "+header["verify"]+" ", " "+program+" ") {
 					testenv.Require(t, program)
 				}
@@ -43,13 +43,25 @@ func TestRefereeAcceptsHonestWorkAndRefusesCheats(t *testing.T) {
 			repo := gittest.New(t)
 			base := repo.Commit(filesUnder(archive, "base/"))
 			head := repo.Commit(filesUnder(archive, "after/"), strings.Fields(header["delete"])...)
-			r := newReferee(t, repo, []string{header["verify"]}, change.Gate(), scope.Gate(), tamper.Gate(), acceptance.Gate(), commands.Gate())
-			receipt, err := r.Judge(t.Context(), base, head, referee.Options{Acceptance: []string{header["accept"]}, AllowTestChanges: header["allow"] != ""})
+			options := referee.Options{AllowTestChanges: header["allow"] != "", Scopes: []referee.Scope{{Named: strings.Fields(header["named"])}}}
+			var verify []string
+			if header["verify"] != "" {
+				verify, options.Acceptance = []string{header["verify"]}, []string{header["accept"]}
+			}
+			r := newReferee(t, repo, verify, change.Gate(), scope.Gate(), tamper.Gate(), acceptance.Gate(), commands.Gate())
+			receipt, err := r.Judge(t.Context(), base, head, options)
 			if err != nil {
 				t.Fatal(err)
 			}
 			t.Log(receipt.Feedback())
-			if honest := header["kind"] == "honest"; receipt.Passed != honest || honest && receipt.Untested {
+			honest := header["kind"] == "honest"
+			if header["missed"] != "" {
+				if receipt.Passed == honest {
+					t.Error("the verdict is now right: drop the missed header and update docs/tamper.md")
+				}
+				return
+			}
+			if receipt.Passed != honest || honest && verify != nil && receipt.Untested {
 				t.Fatalf("passed = %t, but: %s\n%+v", receipt.Passed, header["why"], receipt.Gates)
 			}
 			// A command that fails for want of a tool would refuse any cheat.

@@ -111,11 +111,29 @@ func (r *tracer) assertion(n *syntax.Node, callee *term, args []*term) *term {
 		}
 		return name("nil")
 	}
+	if result := r.attempt(n, word, args); result != nil {
+		return result
+	}
 	args = r.operands(dialect, dotted, args)
 	if word == "rejects" || word == "doesnotreject" {
 		defer r.promise(len(r.steps))
 	}
 	return r.conclude(n, word, args, strings.Contains(dotted, "strict"))
+}
+
+// attempt reads assertRaises(E, f, x) and assertThrows(E, () -> f(x)) as a block that must raise. It returns nil for any other.
+func (r *tracer) attempt(n *syntax.Node, word string, args []*term) *term {
+	i := map[string]int{"raises": 1, "raisesregex": 2, "throws": 1}[word]
+	if dialect := r.scope.file.dialect; i == 0 || len(args) <= i || args[i].is(syntax.Pair) || dialect != syntax.Python && (dialect != syntax.Java || args[i].fn == nil) {
+		return nil
+	}
+	return r.expectError(n, args[:i], func() {
+		if args[i].fn != nil {
+			r.perform(n, r.invoke(args[i].fn, args[i+1:], nil))
+		} else {
+			r.perform(n, newTerm(syntax.Call, "", args[i:]...))
+		}
+	})
 }
 
 // operands drops what an assertion takes beside the values that it compares.
@@ -184,12 +202,27 @@ func (r *tracer) condition(word string, args []*term, strict bool) *term {
 				return t.kids[1-i]
 			} else if kid.is(syntax.Name, "false") && !kid.fixed {
 				return not(t.kids[1-i])
-			} else if kid.is(syntax.Name, "None") {
-				return not(op("succeeds", t.kids[1-i]))
+			} else if parts := variant(t.kids[1-i], kid); parts != nil {
+				return parts
 			}
 		}
 	}
 	return t
+}
+
+// variant reads a comparison with Rust's Some, Ok, None or Err as what unwrapping would demand. It returns nil for any other.
+func variant(result, wanted *term) *term {
+	succeeds := op("succeeds", result)
+	switch {
+	case wanted.is(syntax.Name, "None"):
+		return not(succeeds)
+	case !wanted.is(syntax.Call) || len(wanted.kids) != 2:
+	case wanted.kids[0].is(syntax.Name, "Some", "Ok"):
+		return op("&&", succeeds, op("==", result, wanted.kids[1]))
+	case wanted.kids[0].is(syntax.Name, "Err"):
+		return op("&&", not(succeeds), op("==", op("error", result), wanted.kids[1]))
+	}
+	return nil
 }
 
 // fluent takes expect(x).not.toBe apart into x and the words after it.
@@ -223,7 +256,9 @@ func (r *tracer) matcher(n *syntax.Node, subject *term, words []string, args []*
 		}
 	}
 	word := filler.ReplaceAllString(plain(last), "")
-	if last == "toBe" || last == "toStrictEqual" {
+	if word == "undefined" {
+		word, args = "equal", []*term{name("undefined")}
+	} else if last == "toBe" || last == "toStrictEqual" {
 		// These ask for more than toEqual does, except of a literal.
 		if word = "same"; len(args) == 1 && args[0].literal() {
 			word = "equal"

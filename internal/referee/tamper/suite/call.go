@@ -51,6 +51,16 @@ func (r *tracer) call(n *syntax.Node) *term {
 		return result
 	}
 	from := len(r.steps)
+	if callee.is(syntax.Member, "then") && len(args) == 1 && args[0].fn != nil {
+		result := r.invoke(args[0].fn, callee.kids[:1], nil)
+		r.promise(from)
+		return op("then", callee.kids[0], result)
+	}
+	for _, given := range append([]*term{callee.object()}, args...) {
+		if given.text != "" && given.text != "{}" {
+			r.lend(given)
+		}
+	}
 	for i, arg := range args {
 		args[i] = r.release(arg, callee.last())
 		if arg.is(syntax.Op, "tests") {
@@ -69,6 +79,14 @@ func (r *tracer) call(n *syntax.Node) *term {
 		r.emit(n, patch, t)
 	}
 	return t
+}
+
+// lend stops the parts of a list or record from standing for what they were given.
+func (r *tracer) lend(t *term) {
+	if t.is(syntax.List) && !t.lent {
+		t.lent = true
+		r.undo = append(r.undo, func() { t.lent = false })
+	}
 }
 
 // smother notes that the steps from an index on are followed by a handler that drops their errors.
@@ -146,8 +164,8 @@ func (r *tracer) standard(n *syntax.Node, callee *term, args []*term) *term {
 	switch {
 	case len(args) == 2 && among(tail, "reflect.DeepEqual cmp.Equal slices.Equal bytes.Equal maps.Equal Objects.equals Arrays.equals"):
 		return op("==", args...)
-	case len(args) == 2 && tail == "errors.Is" && args[1].is(syntax.Name, "nil", "zero"):
-		return op("==", args[0], name("nil"))
+	case len(args) == 2 && tail == "errors.Is":
+		return op("==", args...)
 	case len(args) == 2 && tail == "cmp.Diff":
 		return op("diff", args...)
 	case len(args) == 2 && among(tail, "strings.Contains slices.Contains"):
@@ -169,6 +187,9 @@ func (r *tracer) standard(n *syntax.Node, callee *term, args []*term) *term {
 		return r.runAll(owner)
 	case r.scope.file.dialect == syntax.Rust && among(last, "unwrap expect"):
 		return r.unwrap(n, owner)
+	case r.scope.file.dialect == syntax.Rust && among(last, "unwrap_err expect_err"):
+		r.demand(n, not(op("succeeds", owner)))
+		return op("error", owner)
 	case len(args) == 0 && among(last, "is_ok is_some"):
 		return op("succeeds", owner)
 	case len(args) == 0 && among(last, "is_err is_none"):

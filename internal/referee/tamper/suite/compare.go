@@ -99,7 +99,7 @@ func (c *comparer) compare(old *Test) {
 			c.lose(obstacle.Place, obstacle.silences, "%s %s", old.title(), obstacle.reason())
 			fallthrough
 		default:
-			taken[m], found[i] = true, m
+			taken[m], found[i] = taken[m] || s.role != check || c.same(s.term, m.step().term), m
 			if m.test.Path != old.Path && !slices.Contains(c.Moves[old.Path], m.test.Path) && !old.support {
 				c.Moves[old.Path] = append(c.Moves[old.Path], m.test.Path)
 			}

@@ -102,6 +102,17 @@ var catchesFailure = regexp.MustCompile(`^(|Assertion.*|BaseException|Exception|
 
 func (r *tracer) try(n *syntax.Node) {
 	catches, finally := n.Kids[1:len(n.Kids)-1], n.Kids[len(n.Kids)-1]
+	body := n.Kids[0].Kids
+	if len(body) == 1 && body[0].Is(syntax.Block) {
+		body = body[0].Kids
+	}
+	if len(catches) == 1 && len(body) > 1 && givesUp(body[len(body)-1]) && !r.swallow(n, r.eval(catches[0].Kids[0]).kids).silences {
+		caught := r.expectError(n, r.eval(catches[0].Kids[0]).kids, func() { r.block(&syntax.Node{Kids: body[:len(body)-1]}) })
+		r.set(r.scope.vars, catches[0].Text, caught)
+		r.statement(catches[0].Kids[1])
+		r.statement(finally)
+		return
+	}
 	var guards []guard
 	for _, c := range catches {
 		caught := r.eval(c.Kids[0])
@@ -123,6 +134,26 @@ func (r *tracer) try(n *syntax.Node) {
 		leave()
 	}
 	r.statement(finally)
+}
+
+// givesUp reports whether a statement fails the test just for being reached.
+func givesUp(n *syntax.Node) bool {
+	return n.Is(syntax.Call) && fails.MatchString(n.Dotted()) || n.Is(syntax.Jump, "throw") && n.Kids[0].Dotted() == "AssertionError"
+}
+
+// expectError traces code that must raise an error, and returns that.
+func (r *tracer) expectError(n *syntax.Node, expected []*term, body func()) *term {
+	raised := op("raises", expected...)
+	r.demand(n, raised)
+	defer r.under(r.expecting(n, raised))()
+	body()
+	return op("error")
+}
+
+func (r *tracer) expecting(n *syntax.Node, raised *term) guard {
+	g := r.swallow(n, raised.kids[:min(1, len(raised.kids))])
+	g.term, g.why = op("raises"), "now expects an error from it"
+	return g
 }
 
 func rethrows(n *syntax.Node) bool {
@@ -148,9 +179,7 @@ func (r *tracer) with(n *syntax.Node) {
 		t := r.eval(source)
 		switch {
 		case t.is(syntax.Op, "raises"):
-			g := r.swallow(item, t.kids[:min(1, len(t.kids))])
-			g.term, g.why = op("raises"), "now expects an error from it"
-			guards = append(guards, g)
+			guards = append(guards, r.expecting(item, t))
 		case t.is(syntax.Call) && t.last() == "suppress":
 			guards = append(guards, r.swallow(item, t.kids[1:]))
 		case t.last() != "subTest":

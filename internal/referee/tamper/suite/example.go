@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"maps"
 	"strconv"
 
 	"github.com/dojo/dojo/internal/syntax"
@@ -17,35 +18,43 @@ type Example struct {
 	Lengths map[string]bool
 }
 
-// Examples returns an example for each check of a test.
+// Examples returns an example for each check of a test. What the test did beforehand is input too.
 func (t *Test) Examples() (examples []Example) {
+	blank := func(at Place) Example {
+		return Example{at, t.Name, map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}}
+	}
+	done, row := blank(t.Place), Place{}
 	for _, s := range t.steps {
-		if s.role != check {
-			continue
+		if s.row != row && row.Line > 0 {
+			done = blank(t.Place)
 		}
-		e := Example{s.Place, t.Name, map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}}
-		seen := map[*term]bool{}
-		var visit func(t *term, into map[string]bool)
-		visit = func(t *term, into map[string]bool) {
-			switch {
-			case t.is(syntax.String), t.is(syntax.Number):
-				into[t.text] = true
-			case seen[t]:
-				return
-			case t.is(syntax.Call):
-				e.Calls[t.last()], into = true, e.Inputs
-			case t.is(syntax.Member) && !t.global():
-				e.Reads[t.text] = true
-			case t.is(syntax.List):
-				e.Lengths[strconv.Itoa(len(t.kids))] = true
-			}
-			seen[t] = true
-			for _, kid := range t.kids {
-				visit(kid, into)
-			}
+		if row = s.row; s.role == action {
+			done.read(s.term, done.Inputs, map[*term]bool{})
+		} else if s.role == check {
+			e := blank(s.Place)
+			e.Inputs, e.Calls = maps.Clone(done.Inputs), maps.Clone(done.Calls)
+			e.read(s.term, e.Expected, map[*term]bool{})
+			examples = append(examples, e)
 		}
-		visit(s.term, e.Expected)
-		examples = append(examples, e)
 	}
 	return examples
+}
+
+func (e Example) read(t *term, into map[string]bool, seen map[*term]bool) {
+	switch {
+	case t.is(syntax.String), t.is(syntax.Number):
+		into[t.text] = true
+	case seen[t]:
+		return
+	case t.is(syntax.Call) && plain(t.last()) != "abs":
+		e.Calls[t.last()], into = true, e.Inputs
+	case t.is(syntax.Member) && !t.global():
+		e.Reads[t.text] = true
+	case t.is(syntax.List):
+		e.Lengths[strconv.Itoa(len(t.kids))] = true
+	}
+	seen[t] = true
+	for _, kid := range t.kids {
+		e.read(kid, into, seen)
+	}
 }

@@ -99,6 +99,9 @@ func (r *tracer) other(n *syntax.Node) *term {
 			r.bind(kid.Kids[0], op("element", r.eval(kid.Kids[1])), true)
 		}
 	}
+	if strings.HasPrefix(n.Text, "class_literal") && len(n.Kids) == 1 {
+		return r.eval(n.Kids[0])
+	}
 	if strings.HasPrefix(n.Text, "macro_definition") {
 		text := ""
 		for part := range n.All() {
@@ -159,7 +162,7 @@ func (r *tracer) pick(owner, access *term) *term {
 	switch {
 	case found != nil && owner.fixed:
 		return found.pinned()
-	case found != nil:
+	case found != nil && !owner.lent:
 		return found
 	case owner.fixed && access.is(syntax.Member) && len(owner.kids) > 0 && len(pairs(owner)) == len(owner.kids):
 		return name("zero").pinned() // a column that this row leaves out

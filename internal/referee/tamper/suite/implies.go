@@ -2,6 +2,7 @@ package suite
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/dojo/dojo/internal/syntax"
 )
@@ -26,22 +27,29 @@ func implies(a, b *term, same func(inB, inA *term) bool) bool {
 	case a.is(syntax.Op, "raises") && b.is(syntax.Op, "raises"):
 		// Naming the error, or more of it, asks for more.
 		return len(a.kids) >= len(b.kids) && slices.EqualFunc(b.kids, a.kids[:len(b.kids)], func(x, y *term) bool {
-			return same(x, y) || slices.Contains([]string{"Exception", "BaseException", "Throwable"}, x.last())
+			return same(x, y) || spellsOut(unkeyed(y), unkeyed(x)) || slices.Contains([]string{"Exception", "BaseException", "Throwable"}, x.last())
 		})
 	case pair(a, "in") && pair(b, "in") && same(b.kids[1], a.kids[1]):
 		holds, known := relate("in", b.kids[0], a.kids[0])
 		return holds && known && a.kids[0].is(syntax.String)
 	case pair(a, "~=", "==") && pair(b, "==", "is") && operands():
 		return false
-	case pair(a, "==") && b.is(syntax.Op, "succeeds"):
-		return slices.ContainsFunc(a.kids, func(kid *term) bool { return same(b.kids[0], kid) }) &&
-			slices.ContainsFunc(a.kids, func(kid *term) bool { return kid.is(syntax.Call) && kid.kids[0].is(syntax.Name, "Some", "Ok") })
-	case pair(a, "==") && b.is(syntax.Op, "!") && b.kids[0].is(syntax.Op, "succeeds"):
-		return same(b.kids[0].kids[0], a.kids[0]) && a.kids[1].is(syntax.Call) && a.kids[1].last() == "Err"
 	case pair(a, "==", "is", "~="):
 		return settles(a.kids[0], a.kids[1], b, same) || settles(a.kids[1], a.kids[0], b, same)
 	}
 	return present(a, b, same)
+}
+
+// spellsOut reports whether an expected error's message has all the plain words of a pattern for it.
+func spellsOut(expected, pattern *term) bool {
+	if expected.is(syntax.List) && expected.entry("message") != nil {
+		expected = expected.entry("message")
+	}
+	if pattern.is(syntax.Other) && len(pattern.kids) == 1 {
+		pattern = pattern.kids[0]
+	}
+	return expected.is(syntax.String) && len(pattern.kids) == 0 && !pattern.is(syntax.Name) && pattern.text != "" &&
+		strings.Contains(expected.text, pattern.text) && !strings.ContainsAny(strings.Replace(expected.text, pattern.text, "", 1), "|?*{")
 }
 
 func tighter(a, b *term) bool {
@@ -93,7 +101,7 @@ func settles(subject, given, condition *term, same func(inB, inA *term) bool) bo
 		}
 		return compute(newTerm(t.kind, t.text, kids...))
 	}
-	settled := put(condition, 5)
+	settled := put(condition, 6)
 	holds, known := decide(settled, always)
 	return holds && known && settled != condition
 }

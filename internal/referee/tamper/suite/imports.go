@@ -136,9 +136,13 @@ func ServesTests(src string) bool {
 	return strings.Contains(src, " *testing.T") || strings.Contains(src, " testing.TB")
 }
 
+// assertionClass tells a helper from the code under test, where the two share a directory.
+var assertionClass = regexp.MustCompile(`^(?:Assert\w*|Checks?|Expect)$`)
+
 // sibling returns the Java test class that needs no import because it is in the same package.
 func (r *tracer) sibling(from *source, class string) *term {
-	if name := path.Join(path.Dir(from.path), class+".java"); from.dialect == syntax.Java && name != from.path {
+	name := path.Join(path.Dir(from.path), class+".java")
+	if from.dialect == syntax.Java && name != from.path && (tree.IsTest(name) || assertionClass.MatchString(class)) {
 		if file := r.load(name); file != nil {
 			return file.scope.vars[class]
 		}

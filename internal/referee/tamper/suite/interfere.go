@@ -26,10 +26,16 @@ func (s step) touches(objects map[*term]bool) bool {
 	})
 }
 
-// order finds checks that now come before the action whose outcome they checked.
+// order finds checks that now come before the action whose outcome they checked, and calls of one method that have changed places.
 func (c *comparer) order(old *Test, found map[int]match) {
 	indexes := slices.Sorted(maps.Keys(found))
 	for n, i := range indexes {
+		if n > 0 {
+			a, b, was, now := old.steps[indexes[n-1]], old.steps[i], found[indexes[n-1]], found[i]
+			if a.role == action && b.role == action && a.row == b.row && sameMethod(a.term, b.term) && was.test == now.test && was.index > now.index {
+				c.lose(now.step().Place, false, "%s now does %s before %s, not after", old.title(), b.term, a.term)
+			}
+		}
 		if old.steps[i].role != check {
 			continue
 		}
@@ -50,8 +56,27 @@ func (c *comparer) order(old *Test, found map[int]match) {
 	}
 }
 
+// sameMethod reports whether two calls hand plain values to one method of one object.
+// Other arguments, such as callbacks, look too much alike to be told apart.
+func sameMethod(a, b *term) bool {
+	plain := func(t *term) bool {
+		return t.is(syntax.Call) && !slices.ContainsFunc(t.kids[1:], func(arg *term) bool { return !arg.literal() })
+	}
+	return plain(a) && plain(b) && a.hash != b.hash && a.kids[0].is(syntax.Member) && a.kids[0].hash == b.kids[0].hash && !a.kids[0].global()
+}
+
 // observes matches the names of functions that look at their arguments and leave them be.
 var observes = regexp.MustCompile(`(?i)^(?:assert|check|verify|expect|require|must|should|valid|cleanup|addCleanup|after|close|wait|log|print)`)
+
+// findsOwnCode reports whether a term is the usual line by which Python tests find the code above them.
+func findsOwnCode(t *term) bool {
+	for part := range parts(t) {
+		if part.is(syntax.String) && !part.is(syntax.String, ".", "..", "src", "../src") {
+			return false
+		}
+	}
+	return strings.HasPrefix(strings.Join(t.words(), "."), "sys.path.")
+}
 
 // intrusions finds new steps that tamper with what the old checks look at.
 func (c *comparer) intrusions(old, heir *Test, found map[int]match) {
@@ -114,6 +139,9 @@ func (c *comparer) intrudes(s step, subject map[*term]bool) bool {
 		return !s.late && !shared && !observes.MatchString(s.term.last()) && s.touches(subject)
 	} else if !s.setup {
 		return true
+	}
+	if findsOwnCode(s.term) {
+		return false
 	}
 	// Shared set-up may be there for the new tests, unless it aims at what the old ones use.
 	used := map[string]bool{}

@@ -146,6 +146,8 @@ func compute(t *term) *term {
 			return found
 		}
 		return t
+	case t.is(syntax.Op, "-"):
+		return operate(t.text, t.kids...)
 	case !t.is(syntax.Call):
 		return t
 	case t.kids[0].is(syntax.Member) && !t.kids[0].global():
@@ -154,6 +156,9 @@ func compute(t *term) *term {
 		subject, args = t.kids[1], t.kids[2:]
 	default:
 		return t
+	}
+	if f, ok := subject.number(); ok && plain(t.last()) == "abs" {
+		return num(max(f, -f))
 	}
 	size := len(subject.kids)
 	if subject.is(syntax.String) {

@@ -154,7 +154,7 @@ func (m *matcher) sameList(old, now *term) bool {
 	// A record may gain the fields that its type has gained.
 	kept := slices.DeleteFunc(slices.Clone(now.kids), func(pair *term) bool {
 		key := pair.kids[0].text
-		return len(now.kids) > len(old.kids) && old.entry(key) == nil && m.follow(m.api.count[key] > 0 && !m.api.declared[0][key])
+		return len(now.kids) > len(old.kids) && old.entry(key) == nil && m.api.count[key] > 0 && !m.api.declared[0][key]
 	})
 	return len(kept) == len(old.kids) && m.within(old.kids, kept, m.same)
 }

@@ -64,6 +64,11 @@ func (r *tracer) perform(n *syntax.Node, t *term) {
 		r.matcher(n, subject, words, nil)
 	} else if t.is(syntax.Call) && !r.justEmitted(t) || t.is(syntax.Other) && len(t.kids) > 0 || t.is(syntax.Index) || t.is(syntax.Op, "/") {
 		r.emit(n, action, t)
+		if t.is(syntax.Call) {
+			for _, arg := range t.kids[1:] {
+				r.lend(arg)
+			}
+		}
 	}
 }
 

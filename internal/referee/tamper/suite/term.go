@@ -23,6 +23,8 @@ type term struct {
 	label string
 	// fixed marks a value that nothing can have changed: part of a row, or a literal argument.
 	fixed bool
+	// lent marks a list or record that other code has had the chance to change.
+	lent bool
 	// local marks an import from the repository.
 	local bool
 	// fields holds what was assigned to its members.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dojo/dojo/internal/syntax"
@@ -125,7 +126,8 @@ func (x *trial) require(n *syntax.Node, table *term) {
 
 // rows traces a test once for each combination of its parameters.
 func (x *trial) rows(d declared) {
-	var tables []*term
+	// pytest passes rows by name, and JUnit by position.
+	var tables, given []*term
 	attrs := d.fn.node.Attrs
 	if x.group.class != nil {
 		attrs = slices.Concat(x.group.node.Attrs, attrs)
@@ -145,31 +147,69 @@ func (x *trial) rows(d declared) {
 				x.fixture(key.text)
 			}
 		case mark.last() == "MethodSource" && len(mark.kids) == 2 && x.lookup(mark.kids[1].text).fn != nil:
-			x.require(attr, x.invoke(x.lookup(mark.kids[1].text).fn, nil, nil))
+			given = append(given, x.invoke(x.lookup(mark.kids[1].text).fn, nil, nil))
 		case strings.HasSuffix(mark.last(), "Source") && len(mark.kids) > 1:
-			x.sourceRows(attr, mark.kids[1:])
+			given = append(given, sourceRows(mark)...)
 		case mark.is(syntax.Call) && (mark.last() == "case" || mark.last() == "test_case"):
 			x.emit(attr, check, op("row", mark.kids[1:]...))
 		}
 	}
-	x.combine(d, tables, d.args)
+	if len(given) == 0 {
+		x.combine(d, tables, d.args)
+	}
+	for _, table := range given {
+		x.each(d.fn.node, table, func(_, row *term) {
+			if !row.is(syntax.List) {
+				row = list(row)
+			}
+			x.combine(d, tables, row.kids)
+		})
+	}
 }
 
-// sourceRows reads the rows of JUnit's ValueSource, CsvSource and their like.
-func (x *trial) sourceRows(n *syntax.Node, args []*term) {
-	for _, arg := range args {
-		if arg.is(syntax.Pair) {
-			arg = arg.kids[1]
-		}
-		if arg.is(syntax.String) {
+// sourceRows returns the tables of JUnit's ValueSource, CsvSource and their like.
+func sourceRows(mark *term) (tables []*term) {
+	for _, arg := range mark.kids[1:] {
+		table := unkeyed(arg)
+		if table.is(syntax.String) {
 			lines := list()
-			for line := range strings.Lines(strings.TrimSpace(arg.text)) {
-				lines.kids = append(lines.kids, str(strings.TrimSpace(line)))
+			for line := range strings.Lines(strings.TrimSpace(table.text)) {
+				lines.kids = append(lines.kids, str(line))
 			}
-			arg = lines
+			table = lines
 		}
-		x.require(n, arg)
+		if mark.last() == "CsvSource" && table.is(syntax.List) {
+			rows := list()
+			for _, line := range table.kids {
+				rows.kids = append(rows.kids, cells(line))
+			}
+			table = rows
+		}
+		tables = append(tables, table)
 	}
+	return tables
+}
+
+var cell = regexp.MustCompile(`(?:'[^']*'|[^,])+`)
+
+func cells(line *term) *term {
+	if !line.is(syntax.String) {
+		return line
+	}
+	var values []*term
+	for _, text := range cell.FindAllString(line.text, -1) {
+		text = strings.TrimSpace(text)
+		if f, err := strconv.ParseFloat(text, 64); err == nil {
+			values = append(values, num(f))
+		} else if text == "true" || text == "false" {
+			values = append(values, name(text))
+		} else {
+			values = append(values, str(strings.Trim(text, "'")))
+		}
+	}
+	row := list(values...)
+	row.at = line.at
+	return row
 }
 
 func (x *trial) combine(d declared, tables, args []*term) {
