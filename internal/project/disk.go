@@ -1,9 +1,9 @@
 package project
 
 import (
+	"bytes"
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -62,14 +62,15 @@ func (f folder) read(name string) (string, error) {
 		return "", unreadable(err)
 	}
 	defer in.Close()
-	if info, err := in.Stat(); err != nil || !info.Mode().IsRegular() || info.Size() > maxFile {
+	info, err := in.Stat()
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxFile {
 		return "", unreadable(errors.New("it is not a plain file of at most 64 MiB"))
 	}
-	content, err := io.ReadAll(in)
-	if err != nil {
+	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	if _, err := content.ReadFrom(in); err != nil {
 		return "", unreadable(err)
 	}
-	return string(content), nil
+	return content.String(), nil
 }
 
 // readOr gives a missing file some content.

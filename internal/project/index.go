@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"slices"
 	"strings"
 
@@ -122,16 +123,30 @@ func (s Store) List(all bool) (Listing, error) {
 		if ix.entry(entry.ID) != &ix.Projects[i] || entry.Archived && !all {
 			continue
 		}
-		// The index only copies the phase. Looking it up costs a tenth of decoding the state.
-		text, _ := s.folder(entry.ID).read(stateFile) // load gives the cause below
-		if phase := gjson.Get(text, "phase"); phase.Str != "" && gjson.Valid(Plain(text)) {
-			entry.Phase = Phase(phase.Str)
-		} else if _, err := s.load(entry); err != nil {
+		// The index only copies the phase, and a crash or an edit can leave that copy behind.
+		if phase := s.peek(entry.ID); slices.Contains(Phases(), phase) {
+			entry.Phase = phase
+		} else if p, err := s.load(entry); err != nil {
 			s.Warn(err.Error())
+		} else {
+			entry.Phase = p.Phase
 		}
 		listing.Projects = append(listing.Projects, entry)
 	}
 	return listing, nil
+}
+
+// peek returns the phase in a project's state, or "", at a fraction of the cost of loading it.
+func (s Store) peek(id string) Phase {
+	name := s.folder(id).path(stateFile)
+	if info, err := os.Lstat(name); err != nil || CheckName(id) != nil || !info.Mode().IsRegular() || info.Size() > maxFile {
+		return ""
+	}
+	text, err := os.ReadFile(name)
+	if err != nil || !gjson.ValidBytes(text) {
+		return ""
+	}
+	return Phase(gjson.GetBytes(text, "phase").Str)
 }
 
 // Mention splits a command's words into the project that an @name among them
@@ -144,11 +159,12 @@ func (s Store) Mention(words []string) (id string, rest []string, _ error) {
 	}
 	for i, word := range words {
 		name, marked := strings.CutPrefix(word, "@")
-		if !marked || CheckName(name) != nil || ix.entry(name) == nil && i > 0 && i < len(words)-1 {
+		switch {
+		case !marked || CheckName(name) != nil || ix.entry(name) == nil && i > 0 && i < len(words)-1:
 			rest = append(rest, word)
-		} else if id != "" && id != name {
+		case id != "" && id != name:
 			return "", nil, fault.Input("usage", "both @%s and @%s name a project: give one", id, name)
-		} else {
+		default:
 			id = name
 		}
 	}

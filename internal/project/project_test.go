@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -147,7 +148,7 @@ func TestEveryFieldOfTheOriginalsFilesSurvivesAWrite(t *testing.T) {
 			before := decoded()
 			f.update(id, nil)
 			touched := cmp.FilterPath(func(path cmp.Path) bool {
-				return strings.Contains(`["lastUpdated"]["lastAccessedAt"]["decisionsLogged"]`, path.Last().String())
+				return slices.Contains([]string{`["lastUpdated"]`, `["lastAccessedAt"]`, `["decisionsLogged"]`}, path.Last().String())
 			}, cmp.Ignore())
 			if diff := cmp.Diff(before, decoded(), touched); diff != "" {
 				t.Errorf("%s: %s", id, diff)
