@@ -35,77 +35,157 @@ linters:
           files: ["**/internal/app/*.go", "!$test", "!**/*test/*.go"]
           deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
           allow:
+            - github.com/dojo/dojo/internal/tool
             - github.com/dojo/dojo/internal/status
+            - github.com/dojo/dojo/internal/chat
+            - github.com/dojo/dojo/internal/supervisor
+            - github.com/dojo/dojo/internal/commission
+            - github.com/dojo/dojo/internal/trigger
             - github.com/dojo/dojo/internal/work
+            - github.com/dojo/dojo/internal/think
+            - github.com/dojo/dojo/internal/workflow
             - github.com/dojo/dojo/internal/setup
+            - github.com/dojo/dojo/internal/hooks
             - github.com/dojo/dojo/internal/demo
             - github.com/dojo/dojo/internal/attempt
             - github.com/dojo/dojo/internal/land
             - github.com/dojo/dojo/internal/task
             - github.com/dojo/dojo/internal/referee
+            - github.com/dojo/dojo/internal/capability
             - github.com/dojo/dojo/internal/link
+            - github.com/dojo/dojo/internal/outline
+            - github.com/dojo/dojo/internal/chain
             - github.com/dojo/dojo/internal/check
             - github.com/dojo/dojo/internal/agent
+            - github.com/dojo/dojo/internal/skill
             - github.com/dojo/dojo/internal/site
+            - github.com/dojo/dojo/internal/project
+            - github.com/dojo/dojo/internal/packet
+            - github.com/dojo/dojo/internal/taskfile
             - github.com/dojo/dojo/internal/tree
             - github.com/dojo/dojo/internal/workspace
             - github.com/dojo/dojo/internal/trust
             - github.com/dojo/dojo/internal/git
+            - github.com/dojo/dojo/internal/llm
             - github.com/dojo/dojo/internal/db
             - github.com/dojo/dojo/internal/markdown
             - github.com/dojo/dojo/internal/syntax
             - github.com/dojo/dojo/internal/proc
+            - github.com/dojo/dojo/internal/trace
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
         shared-views:
           list-mode: lax
-          files: ["**/internal/status/*.go", "!$test", "!**/*test/*.go"]
+          files: ["**/internal/tool/*.go", "**/internal/status/*.go", "**/internal/chat/*.go", "!$test", "!**/*test/*.go"]
           deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
           allow:
+            - github.com/dojo/dojo/internal/supervisor
+            - github.com/dojo/dojo/internal/commission
+            - github.com/dojo/dojo/internal/trigger
             - github.com/dojo/dojo/internal/work
+            - github.com/dojo/dojo/internal/think
+            - github.com/dojo/dojo/internal/workflow
             - github.com/dojo/dojo/internal/setup
+            - github.com/dojo/dojo/internal/hooks
             - github.com/dojo/dojo/internal/demo
             - github.com/dojo/dojo/internal/attempt
             - github.com/dojo/dojo/internal/land
             - github.com/dojo/dojo/internal/task
             - github.com/dojo/dojo/internal/referee
+            - github.com/dojo/dojo/internal/capability
             - github.com/dojo/dojo/internal/link
+            - github.com/dojo/dojo/internal/outline
+            - github.com/dojo/dojo/internal/chain
             - github.com/dojo/dojo/internal/check
             - github.com/dojo/dojo/internal/agent
+            - github.com/dojo/dojo/internal/skill
             - github.com/dojo/dojo/internal/site
+            - github.com/dojo/dojo/internal/project
+            - github.com/dojo/dojo/internal/packet
+            - github.com/dojo/dojo/internal/taskfile
             - github.com/dojo/dojo/internal/tree
             - github.com/dojo/dojo/internal/workspace
             - github.com/dojo/dojo/internal/trust
             - github.com/dojo/dojo/internal/git
+            - github.com/dojo/dojo/internal/llm
             - github.com/dojo/dojo/internal/db
             - github.com/dojo/dojo/internal/markdown
             - github.com/dojo/dojo/internal/syntax
             - github.com/dojo/dojo/internal/proc
+            - github.com/dojo/dojo/internal/trace
+            - github.com/dojo/dojo/internal/config
+            - github.com/dojo/dojo/internal/fault
+        joins:
+          list-mode: lax
+          files: ["**/internal/supervisor/*.go", "**/internal/commission/*.go", "**/internal/trigger/*.go", "!$test", "!**/*test/*.go"]
+          deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
+          allow:
+            - github.com/dojo/dojo/internal/work
+            - github.com/dojo/dojo/internal/think
+            - github.com/dojo/dojo/internal/workflow
+            - github.com/dojo/dojo/internal/setup
+            - github.com/dojo/dojo/internal/hooks
+            - github.com/dojo/dojo/internal/demo
+            - github.com/dojo/dojo/internal/attempt
+            - github.com/dojo/dojo/internal/land
+            - github.com/dojo/dojo/internal/task
+            - github.com/dojo/dojo/internal/referee
+            - github.com/dojo/dojo/internal/capability
+            - github.com/dojo/dojo/internal/link
+            - github.com/dojo/dojo/internal/outline
+            - github.com/dojo/dojo/internal/chain
+            - github.com/dojo/dojo/internal/check
+            - github.com/dojo/dojo/internal/agent
+            - github.com/dojo/dojo/internal/skill
+            - github.com/dojo/dojo/internal/site
+            - github.com/dojo/dojo/internal/project
+            - github.com/dojo/dojo/internal/packet
+            - github.com/dojo/dojo/internal/taskfile
+            - github.com/dojo/dojo/internal/tree
+            - github.com/dojo/dojo/internal/workspace
+            - github.com/dojo/dojo/internal/trust
+            - github.com/dojo/dojo/internal/git
+            - github.com/dojo/dojo/internal/llm
+            - github.com/dojo/dojo/internal/db
+            - github.com/dojo/dojo/internal/markdown
+            - github.com/dojo/dojo/internal/syntax
+            - github.com/dojo/dojo/internal/proc
+            - github.com/dojo/dojo/internal/trace
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
         flows:
           list-mode: lax
-          files: ["**/internal/work/*.go", "**/internal/setup/*.go", "**/internal/demo/*.go", "!$test", "!**/*test/*.go"]
+          files: ["**/internal/work/*.go", "**/internal/think/*.go", "**/internal/think/*/**", "**/internal/workflow/*.go", "**/internal/setup/*.go", "**/internal/hooks/*.go", "**/internal/demo/*.go", "!$test", "!**/*test/*.go"]
           deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
           allow:
             - github.com/dojo/dojo/internal/attempt
             - github.com/dojo/dojo/internal/land
             - github.com/dojo/dojo/internal/task
             - github.com/dojo/dojo/internal/referee
+            - github.com/dojo/dojo/internal/capability
             - github.com/dojo/dojo/internal/link
+            - github.com/dojo/dojo/internal/outline
+            - github.com/dojo/dojo/internal/chain
             - github.com/dojo/dojo/internal/check
             - github.com/dojo/dojo/internal/agent
+            - github.com/dojo/dojo/internal/skill
             - github.com/dojo/dojo/internal/site
+            - github.com/dojo/dojo/internal/project
+            - github.com/dojo/dojo/internal/packet
+            - github.com/dojo/dojo/internal/taskfile
             - github.com/dojo/dojo/internal/tree
             - github.com/dojo/dojo/internal/workspace
             - github.com/dojo/dojo/internal/trust
             - github.com/dojo/dojo/internal/git
+            - github.com/dojo/dojo/internal/llm
             - github.com/dojo/dojo/internal/db
             - github.com/dojo/dojo/internal/markdown
             - github.com/dojo/dojo/internal/syntax
             - github.com/dojo/dojo/internal/proc
+            - github.com/dojo/dojo/internal/trace
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
+            - github.com/dojo/dojo/internal/think
         steps:
           list-mode: lax
           files: ["**/internal/attempt/*.go", "**/internal/land/*.go", "!$test", "!**/*test/*.go"]
@@ -113,18 +193,27 @@ linters:
           allow:
             - github.com/dojo/dojo/internal/task
             - github.com/dojo/dojo/internal/referee
+            - github.com/dojo/dojo/internal/capability
             - github.com/dojo/dojo/internal/link
+            - github.com/dojo/dojo/internal/outline
+            - github.com/dojo/dojo/internal/chain
             - github.com/dojo/dojo/internal/check
             - github.com/dojo/dojo/internal/agent
+            - github.com/dojo/dojo/internal/skill
             - github.com/dojo/dojo/internal/site
+            - github.com/dojo/dojo/internal/project
+            - github.com/dojo/dojo/internal/packet
+            - github.com/dojo/dojo/internal/taskfile
             - github.com/dojo/dojo/internal/tree
             - github.com/dojo/dojo/internal/workspace
             - github.com/dojo/dojo/internal/trust
             - github.com/dojo/dojo/internal/git
+            - github.com/dojo/dojo/internal/llm
             - github.com/dojo/dojo/internal/db
             - github.com/dojo/dojo/internal/markdown
             - github.com/dojo/dojo/internal/syntax
             - github.com/dojo/dojo/internal/proc
+            - github.com/dojo/dojo/internal/trace
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
         tasks:
@@ -133,18 +222,27 @@ linters:
           deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
           allow:
             - github.com/dojo/dojo/internal/referee
+            - github.com/dojo/dojo/internal/capability
             - github.com/dojo/dojo/internal/link
+            - github.com/dojo/dojo/internal/outline
+            - github.com/dojo/dojo/internal/chain
             - github.com/dojo/dojo/internal/check
             - github.com/dojo/dojo/internal/agent
+            - github.com/dojo/dojo/internal/skill
             - github.com/dojo/dojo/internal/site
+            - github.com/dojo/dojo/internal/project
+            - github.com/dojo/dojo/internal/packet
+            - github.com/dojo/dojo/internal/taskfile
             - github.com/dojo/dojo/internal/tree
             - github.com/dojo/dojo/internal/workspace
             - github.com/dojo/dojo/internal/trust
             - github.com/dojo/dojo/internal/git
+            - github.com/dojo/dojo/internal/llm
             - github.com/dojo/dojo/internal/db
             - github.com/dojo/dojo/internal/markdown
             - github.com/dojo/dojo/internal/syntax
             - github.com/dojo/dojo/internal/proc
+            - github.com/dojo/dojo/internal/trace
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
         referee:
@@ -152,71 +250,116 @@ linters:
           files: ["**/internal/referee/*.go", "**/internal/referee/*/**", "!$test", "!**/*test/*.go"]
           deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
           allow:
+            - github.com/dojo/dojo/internal/capability
             - github.com/dojo/dojo/internal/link
+            - github.com/dojo/dojo/internal/outline
+            - github.com/dojo/dojo/internal/chain
             - github.com/dojo/dojo/internal/check
             - github.com/dojo/dojo/internal/agent
+            - github.com/dojo/dojo/internal/skill
             - github.com/dojo/dojo/internal/site
+            - github.com/dojo/dojo/internal/project
+            - github.com/dojo/dojo/internal/packet
+            - github.com/dojo/dojo/internal/taskfile
             - github.com/dojo/dojo/internal/tree
             - github.com/dojo/dojo/internal/workspace
             - github.com/dojo/dojo/internal/trust
             - github.com/dojo/dojo/internal/git
+            - github.com/dojo/dojo/internal/llm
             - github.com/dojo/dojo/internal/db
             - github.com/dojo/dojo/internal/markdown
             - github.com/dojo/dojo/internal/syntax
             - github.com/dojo/dojo/internal/proc
+            - github.com/dojo/dojo/internal/trace
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
             - github.com/dojo/dojo/internal/referee
         plug-ins:
           list-mode: lax
-          files: ["**/internal/check/*/*.go", "**/internal/agent/*/*.go", "!$test", "!**/*test/*.go"]
+          files: ["**/internal/capability/*.go", "**/internal/check/*/*.go", "**/internal/agent/*/*.go", "!$test", "!**/*test/*.go"]
           deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
           allow:
             - github.com/dojo/dojo/internal/link
+            - github.com/dojo/dojo/internal/outline
+            - github.com/dojo/dojo/internal/chain
             - github.com/dojo/dojo/internal/check$
             - github.com/dojo/dojo/internal/agent$
+            - github.com/dojo/dojo/internal/skill
             - github.com/dojo/dojo/internal/site
+            - github.com/dojo/dojo/internal/project
+            - github.com/dojo/dojo/internal/packet
+            - github.com/dojo/dojo/internal/taskfile
             - github.com/dojo/dojo/internal/tree
             - github.com/dojo/dojo/internal/workspace
             - github.com/dojo/dojo/internal/trust
             - github.com/dojo/dojo/internal/git
+            - github.com/dojo/dojo/internal/llm
             - github.com/dojo/dojo/internal/db
             - github.com/dojo/dojo/internal/markdown
             - github.com/dojo/dojo/internal/syntax
             - github.com/dojo/dojo/internal/proc
+            - github.com/dojo/dojo/internal/trace
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
         shared-by-rules:
           list-mode: lax
-          files: ["**/internal/link/*.go", "!$test", "!**/*test/*.go"]
+          files: ["**/internal/link/*.go", "**/internal/outline/*.go", "**/internal/chain/*.go", "!$test", "!**/*test/*.go"]
           deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
           allow:
             - github.com/dojo/dojo/internal/check$
             - github.com/dojo/dojo/internal/agent$
+            - github.com/dojo/dojo/internal/skill
             - github.com/dojo/dojo/internal/site
+            - github.com/dojo/dojo/internal/project
+            - github.com/dojo/dojo/internal/packet
+            - github.com/dojo/dojo/internal/taskfile
             - github.com/dojo/dojo/internal/tree
             - github.com/dojo/dojo/internal/workspace
             - github.com/dojo/dojo/internal/trust
             - github.com/dojo/dojo/internal/git
+            - github.com/dojo/dojo/internal/llm
             - github.com/dojo/dojo/internal/db
             - github.com/dojo/dojo/internal/markdown
             - github.com/dojo/dojo/internal/syntax
             - github.com/dojo/dojo/internal/proc
+            - github.com/dojo/dojo/internal/trace
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
         contracts:
           list-mode: lax
-          files: ["**/internal/check/*.go", "**/internal/agent/*.go", "**/internal/site/*.go", "!$test", "!**/*test/*.go"]
+          files: ["**/internal/check/*.go", "**/internal/agent/*.go", "**/internal/skill/*.go", "**/internal/site/*.go", "!$test", "!**/*test/*.go"]
+          deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
+          allow:
+            - github.com/dojo/dojo/internal/project
+            - github.com/dojo/dojo/internal/packet
+            - github.com/dojo/dojo/internal/taskfile
+            - github.com/dojo/dojo/internal/tree
+            - github.com/dojo/dojo/internal/workspace
+            - github.com/dojo/dojo/internal/trust
+            - github.com/dojo/dojo/internal/git
+            - github.com/dojo/dojo/internal/llm
+            - github.com/dojo/dojo/internal/db
+            - github.com/dojo/dojo/internal/markdown
+            - github.com/dojo/dojo/internal/syntax
+            - github.com/dojo/dojo/internal/proc
+            - github.com/dojo/dojo/internal/trace
+            - github.com/dojo/dojo/internal/config
+            - github.com/dojo/dojo/internal/fault
+        documents:
+          list-mode: lax
+          files: ["**/internal/project/*.go", "**/internal/packet/*.go", "**/internal/taskfile/*.go", "!$test", "!**/*test/*.go"]
           deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
           allow:
             - github.com/dojo/dojo/internal/tree
             - github.com/dojo/dojo/internal/workspace
             - github.com/dojo/dojo/internal/trust
             - github.com/dojo/dojo/internal/git
+            - github.com/dojo/dojo/internal/llm
             - github.com/dojo/dojo/internal/db
             - github.com/dojo/dojo/internal/markdown
             - github.com/dojo/dojo/internal/syntax
             - github.com/dojo/dojo/internal/proc
+            - github.com/dojo/dojo/internal/trace
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
         clone:
@@ -225,23 +368,26 @@ linters:
           deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
           allow:
             - github.com/dojo/dojo/internal/git
+            - github.com/dojo/dojo/internal/llm
             - github.com/dojo/dojo/internal/db
             - github.com/dojo/dojo/internal/markdown
             - github.com/dojo/dojo/internal/syntax
             - github.com/dojo/dojo/internal/proc
+            - github.com/dojo/dojo/internal/trace
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
         outside:
           list-mode: lax
-          files: ["**/internal/git/*.go", "**/internal/db/*.go", "**/internal/markdown/*.go", "**/internal/syntax/*.go", "!$test", "!**/*test/*.go"]
+          files: ["**/internal/git/*.go", "**/internal/llm/*.go", "**/internal/db/*.go", "**/internal/markdown/*.go", "**/internal/syntax/*.go", "!$test", "!**/*test/*.go"]
           deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
           allow:
             - github.com/dojo/dojo/internal/proc
+            - github.com/dojo/dojo/internal/trace
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
         process:
           list-mode: lax
-          files: ["**/internal/proc/*.go", "**/internal/config/*.go", "!$test", "!**/*test/*.go"]
+          files: ["**/internal/proc/*.go", "**/internal/trace/*.go", "**/internal/config/*.go", "!$test", "!**/*test/*.go"]
           deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
           allow:
             - github.com/dojo/dojo/internal/fault

@@ -100,8 +100,9 @@ func (s *Set) Scan(ctx context.Context, t *tree.Tree, builtin []check.Rule, call
 	if scan.Report, err = check.Run(ctx, t, s.Rules(builtin, calls), opts); err != nil {
 		return scan, err
 	}
+	// A check reports wherever it likes, and a rule may report a file that is missing.
 	scan.Findings = slices.DeleteFunc(scan.Findings, func(f check.Finding) bool {
-		return Owner(f) != "" && (tree.Match(opts.Ignore, f.Path) || len(opts.Paths) > 0 && !tree.Match(opts.Paths, f.Path))
+		return tree.Match(opts.Ignore, f.Path) || len(opts.Paths) > 0 && !tree.Match(opts.Paths, f.Path)
 	})
 	for _, call := range calls {
 		o, err := s.outcome(ctx, t, call)
