@@ -25,17 +25,16 @@ func TestFromAThoughtToARetrospective(t *testing.T) {
 	u.sh("git config user.name Test && git config user.email test@example.com")
 	u.env = append(append(u.env, env...), "DOJO_TRUST=", "DOJO_AGENT=claude")
 	// step plays a script, runs a command, and requires that the model was told each of the texts.
-	step := func(command string, script []modeltest.Step, told ...string) string {
+	step := func(command string, script []modeltest.Step, told ...string) {
 		t.Helper()
 		model.Play(script...)
 		before := len(model.Requests())
-		out := u.sh(command)
+		u.sh(command)
 		for _, text := range told {
 			if len(model.Requests()) == before || !model.Requests()[before].Contains(text) {
 				t.Errorf("%s: the model was not told %q", command, text)
 			}
 		}
-		return out
 	}
 	say := func(texts ...string) (script []modeltest.Step) {
 		for _, text := range texts {
