@@ -10,7 +10,7 @@ func (s *session) projectCommands() []*cobra.Command {
   dojo spec --revise "drop the map"`),
 		s.newSkill("tracks", "Split the specification into parallel tracks", `  dojo tracks
   dojo tracks --revise "make the parser a track of its own"`),
-
+		s.newCommission(),
 		s.newSkill("retro", "Look back over the record, and keep the lessons", "  dojo retro @tide-tables"),
 		s.newSkills(), s.newTool(), s.newChat(),
 	}

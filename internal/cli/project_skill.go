@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/attempt"
 	"github.com/dojo/dojo/internal/project"
 	"github.com/dojo/dojo/internal/skill"
@@ -52,13 +50,7 @@ func (s *session) runSkill(ctx context.Context, name string, args []string, opts
 	if err != nil {
 		return err
 	}
-	var ask func(agent.Provider) (bool, error)
-	if s.canAsk() {
-		ask = func(p agent.Provider) (bool, error) {
-			return s.confirm(ctx, fmt.Sprintf("Let dojo use %s, now and later? It bills to %s.", p.Name, p.Billing))
-		}
-	}
-	runner, err := s.app.Skills(ctx, req.Project, opts.agent, ask)
+	runner, err := s.app.Skills(ctx, req.Project, opts.agent, s.consent(ctx, ""))
 	if err != nil {
 		return err
 	}
@@ -92,6 +84,11 @@ func (s *session) skillRequest(ctx context.Context, name string, args []string, 
 	req.Text, req.Revise = strings.Join(words, " "), opts.revise
 	if req.Project, err = store.View(ctx, id); err != nil && !errors.Is(err, project.ErrNoActive) {
 		return req, err
+	}
+	if req.Skill.Name == skill.Retro && req.Project != nil {
+		if req.Context, err = s.app.RetroRecord(ctx, req.Project.ID); err != nil {
+			return req, err
+		}
 	}
 	for _, file := range opts.files {
 		if !filepath.IsAbs(file) {
