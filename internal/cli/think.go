@@ -79,7 +79,7 @@ func (s *session) think(ctx context.Context, args []string, opts threadOptions, 
 		return err
 	}
 	talk := len(args) == 0 && s.canAsk() && !s.json
-	if !talk && strings.TrimSpace(req.Message) == "" && req.Mode == "" && req.Notes.Empty() {
+	if !talk && strings.TrimSpace(req.Message) == "" && req.Mode == "" && !req.HasNotes() {
 		return fault.Input("usage", "there is no message: give one as an argument or on standard input, or run `dojo think` on a terminal")
 	}
 	thread, err := s.openThread(ctx, opts)

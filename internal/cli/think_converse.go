@@ -34,7 +34,7 @@ type conversation struct {
 
 func (s *session) converse(ctx context.Context, thread *think.Thread, req think.Request) error {
 	c := &conversation{session: s, thread: thread, mode: req.Mode}
-	if !req.Notes.Empty() {
+	if req.HasNotes() {
 		if err := thread.Note(ctx, req.Notes); err != nil {
 			return err
 		}
@@ -124,7 +124,7 @@ func (c *conversation) confirmed(err error, text string) error {
 
 func (c *conversation) command(ctx context.Context, name, text string) error {
 	note := func(n think.Notes, done string) error {
-		if n.Empty() {
+		if !n.HasNotes() {
 			return fault.Input("usage", "/%s needs its text after it, on the same line", name)
 		}
 		return c.confirmed(c.thread.Note(ctx, n), done)

@@ -35,6 +35,9 @@ type Excerpt struct {
 	Where string  `json:"where"`
 	Text  string  `json:"text"`
 	Score float64 `json:"score"`
+
+	// label is what says most briefly what the passage is: its heading, or its part of a session.
+	label string
 }
 
 // Search returns the passages that best match a query, the best first. It tells warn of what it cannot read.
@@ -71,7 +74,7 @@ func (l Librarian) Search(ctx context.Context, query string, warn func(string)) 
 func sessionPassages(s packet.Session) (passages []Excerpt) {
 	p := s.Packet
 	add := func(where, text string) {
-		passages = append(passages, Excerpt{Kind: "session", Source: p.Session.ID, Title: p.Session.Title, Where: where, Text: text})
+		passages = append(passages, Excerpt{Kind: "session", Source: p.Session.ID, Title: p.Session.Title, Where: where, Text: text, label: strings.TrimRight(where, "0123456789")})
 	}
 	nth := func(part string, i int) string { return fmt.Sprintf("%s %d", part, i+1) }
 	for i, d := range p.Decisions {
@@ -79,6 +82,9 @@ func sessionPassages(s packet.Session) (passages []Excerpt) {
 			d.Text += " — " + d.Rationale
 		}
 		add(nth("decision", i), d.Text)
+	}
+	if !strings.HasPrefix(strings.Join(strings.Fields(p.Situation), " "), strings.TrimSuffix(p.Session.Title, "…")) {
+		add("title", p.Session.Title)
 	}
 	if add("situation", p.Situation); p.Stake != nil {
 		add("stake", *p.Stake)
@@ -124,7 +130,10 @@ func appendDocument(passages []Excerpt, path string) ([]Excerpt, error) {
 			continue
 		}
 		if start < i {
-			passages = append(passages, Excerpt{Kind: "document", Source: path, Title: heading, Where: fmt.Sprint("line ", start+1), Text: strings.Join(lines[start:i], "\n")})
+			passages = append(passages, Excerpt{
+				Kind: "document", Source: path, Title: heading, label: heading,
+				Where: fmt.Sprint("line ", start+1), Text: strings.Join(lines[start:i], "\n"),
+			})
 		}
 		if start = i + 1; isHeading {
 			heading = strings.TrimSpace(title)

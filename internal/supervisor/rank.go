@@ -22,7 +22,7 @@ const (
 	excerptWords = 50
 	// saturation and lengthWeight are BM25's k1 and b.
 	saturation, lengthWeight = 1.2, 0.75
-	// labelWeight is what a word counts for in a passage's title or place, against 1 in its text.
+	// labelWeight is what a word counts for in a passage's label, against 1 in its text.
 	labelWeight = 0.4
 )
 
@@ -47,7 +47,7 @@ func rank(passages []Excerpt, query string) []Excerpt {
 		}
 		if words := stems(p.Text); len(words) > 0 {
 			count(words, 1)
-			count(stems(p.Title+" "+strings.TrimPrefix(p.Where, "line ")), labelWeight)
+			count(stems(p.label), labelWeight)
 			lengths[i] = float64(len(words))
 		}
 		for stem := range counts[i] {

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -294,6 +295,7 @@ func BenchmarkTurn(b *testing.B) {
 			}
 			path := filepath.Join(f.Store.Dir, id+".json")
 			start, err := os.ReadFile(path)
+			before := cpuTime(b)
 			for b.Loop() && err == nil {
 				turn(id)
 				err = os.WriteFile(path, start, 0o600)
@@ -301,6 +303,16 @@ func BenchmarkTurn(b *testing.B) {
 			if err != nil {
 				b.Fatal(err)
 			}
+			b.ReportMetric((cpuTime(b)-before).Seconds()*1000/float64(b.N), "cpu-ms/op")
 		})
 	}
+}
+
+// cpuTime is a measure that other work on the machine disturbs little.
+func cpuTime(b *testing.B) time.Duration {
+	var used syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &used); err != nil {
+		b.Fatal(err)
+	}
+	return time.Duration(used.Utime.Nano() + used.Stime.Nano())
 }

@@ -106,9 +106,9 @@ type Notes struct {
 	Challenge int
 }
 
-// Empty reports whether the notes would change nothing.
-func (n Notes) Empty() bool {
-	return n.Challenge == 0 && strings.TrimSpace(n.Stake+n.Decision+n.Because+strings.Join(n.Perspectives, "")) == ""
+// HasNotes reports whether any of the notes is not empty.
+func (n Notes) HasNotes() bool {
+	return n.Challenge != 0 || strings.TrimSpace(n.Stake+n.Decision+n.Because+strings.Join(n.Perspectives, "")) != ""
 }
 
 // Note adds to the packet without asking for a reply.
