@@ -144,7 +144,7 @@ func (s *Service) recheck(ctx context.Context, p *plan, result *Result) error {
 	if err != nil {
 		return err
 	}
-	if result.Recheck = &receipt; receipt.Passed && receipt.Untested && result.all {
+	if result.Recheck = &receipt; receipt.Passed && receipt.Untested && result.all && slices.ContainsFunc(p.steps, reliedOnTests) {
 		for _, step := range p.steps {
 			result.leaveOut(step.Task, "its batch changes code and is not tested on the branch as it is now")
 		}
@@ -168,6 +168,12 @@ func (s *Service) recheck(ctx context.Context, p *plan, result *Result) error {
 			bad, receipt = middle, trial
 		}
 	}
+}
+
+// reliedOnTests reports whether a step is an agent's that --all takes only because the verify commands passed on it.
+func reliedOnTests(s step) bool {
+	return s.Agent != task.Builtin && !s.Spec.Scope.DocsOnly &&
+		slices.ContainsFunc(s.Receipt.Gates, func(v referee.Verdict) bool { return v.Name == "commands" && v.Result == referee.Pass })
 }
 
 func (s *Service) judge(ctx context.Context, base string, steps []step) (referee.Receipt, error) {

@@ -79,7 +79,7 @@ var (
 )
 
 // retypes reports whether a suppression restates one that the same code already
-// had: it narrows a blanket one, or excuses the same type error by another name.
+// had: it narrows one, or excuses the same type error by another name.
 func (e *edit) retypes(d directive, old []directive) bool {
 	covered := func(v version, number int) string {
 		code := v.code()
@@ -88,11 +88,20 @@ func (e *edit) retypes(d directive, old []directive) bool {
 		}
 		return ""
 	}
-	blanket := ruleList.FindStringSubmatch(d.text)
 	return slices.ContainsFunc(old, func(was directive) bool {
-		return (blanket != nil && was.text == blanket[1] || typeIgnore.MatchString(d.text) && typeIgnore.MatchString(was.text)) &&
+		return (narrows(d.text, was.text) || typeIgnore.MatchString(d.text) && typeIgnore.MatchString(was.text)) &&
 			covered(e.old, was.number) == covered(e.now, d.number)
 	})
+}
+
+// narrows reports whether a suppression lists only rules that an earlier one, a list or a blanket, covered.
+func narrows(now, was string) bool {
+	words := func(text string) []string {
+		return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(":, ", r) })
+	}
+	kept, had := words(now), words(was)
+	return ruleList.MatchString(now) && len(had) > 0 && kept[0] == had[0] &&
+		(len(had) == 1 || !slices.ContainsFunc(kept, func(rule string) bool { return !slices.Contains(had, rule) }))
 }
 
 var generated = regexp.MustCompile(`\A(?:.*\n){0,5}.*(?:DO NOT EDIT|@generated)`)
