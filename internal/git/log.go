@@ -93,6 +93,15 @@ func (r *Repo) Fork(ctx context.Context, from, to string) (fork string, beyond m
 	return fork, beyond, err
 }
 
+// Follows reports whether a commit is known to descend from an older one with no merge in between.
+func (r *Repo) Follows(ctx context.Context, commit, older string) bool {
+	if ok, err := r.IsAncestor(ctx, older, commit); !ok || err != nil {
+		return false
+	}
+	merge, err := r.Line(ctx, "rev-list", "--merges", "--max-count=1", older+".."+commit, "--")
+	return err == nil && merge == ""
+}
+
 // Moves lists the files that a commit renamed. With exact it finds only those
 // whose content is unchanged, for which git reads no blob.
 func (r *Repo) Moves(ctx context.Context, commit string, exact bool) ([]Change, error) {

@@ -19,11 +19,14 @@ type use struct {
 }
 
 func (v view) uses(ctx context.Context, name string) ([]use, error) {
-	page, err := v.sites.Page(ctx, name)
-	if err != nil {
+	if _, err := v.sites.Page(ctx, name); err != nil { // it may be unfit to parse
 		return nil, err
 	}
 	src, err := v.tree.Read(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	page, err := v.sites.Parse(ctx, name, src)
 	if err != nil {
 		return nil, err
 	}

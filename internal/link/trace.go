@@ -80,17 +80,13 @@ func (v version) text(heading int) []string {
 func (t tracer) trace(ctx context.Context, file, id string) (place, error) {
 	var proofs []string
 	for order := 0; ; {
-		loss, err := t.loss(ctx, file, id)
-		if err != nil || loss.Order <= order {
+		s, err := t.succession(ctx, file, id)
+		if err != nil || s.File == "" || s.Loss.Order <= order {
 			return place{}, err
 		}
-		order = loss.Order
-		to, err := t.heir(ctx, file, loss, id)
-		if err != nil || to.file == "" {
-			return place{}, err
-		}
-		proofs = append(proofs, fmt.Sprintf("heading %s in %s", to.proof, git.Short(loss.Commit)))
-		if file, id = to.file, to.anchor; !t.tree.Has(file) {
+		order = s.Loss.Order
+		proofs = append(proofs, fmt.Sprintf("heading %s in %s", s.Proof, git.Short(s.Loss.Commit)))
+		if file, id = s.File, s.Anchor; !t.tree.Has(file) {
 			move, err := t.history.Successor(ctx, file)
 			if err != nil || move.To == "" {
 				return place{}, err
@@ -104,6 +100,27 @@ func (t tracer) trace(ctx context.Context, file, id string) (place, error) {
 			return place{file, id, strings.Join(proofs, ", ")}, err
 		}
 	}
+}
+
+// A succession is the change in which a heading was lost, and the one that took over its text, if any.
+type succession struct {
+	Loss                tree.Event
+	File, Anchor, Proof string
+}
+
+func (t tracer) succession(ctx context.Context, file, id string) (succession, error) {
+	page, err := t.sites.Page(ctx, file)
+	if err != nil {
+		return succession{}, err
+	}
+	return tree.Recall(t.tree, fmt.Sprintf("succession %s %q %q", page.Renderer, file, id), func() (succession, error) {
+		loss, err := t.loss(ctx, file, id)
+		if err != nil || loss.Order == 0 {
+			return succession{}, err
+		}
+		to, err := t.heir(ctx, file, loss, id)
+		return succession{loss, to.file, to.anchor, to.proof}, err
+	})
 }
 
 // loss finds the change in which a file, or the page that it was cut from, last had a heading.

@@ -202,9 +202,13 @@ func (w *walker) heading(n *ast.Heading) {
 	h.Start = bytes.LastIndexByte(w.src[:h.Start], '\n') + 1
 	rest, _, _ := bytes.Cut(w.src[h.End:], []byte("\n"))
 	h.End += len(rest)
-	h.Title = attributes.ReplaceAllString(h.Text, "")
-	if m := attributeID.FindSubmatch(attributes.Find(bytes.TrimRight(w.src[h.Start:h.End], "# \r"))); m != nil {
-		h.ID = string(m[1])
+	if h.Title = h.Text; strings.Contains(h.Text, "{") {
+		h.Title = attributes.ReplaceAllString(h.Text, "")
+	}
+	if line := bytes.TrimRight(w.src[h.Start:h.End], "# \r"); bytes.Contains(line, []byte("{")) {
+		if m := attributeID.FindSubmatch(attributes.Find(line)); m != nil {
+			h.ID = string(m[1])
+		}
 	}
 	w.Headings = append(w.Headings, h)
 }

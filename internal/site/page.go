@@ -21,8 +21,9 @@ type Page struct {
 	// Anchors are the ids that are not a heading's.
 	Anchors []markdown.ID
 
-	includes []string
-	dynamic  bool
+	// Includes names the files that it pulls in. Dynamic means that a template may add anchors.
+	Includes []string
+	Dynamic  bool
 }
 
 // Heading returns the index of the heading with an id, or -1.
@@ -42,7 +43,7 @@ func sameID(a, b string) bool {
 	return strings.ReplaceAll(a, "\uFE0F", "") == strings.ReplaceAll(b, "\uFE0F", "")
 }
 
-// Page reads a document as the renderer that publishes it does.
+// Page reads a document as the renderer that publishes it does, less its Blocks and Code.
 func (m *Map) Page(ctx context.Context, name string) (*Page, error) {
 	s, err := m.siteOf(ctx, name)
 	if err != nil {
@@ -51,7 +52,7 @@ func (m *Map) Page(ctx context.Context, name string) (*Page, error) {
 	return m.page(ctx, s, name)
 }
 
-// Parse reads another version of a document, such as an old one, as [Map.Page] reads the present one.
+// Parse reads any version of a document as [Map.Page] reads the present one, and leaves nothing out.
 func (m *Map) Parse(ctx context.Context, name string, src []byte) (*Page, error) {
 	s, err := m.siteOf(ctx, name)
 	if err != nil {
@@ -61,7 +62,11 @@ func (m *Map) Parse(ctx context.Context, name string, src []byte) (*Page, error)
 }
 
 func (m *Map) page(ctx context.Context, s *site, name string) (*Page, error) {
-	return tree.Derive(ctx, m.tree, name, "page "+s.name, func(src []byte) (*Page, error) { return s.parse(src), nil })
+	return tree.Derive(ctx, m.tree, name, "page "+s.name, func(src []byte) (*Page, error) {
+		p := s.parse(src)
+		p.Blocks, p.Code = nil, nil // most of its bulk, and seldom wanted
+		return p, nil
+	})
 }
 
 var (
@@ -110,11 +115,11 @@ func (g generator) scan(p *Page, line []byte, offset int) {
 	}
 	if g.include != nil {
 		for _, m := range g.include.FindAllSubmatch(line, -1) {
-			p.includes = append(p.includes, string(m[1]))
+			p.Includes = append(p.Includes, string(m[1]))
 		}
 		line = g.include.ReplaceAll(line, nil)
 	}
-	p.dynamic = p.dynamic || g.dynamic.Match(inert.ReplaceAll(line, nil))
+	p.Dynamic = p.Dynamic || g.dynamic.Match(inert.ReplaceAll(line, nil))
 }
 
 // included finds the file that a page's directive names, or returns "".
@@ -139,8 +144,8 @@ func (m *Map) whole(ctx context.Context, s *site, name string) (pages []*Page, c
 			return nil, false, err
 		}
 		pages = append(pages, page)
-		complete = complete && !page.dynamic
-		for _, include := range page.includes {
+		complete = complete && !page.Dynamic
+		for _, include := range page.Includes {
 			if file := m.included(s, from, include); file == "" {
 				complete = false
 			} else if !slices.Contains(names, file) {
@@ -183,7 +188,7 @@ func (m *Map) includesOf(ctx context.Context, s *site, f tree.File) ([]string, e
 	if err != nil {
 		return nil, err
 	}
-	return page.includes, nil
+	return page.Includes, nil
 }
 
 var (

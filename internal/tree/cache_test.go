@@ -176,6 +176,21 @@ func TestCachedHistoryIsExtendedAcrossMergesAndBranches(t *testing.T) {
 	}
 }
 
+func TestCachedRevisionsAreExtended(t *testing.T) {
+	repo := gittest.New(t)
+	id := repo.Git("rev-parse", repo.Commit(files{"a": "0"})+"^{tree}")
+	repo.Commit(files{"a": "1"})
+	session(t, repo, func(working *Tree) { must(working.Revisions(t.Context(), 0, "a")) })
+	repo.Commit(files{"a": "2"})
+	want := must(must(newSource(t, repo).Working(t.Context())).Revisions(t.Context(), 0, "a"))
+	must(0, os.Remove(filepath.Join(repo.Common, "objects", id[:2], id[2:])))
+	session(t, repo, func(working *Tree) {
+		if diff := cmp.Diff(want, must(working.Revisions(t.Context(), 0, "a"))); diff != "" || len(want) != 3 {
+			t.Errorf("%d revisions (-fresh +cached):\n%s", len(want), diff)
+		}
+	})
+}
+
 func TestFileOnDiskIsNotTakenForABlobThatItDiffersFrom(t *testing.T) {
 	repo := gittest.New(t)
 	repo.Commit(files{"a": "one"})

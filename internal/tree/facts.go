@@ -63,6 +63,17 @@ func keep[T any](s *Source, name, object string, compute func() (T, error)) (T, 
 	return f.Value, nil
 }
 
+// latest returns the stored fact of a name that was used last, and the object that it is about, or "".
+func latest[T any](s *Source, name string) (object string, value T) {
+	table, variant := tableOf[T](s, name)
+	for i := range table.stored {
+		if f := &table.stored[i]; f.Key.Variant == variant {
+			return f.Key.Object, f.Value
+		}
+	}
+	return "", value
+}
+
 func tableOf[T any](s *Source, name string) (t *table[T], variant string) {
 	family, variant, _ := strings.Cut(name, " ")
 	t, _ = remember(&s.memo, family, func() (*table[T], error) { return openTable[T](s, family), nil })
@@ -134,7 +145,7 @@ func (t *table[T]) save(c *cache, current func() map[string]bool) error {
 	for i := range t.stored {
 		switch f := &t.stored[i]; {
 		case f.used:
-		case current()[f.Key.Object]:
+		case current()[f.Key.Object] && len(kept) < 4*len(current()): // one file can gather facts under many names
 			kept = append(kept, fact[T]{Key: f.Key, Value: f.Value})
 		default:
 			idle = append(idle, fact[T]{Key: f.Key, Value: f.Value})

@@ -71,7 +71,7 @@ func (s *Source) remote(ctx context.Context) (Remote, error) {
 func (t *Tree) Upstream(ctx context.Context) (fork, tip *Tree, err error) {
 	trees, err := Once(t, "upstream", func() (trees [2]*Tree, err error) {
 		remote, err := t.Remote(ctx)
-		if err != nil || remote.tip == "" || t.Commit == "" {
+		if err != nil || remote.tip == "" || t.Commit == "" || remote.tip == t.Commit {
 			return trees, err
 		}
 		shared, err := t.source.repo.Line(ctx, "merge-base", remote.tip, t.Commit)

@@ -3,6 +3,7 @@ package tree
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path"
 	"slices"
 
@@ -16,11 +17,28 @@ func (t *Tree) Revisions(ctx context.Context, since int64, paths ...string) ([]g
 	if err := t.HistoryErr(); err != nil {
 		return nil, err
 	}
-	revisions, err := t.source.repo.Revisions(ctx, t.Commit, since, paths)
+	revisions, err := t.revisions(ctx, since, paths)
 	if err != nil && ctx.Err() == nil && t.source.partial(ctx) {
 		return nil, ErrTreeless
 	}
-	return revisions, err
+	return slices.Clone(revisions), err
+}
+
+// revisions keeps each walk of the whole history, and extends it by later commits.
+// A merge can make git pass over changes that it showed before, and so takes a new walk.
+func (t *Tree) revisions(ctx context.Context, since int64, paths []string) ([]git.Revision, error) {
+	s, name := t.source, fmt.Sprintf("revisions %q", paths)
+	if since != 0 {
+		return s.repo.Revisions(ctx, t.Commit, since, paths)
+	}
+	return keep(s, name, t.Commit, func() ([]git.Revision, error) {
+		tip, older := latest[[]git.Revision](s, name)
+		if tip == "" || !s.repo.Follows(ctx, t.Commit, tip) {
+			return s.repo.Revisions(ctx, t.Commit, 0, paths)
+		}
+		newer, err := s.repo.Revisions(ctx, tip+".."+t.Commit, 0, paths)
+		return append(newer, older...), err
+	})
 }
 
 // Version returns the content of a revision's blob, or nil if it cannot be had:
@@ -53,7 +71,7 @@ func (t *Tree) Grep(ctx context.Context, commit, dir string, extensions, words [
 	const most = 300
 	var specs []string
 	if dir == "" {
-		touched, err := t.source.repo.Touched(ctx, commit)
+		touched, err := keep(t.source, "touched", commit, func() ([]string, error) { return t.source.repo.Touched(ctx, commit) })
 		if err != nil || len(touched) > most {
 			return nil, err
 		}
@@ -74,9 +92,11 @@ func (t *Tree) Grep(ctx context.Context, commit, dir string, extensions, words [
 	for _, other := range []string{"vendor", "node_modules", ".yarn", "dist", "docs", "website", "example", "examples"} {
 		specs = append(specs, ":(exclude,glob)**/"+other+"/**")
 	}
-	matches, err := t.source.repo.Grep(ctx, commit, words, specs)
+	matches, err := keep(t.source, fmt.Sprintf("grep %q %q", specs, words), commit+t.source.fetched(), func() ([]git.Match, error) {
+		return t.source.repo.Grep(ctx, commit, words, specs)
+	})
 	if git.Exited(err, 128) {
 		return nil, nil
 	}
-	return slices.DeleteFunc(matches, func(m git.Match) bool { return isVendored(m.Path) || isOutput(m.Path) || IsFixture(m.Path) }), err
+	return slices.DeleteFunc(slices.Clone(matches), func(m git.Match) bool { return isVendored(m.Path) || isOutput(m.Path) || IsFixture(m.Path) }), err
 }

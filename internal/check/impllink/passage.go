@@ -38,9 +38,8 @@ func passages(ctx context.Context, t *tree.Tree, name string) ([]passage, error)
 	case err != nil:
 		return nil, err
 	case !tree.IsProse(name):
-		return tree.Derive(ctx, t, name, "comments "+name, func(src []byte) ([]passage, error) {
-			return paragraphs(src, syntax.Comments(name, src), false), nil
-		})
+		comments, err := tree.Derive(ctx, t, name, "comments "+name, func(src []byte) ([]syntax.Span, error) { return syntax.Comments(name, src), nil })
+		return paragraphs(src, comments, false), err
 	case !tree.IsMarkdown(name):
 		var lines []syntax.Span
 		at := 0
@@ -60,13 +59,20 @@ func passages(ctx context.Context, t *tree.Tree, name string) ([]passage, error)
 	if err != nil {
 		return nil, err
 	}
+	blocks, err := tree.Derive(ctx, t, name, "blocks "+page.Renderer, func(src []byte) ([]markdown.Block, error) {
+		whole, err := sites.Parse(ctx, name, src)
+		if err != nil {
+			return nil, err
+		}
+		return whole.Blocks, nil
+	})
 	var out []passage
-	for _, block := range page.Blocks {
+	for _, block := range blocks {
 		if len(block.Prose) > 0 {
 			out = append(out, newPassage(src, block.Prose))
 		}
 	}
-	return out, nil
+	return out, err
 }
 
 var (

@@ -26,8 +26,18 @@ type stale struct {
 	removal tree.Event
 }
 
-func (s stale) key() string  { return "path " + s.text }
-func (s stale) gone() string { return path.Join(s.from, s.text) }
+func (s stale) key() string { return "path " + s.text }
+
+// gone is asked of every word with a slash, and few need cleaning.
+func (s stale) gone() string {
+	switch {
+	case strings.ContainsAny(s.text[:1]+s.text[len(s.text)-1:], "./") || strings.Contains(s.text, "./") || strings.Contains(s.text, "//"):
+		return path.Join(s.from, s.text)
+	case s.from == ".":
+		return s.text
+	}
+	return s.from + "/" + s.text
+}
 
 // origins lists the directories that a path written in a file may start from, nearest first.
 func origins(file, text string) []string {
@@ -66,9 +76,9 @@ func staleIn(ctx context.Context, t *tree.Tree, file string) ([]stale, error) {
 	if err != nil {
 		return nil, err
 	}
-	suspects := map[string]stale{}
+	suspects, home := map[string]stale{}, path.Dir(file)
 	for _, word := range words {
-		if s, ok, err := suspect(ctx, t, file, word); err != nil {
+		if s, ok, err := suspect(ctx, t, file, home, word); err != nil {
 			return nil, err
 		} else if ok {
 			suspects[word] = s
@@ -116,24 +126,23 @@ var notAClaim = regexp.MustCompile(`(?i)\b(?:formerly|previously|originally|used
 // quotedValue matches what comes before a string in code that has been commented out.
 var quotedValue = regexp.MustCompile(`(?:[:=(,]|\b(?:from|import))\s*["']$`)
 
-// suspect reports whether a word in a file can only mean a path that has been removed.
-func suspect(ctx context.Context, t *tree.Tree, file, word string) (stale, bool, error) {
-	if locate(t, file, word) != "" {
-		return stale{}, false, nil
-	}
+// suspect reports whether a word in a file, whose directory is home, can only mean a path that has been removed.
+func suspect(ctx context.Context, t *tree.Tree, file, home, word string) (stale, bool, error) {
 	history, err := t.History(ctx)
 	if err != nil {
 		return stale{}, false, err
 	}
-	for _, dir := range origins(file, word) {
-		s := stale{text: word, from: dir}
-		var removed bool
-		// A directory further up is a place to look for the living, and too weak a ground to accuse.
-		if s.removal, removed = history.Removal(s.gone()); !removed || dir != "." && dir != path.Dir(file) {
+	// A directory further up is a place to look for the living, and too weak a ground to accuse.
+	for _, dir := range [...]string{home, "."} {
+		if dir != "." && path.IsAbs(word) {
 			continue
 		}
-		meant, err := s.isMeant(ctx, t, history, file)
-		return s, meant, err
+		s := stale{text: word, from: dir}
+		var removed bool
+		if s.removal, removed = history.Removal(s.gone()); removed && locate(t, file, word) == "" {
+			meant, err := s.isMeant(ctx, t, history, file)
+			return s, meant, err
+		}
 	}
 	return stale{}, false, nil
 }

@@ -106,8 +106,9 @@ func (r *review) examples(ctx context.Context, from string, s shortcut) (example
 		if syntax.DialectOf(f.Path) != syntax.DialectOf(from) || !tree.IsTest(f.Path) && (f.Path != from || syntax.DialectOf(from) != syntax.Rust) || tree.IsFixture(f.Path) {
 			continue
 		}
-		text, err := tree.Derive(ctx, r.Head, f.Path, "digits joined", func(content []byte) (string, error) {
-			return strings.ReplaceAll(string(content), "_", ""), nil
+		text, err := tree.Once(r.Head, "digits joined "+f.Path, func() (string, error) {
+			content, err := r.Head.Read(ctx, f.Path) // Derive would pass over a test made to look minified
+			return strings.ReplaceAll(string(content), "_", ""), err
 		})
 		if err != nil && !tree.Unreadable(err) {
 			return nil, err
