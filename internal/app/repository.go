@@ -31,6 +31,7 @@ type Repository struct {
 	workspaces *workspace.Manager
 	config     *config.Config
 	store      *task.Store
+	storePath  string
 	// settingsTree is the commit whose settings are in force, unless the working tree's are.
 	settingsTree *tree.Tree
 	checks       *capability.Set
@@ -163,18 +164,24 @@ func (r *Repository) Tasks(ctx context.Context) (*task.Store, error) {
 }
 
 func (r *Repository) tasks(ctx context.Context, create, mend bool) (*task.Store, error) {
-	if r.store != nil {
-		return r.store, nil
-	}
 	path := r.workspaces.Path("dojo.db")
 	if _, err := os.Stat(path); err != nil && !create {
 		path = db.Memory
+	}
+	if r.store != nil {
+		if path == r.storePath || path == db.Memory {
+			return r.store, nil
+		}
+		// The empty stand-in gives way to the real one.
+		if err := r.store.Close(); err != nil {
+			return nil, err
+		}
 	}
 	store, err := task.Open(ctx, path, r.app.Now)
 	if err != nil {
 		return nil, err
 	}
-	if r.store = store; mend {
+	if r.store, r.storePath = store, path; mend {
 		err = r.lander().Recover(ctx)
 	}
 	return store, err

@@ -18,6 +18,7 @@ import (
 
 	"github.com/dojo/dojo/internal/app"
 	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/trace"
 )
 
 // The exit codes.
@@ -68,7 +69,9 @@ func run(ctx context.Context, args, env []string, stdin io.Reader, stdout, stder
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	cmd, err := root.ExecuteContextC(ctx)
+	traced, flush := trace.Export(ctx, s.warn)
+	defer flush()
+	cmd, err := root.ExecuteContextC(traced)
 	if err != nil && !s.running {
 		s.json = slices.Contains(args, "--json")
 		err = fault.Input("usage", "%w\nRun `%s --help` for usage", err, cmd.CommandPath())

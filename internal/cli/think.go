@@ -16,7 +16,6 @@ import (
 	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/packet"
 	"github.com/dojo/dojo/internal/think"
-	"github.com/dojo/dojo/internal/trace"
 )
 
 func (s *session) thinkingCommands() []*cobra.Command {
@@ -86,8 +85,6 @@ func (s *session) think(ctx context.Context, args []string, opts threadOptions, 
 	if err != nil {
 		return err
 	}
-	ctx, flush := trace.Export(ctx, s.warn)
-	defer flush()
 	if talk {
 		return s.converse(ctx, thread, req)
 	}

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dojo/dojo/internal/supervisor"
-	"github.com/dojo/dojo/internal/trace"
 )
 
 func (s *session) newAsk() *cobra.Command {
@@ -40,8 +39,6 @@ func (s *session) askAgents(ctx context.Context, args []string, opts threadOptio
 	if err != nil {
 		return err
 	}
-	ctx, flush := trace.Export(ctx, s.warn)
-	defer flush()
 	stop := s.err.spin("Asking")
 	answer, err := router.Ask(ctx, thread, text)
 	if stop(); answer.Reply != nil {

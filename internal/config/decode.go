@@ -22,23 +22,31 @@ import (
 
 // decode lays the file over cfg.
 func (f File) decode(cfg *Config) error {
+	if err := Decode(f, cfg); err != nil {
+		return err
+	}
+	if err := cfg.validate(); err != nil {
+		return fault.Input("config", "%s: %w", f.Name, err)
+	}
+	return nil
+}
+
+// Decode reads a TOML file into a struct. An error gives the line and, for an unknown key, the nearest known one.
+func Decode[T any](f File, into *T) error {
 	if len(f.Content) > MaxFileSize {
 		return fault.Input("config", "%s is larger than the limit of %d MiB", f.Name, MaxFileSize>>20)
 	}
 	text := transform.NewReader(bytes.NewReader(f.Content), unicode.BOMOverride(transform.Nop))
-	err := toml.NewDecoder(text).DisallowUnknownFields().Decode(cfg)
+	err := toml.NewDecoder(text).DisallowUnknownFields().Decode(into)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		first := unknown.Errors[0]
 		line, _ := first.Position()
 		return fault.Input("config", "%s:%d: unknown key %q: did you mean %q?",
-			f.Name, line, strings.Join(first.Key(), "."), nearestKey(first.Key()))
+			f.Name, line, strings.Join(first.Key(), "."), nearestKey[T](first.Key()))
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
-		return fault.Input("config", "%s:%d: %s\n%s", f.Name, line, explain(bad), bad.String())
-	}
-	if err == nil {
-		err = cfg.validate()
+		return fault.Input("config", "%s:%d: %s\n%s", f.Name, line, explain[T](bad), bad.String())
 	}
 	if err != nil {
 		return fault.Input("config", "%s: %w", f.Name, err)
@@ -47,17 +55,17 @@ func (f File) decode(cfg *Config) error {
 }
 
 // explain says what a key takes, where the decoder would speak of Go types.
-func explain(bad *toml.DecodeError) string {
+func explain[T any](bad *toml.DecodeError) string {
 	key := strings.Join(bad.Key(), ".")
-	if takes, ok := keysLike(bad.Key())[key]; ok && takes != "" {
-		return fmt.Sprintf("%s takes %s, and is given once", key, takes)
+	if takes, ok := keysLike[T](bad.Key())[key]; ok && takes != "" {
+		return fmt.Sprintf("%s takes %s, and may be set only once", key, takes)
 	}
 	return "this is not valid TOML"
 }
 
 // keysLike maps every known key to a description of its value, which is empty
 // for a table. Where the user chooses a name, it is the one in near.
-func keysLike(near toml.Key) map[string]string {
+func keysLike[T any](near toml.Key) map[string]string {
 	keys := map[string]string{}
 	var walk func(key []string, t reflect.Type)
 	walk = func(key []string, t reflect.Type) {
@@ -97,13 +105,13 @@ func keysLike(near toml.Key) map[string]string {
 			keys[strings.Join(key, ".")] = takes
 		}
 	}
-	walk(nil, reflect.TypeFor[Config]())
+	walk(nil, reflect.TypeFor[T]())
 	return keys
 }
 
 // nearestKey prefers the same name in another table, then the closest spelling.
-func nearestKey(unknown toml.Key) string {
-	known := slices.Sorted(maps.Keys(keysLike(unknown)))
+func nearestKey[T any](unknown toml.Key) string {
+	known := slices.Sorted(maps.Keys(keysLike[T](unknown)))
 	for _, key := range known {
 		if strings.HasSuffix(key, "."+unknown[len(unknown)-1]) {
 			return key
