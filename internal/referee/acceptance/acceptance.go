@@ -66,7 +66,7 @@ func prove(ctx context.Context, c *referee.Case, command string) (referee.Verdic
 		}
 	}
 	written := paths(c, func(change git.Change) bool {
-		return change.New.Exists() && (isTest(change) || !change.Old.Exists() && strings.Contains(command, change.New.Path))
+		return change.New.Exists() && (isTest(change) || !change.Old.Exists() && !referee.IsProse(change) && strings.Contains(command, change.New.Path))
 	})
 	if len(written) > 0 {
 		evidence = append(evidence, "the author of the change wrote or edited tests that it may run: "+strings.Join(written, ", "))
