@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/dojo/dojo/internal/capability"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/config"
 	"github.com/dojo/dojo/internal/fault"
@@ -28,7 +29,8 @@ type CheckRequest struct {
 	NoCache bool
 }
 
-// Check runs the rules that are asked for and enabled, and returns them with their report.
+// Check runs the rules and checks that are asked for and enabled, and returns them
+// with their report. If only a check was at fault, the report comes beside the error.
 func (r *Repository) Check(ctx context.Context, req CheckRequest) (report check.Report, ran []check.Rule, err error) {
 	cfg, err := r.Config()
 	if err != nil {
@@ -54,19 +56,29 @@ func (r *Repository) Check(ctx context.Context, req CheckRequest) (report check.
 	}
 	ran = slices.DeleteFunc(enabledRules(cfg), func(rule check.Rule) bool { return len(req.Types) > 0 && !slices.Contains(req.Types, rule.Type) })
 	opts := check.Options{Paths: req.Paths, Fixes: req.Fixes, Ignore: cfg.Check.Ignore, Thresholds: cfg.Check.Thresholds}
-	if report, err = check.Run(ctx, t, ran, opts); err == nil && base != "" && len(report.Findings) > 0 {
-		report.Findings, err = introduced(ctx, trees, base, t, ran, opts, report.Findings)
+	set, untrusted, err := r.Capabilities(ctx)
+	if err != nil {
+		return report, nil, err
+	}
+	scan, err := set.Scan(ctx, t, ran, set.ForScan(req.Types), opts)
+	if err == nil {
+		err = scan.Record(ctx)
+	}
+	if err == nil && base != "" && len(scan.Findings) > 0 {
+		scan.Findings, err = introduced(ctx, trees, base, set, scan, opts)
 	}
 	if err != nil {
 		return report, nil, err
 	}
+	report, ran = scan.Report, set.Rules(ran, scan.Calls)
+	report.Skipped = append(report.Skipped, Untrusted(untrusted)...)
 	_ = trees.Save(t) // in a git directory that is read-only or full, the next run is only slower
 	for _, name := range req.Types {
 		if !slices.ContainsFunc(ran, func(rule check.Rule) bool { return rule.Type == name }) {
 			report.Skipped = append(report.Skipped, check.Skipped{Check: name, Reason: "it is disabled in the settings, or is not a check"})
 		}
 	}
-	return report, ran, nil
+	return report, ran, scan.Fault()
 }
 
 // subject returns the tree that a request is about.
@@ -106,8 +118,9 @@ func (r *Repository) baseline(ctx context.Context, t *tree.Tree, req CheckReques
 	return cmp.Or(fork, since), err
 }
 
-// introduced returns those of a tree's findings that a commit did not have.
-func introduced(ctx context.Context, trees *tree.Source, commit string, head *tree.Tree, rules []check.Rule, opts check.Options, found []check.Finding) ([]check.Finding, error) {
+// introduced returns those of a scan's findings that a commit did not have.
+func introduced(ctx context.Context, trees *tree.Source, commit string, set *capability.Set, scan capability.Scan, opts check.Options) ([]check.Finding, error) {
+	head, found := scan.Tree, scan.Findings
 	base, err := trees.Commit(ctx, commit)
 	if err != nil {
 		return nil, err
@@ -116,11 +129,14 @@ func introduced(ctx context.Context, trees *tree.Source, commit string, head *tr
 	if err != nil {
 		return nil, err
 	}
-	rules = slices.DeleteFunc(slices.Clone(rules), func(rule check.Rule) bool {
+	rules := slices.DeleteFunc(slices.Clone(scan.Builtin), func(rule check.Rule) bool {
 		return !slices.ContainsFunc(found, func(f check.Finding) bool { return f.Type == rule.Type })
 	})
 	opts.Paths, opts.Fixes = nil, false // a file may have come from outside the paths
-	before, err := check.Run(ctx, base, rules, opts)
+	calls := slices.DeleteFunc(slices.Clone(scan.Calls), func(call capability.Call) bool {
+		return !slices.ContainsFunc(found, func(f check.Finding) bool { return capability.Owner(f) == call.Check })
+	})
+	before, err := set.Scan(ctx, base, rules, calls, opts)
 	if err != nil {
 		return nil, err
 	}

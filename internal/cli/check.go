@@ -87,12 +87,12 @@ func (s *session) check(ctx context.Context, opts checkOptions, args []string) e
 	if s.json && opts.format != "text" && opts.format != "json" {
 		return fault.Input("usage", "--json and --format %s ask for different output: give one", opts.format)
 	}
-	if opts.Types, err = app.Types(opts.Types); err != nil {
-		return err
-	}
 	postponeCollection()
 	repo, err := s.app.Repository(ctx)
 	if err != nil {
+		return err
+	}
+	if opts.Types, err = repo.Types(ctx, opts.Types); err != nil {
 		return err
 	}
 	if opts.Paths, err = paths(repo, args); err != nil {
@@ -100,7 +100,7 @@ func (s *session) check(ctx context.Context, opts checkOptions, args []string) e
 	}
 	opts.Fixes = !opts.noFixes
 	report, ran, err := repo.Check(ctx, opts.CheckRequest)
-	if err != nil {
+	if report.Findings == nil {
 		return err
 	}
 	result := checkResult{report, report.Count(check.Advice)}
@@ -119,10 +119,10 @@ func (s *session) check(ctx context.Context, opts checkOptions, args []string) e
 			p.next(p.totals(result, ran, opts))
 		}
 	})
-	if result.Count(check.Defect) > 0 {
+	if err == nil && result.Count(check.Defect) > 0 {
 		return errNo
 	}
-	return nil
+	return err
 }
 
 // postponeCollection lets the heap reach some 50 MB before the next garbage collection, which
