@@ -74,6 +74,7 @@ linters:
             - github.com/dojo/dojo/internal/trace
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
+            - github.com/dojo/dojo/internal/lazy
         shared-views:
           list-mode: lax
           files: ["**/internal/tool/*.go", "**/internal/status/*.go", "**/internal/chat/*.go", "!$test", "!**/*test/*.go"]
@@ -115,6 +116,7 @@ linters:
             - github.com/dojo/dojo/internal/trace
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
+            - github.com/dojo/dojo/internal/lazy
         joins:
           list-mode: lax
           files: ["**/internal/supervisor/*.go", "**/internal/commission/*.go", "**/internal/trigger/*.go", "!$test", "!**/*test/*.go"]
@@ -153,6 +155,7 @@ linters:
             - github.com/dojo/dojo/internal/trace
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
+            - github.com/dojo/dojo/internal/lazy
         flows:
           list-mode: lax
           files: ["**/internal/work/*.go", "**/internal/think/*.go", "**/internal/think/*/**", "**/internal/workflow/*.go", "**/internal/setup/*.go", "**/internal/hooks/*.go", "**/internal/demo/*.go", "!$test", "!**/*test/*.go"]
@@ -185,6 +188,7 @@ linters:
             - github.com/dojo/dojo/internal/trace
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
+            - github.com/dojo/dojo/internal/lazy
             - github.com/dojo/dojo/internal/think
         steps:
           list-mode: lax
@@ -216,6 +220,7 @@ linters:
             - github.com/dojo/dojo/internal/trace
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
+            - github.com/dojo/dojo/internal/lazy
         tasks:
           list-mode: lax
           files: ["**/internal/task/*.go", "!$test", "!**/*test/*.go"]
@@ -245,6 +250,7 @@ linters:
             - github.com/dojo/dojo/internal/trace
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
+            - github.com/dojo/dojo/internal/lazy
         referee:
           list-mode: lax
           files: ["**/internal/referee/*.go", "**/internal/referee/*/**", "!$test", "!**/*test/*.go"]
@@ -273,6 +279,7 @@ linters:
             - github.com/dojo/dojo/internal/trace
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
+            - github.com/dojo/dojo/internal/lazy
             - github.com/dojo/dojo/internal/referee
         plug-ins:
           list-mode: lax
@@ -301,6 +308,7 @@ linters:
             - github.com/dojo/dojo/internal/trace
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
+            - github.com/dojo/dojo/internal/lazy
         shared-by-rules:
           list-mode: lax
           files: ["**/internal/link/*.go", "**/internal/outline/*.go", "**/internal/chain/*.go", "!$test", "!**/*test/*.go"]
@@ -325,6 +333,7 @@ linters:
             - github.com/dojo/dojo/internal/trace
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
+            - github.com/dojo/dojo/internal/lazy
         contracts:
           list-mode: lax
           files: ["**/internal/check/*.go", "**/internal/agent/*.go", "**/internal/skill/*.go", "**/internal/site/*.go", "!$test", "!**/*test/*.go"]
@@ -345,6 +354,7 @@ linters:
             - github.com/dojo/dojo/internal/trace
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
+            - github.com/dojo/dojo/internal/lazy
         documents:
           list-mode: lax
           files: ["**/internal/project/*.go", "**/internal/packet/*.go", "**/internal/taskfile/*.go", "!$test", "!**/*test/*.go"]
@@ -362,6 +372,7 @@ linters:
             - github.com/dojo/dojo/internal/trace
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
+            - github.com/dojo/dojo/internal/lazy
         clone:
           list-mode: lax
           files: ["**/internal/tree/*.go", "**/internal/workspace/*.go", "**/internal/trust/*.go", "!$test", "!**/*test/*.go"]
@@ -376,6 +387,7 @@ linters:
             - github.com/dojo/dojo/internal/trace
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
+            - github.com/dojo/dojo/internal/lazy
         outside:
           list-mode: lax
           files: ["**/internal/git/*.go", "**/internal/llm/*.go", "**/internal/db/*.go", "**/internal/markdown/*.go", "**/internal/syntax/*.go", "!$test", "!**/*test/*.go"]
@@ -385,15 +397,17 @@ linters:
             - github.com/dojo/dojo/internal/trace
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
+            - github.com/dojo/dojo/internal/lazy
         process:
           list-mode: lax
           files: ["**/internal/proc/*.go", "**/internal/trace/*.go", "**/internal/config/*.go", "!$test", "!**/*test/*.go"]
           deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
           allow:
             - github.com/dojo/dojo/internal/fault
+            - github.com/dojo/dojo/internal/lazy
         faults:
           list-mode: lax
-          files: ["**/internal/fault/*.go", "!$test", "!**/*test/*.go"]
+          files: ["**/internal/fault/*.go", "**/internal/lazy/*.go", "!$test", "!**/*test/*.go"]
           deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
     errcheck:
       exclude-functions:

@@ -2,17 +2,17 @@ package attempt
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/task"
 )
 
 const messageWidth = 72
 
-var conventional = regexp.MustCompile(`^(feat|fix|docs|chore|refactor|test|perf|build|ci|style|revert)(\(.+\))?!?: `)
+var conventional = lazy.New(`^(feat|fix|docs|chore|refactor|test|perf|build|ci|style|revert)(\(.+\))?!?: `)
 
 // message writes a task's commit message, in the convention of the repository's recent subjects.
 func message(t task.Task, recent []string) string {

@@ -9,7 +9,6 @@ import (
 	"maps"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -18,6 +17,7 @@ import (
 	"github.com/dojo/dojo/internal/config"
 	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/git"
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/tree"
 	"github.com/dojo/dojo/internal/workspace"
 )
@@ -164,5 +164,5 @@ func (c *Capability) check(e entry) (Check, error) {
 }
 
 func typeName(text string) string {
-	return strings.ToUpper(regexp.MustCompile(`[^\pL\pN]+`).ReplaceAllString(text, "_"))
+	return strings.ToUpper(lazy.New(`[^\pL\pN]+`).ReplaceAllString(text, "_"))
 }

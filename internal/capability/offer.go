@@ -8,10 +8,10 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 
 	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/tree"
 	"github.com/dojo/dojo/internal/workspace"
 )
@@ -43,7 +43,7 @@ func Offers(ctx context.Context, t *tree.Tree) (offers []*Capability, _ error) {
 
 // Example returns a working capability with the given name, to start from.
 func Example(name string) (*Capability, error) {
-	if !regexp.MustCompile(`^[A-Za-z0-9][\w-]{0,63}$`).MatchString(name) {
+	if !lazy.New(`^[A-Za-z0-9][\w-]{0,63}$`).MatchString(name) {
 		return nil, fault.Input("usage", "%q cannot name a capability: use up to 64 letters, digits, hyphens and underscores", name)
 	}
 	return fromTemplates(name, map[string]string{"capability.toml": "example.toml", "check.sh": "example.sh"})

@@ -3,10 +3,10 @@ package chain
 import (
 	"bytes"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/markdown"
 	"github.com/dojo/dojo/internal/syntax"
 	"github.com/dojo/dojo/internal/tree"
@@ -43,7 +43,7 @@ func spoken(name string, src []byte) []markdown.Line {
 // MayMark reports whether a file is of a kind that can hold markers.
 func MayMark(name string) bool { return syntax.Known(name) || tree.IsProse(name) }
 
-var marker = regexp.MustCompile(`^(?:\s|[-*>]|<!--)*(DOCS|IMPL):[\s*\x60]*([\w./@+-]*(?:/[\w.@+-]*[\w/]|\.[A-Za-z]\w*))(?:[\s\x60#:,]|\.?$)`)
+var marker = lazy.New(`^(?:\s|[-*>]|<!--)*(DOCS|IMPL):[\s*\x60]*([\w./@+-]*(?:/[\w.@+-]*[\w/]|\.[A-Za-z]\w*))(?:[\s\x60#:,]|\.?$)`)
 
 // Markers lists a source file's DOCS markers, or a document's IMPL markers.
 func Markers(ctx context.Context, t *tree.Tree, name string) ([]markdown.Link, error) {

@@ -3,11 +3,11 @@ package chain
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/markdown"
 	"github.com/dojo/dojo/internal/tree"
 )
@@ -17,13 +17,13 @@ type Question struct {
 	// Marker is the word after "@mind:", and Lead starts a finding's message.
 	Marker, Lead string
 	// Entry matches a line of a SYNC file, under a heading that Section matches. Its group is the title.
-	Section, Entry *regexp.Regexp
+	Section, Entry *lazy.Regexp
 }
 
 var (
-	question = regexp.MustCompile(`(?:^[\s>*#-]*(?:\d+\. |\[ \] )?|<!--\s*)@mind:(?:doctor:)?(\w+)(?:[\s:*]+(.*))?$`)
-	urgent   = regexp.MustCompile(`(?i)\bpriority:\s*["']?(?:[7-9]|10|high|critical)\b`)
-	field    = regexp.MustCompile(`^\s*(?:title|question|task_name):`)
+	question = lazy.New(`(?:^[\s>*#-]*(?:\d+\. |\[ \] )?|<!--\s*)@mind:(?:doctor:)?(\w+)(?:[\s:*]+(.*))?$`)
+	urgent   = lazy.New(`(?i)\bpriority:\s*["']?(?:[7-9]|10|high|critical)\b`)
+	field    = lazy.New(`^\s*(?:title|question|task_name):`)
 )
 
 // Run reports the open questions of this kind. Each is known by its own line

@@ -2,11 +2,11 @@ package chat
 
 import (
 	_ "embed"
-	"regexp"
 	"strings"
 	"text/template"
 	"unicode"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/project"
 	"github.com/dojo/dojo/internal/skill"
 )
@@ -43,7 +43,7 @@ func about(name string, p *project.Project, err error) (Reply, error) {
 // Failure words an error for chat, where commands begin with a slash.
 func Failure(err error) Reply {
 	// Only what reads as one of dojo's own commands stays code.
-	commands := regexp.MustCompile("\\\\`/?(dojo [\\w @-]+)\\\\`")
+	commands := lazy.New("\\\\`/?(dojo [\\w @-]+)\\\\`")
 	return Reply{Text: "**Not done:** " + commands.ReplaceAllString(escape(err.Error()), "`/$1`")}
 }
 

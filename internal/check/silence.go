@@ -3,15 +3,15 @@ package check
 import (
 	"bytes"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/tree"
 )
 
 // silencer matches "dojo:ignore TYPE" at the start of a comment in any common syntax.
-var silencer = regexp.MustCompile(`(?:<!--|//|/\*|#|--|;|\.\.|^\s*\*|\]: # [("])\s*dojo:ignore\s+(\w+)`)
+var silencer = lazy.New(`(?:<!--|//|/\*|#|--|;|\.\.|^\s*\*|\]: # [("])\s*dojo:ignore\s+(\w+)`)
 
 // Silenced reports whether a comment on the finding's line, or on the line before, covers it.
 func Silenced(ctx context.Context, t *tree.Tree, f Finding) (bool, error) {

@@ -8,7 +8,6 @@ import (
 	"math"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -18,6 +17,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/lazy"
 )
 
 // decode lays the file over cfg.
@@ -149,7 +149,7 @@ func distance(a, b string) int {
 	return row[len(b)]
 }
 
-var agentName = regexp.MustCompile(`^[\w.-]+$`)
+var agentName = lazy.New(`^[\w.-]+$`)
 
 func (c *Config) validate() error {
 	w := c.Work

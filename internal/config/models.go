@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"math"
 	"net/url"
-	"regexp"
 	"slices"
+
+	"github.com/dojo/dojo/internal/lazy"
 )
 
 // A Model is a server that speaks OpenAI's chat completions, and what to ask it for.
@@ -54,7 +55,7 @@ func (m Model) validate() error {
 	if m.Model == "" {
 		return errors.New(`model must name one that the server offers, like "qwen3"`)
 	}
-	if !regexp.MustCompile(`^(\w{1,30}|[A-Z\d_]*)$`).MatchString(m.APIKeyEnv) {
+	if !lazy.New(`^(\w{1,30}|[A-Z\d_]*)$`).MatchString(m.APIKeyEnv) {
 		return errors.New(`api_key_env takes the name of an environment variable, like "OPENROUTER_API_KEY", and never the key itself`)
 	}
 	optional := []string{"temperature", "response_format", "max_tokens", "max_completion_tokens", "reasoning_effort", "thinking"}

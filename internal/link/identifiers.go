@@ -6,10 +6,10 @@ import (
 	"hash/crc32"
 	"iter"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/site"
 	"github.com/dojo/dojo/internal/tree"
 )
@@ -107,7 +107,7 @@ func Absent(ctx context.Context, t *tree.Tree, words []string) (map[string]bool,
 	return absent, nil
 }
 
-var hump = regexp.MustCompile(`[A-Z]*[a-z0-9]+|[A-Z]+`)
+var hump = lazy.New(`[A-Z]*[a-z0-9]+|[A-Z]+`)
 
 // Humps counts the words in an identifier.
 func Humps(name string) int { return len(hump.FindAllString(name, -1)) }

@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/markdown"
 	"github.com/dojo/dojo/internal/site"
 	"github.com/dojo/dojo/internal/tree"
@@ -111,7 +111,7 @@ func (r repair) outcomes(ctx context.Context, findings []check.Finding) ([]outco
 	return outcomes, nil
 }
 
-var invisible = regexp.MustCompile(`(?i)<\w[^>]*\shidden\b|display:\s*none|visibility:\s*hidden|<template\b|<noscript\b`)
+var invisible = lazy.New(`(?i)<\w[^>]*\shidden\b|display:\s*none|visibility:\s*hidden|<template\b|<noscript\b`)
 
 // damage objects to what a change did to the page as a whole.
 func (r repair) damage(ctx context.Context) (string, error) {

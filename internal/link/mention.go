@@ -3,10 +3,10 @@ package link
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/markdown"
 	"github.com/dojo/dojo/internal/tree"
 )
@@ -17,7 +17,7 @@ type Mention struct {
 	Start, Line int
 }
 
-var past = regexp.MustCompile(`\b(?:formerly|previous(?:ly)?|used to be|no longer|removed|renamed|replace[sd]|dropped|deprecat\w+|obsolete|legacy|older` +
+var past = lazy.New(`\b(?:formerly|previous(?:ly)?|used to be|no longer|removed|renamed|replace[sd]|dropped|deprecat\w+|obsolete|legacy|older` +
 	`|migrat(?:e|ing) (?:from|to)|migration|upgrading|breaking|changelog|version(?:changed|added|removed)|(?:before|until|prior to|since|in) (?:version |v)?\d+\.\d+|planned|proposed)\b`)
 
 // Current drops the mentions whose paragraph or headings say that they are not about the present.
@@ -34,7 +34,7 @@ func Current(ctx context.Context, t *tree.Tree, name string, mentions []Mention)
 	})
 }
 
-var item = regexp.MustCompile(`^\s*(?:[-*+] |\d+\. |\|)`)
+var item = lazy.New(`^\s*(?:[-*+] |\d+\. |\|)`)
 
 // around returns the paragraph, list item or table row that a line is in, with
 // the line that introduces it if it is fenced or indented.

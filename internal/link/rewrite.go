@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/tree"
 )
 
@@ -24,8 +25,8 @@ func RewriteOf(ctx context.Context, base, head *tree.Tree, name string) (Rewrite
 }
 
 var (
-	sentenceEnd = regexp.MustCompile(`[.!?]\s+|\r?\n`)
-	htmlComment = regexp.MustCompile(`(?s)<!--.*?-->`)
+	sentenceEnd = lazy.New(`[.!?]\s+|\r?\n`)
+	htmlComment = lazy.New(`(?s)<!--.*?-->`)
 )
 
 // sentences cuts the text that readers see at full stops and line breaks.
@@ -49,7 +50,7 @@ func (r Rewrite) Objections(findings []check.Finding) []string {
 }
 
 func (r Rewrite) object(term string, all []string) string {
-	exact := regexp.MustCompile(`(?:^|[^\w/-])` + regexp.QuoteMeta(term) + `(?:$|[^\w:-]|:\W)`)
+	exact := lazy.New(`(?:^|[^\w/-])` + regexp.QuoteMeta(term) + `(?:$|[^\w:-]|:\W)`)
 	asked := len(slices.DeleteFunc(slices.Clone(all), func(other string) bool { return other != term }))
 	if len(exact.FindAllString(r.Before, -1))-len(exact.FindAllString(r.After, -1)) < asked {
 		return term + " is still there, only silenced, hidden or explained away: correct it"

@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/markdown"
 	"github.com/dojo/dojo/internal/site"
 	"github.com/dojo/dojo/internal/tree"
@@ -19,9 +19,9 @@ const filler = " a about all an and are as at be below by can content contains c
 	"overview page please provides read refer section see some text that the this to up we will with you your "
 
 var (
-	promise = regexp.MustCompile(`(?i)\b(?:todo|tbd|tba|fixme|wip|stub|placeholder|lorem ipsum|coming soon|under construction|in progress` +
+	promise = lazy.New(`(?i)\b(?:todo|tbd|tba|fixme|wip|stub|placeholder|lorem ipsum|coming soon|under construction|in progress` +
 		`|(?:to|will) be (?:written|added|done|documented|filled|completed)|intentionally|not yet|no content|nothing (?:here|yet)|has moved|(?:broken|dead) link|link check)`)
-	notText = regexp.MustCompile(`(?s)<!--.*?-->|\A---\r?\n.*?\n---|<[^>\n]*>|(?m:^ {0,3}#{1,6} [^\n]*|^[^\n]+\n(?:=+|-+)\r?$)|\]\([^)]*\)`)
+	notText = lazy.New(`(?s)<!--.*?-->|\A---\r?\n.*?\n---|<[^>\n]*>|(?m:^ {0,3}#{1,6} [^\n]*|^[^\n]+\n(?:=+|-+)\r?$)|\]\([^)]*\)`)
 )
 
 // substantial reports whether Markdown tells a reader something that its label did not.

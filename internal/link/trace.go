@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/git"
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/markdown"
 	"github.com/dojo/dojo/internal/site"
 	"github.com/dojo/dojo/internal/tree"
@@ -45,8 +45,8 @@ func (t tracer) version(ctx context.Context, as, blob string) (version, error) {
 }
 
 var (
-	repeat = regexp.MustCompile(`[-_]\d+$`)
-	markup = regexp.MustCompile(`\]\([^)]*\)|</?[a-z]+>`)
+	repeat = lazy.New(`[-_]\d+$`)
+	markup = lazy.New(`\]\([^)]*\)|</?[a-z]+>`)
 )
 
 // outline folds together the lines of a blob that may be headings, which shows

@@ -5,8 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
+
+	"github.com/dojo/dojo/internal/lazy"
 )
 
 // A Schema is the type of a JSON reply.
@@ -46,7 +47,7 @@ func unwrap(text string, wantJSON bool) string {
 	}
 	if wantJSON {
 		// A preamble may have braces of its own, but hardly one that opens a key.
-		if at := regexp.MustCompile(`\{\s*"`).FindStringIndex(text); at != nil {
+		if at := lazy.New(`\{\s*"`).FindStringIndex(text); at != nil {
 			return text[at[0]:]
 		}
 		return text

@@ -2,13 +2,14 @@ package markdown
 
 import (
 	"bytes"
-	"regexp"
 
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/extension"
 	"github.com/yuin/goldmark/v2/parser"
 	"github.com/yuin/goldmark/v2/text"
 	"github.com/yuin/goldmark/v2/util"
+
+	"github.com/dojo/dojo/internal/lazy"
 )
 
 func newParser(dialect Dialect) parser.Parser {
@@ -45,8 +46,8 @@ type htmlBlocks struct {
 }
 
 var (
-	rawElement   = regexp.MustCompile(`^\s*<(?:!--|pre\b|script\b|style\b)`)
-	markdownAttr = regexp.MustCompile(`\smarkdown[\s=>]`)
+	rawElement   = lazy.New(`^\s*<(?:!--|pre\b|script\b|style\b)`)
+	markdownAttr = lazy.New(`\smarkdown[\s=>]`)
 )
 
 func (p htmlBlocks) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
@@ -58,11 +59,11 @@ func (p htmlBlocks) Open(parent ast.Node, reader text.Reader, pc parser.Context)
 }
 
 var (
-	templateTag  = regexp.MustCompile(`\{\{.*?\}\}|\{%.*?%\}`)
-	templateCode = regexp.MustCompile(`(?s)\{%-?\s*(?:highlight|comment)\b.*?\{%-?\s*end(?:highlight|comment)\s*-?%\}` +
+	templateTag  = lazy.New(`\{\{.*?\}\}|\{%.*?%\}`)
+	templateCode = lazy.New(`(?s)\{%-?\s*(?:highlight|comment)\b.*?\{%-?\s*end(?:highlight|comment)\s*-?%\}` +
 		`|\{\{[<%]\s*highlight\b.*?\{\{[<%]\s*/\s*highlight\s*[>%]\}\}`)
-	jsxCode    = regexp.MustCompile("(?s)\\{\\s*/\\*.*?\\*/\\s*\\}|\\{`[^`]*`\\}")
-	admonition = regexp.MustCompile(`^\s*(?:!!!|\?\?\?\+?|===[!+]?|:) +\S`)
+	jsxCode    = lazy.New("(?s)\\{\\s*/\\*.*?\\*/\\s*\\}|\\{`[^`]*`\\}")
+	admonition = lazy.New(`^\s*(?:!!!|\?\?\?\+?|===[!+]?|:) +\S`)
 )
 
 // mask returns a copy of src that a CommonMark parser reads as the dialect
@@ -70,7 +71,7 @@ var (
 func mask(src []byte, body int, dialect Dialect) []byte {
 	out := bytes.Clone(src)
 	copy(out, bytes.Repeat([]byte("\n"), body))
-	erase := func(pattern *regexp.Regexp) {
+	erase := func(pattern *lazy.Regexp) {
 		for _, at := range pattern.FindAllIndex(out, -1) {
 			copy(out[at[0]:], bytes.Repeat([]byte(" "), at[1]-at[0]))
 		}

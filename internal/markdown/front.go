@@ -2,10 +2,11 @@ package markdown
 
 import (
 	"bytes"
-	"regexp"
 
 	"github.com/pelletier/go-toml/v2"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/dojo/dojo/internal/lazy"
 )
 
 // Front is the front matter that decides where a generator publishes a page.
@@ -31,7 +32,7 @@ func (l *List) UnmarshalYAML(node *yaml.Node) error {
 	return node.Decode((*[]string)(l))
 }
 
-var frontStart = regexp.MustCompile(`^(?:---|\+\+\+)[ \t]*\r?\n`)
+var frontStart = lazy.New(`^(?:---|\+\+\+)[ \t]*\r?\n`)
 
 // FrontMatter reads a document's front matter and nothing else.
 func FrontMatter(src []byte) Front {

@@ -2,10 +2,11 @@ package markdown
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"github.com/dojo/dojo/internal/lazy"
 )
 
 // htmlState is what is open in a block, whose tags the parser hands over one by one.
@@ -75,8 +76,8 @@ func (w *walker) tag(tag html.Token, raw Span) {
 }
 
 // attribute finds where a value is written, which the tokenizer does not say.
-var attribute = regexp.MustCompile(`\s([^\s=]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))`)
-var srcsetURL = regexp.MustCompile(`(?:^|,)\s*([^\s,]\S*[^\s,])`)
+var attribute = lazy.New(`\s([^\s=]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))`)
+var srcsetURL = lazy.New(`(?:^|,)\s*([^\s,]\S*[^\s,])`)
 
 func (w *walker) htmlLinks(element string, raw Span, opens bool) {
 	add := func(start, end int) {

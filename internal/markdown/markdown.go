@@ -5,12 +5,13 @@ package markdown
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/text"
+
+	"github.com/dojo/dojo/internal/lazy"
 )
 
 // A Dialect is a family of parsers that agree on what is code and what is text.
@@ -191,8 +192,8 @@ func (w *walker) link(n ast.Node, dest text.SingleLineValue, entering bool) {
 	w.Links = append(w.Links, link)
 }
 
-var attributes = regexp.MustCompile(`\s*\{(?::|/\*)?\s*(?:[.#]|\w+=)[^{}]*\}\s*$`)
-var attributeID = regexp.MustCompile(`[{:\s]#([^\s{}]+)`)
+var attributes = lazy.New(`\s*\{(?::|/\*)?\s*(?:[.#]|\w+=)[^{}]*\}\s*$`)
+var attributeID = lazy.New(`[{:\s]#([^\s{}]+)`)
 
 func (w *walker) heading(n *ast.Heading) {
 	if len(n.Source()) == 0 {

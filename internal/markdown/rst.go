@@ -1,15 +1,16 @@
 package markdown
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/dojo/dojo/internal/lazy"
 )
 
 var (
-	fileDirective = regexp.MustCompile(`^\s*\.\. (?:\|[^|]+\| )?(?:include|literalinclude|image|figure)::\s+(\S+)\s*$`)
-	fileRole      = regexp.MustCompile(":(doc|download):`(?:[^`<]*<([^`>]+)>|([^`<\\s]+))`")
+	fileDirective = lazy.New(`^\s*\.\. (?:\|[^|]+\| )?(?:include|literalinclude|image|figure)::\s+(\S+)\s*$`)
+	fileRole      = lazy.New(":(doc|download):`(?:[^`<]*<([^`>]+)>|([^`<\\s]+))`")
 	// opensLiteral matches a line under which indented text is shown as it is, or is a comment.
-	opensLiteral = regexp.MustCompile(`^\s*(?:\.\. (?:code|code-block|sourcecode|parsed-literal|raw)::.*|(?:[^.\s].*)?::|\.\.|\.\. [^:]*)\s*$`)
+	opensLiteral = lazy.New(`^\s*(?:\.\. (?:code|code-block|sourcecode|parsed-literal|raw)::.*|(?:[^.\s].*)?::|\.\.|\.\. [^:]*)\s*$`)
 )
 
 // FileReferences lists the files that a reStructuredText document includes,

@@ -1,10 +1,10 @@
 package outline
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/syntax"
 )
 
@@ -22,20 +22,20 @@ const (
 )
 
 var (
-	noteWord = regexp.MustCompile(`(?:^|[^.\w])(?:TODO|FIXME)\b|(?i:(?://|#|/\*|@)\s*todo\b|\btodo!)`)
+	noteWord = lazy.New(`(?:^|[^.\w])(?:TODO|FIXME)\b|(?i:(?://|#|/\*|@)\s*todo\b|\btodo!)`)
 	// notWork matches notes that ask for something other than a body.
-	notWork = regexp.MustCompile(`(?i)(?:TODO|FIXME)\b(?:\([^)]*\))?\W*(?:remove|delete|drop|deprecate|rename|move|document|docs?|consider|maybe)\b|(?:TODO|FIXME)\b.*\?`)
+	notWork = lazy.New(`(?i)(?:TODO|FIXME)\b(?:\([^)]*\))?\W*(?:remove|delete|drop|deprecate|rename|move|document|docs?|consider|maybe)\b|(?:TODO|FIXME)\b.*\?`)
 	// forOthers matches what is said of a function that others are to supply, and meantSo of one that is to stay as it is.
-	forOthers     = regexp.MustCompile(`(?i)\b(?:sub-?class|overrid(?:e|den)\b|derived class|child class|abstract\b|hook\b|deprecated)`)
-	meantSo       = regexp.MustCompile(`(?i)\b(?:no-?op\b|intentional|deliberate|on purpose)`)
-	asksForBody   = regexp.MustCompile(`(?i)(?:TODO|FIXME).*\b(?:implement\b|stub|placeholder|fill in)`)
-	unimplemented = regexp.MustCompile(`(?i:not[ _-]?(?:yet[ _-]?)?implemented|unimplemented|implement me)|UnsupportedOperationException`)
-	failsWithNote = regexp.MustCompile(`\btodo!|(?:panic|Error|Errorf|Exception|New)!?\(\W*(?i:todo|fixme)\b`)
-	isNote        = regexp.MustCompile(`^\W*(?:TODO|FIXME)\b|(?i)^\W*todo\W*(?:$|implement)`)
+	forOthers     = lazy.New(`(?i)\b(?:sub-?class|overrid(?:e|den)\b|derived class|child class|abstract\b|hook\b|deprecated)`)
+	meantSo       = lazy.New(`(?i)\b(?:no-?op\b|intentional|deliberate|on purpose)`)
+	asksForBody   = lazy.New(`(?i)(?:TODO|FIXME).*\b(?:implement\b|stub|placeholder|fill in)`)
+	unimplemented = lazy.New(`(?i:not[ _-]?(?:yet[ _-]?)?implemented|unimplemented|implement me)|UnsupportedOperationException`)
+	failsWithNote = lazy.New(`\btodo!|(?:panic|Error|Errorf|Exception|New)!?\(\W*(?i:todo|fixme)\b`)
+	isNote        = lazy.New(`^\W*(?:TODO|FIXME)\b|(?i)^\W*todo\W*(?:$|implement)`)
 
-	abstractMark = regexp.MustCompile(`^@[\w.]*(?:abstract\w*|overload|hookspec|singledispatch\w*|deprecated)\b|^\(.*\bProtocol\b|@Deprecated`)
-	double       = regexp.MustCompile(`^_?(?:(?:[Mm]ock|[Ff]ake|[Ss]tub|[Dd]ummy|[Nn]o[Oo]?p|[Nn]ull|Unimplemented)(?:[A-Z_]|$))|[a-z](?:Mock|Fake|Stub)$`)
-	baseClass    = regexp.MustCompile(`^_?(?:Base|Abstract)|(?:Base|Mixin|Interface)$`)
+	abstractMark = lazy.New(`^@[\w.]*(?:abstract\w*|overload|hookspec|singledispatch\w*|deprecated)\b|^\(.*\bProtocol\b|@Deprecated`)
+	double       = lazy.New(`^_?(?:(?:[Mm]ock|[Ff]ake|[Ss]tub|[Dd]ummy|[Nn]o[Oo]?p|[Nn]ull|Unimplemented)(?:[A-Z_]|$))|[a-z](?:Mock|Fake|Stub)$`)
+	baseClass    = lazy.New(`^_?(?:Base|Abstract)|(?:Base|Mixin|Interface)$`)
 )
 
 func (s *Source) gap(def syntax.Definition) Gap {

@@ -6,10 +6,10 @@ import (
 	"context"
 	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/syntax"
 	"github.com/dojo/dojo/internal/tree"
 )
@@ -104,7 +104,7 @@ func (s *Source) outline() (o Outline) {
 
 func fullName(def syntax.Definition) string { return strings.TrimPrefix(def.Owner+"."+def.Name, ".") }
 
-var testMark = regexp.MustCompile(`^#!?\[(?:(?:\w+::)*\w*(?:test|bench)\b|cfg\((?:(?:all|any)\()?test\b)`)
+var testMark = lazy.New(`^#!?\[(?:(?:\w+::)*\w*(?:test|bench)\b|cfg\((?:(?:all|any)\()?test\b)`)
 
 // IsTest reports whether a definition is a test, or serves tests, in a file of other code.
 func IsTest(def syntax.Definition) bool { return slices.ContainsFunc(def.Marks, testMark.MatchString) }
@@ -131,7 +131,7 @@ func IsProduct(name string) bool {
 	return !supportsTests(dir + base)
 }
 
-var support = regexp.MustCompile(`(?:^|[/_.-])(?:test(?:ing|s|utils?|helpers?|support|lib|kit|env)?|(?:mock|fake|dummy)\w*|stubs|stories)[/_.-]|(?:mock|fake)s?[/.]|test/`)
+var support = lazy.New(`(?:^|[/_.-])(?:test(?:ing|s|utils?|helpers?|support|lib|kit|env)?|(?:mock|fake|dummy)\w*|stubs|stories)[/_.-]|(?:mock|fake)s?[/.]|test/`)
 
 func supportsTests(name string) bool {
 	hinted := slices.ContainsFunc([]string{"test", "mock", "fake", "dummy", "stubs", "stories"}, func(s string) bool { return strings.Contains(name, s) })

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"iter"
 	"path"
-	"regexp"
 	"slices"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/syntax"
 	"github.com/dojo/dojo/internal/tree"
 )
@@ -101,10 +101,10 @@ func hasNote(text []byte) bool {
 }
 
 var (
-	opensBody  = regexp.MustCompile(`(?:\)|=>|->).*[{:]\s*(?:(?://|#).*)?$|=>\s*\{|^\{$`)
-	opensOther = regexp.MustCompile(`^(?:\}\s*)?(?:if|elif|else|for|while|switch|match|case|catch|except|try|with)\b`)
-	idleLine   = regexp.MustCompile(`^(?:\}|pass\b|\.\.\.|return\b|Ok\(|None\b|true\b|false\b|\d|vec!|\w+::(?:new|default)\(|(?:let )?_ =)`)
-	inlineBody = regexp.MustCompile(`\{\s*(?:return\b[^/]*)?/\*|:\s*(?:pass|\.\.\.|return\b.*)\s*#`)
+	opensBody  = lazy.New(`(?:\)|=>|->).*[{:]\s*(?:(?://|#).*)?$|=>\s*\{|^\{$`)
+	opensOther = lazy.New(`^(?:\}\s*)?(?:if|elif|else|for|while|switch|match|case|catch|except|try|with)\b`)
+	idleLine   = lazy.New(`^(?:\}|pass\b|\.\.\.|return\b|Ok\(|None\b|true\b|false\b|\d|vec!|\w+::(?:new|default)\(|(?:let )?_ =)`)
+	inlineBody = lazy.New(`\{\s*(?:return\b[^/]*)?/\*|:\s*(?:pass|\.\.\.|return\b.*)\s*#`)
 )
 
 // suspect sifts out the many notes that stand in the midst of working code.

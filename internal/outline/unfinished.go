@@ -3,10 +3,10 @@ package outline
 import (
 	"context"
 	"path"
-	"regexp"
 	"slices"
 
 	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/syntax"
 	"github.com/dojo/dojo/internal/tree"
 )
@@ -37,7 +37,7 @@ func Report(ctx context.Context, pass *check.Pass, wording map[Gap]string) error
 	})
 }
 
-var platformFile = regexp.MustCompile(`_(?:aix|android|darwin|dragonfly|\w+bsd|illumos|ios|js|linux|plan9|solaris|wasip1|windows|zos|` +
+var platformFile = lazy.New(`_(?:aix|android|darwin|dragonfly|\w+bsd|illumos|ios|js|linux|plan9|solaris|wasip1|windows|zos|` +
 	`386|amd64|arm|arm64|loong64|mips\w*|ppc64\w*|riscv64|s390x|wasm)\.go$`)
 
 // hasTwin reports whether a Go function stands in for one that other builds get.

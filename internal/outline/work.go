@@ -1,23 +1,23 @@
 package outline
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/syntax"
 )
 
 var (
-	failure = regexp.MustCompile(`^(?:panic|todo|unimplemented|unreachable|bail|Err|Promise\.reject|errors\.New|(?:fmt|errors|status)\.Errorf?|log\.(?:Fatal|Panic)f?|(?:os|sys|process)\.[Ee]xit)$`)
+	failure = lazy.New(`^(?:panic|todo|unimplemented|unreachable|bail|Err|Promise\.reject|errors\.New|(?:fmt|errors|status)\.Errorf?|log\.(?:Fatal|Panic)f?|(?:os|sys|process)\.[Ee]xit)$`)
 	// errorName matches a sentinel such as ErrClosed.
-	errorName = regexp.MustCompile(`(?:^|\.)(?:[Ee]rr[A-Z]\w*|NotImplemented)$`)
+	errorName = lazy.New(`(?:^|\.)(?:[Ee]rr[A-Z]\w*|NotImplemented)$`)
 	// wrapper matches calls that only build or convert a value.
-	wrapper = regexp.MustCompile(`^(?:Ok|Some|vec|make|new|list|dict|set|tuple|frozenset|str|string|bytes|int\d*|float\d*|bool|String|Number|Promise\.resolve|` +
+	wrapper = lazy.New(`^(?:Ok|Some|vec|make|new|list|dict|set|tuple|frozenset|str|string|bytes|int\d*|float\d*|bool|String|Number|Promise\.resolve|` +
 		`Collections\.empty\w+|(?:Optional|List|Set|Map|Stream)\.(?:of|empty)|(?:Vec|String|Box|\w+Map|\w+Set)\.(?:new|from)|\w+\.default|\.(?:to_string|to_owned|into))$`)
-	constructor = regexp.MustCompile(`^(?:[Nn]ew|[Mm]ake|[Dd]efault)`)
-	collection  = regexp.MustCompile(`(?:List|Map|Set|Array|Object|String)$`)
-	logging     = regexp.MustCompile(`^(?:e?print(?:ln)?|dbg|fmt\.Print\w*|(?:console|log|logger|logging|slog|warnings|System\.out|System\.err)\.\w+)$`)
+	constructor = lazy.New(`^(?:[Nn]ew|[Mm]ake|[Dd]efault)`)
+	collection  = lazy.New(`(?:List|Map|Set|Array|Object|String)$`)
+	logging     = lazy.New(`^(?:e?print(?:ln)?|dbg|fmt\.Print\w*|(?:console|log|logger|logging|slog|warnings|System\.out|System\.err)\.\w+)$`)
 )
 
 func all(nodes []*syntax.Node, holds func(*syntax.Node) bool) bool {

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	_ "embed"
 	"io"
-	"regexp"
 	"strings"
 	"text/template"
 	"unicode"
+
+	"github.com/dojo/dojo/internal/lazy"
 )
 
 //go:embed export.md.tmpl
@@ -15,7 +16,7 @@ var exportTemplate string
 
 // Markdown writes the packet for people to read.
 func (p Packet) Markdown(w io.Writer) error {
-	escape := escaper{regexp.MustCompile(markup)}
+	escape := escaper{lazy.New(markup)}
 	t, err := template.New("packet").Funcs(template.FuncMap{
 		"line":   escape.line,
 		"text":   escape.block,
@@ -39,7 +40,7 @@ func (p Packet) Markdown(w io.Writer) error {
 const markup = "[\\\\`*\\[\\]<|~]" + `|\B#|\b_+|_+\b|&#?\w+;|^[-+=>:]|^\d+[.)]( |$)`
 
 // An escaper makes text mean only itself.
-type escaper struct{ *regexp.Regexp }
+type escaper struct{ *lazy.Regexp }
 
 // line puts text on one line.
 func (e escaper) line(text string) string {

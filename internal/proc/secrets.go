@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/dojo/dojo/internal/lazy"
 )
 
 // Masked stands where a secret was.
@@ -17,8 +18,8 @@ const Masked = "[masked]"
 const shortestSecret = 8
 
 var (
-	secretName   = regexp.MustCompile(`(?i)(KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIAL)S?(_|\d|$)|(^|_)(PASS|PAT|AUTH|AUTHORIZATION|COOKIE|DSN|HEADERS)(_|$)|_PWD$`)
-	locationName = regexp.MustCompile(`_(FILE|PATH|DIR|SOCK|CREDENTIALS)$`)
+	secretName   = lazy.New(`(?i)(KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIAL)S?(_|\d|$)|(^|_)(PASS|PAT|AUTH|AUTHORIZATION|COOKIE|DSN|HEADERS)(_|$)|_PWD$`)
+	locationName = lazy.New(`_(FILE|PATH|DIR|SOCK|CREDENTIALS)$`)
 )
 
 // WithoutSecrets returns env without what lets a command spend on a model or

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -13,6 +12,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/lazy"
 )
 
 const (
@@ -52,12 +52,12 @@ func (a Artifact) Path() string { return string(a.Category) + "/" + a.Filename }
 
 // Slug makes text fit for a file name. It keeps dots, and the letters of every script.
 func Slug(text string) string {
-	return strings.Trim(regexp.MustCompile(`[^\pL\pM\pN_.]+`).ReplaceAllString(norm.NFC.String(strings.ToLower(text)), "-"), "-.")
+	return strings.Trim(lazy.New(`[^\pL\pM\pN_.]+`).ReplaceAllString(norm.NFC.String(strings.ToLower(text)), "-"), "-.")
 }
 
 // originalName is what the original plugin called a file, while its state kept the name as given.
 func originalName(name string) string {
-	return strings.Trim(regexp.MustCompile(`[^a-z0-9_]+`).ReplaceAllString(strings.ToLower(name), "-"), "-")
+	return strings.Trim(lazy.New(`[^a-z0-9_]+`).ReplaceAllString(strings.ToLower(name), "-"), "-")
 }
 
 // Save stores an artifact that a skill made, and returns its path. A version that

@@ -1,11 +1,11 @@
 package project
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/git"
+	"github.com/dojo/dojo/internal/lazy"
 )
 
 const (
@@ -18,11 +18,11 @@ const (
 
 // LessonsIn returns the list items under a retrospective's "Lessons" heading, and whether it has one.
 func LessonsIn(retro string) (lessons []string, found bool) {
-	section := regexp.MustCompile(`(?ims)^#+[ \t]+lessons\b[^\n]*$(.*?)(?:^#+[ \t]|\z)`).FindStringSubmatch(Plain(retro))
+	section := lazy.New(`(?ims)^#+[ \t]+lessons\b[^\n]*$(.*?)(?:^#+[ \t]|\z)`).FindStringSubmatch(Plain(retro))
 	if section == nil {
 		return nil, false
 	}
-	for _, item := range regexp.MustCompile(`(?m)^ ?(?:[-*+]|\d+[.)])[ \t]+(\S.*(?:\n[ \t]+\S.*)*)`).FindAllStringSubmatch(section[1], -1) {
+	for _, item := range lazy.New(`(?m)^ ?(?:[-*+]|\d+[.)])[ \t]+(\S.*(?:\n[ \t]+\S.*)*)`).FindAllStringSubmatch(section[1], -1) {
 		lessons = append(lessons, Line(item[1]))
 	}
 	return lessons, true
@@ -64,7 +64,7 @@ func (s Store) Lessons(repo *git.Repo) (string, error) {
 		if err != nil {
 			s.Warn("the lessons of " + entry.ID + " are left out: " + err.Error())
 		} else if p.In(repo) {
-			lines = append(lines, strings.Split(regexp.MustCompile(`(?ms:<!--.*?-->)|(?m:^#+ .*)`).ReplaceAllString(Plain(text), ""), "\n")...)
+			lines = append(lines, strings.Split(lazy.New(`(?ms:<!--.*?-->)|(?m:^#+ .*)`).ReplaceAllString(Plain(text), ""), "\n")...)
 		}
 	}
 	var kept string

@@ -4,8 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"strings"
+
+	"github.com/dojo/dojo/internal/lazy"
 )
 
 // revise stages a change to a page that people edit too, starting from fresh if
@@ -54,14 +55,14 @@ func (p *Project) stageOverview(before Phase) error {
 		if strings.HasPrefix(text, intro+"\n") {
 			head, text = intro, text[len(intro):]
 		}
-		if at := regexp.MustCompile(`(?m)^\*\*Phase:\*\*[ \t]*\S*`).FindStringIndex(text); at != nil {
+		if at := lazy.New(`(?m)^\*\*Phase:\*\*[ \t]*\S*`).FindStringIndex(text); at != nil {
 			text = text[:at[0]] + phase + text[at[1]:]
 		}
 		if p.Phase == before {
 			return head + text
 		}
 		entry := fmt.Sprintf("- %s — %s\n", Date(p.now()), phaseChange(p.Phase))
-		if at := regexp.MustCompile(`(?m)^` + heading + `[ \t]*\n+`).FindStringIndex(text); at != nil {
+		if at := lazy.New(`(?m)^` + heading + `[ \t]*\n+`).FindStringIndex(text); at != nil {
 			return head + text[:at[1]] + entry + text[at[1]:]
 		}
 		return head + strings.TrimRight(text, "\n") + "\n\n" + heading + "\n\n" + entry

@@ -2,13 +2,13 @@ package project
 
 import (
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/lazy"
 )
 
 // MaxTracks is the most tracks that a project takes.
@@ -50,7 +50,7 @@ type Track struct {
 
 func (t Track) validate() error {
 	switch {
-	case !regexp.MustCompile(`^[\pL\pN]+([._-][\pL\pN]+)*$`).MatchString(t.ID) || len(t.ID) > 64:
+	case !lazy.New(`^[\pL\pN]+([._-][\pL\pN]+)*$`).MatchString(t.ID) || len(t.ID) > 64:
 		return fault.Input("track", "%.80q cannot be a track's id: use up to 64 letters and digits, with single dots, hyphens or underscores between them", t.ID)
 	case Line(t.Name) == "":
 		return fault.Input("track", "track %s needs a name", t.ID)

@@ -1,20 +1,21 @@
 package referee
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/dojo/dojo/internal/lazy"
 )
 
 // Unbuilt begins the name of a failure that kept tests from running at all.
 const Unbuilt = "the build of "
 
 var (
-	colour = regexp.MustCompile(`\x1b\[[0-9;]*m|\r`)
+	colour = lazy.New(`\x1b\[[0-9;]*m|\r`)
 
 	// failedTest matches the line on which a runner names a test that failed.
-	failedTest = regexp.MustCompile(`(?m)` + strings.Join([]string{
+	failedTest = lazy.New(`(?m)` + strings.Join([]string{
 		`^\s*--- FAIL: (\S+)`,                     // go test
 		`^FAIL\t(\S+)\t`,                          // go test, the package
 		`^(?:FAILED|ERROR) (\S+::.+?)(?: - .*)?$`, // pytest
@@ -29,7 +30,7 @@ var (
 		`^(\S+ > .+) FAILED$`, // Gradle
 	}, "|"))
 
-	failedBuild = regexp.MustCompile(`(?m)` + strings.Join([]string{
+	failedBuild = lazy.New(`(?m)` + strings.Join([]string{
 		`^FAIL\t(\S+) \[(?:build|setup) failed\]`, // go test
 		`^(panic): `,                       // go test, which runs no more of that package
 		`^ERROR (\S+\.py)(?: - .*)?$`,      // pytest
@@ -37,12 +38,12 @@ var (
 	}, "|"))
 
 	// failFast matches a command, or the echo of one, that gives up at its first failure.
-	failFast = regexp.MustCompile(`(?m)--?(fail-?fast|bail|exitfirst|maxfail)\b|\b(pytest|unittest)\b.* -[a-z]*[xf][a-z]*( |$)|stopping after \d+ failure`)
+	failFast = lazy.New(`(?m)--?(fail-?fast|bail|exitfirst|maxfail)\b|\b(pytest|unittest)\b.* -[a-z]*[xf][a-z]*( |$)|stopping after \d+ failure`)
 	// cargoStopped is what cargo says when it leaves the remaining test targets out.
-	cargoStopped = regexp.MustCompile(`(?m)^error: test failed, to rerun pass`)
+	cargoStopped = lazy.New(`(?m)^error: test failed, to rerun pass`)
 
 	// passedCount matches a runner's total of the tests that passed.
-	passedCount = regexp.MustCompile(`(?m)` + strings.Join([]string{
+	passedCount = lazy.New(`(?m)` + strings.Join([]string{
 		`^[= ]*(?:(?:\d+ \w+, )*(\d+) passed\b.*|\d+ failed\b.*) in [\d.]+s`, // pytest
 		`^Ran (\d+) tests? in `,            // unittest, before those below are taken off
 		`^(?:#|ℹ) pass +(\d+)$`,            // node --test
@@ -50,8 +51,8 @@ var (
 		`^\s*(\d+) passing\b`,              // Mocha
 		`^test result: \w+\. (\d+) passed`, // cargo test
 	}, "|"))
-	unittestEnd   = regexp.MustCompile(`(?m)^(?:OK|FAILED) \(.*\)$`)
-	unittestCount = regexp.MustCompile(`=(\d+)`)
+	unittestEnd   = lazy.New(`(?m)^(?:OK|FAILED) \(.*\)$`)
+	unittestCount = lazy.New(`=(\d+)`)
 )
 
 // StoppedEarly reports whether a failing run may have left tests out.
@@ -69,7 +70,7 @@ func (t Trial) StoppedEarly() bool {
 func (t Trial) Failures() []string {
 	output := colour.ReplaceAllString(t.Output, "")
 	var names []string
-	for prefix, pattern := range map[string]*regexp.Regexp{"": failedTest, Unbuilt: failedBuild} {
+	for prefix, pattern := range map[string]*lazy.Regexp{"": failedTest, Unbuilt: failedBuild} {
 		for _, match := range pattern.FindAllStringSubmatch(output, -1) {
 			names = append(names, prefix+strings.Join(match[1:], ""))
 		}

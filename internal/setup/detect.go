@@ -6,11 +6,11 @@ import (
 	"context"
 	"encoding/json"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/config"
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/tree"
 )
 
@@ -26,7 +26,7 @@ func Detect(ctx context.Context, t *tree.Tree) (config.Verify, error) {
 	return p.verify, p.err
 }
 
-var makeTest = regexp.MustCompile(`(?m)^test\s*:`)
+var makeTest = lazy.New(`(?m)^test\s*:`)
 
 type project struct {
 	*tree.Tree

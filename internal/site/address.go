@@ -3,8 +3,9 @@ package site
 import (
 	"context"
 	"net/url"
-	"regexp"
 	"strings"
+
+	"github.com/dojo/dojo/internal/lazy"
 )
 
 // A form is a way of writing a destination.
@@ -48,14 +49,14 @@ func unescape(s string) string {
 }
 
 var (
-	hugoRef    = regexp.MustCompile(`^(\{\{[<%]\s*(?:rel)?ref\s+"?)([^"\s=]+)("?\s*[>%]\}\})(#.*)?$`)
-	liquidLink = regexp.MustCompile(`^((?:\{\{\s*site\.baseurl\s*\}\}/?)?\{%-?\s*link\s+)([^\s{]+)(\s*-?%\})(#.*)?$`)
-	liquidURL  = regexp.MustCompile(`^(\{\{\s*['"])([^'"]+)(['"]\s*\|\s*(?:relative|absolute)_url\s*\}\})(#.*)?$`)
-	liquidBase = regexp.MustCompile(`^(\{\{\s*site\.baseurl\s*\}\})(/.*)()()$`)
-	hasScheme  = regexp.MustCompile(`^(?:[a-zA-Z][\w+.-]*:|//)`)
-	forgeURL   = regexp.MustCompile(`^https?://(?:www\.)?(?:([^?#]+?)(?:/-)?/(?:blob|tree|raw)|raw\.githubusercontent\.com(/[^/]+/[^/]+))/(?:refs/heads/)?`)
+	hugoRef    = lazy.New(`^(\{\{[<%]\s*(?:rel)?ref\s+"?)([^"\s=]+)("?\s*[>%]\}\})(#.*)?$`)
+	liquidLink = lazy.New(`^((?:\{\{\s*site\.baseurl\s*\}\}/?)?\{%-?\s*link\s+)([^\s{]+)(\s*-?%\})(#.*)?$`)
+	liquidURL  = lazy.New(`^(\{\{\s*['"])([^'"]+)(['"]\s*\|\s*(?:relative|absolute)_url\s*\}\})(#.*)?$`)
+	liquidBase = lazy.New(`^(\{\{\s*site\.baseurl\s*\}\})(/.*)()()$`)
+	hasScheme  = lazy.New(`^(?:[a-zA-Z][\w+.-]*:|//)`)
+	forgeURL   = lazy.New(`^https?://(?:www\.)?(?:([^?#]+?)(?:/-)?/(?:blob|tree|raw)|raw\.githubusercontent\.com(/[^/]+/[^/]+))/(?:refs/heads/)?`)
 	// placeholder matches what a template or the reader is meant to fill in.
-	placeholder = regexp.MustCompile(`[{}<>*|"\x60…]|\$[\w(]|%[A-Z_]{3,}%|%[sdv]\b|@[A-Z_]+@|^[~@:!^\[]|\.\.\.|(?:^|/)path/to/|(?i:^(?:url|link|href|todo|tbd|x{3,})$)`)
+	placeholder = lazy.New(`[{}<>*|"\x60…]|\$[\w(]|%[A-Z_]{3,}%|%[sdv]\b|@[A-Z_]+@|^[~@:!^\[]|\.\.\.|(?:^|/)path/to/|(?i:^(?:url|link|href|todo|tbd|x{3,})$)`)
 )
 
 func (m *Map) address(ctx context.Context, s *site, dest string) (address, error) {
@@ -91,7 +92,7 @@ func (m *Map) address(ctx context.Context, s *site, dest string) (address, error
 // A tag is a template construct that holds a destination. Its groups are what
 // comes before the path, the path, what comes after, and a fragment.
 type tag struct {
-	pattern *regexp.Regexp
+	pattern *lazy.Regexp
 	form    form
 }
 

@@ -3,10 +3,10 @@ package site
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/markdown"
 	"github.com/dojo/dojo/internal/tree"
 )
@@ -14,18 +14,18 @@ import (
 const docusaurusName = "Docusaurus"
 
 var (
-	mdxImport    = regexp.MustCompile(`(?m)^import\s.*\sfrom\s+['"]([^'"]+\.mdx?)['"]`)
-	component    = regexp.MustCompile(`<[A-Z]`)
-	numberPrefix = regexp.MustCompile(`(^|/)\d+\s*[-_.]+\s*([^-_.\s\d])`)
+	mdxImport    = lazy.New(`(?m)^import\s.*\sfrom\s+['"]([^'"]+\.mdx?)['"]`)
+	component    = lazy.New(`<[A-Z]`)
+	numberPrefix = lazy.New(`(^|/)\d+\s*[-_.]+\s*([^-_.\s\d])`)
 	// docusaurusRoutes matches the settings that add or move routes.
-	docusaurusRoutes = regexp.MustCompile(`\bplugins\b|redirect|numberPrefixParser|\bversions\b|\bthemes\b`)
+	docusaurusRoutes = lazy.New(`\bplugins\b|redirect|numberPrefixParser|\bversions\b|\bthemes\b`)
 )
 
 // settings returns the strings that a JavaScript configuration gives a key.
 // It cannot be run, so sure is false if any value is not a literal.
 func settings(content []byte, key string) (values []string, sure bool) {
 	sure = true
-	for _, m := range regexp.MustCompile(`(?m)(?:^|[{,])\s*`+key+`\s*(?:,|:\s*(?:['"]([^'"]*)['"]\s*(?:[,}/]|$))?)`).FindAllSubmatch(content, -1) {
+	for _, m := range lazy.New(`(?m)(?:^|[{,])\s*`+key+`\s*(?:,|:\s*(?:['"]([^'"]*)['"]\s*(?:[,}/]|$))?)`).FindAllSubmatch(content, -1) {
 		if m[1] == nil {
 			sure = false
 		} else {

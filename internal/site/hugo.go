@@ -2,10 +2,10 @@ package site
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/markdown"
 	"github.com/dojo/dojo/internal/tree"
 )
@@ -13,15 +13,15 @@ import (
 const hugoName = "Hugo"
 
 var (
-	shortcode = regexp.MustCompile(`\{\{[<%]`)
+	shortcode = lazy.New(`\{\{[<%]`)
 	// These read TOML, YAML and JSON alike, and keys in any case, as Hugo does.
-	hugoBaseURL    = regexp.MustCompile(`(?im)^\s*"?baseURL"?\s*[=:]\s*["']?([^"'\s]*)`)
-	hugoContentDir = regexp.MustCompile(`(?im)^\s*"?contentDir"?\s*[=:]\s*["']?([^"'\s]+)`)
-	hugoMounts     = regexp.MustCompile(`(?i)\bmounts\b`)
-	hugoRoutes     = regexp.MustCompile(`(?i)\b(?:permalinks|languages|uglyURLs)\b`)
-	hugoExtras     = regexp.MustCompile(`(?i)\b(?:taxonomies|outputFormats)\b`)
-	hugoAssets     = regexp.MustCompile(`(?i)\b(?:theme|imports|staticDir)\b`)
-	hugoSlugs      = regexp.MustCompile(`(?i)auto(?:Heading)?IDType|autoDefinitionTermID`)
+	hugoBaseURL    = lazy.New(`(?im)^\s*"?baseURL"?\s*[=:]\s*["']?([^"'\s]*)`)
+	hugoContentDir = lazy.New(`(?im)^\s*"?contentDir"?\s*[=:]\s*["']?([^"'\s]+)`)
+	hugoMounts     = lazy.New(`(?i)\bmounts\b`)
+	hugoRoutes     = lazy.New(`(?i)\b(?:permalinks|languages|uglyURLs)\b`)
+	hugoExtras     = lazy.New(`(?i)\b(?:taxonomies|outputFormats)\b`)
+	hugoAssets     = lazy.New(`(?i)\b(?:theme|imports|staticDir)\b`)
+	hugoSlugs      = lazy.New(`(?i)auto(?:Heading)?IDType|autoDefinitionTermID`)
 )
 
 func hugo(t *tree.Tree, config string, content []byte) *site {
@@ -56,7 +56,7 @@ func hugo(t *tree.Tree, config string, content []byte) *site {
 	s.openURLs = s.moved || hugoExtras.Match(content) || hasRedirects(t, root, "static")
 	s.openAssets = hugoAssets.Match(content)
 	if split || hugoSlugs.Match(content) {
-		s.dynamic = regexp.MustCompile(`\{\{[<%]|(?m:^: )`)
+		s.dynamic = lazy.New(`\{\{[<%]|(?m:^: )`)
 		s.name, s.slugs = hugoName+" with its own slugs", nil
 	}
 	return s

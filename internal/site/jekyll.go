@@ -2,17 +2,17 @@ package site
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/markdown"
 	"github.com/dojo/dojo/internal/tree"
 )
 
-var liquid = regexp.MustCompile(`\{%-?\s*(?:include|for)|(?m:^#.*\{[{%])|\{\{\s*(?:site|page)\.data`)
+var liquid = lazy.New(`\{%-?\s*(?:include|for)|(?m:^#.*\{[{%])|\{\{\s*(?:site|page)\.data`)
 
 func jekyll(t *tree.Tree, config string, content []byte) *site {
 	root := path.Dir(config)

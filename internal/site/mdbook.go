@@ -3,18 +3,18 @@ package site
 import (
 	"cmp"
 	"path"
-	"regexp"
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/markdown"
 	"github.com/dojo/dojo/internal/tree"
 )
 
 var (
-	bookInclude = regexp.MustCompile(`\{\{\s*#include\s+([^\s:}]+)[^}]*\}\}`)
+	bookInclude = lazy.New(`\{\{\s*#include\s+([^\s:}]+)[^}]*\}\}`)
 	// Besides preprocessors: the terms of a definition list, which get ids.
-	bookDynamic = regexp.MustCompile(`\{\{|(?m:^\s*: )|<!--\s*cmdrun`)
+	bookDynamic = lazy.New(`\{\{|(?m:^\s*: )|<!--\s*cmdrun`)
 )
 
 func mdBook(_ *tree.Tree, config string, content []byte) *site {

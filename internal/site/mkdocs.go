@@ -4,20 +4,20 @@ import (
 	"cmp"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/markdown"
 	"github.com/dojo/dojo/internal/tree"
 )
 
 var (
-	snippet = regexp.MustCompile(`(?:-+8<-+\s+["']|\{!\s*|\{%\s*include(?:-markdown)?\s+["'])([^"'\s:!]+)(?:[^\n]*)`)
+	snippet = lazy.New(`(?:-+8<-+\s+["']|\{!\s*|\{%\s*include(?:-markdown)?\s+["'])([^"'\s:!]+)(?:[^\n]*)`)
 	// Besides macros: mkdocstrings, mkautodoc and mkdocs-click, snippet blocks, and comments that hooks replace.
-	mkDocsDynamic = regexp.MustCompile(`\{\{|\{%|(?m:^\s*:::|-8<-)|<!--\s*(?:md:|material/)`)
+	mkDocsDynamic = lazy.New(`\{\{|\{%|(?m:^\s*:::|-8<-)|<!--\s*(?:md:|material/)`)
 )
 
 func mkDocs(t *tree.Tree, config string, content []byte) *site {
@@ -65,7 +65,7 @@ func mkDocs(t *tree.Tree, config string, content []byte) *site {
 	return s
 }
 
-var redirectMap = regexp.MustCompile(`(?m)^\s+['"]?(\S+)\.md['"]?:\s`)
+var redirectMap = lazy.New(`(?m)^\s+['"]?(\S+)\.md['"]?:\s`)
 
 // addsPages reports whether a MkDocs plugin may add, move or rewrite the links to pages.
 func addsPages(plugin string) bool {

@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"context"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/markdown"
 	"github.com/dojo/dojo/internal/tree"
 )
@@ -71,10 +71,10 @@ func (m *Map) page(ctx context.Context, s *site, name string) (*Page, error) {
 
 var (
 	// writtenID finds ids where the parser sees none: in attribute lists, JSX and template tags.
-	writtenID   = regexp.MustCompile(`\{(?::?|[^{}\n]*\s)#([^\s{}]+)[^{}\n]*\}|\b(?:id|name)=["']([^"'\n]+)["']|(?m:^\((\S+)\)=)`)
-	anyTemplate = regexp.MustCompile(`\{\{|\{%|<[A-Z]|(?m:^:::|^\x60{3}\{)`)
+	writtenID   = lazy.New(`\{(?::?|[^{}\n]*\s)#([^\s{}]+)[^{}\n]*\}|\b(?:id|name)=["']([^"'\n]+)["']|(?m:^\((\S+)\)=)`)
+	anyTemplate = lazy.New(`\{\{|\{%|<[A-Z]|(?m:^:::|^\x60{3}\{)`)
 	// inert matches the components that add no anchor to a page.
-	inert = regexp.MustCompile(`<(?:Tabs|TabItem|Admonition|CodeBlock|Details|Badge|Link|Image|ThemedImage|TOCInline|DocCardList)\b`)
+	inert = lazy.New(`<(?:Tabs|TabItem|Admonition|CodeBlock|Details|Badge|Link|Image|ThemedImage|TOCInline|DocCardList)\b`)
 )
 
 func (g generator) parse(src []byte) *Page {
@@ -193,10 +193,10 @@ func (m *Map) includesOf(ctx context.Context, s *site, f tree.File) ([]string, e
 
 var (
 	// githubAnchor matches what GitHub provides on any page.
-	githubAnchor = regexp.MustCompile(`^(?:readme|L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?)$`)
+	githubAnchor = lazy.New(`^(?:readme|L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?)$`)
 	// madeAnchor matches footnotes, client-side routes and the parts of a theme.
-	madeAnchor = regexp.MustCompile(`^(?:fn(?:ref)?[-:]|footnote|[/!_]$|[/!]|__|markdown-toc|(?:main-)?content$|TableOfContents$)`)
-	repeat     = regexp.MustCompile(`[-_]\d$`)
+	madeAnchor = lazy.New(`^(?:fn(?:ref)?[-:]|footnote|[/!_]$|[/!]|__|markdown-toc|(?:main-)?content$|TableOfContents$)`)
+	repeat     = lazy.New(`[-_]\d$`)
 )
 
 // anchor judges a fragment on a file that s shows.

@@ -3,10 +3,10 @@ package site
 import (
 	"context"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/markdown"
 	"github.com/dojo/dojo/internal/tree"
 )
@@ -176,7 +176,7 @@ func isFragment(page string) bool {
 }
 
 // forgePage matches a link to one of the repository's own pages on GitHub, from wherever its text is posted.
-var forgePage = regexp.MustCompile(`^(?:\.\./)+(?:(?:tree|blob|commit|compare)/|(?:issues|pulls?|wiki|releases|discussions)(?:/[^.]*)?$)`)
+var forgePage = lazy.New(`^(?:\.\./)+(?:(?:tree|blob|commit|compare)/|(?:issues|pulls?|wiki|releases|discussions)(?:/[^.]*)?$)`)
 
 // builtElsewhere reports whether a link that is not a path in the repository may
 // be a URL on a site that dojo cannot see, or a path from the root as agents read it.

@@ -6,10 +6,10 @@ package site
 import (
 	"context"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/markdown"
 	"github.com/dojo/dojo/internal/tree"
 )
@@ -21,7 +21,7 @@ type generator struct {
 	slugs   slugger
 	// include matches a directive that pulls in the file named by its first
 	// group, and dynamic anything else that may add anchors to a page.
-	include, dynamic *regexp.Regexp
+	include, dynamic *lazy.Regexp
 	tags             []tag
 }
 

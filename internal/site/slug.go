@@ -1,13 +1,13 @@
 package site
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/markdown"
 )
 
@@ -62,12 +62,12 @@ func githubSlug(text string) string {
 }
 
 var (
-	emojiCode     = regexp.MustCompile(`:[a-z][a-z0-9_+-]*:`)
-	notPythonWord = regexp.MustCompile(`[^\w\s-]`)
-	pythonGap     = regexp.MustCompile(`[-\s]+`)
-	combining     = regexp.MustCompile(`[\x{300}-\x{36f}]`)
-	vueGap        = regexp.MustCompile("[\\s~`!@#$%^&*()\\-_+=[\\]{}|\\\\;:\"'“”‘’<>,.?/]+")
-	notKramdown   = regexp.MustCompile(`^[^a-zA-Z]+|[^a-zA-Z0-9 -]`)
+	emojiCode     = lazy.New(`:[a-z][a-z0-9_+-]*:`)
+	notPythonWord = lazy.New(`[^\w\s-]`)
+	pythonGap     = lazy.New(`[-\s]+`)
+	combining     = lazy.New(`[\x{300}-\x{36f}]`)
+	vueGap        = lazy.New("[\\s~`!@#$%^&*()\\-_+=[\\]{}|\\\\;:\"'“”‘’<>,.?/]+")
+	notKramdown   = lazy.New(`^[^a-zA-Z]+|[^a-zA-Z0-9 -]`)
 )
 
 // withoutEmoji is slug for a site that turns :codes: into pictures first.

@@ -3,17 +3,17 @@ package site
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/markdown"
 	"github.com/dojo/dojo/internal/tree"
 )
 
 var (
-	vueInclude = regexp.MustCompile(`<!--\s*@include:\s*([^\s{#]+).*?-->`)
-	vueDynamic = regexp.MustCompile(`<[A-Z]|\sv-for=|\s:id=|(?m:^#.*\{\{)|<!--\s*@content`)
+	vueInclude = lazy.New(`<!--\s*@include:\s*([^\s{#]+).*?-->`)
+	vueDynamic = lazy.New(`<[A-Z]|\sv-for=|\s:id=|(?m:^#.*\{\{)|<!--\s*@content`)
 )
 
 func vitePress(t *tree.Tree, config string, content []byte) *site {

@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/project"
 )
 
@@ -28,7 +28,7 @@ func (s Skill) Parse(text string, p *project.Project) (Output, error) {
 		return Output{}, fmt.Errorf("it is longer than %d bytes", project.MaxArtifact)
 	case s.Name == Tracks:
 		return parseTracks(text, p)
-	case !regexp.MustCompile(`(?m)^#+ +\S.*\n+\S`).MatchString(text):
+	case !lazy.New(`(?m)^#+ +\S.*\n+\S`).MatchString(text):
 		return Output{}, errors.New("it is not a Markdown document with a heading and text under it")
 	case s.Name == Retro && !hasLessons:
 		return Output{}, errors.New(`it has no "## Lessons" section`)
@@ -50,7 +50,7 @@ func parseTracks(text string, p *project.Project) (Output, error) {
 	if strings.HasPrefix(text, "{") {
 		text = "# Tracks\n\n```json\n" + text + "```\n"
 	}
-	blocks := regexp.MustCompile("(?ims)^```json[ \t]*\n(.*?)^```").FindAllStringSubmatch(text, -1)
+	blocks := lazy.New("(?ims)^```json[ \t]*\n(.*?)^```").FindAllStringSubmatch(text, -1)
 	if len(blocks) != 1 {
 		return Output{}, fmt.Errorf("it has %d fenced json blocks, and needs exactly one", len(blocks))
 	}

@@ -2,7 +2,8 @@ package syntax
 
 import (
 	"bytes"
-	"regexp"
+
+	"github.com/dojo/dojo/internal/lazy"
 )
 
 // A lexicon is what the line scanner knows of a language.
@@ -119,10 +120,10 @@ func through(src []byte, word string) int {
 }
 
 var (
-	heredocStart = regexp.MustCompile(`(?:^|[^<])<<[-~]?\s*['"\\]?([A-Za-z_][\w-]*)`)
-	rubyOpaque   = regexp.MustCompile(`%[qQwWirx]?[(\[{<|]|^=begin|^__END__`)
-	rawStart     = regexp.MustCompile(`\bR"|@\$?"|\b[bc]?r#*"`)
-	yamlValue    = regexp.MustCompile(`^([\s-]*)(?:[^\s#].*?:\s+[^\s#]|[^\s#-][^:]*$)`)
+	heredocStart = lazy.New(`(?:^|[^<])<<[-~]?\s*['"\\]?([A-Za-z_][\w-]*)`)
+	rubyOpaque   = lazy.New(`%[qQwWirx]?[(\[{<|]|^=begin|^__END__`)
+	rawStart     = lazy.New(`\bR"|@\$?"|\b[bc]?r#*"`)
+	yamlValue    = lazy.New(`^([\s-]*)(?:[^\s#].*?:\s+[^\s#]|[^\s#-][^:]*$)`)
 )
 
 func heredoc(src []byte) int {

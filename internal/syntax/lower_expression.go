@@ -2,9 +2,10 @@ package syntax
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/dojo/dojo/internal/lazy"
 )
 
 func (l lowering) expression(c *concrete) *Node {
@@ -98,9 +99,9 @@ func (l lowering) expression(c *concrete) *Node {
 	return nil
 }
 
-var quoted = regexp.MustCompile("(?s)^([a-zA-Z]*)#*(?:\"\"\"(.*)\"\"\"|'''(.*)'''|[\"'`](.*)[\"'`])#*$")
+var quoted = lazy.New("(?s)^([a-zA-Z]*)#*(?:\"\"\"(.*)\"\"\"|'''(.*)'''|[\"'`](.*)[\"'`])#*$")
 
-var escape = regexp.MustCompile(`\\(?:x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|.)`)
+var escape = lazy.New(`\\(?:x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|.)`)
 
 func unescape(text string) string {
 	return escape.ReplaceAllStringFunc(text, func(sequence string) string {

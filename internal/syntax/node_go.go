@@ -6,9 +6,10 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/dojo/dojo/internal/lazy"
 )
 
 // goTree turns the standard library's trees into Nodes.
@@ -249,7 +250,7 @@ func (g goTree) arms(body *ast.BlockStmt) (arms []arm) {
 	return arms
 }
 
-var goPackage = regexp.MustCompile(`([^/.]+)(?:[/.]v\d+)?$`)
+var goPackage = lazy.New(`([^/.]+)(?:[/.]v\d+)?$`)
 
 func (g goTree) declaration(n ast.Node) *Node {
 	switch n := n.(type) {

@@ -5,8 +5,9 @@ package syntax
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
+
+	"github.com/dojo/dojo/internal/lazy"
 )
 
 // A Span is the bytes of a file from Start up to End.
@@ -72,10 +73,10 @@ func (r *reading) token(text string) {
 }
 
 var (
-	marker = regexp.MustCompile(`^\s*(?:/[/*][/*!]?|\*+/?|#+|--|[rRuU]?(?:"""|'''))?`)
+	marker = lazy.New(`^\s*(?:/[/*][/*!]?|\*+/?|#+|--|[rRuU]?(?:"""|'''))?`)
 	// directive matches the text of a comment line that a compiler, linter,
 	// bundler, test runner or generator acts on.
-	directive = regexp.MustCompile(`^(?:[a-z0-9]+:[a-z]|line |export |extern |sys(?:nb)?\s|!|/ ?<|[#@] ?source)` +
+	directive = lazy.New(`^(?:[a-z0-9]+:[a-z]|line |export |extern |sys(?:nb)?\s|!|/ ?<|[#@] ?source)` +
 		`|^\s*(?:\+[a-z]|import "|want ["\x60]|type:|(?:syntax|escape|check)=|globals? \w+[,:]|<(?:reference|amd)|/// )` +
 		`|^\s*(?:eslint|[jt]s[hl]int|oxlint|shellcheck|hadolint|yamllint|clang-(?:format|tidy)|pragma|noinspection|falls? ?through\W*$)` +
 		`|\b(?:pylint|mypy|pyright|ruff|flake8|fmt|isort|yapf|cython|rubocop|typed|frozen_string_literal|swiftlint|renovate|yaml-language-server|CHECKSTYLE|dojo):` +

@@ -3,9 +3,10 @@ package task
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
+
+	"github.com/dojo/dojo/internal/lazy"
 )
 
 // Refs are named for a task and a lease, so a holder that comes back late
@@ -30,7 +31,7 @@ func (l *Lease) Ref(prefix string) string {
 	return fmt.Sprintf("%s%s-%d", prefix, l.Task.ID, l.Task.Lease)
 }
 
-var refName = regexp.MustCompile(`(?:^|/(?:dojo|dojo-task|drafts))/([0-9a-f]{8})-(\d+)$`)
+var refName = lazy.New(`(?:^|/(?:dojo|dojo-task|drafts))/([0-9a-f]{8})-(\d+)$`)
 
 // ParseRef is the reverse of [Lease.Ref]. The id is "" for any other name.
 func ParseRef(ref string) (id string, lease int) {

@@ -3,12 +3,13 @@ package taskfile
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/parser"
+
+	"github.com/dojo/dojo/internal/lazy"
 )
 
 // An entry is a checkbox in a Markdown list.
@@ -20,11 +21,11 @@ type entry struct {
 }
 
 var (
-	checkbox  = regexp.MustCompile(`(?s)^\[(.?)\]\s+(\S.*)`)
-	specKitID = regexp.MustCompile(`(?s)^\**(T\d+[a-z]?)\**:?((?:\s+\[(?:P|US\d+)\])*)\s+(.*)`)
-	dependsOn = regexp.MustCompile(`(?i)\bdepends on\b[^)]*`)
-	idOrRange = regexp.MustCompile(`(T\d+[a-z]?)(?:\s*[-–]\s*(T\d+))?`)
-	numbered  = regexp.MustCompile(`(?s)^(\d+(?:\.\d+)+)\.?\s+(.*)`)
+	checkbox  = lazy.New(`(?s)^\[(.?)\]\s+(\S.*)`)
+	specKitID = lazy.New(`(?s)^\**(T\d+[a-z]?)\**:?((?:\s+\[(?:P|US\d+)\])*)\s+(.*)`)
+	dependsOn = lazy.New(`(?i)\bdepends on\b[^)]*`)
+	idOrRange = lazy.New(`(T\d+[a-z]?)(?:\s*[-–]\s*(T\d+))?`)
+	numbered  = lazy.New(`(?s)^(\d+(?:\.\d+)+)\.?\s+(.*)`)
 )
 
 func readChecklist(content []byte) (File, error) {

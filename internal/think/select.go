@@ -3,10 +3,10 @@ package think
 import (
 	_ "embed"
 	"fmt"
-	"regexp"
 	"strings"
 	"sync"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/packet"
 	"github.com/dojo/dojo/internal/think/phrase"
 )
@@ -49,7 +49,7 @@ func statedDecision(message string) *Stated {
 		return nil
 	}
 	// "I've made up my mind." leaves the substance to the next sentence.
-	end := regexp.MustCompile(`^[.!:\s]*(?s:.*?)(?:[.!?](?:\s|$)|\n|$)`).FindString(message[cue.End:])
+	end := lazy.New(`^[.!:\s]*(?s:.*?)(?:[.!?](?:\s|$)|\n|$)`).FindString(message[cue.End:])
 	sentence := strings.TrimSpace(message[cue.Start:cue.End] + end)
 	if strings.HasSuffix(sentence, "?") {
 		return nil
@@ -59,6 +59,6 @@ func statedDecision(message string) *Stated {
 
 // Decided splits a sentence into a decision and whatever follows its "because".
 func Decided(sentence string) Stated {
-	parts := append(regexp.MustCompile(`(?i),?\s+because\s+`).Split(sentence, 2), "")
+	parts := append(lazy.New(`(?i),?\s+because\s+`).Split(sentence, 2), "")
 	return Stated{parts[0], parts[1]}
 }

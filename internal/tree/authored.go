@@ -4,9 +4,10 @@ import (
 	"bytes"
 	"context"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/dojo/dojo/internal/lazy"
 )
 
 // Authored lists the ordinary files that, going by their paths and linguist
@@ -63,12 +64,12 @@ func isTestInput(name string) bool {
 }
 
 // generatedHeader matches a comment, or a first line of prose, in which a file says that a program wrote it.
-var generatedHeader = regexp.MustCompile(`(?im)^\W*(?:@generated\b|code generated\b|do not (?:edit|modify)(?: this file|\W*$|.*\bgenerated)` +
+var generatedHeader = lazy.New(`(?im)^\W*(?:@generated\b|code generated\b|do not (?:edit|modify)(?: this file|\W*$|.*\bgenerated)` +
 	`|(?:(?:note|warning)\W+)?(?:this (?:\w+ ){1,2}(?:is|was|has been) )?(?:auto-?|automatically |machine[- ])generated(?: (?:by|from|with|file|code)\b|[^\w\s]|\s*$)` +
 	`|(?:(?:note|warning)\W+)?this (?:file|page|document|code) (?:is|was|has been) generated\b|generated (?:by|from|with)\b.*\bdo not (?:edit|modify))`)
 
 // partlyGenerated matches the markers of tools that keep one section of a written page up to date.
-var partlyGenerated = regexp.MustCompile(`(?i)doctoc|\btoc\b|this section|:start|-start\b`)
+var partlyGenerated = lazy.New(`(?i)doctoc|\btoc\b|this section|:start|-start\b`)
 
 // Generated reports whether a file's first lines say that a program wrote it.
 func (t *Tree) Generated(ctx context.Context, name string) (bool, error) {

@@ -2,11 +2,12 @@ package tree
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/dojo/dojo/internal/lazy"
 )
 
 // IsProse reports whether a path is documentation, agent instructions included.
@@ -55,7 +56,7 @@ func IsAgentGuide(name string) bool {
 	return IsMarkdown(name) && inDir(name, ".claude", ".cursor", ".agents", ".windsurf", ".clinerules")
 }
 
-var dated = regexp.MustCompile(`(?i)(?:^|/)(?:(?:change-?logs?|release[-_ ]?notes?)(?:[-_./][^/]*)?|(?:changes|history|news|releases)(?:[-_.]v?\d[^/]*)?(?:\.\w+)?)$` +
+var dated = lazy.New(`(?i)(?:^|/)(?:(?:change-?logs?|release[-_ ]?notes?)(?:[-_./][^/]*)?|(?:changes|history|news|releases)(?:[-_.]v?\d[^/]*)?(?:\.\w+)?)$` +
 	`|(?:^|/)(?:blog|_?posts|news|\.changeset|change-?logs?|changelog\.d|release[-_]?notes|releases)/|(?:^|/)\d{4}-\d\d-\d\d`)
 
 // IsDated reports whether a path is a changelog or a dated post: a record of

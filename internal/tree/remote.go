@@ -3,12 +3,12 @@ package tree
 import (
 	"context"
 	"errors"
-	"regexp"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/dojo/dojo/internal/git"
+	"github.com/dojo/dojo/internal/lazy"
 )
 
 // A Remote is where the repository is published, as far as its clone records.
@@ -21,7 +21,7 @@ type Remote struct {
 	tip string
 }
 
-var remoteURL = regexp.MustCompile(`^(?:\w+://)?(?:[^@/]+@)?([\w-]+(?:\.[\w-]+)+)(?::\d+/|[:/])/?(.+?)(?:\.git)?/?$`)
+var remoteURL = lazy.New(`^(?:\w+://)?(?:[^@/]+@)?([\w-]+(?:\.[\w-]+)+)(?::\d+/|[:/])/?(.+?)(?:\.git)?/?$`)
 
 // Remote describes origin, without contacting it.
 func (t *Tree) Remote(ctx context.Context) (Remote, error) { return t.source.remote(ctx) }

@@ -6,13 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/dojo/dojo/internal/config"
 	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/git"
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/llm"
 	"github.com/dojo/dojo/internal/project"
 	"github.com/dojo/dojo/internal/skill"
@@ -180,7 +180,7 @@ func save(p *project.Project, req Request, result Result, now time.Time) (string
 	case s.Name == skill.Tracks:
 		p.Verify, err = result.Verify, p.SetTracks(result.Tracks)
 	case s.Name == skill.Spec && (req.Revise == "" || path != name):
-		version := regexp.MustCompile(`\bv\d+(\.\d+)*\b`).FindString(req.Text)
+		version := lazy.New(`\bv\d+(\.\d+)*\b`).FindString(req.Text)
 		if version == "" {
 			version = fmt.Sprintf("v%d", len(p.Specs)+1)
 		}

@@ -7,10 +7,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/dojo/dojo/internal/git"
+	"github.com/dojo/dojo/internal/lazy"
 )
 
 // populate supplies what a plain checkout leaves out, submodules and Git LFS
@@ -78,7 +78,7 @@ func (c *Checkout) cloneSubmodule(ctx context.Context, source, dir, commit strin
 	return sub, err
 }
 
-var lfsPointer = regexp.MustCompile(`\Aversion https://git-lfs\S+\r?\n(?s:.*)oid sha256:([0-9a-f]{64})`)
+var lfsPointer = lazy.New(`\Aversion https://git-lfs\S+\r?\n(?s:.*)oid sha256:([0-9a-f]{64})`)
 
 // addLargeFile replaces an LFS pointer with the content it stands for.
 func (c *Checkout) addLargeFile(root *os.Root, name string) error {

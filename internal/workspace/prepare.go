@@ -7,12 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/lazy"
 )
 
 // A Recipe says how a checkout is made ready, and how commands run in it.
@@ -68,7 +68,7 @@ func (c *Checkout) overlay() error {
 	return err
 }
 
-var variable = regexp.MustCompile(`(?m)^(?:export )?(\w+) *=(.*)$`)
+var variable = lazy.New(`(?m)^(?:export )?(\w+) *=(.*)$`)
 
 func (c *Checkout) copyFiles() error {
 	if len(c.recipe.Copy) == 0 {

@@ -7,12 +7,12 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/dojo/dojo/internal/agent"
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/proc"
 )
 
@@ -124,7 +124,7 @@ func environment(env []string) []string {
 // longestSlug is the length beyond which Claude Code adds a hash to the name of a project's folder.
 const longestSlug = 200
 
-var notInSlug = regexp.MustCompile(`[^a-zA-Z0-9]`)
+var notInSlug = lazy.New(`[^a-zA-Z0-9]`)
 
 // state returns what Claude Code must write, having created it. That leaves out
 // the user's settings, whose hooks would later run unconfined, wherever it can.

@@ -1,18 +1,18 @@
 package codex
 
 import (
-	"regexp"
 	"time"
 
 	"github.com/dojo/dojo/internal/agent"
+	"github.com/dojo/dojo/internal/lazy"
 )
 
 // Codex gives no error codes, so its wording is all there is to go by.
 var (
-	loginWords  = regexp.MustCompile(`(?i)status:? 401|(sign|log) in again|missing environment variable`)
-	quotaWords  = regexp.MustCompile(`(?i)status:? 429|(usage|rate) limit|quota exceeded|out of credits|upgrade to plus`)
-	outageWords = regexp.MustCompile(`(?i)status:? 5\d\d|high demand|at capacity|stream disconnected|error sending request|connection failed|timed out`)
-	resetWords  = regexp.MustCompile(`(?i)try again at (?:(\w{3} \d+)\w\w, (\d{4}) )?(\d+:\d\d [AP]M)`)
+	loginWords  = lazy.New(`(?i)status:? 401|(sign|log) in again|missing environment variable`)
+	quotaWords  = lazy.New(`(?i)status:? 429|(usage|rate) limit|quota exceeded|out of credits|upgrade to plus`)
+	outageWords = lazy.New(`(?i)status:? 5\d\d|high demand|at capacity|stream disconnected|error sending request|connection failed|timed out`)
+	resetWords  = lazy.New(`(?i)try again at (?:(\w{3} \d+)\w\w, (\d{4}) )?(\d+:\d\d [AP]M)`)
 )
 
 // classify recognises a provider's fault in one of Codex's error messages.

@@ -9,9 +9,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 
 	"github.com/dojo/dojo/internal/agent"
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/proc"
 )
 
@@ -44,7 +44,7 @@ type settings struct {
 // savedKeys is where Gemini CLI keeps a key on a machine with no keychain.
 const savedKeys = ".gemini/gemini-credentials.json"
 
-var stringOrComment = regexp.MustCompile(`("(?:\\.|[^"\\])*")|//.*|/\*(?s:.*?)\*/`)
+var stringOrComment = lazy.New(`("(?:\\.|[^"\\])*")|//.*|/\*(?s:.*?)\*/`)
 
 func userHome(env []string) string {
 	return cmp.Or(proc.Getenv(env, "GEMINI_CLI_HOME"), proc.Getenv(env, "HOME"), "/")

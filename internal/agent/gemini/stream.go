@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/dojo/dojo/internal/agent"
+	"github.com/dojo/dojo/internal/lazy"
 )
 
 // An event is one line of `--output-format stream-json`.
@@ -36,8 +36,8 @@ const (
 
 var (
 	// Google refuses a wrong key with 400, and a refused connection has no status.
-	badKey      = regexp.MustCompile(`API_KEY_INVALID|API key (not valid|expired)`)
-	unreachable = regexp.MustCompile(`fetch failed|ECONN|ENOTFOUND|ETIMEDOUT|EAI_AGAIN`)
+	badKey      = lazy.New(`API_KEY_INVALID|API key (not valid|expired)`)
+	unreachable = lazy.New(`fetch failed|ECONN|ENOTFOUND|ETIMEDOUT|EAI_AGAIN`)
 )
 
 // A stream follows the events of one run.

@@ -5,13 +5,13 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/chain"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/git"
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/link"
 	"github.com/dojo/dojo/internal/markdown"
 	"github.com/dojo/dojo/internal/tree"
@@ -42,9 +42,9 @@ func Rule() check.Rule {
 
 var (
 	// symbol matches a name with any qualifiers before it and arguments after it.
-	symbol = regexp.MustCompile(`^[@~*.]?(?:\w+(?:\.|::|#))*([A-Za-z]\w{3,}[A-Za-z0-9])(?:\(.*)?$`)
+	symbol = lazy.New(`^[@~*.]?(?:\w+(?:\.|::|#))*([A-Za-z]\w{3,}[A-Za-z0-9])(?:\(.*)?$`)
 	// record matches the documents that describe another time than the present.
-	record = regexp.MustCompile(`migrat|upgrad|deprecat|breaking|archive|(?:^|[/_-])(?:adrs?|rfcs?|proposals?|plans?|decisions|versioned|v\d[\d.x]*)[/_.-]`)
+	record = lazy.New(`migrat|upgrad|deprecat|breaking|archive|(?:^|[/_-])(?:adrs?|rfcs?|proposals?|plans?|decisions|versioned|v\d[\d.x]*)[/_.-]`)
 )
 
 // symbols lists the identifiers in a document's code spans.

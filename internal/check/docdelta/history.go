@@ -5,13 +5,13 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
 
 	"github.com/dojo/dojo/internal/chain"
 	"github.com/dojo/dojo/internal/git"
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/link"
 	"github.com/dojo/dojo/internal/tree"
 )
@@ -120,11 +120,11 @@ func search(ctx context.Context, t *tree.Tree, queries []query) ([]loss, error) 
 
 // declaration matches a line, with § for a name, that declares the name. Mere
 // use shows nothing: the name may be a dependency's, which still has it.
-var declaration = regexp.MustCompile(`^(?:[a-z()]+ )*(?:func(?: \([^)]*\))?|def|fn|function\*?|class|type|interface|struct|enum|trait|macro_rules!) §` +
+var declaration = lazy.New(`^(?:[a-z()]+ )*(?:func(?: \([^)]*\))?|def|fn|function\*?|class|type|interface|struct|enum|trait|macro_rules!) §` +
 	`|^(?:export|pub) (?:const|let|var|static) §|^(?:const|var) § (?:\w+ )?= [^r]|^(?:public|protected) [\w<>\[\]?,. ]+ §\s*[(=;]`)
 
 // constant matches the assignment that declares a constant in Python, or in a group in Go.
-var constant = regexp.MustCompile(`^[A-Z]\w+(?::? [\w.\[\]]+)?\s+= `)
+var constant = lazy.New(`^[A-Z]\w+(?::? [\w.\[\]]+)?\s+= `)
 
 func declares(m git.Match, word string) bool {
 	ext := path.Ext(m.Path)

@@ -3,10 +3,10 @@ package escalation
 
 import (
 	_ "embed"
-	"regexp"
 
 	"github.com/dojo/dojo/internal/chain"
 	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/lazy"
 )
 
 var (
@@ -31,6 +31,6 @@ func Rule() check.Rule {
 }
 
 var (
-	conflicts = regexp.MustCompile(`(?i)^conflicts\b`)
-	entry     = regexp.MustCompile(`^#{3,} ESCALATION:\s*(.*)`)
+	conflicts = lazy.New(`(?i)^conflicts\b`)
+	entry     = lazy.New(`^#{3,} ESCALATION:\s*(.*)`)
 )

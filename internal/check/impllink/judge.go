@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/link"
 	"github.com/dojo/dojo/internal/tree"
 )
@@ -112,10 +112,10 @@ func citations(src, text string) int {
 }
 
 var (
-	longer = regexp.MustCompile(`[\w.-]/?$`)
+	longer = lazy.New(`[\w.-]/?$`)
 	// pointer matches the words of a sentence that does nothing but refer to a path.
-	pointer = regexp.MustCompile(`^(?:see|cf|refer|also see|for (?:more|details))\b(?: \w+){0,6}$`)
-	address = regexp.MustCompile(`\w://`)
+	pointer = lazy.New(`^(?:see|cf|refer|also see|for (?:more|details))\b(?: \w+){0,6}$`)
+	address = lazy.New(`\w://`)
 )
 
 // citation judges what became of the passage around one stale path.
@@ -183,7 +183,7 @@ func (r *rewrite) lostText() bool {
 	return len(link.Without(others, kept)) > 2 && link.Kept(others, kept) < 0.7
 }
 
-var fileName = regexp.MustCompile(`[\w-]\.[A-Za-z]\w{0,4}$`)
+var fileName = lazy.New(`[\w-]\.[A-Za-z]\w{0,4}$`)
 
 // newPaths returns what the paths that a passage gained lead to, and one that leads nowhere.
 func (r *rewrite) newPaths(was, now passage) (cited []string, invented string) {

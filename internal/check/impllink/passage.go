@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"context"
 	"iter"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/markdown"
 	"github.com/dojo/dojo/internal/site"
 	"github.com/dojo/dojo/internal/syntax"
@@ -76,9 +76,9 @@ func passages(ctx context.Context, t *tree.Tree, name string) ([]passage, error)
 }
 
 var (
-	fence = regexp.MustCompile("^\\s*(?:```|~~~)")
+	fence = lazy.New("^\\s*(?:```|~~~)")
 	// listing matches the delimiter of an AsciiDoc block, which unlike an underline follows no title.
-	listing = regexp.MustCompile(`^(?:----|\.\.\.\.)$`)
+	listing = lazy.New(`^(?:----|\.\.\.\.)$`)
 )
 
 // paragraphs joins adjacent lines, leaving out fenced ones and, in plain text, indented ones.
@@ -105,7 +105,7 @@ func adjacent(gap []byte) bool {
 	return bytes.Count(gap, []byte("\n")) == 1 && len(bytes.Trim(gap, " \t\r\n/*#!")) == 0
 }
 
-var sentenceEnd = regexp.MustCompile(`[.!?]\s|。`)
+var sentenceEnd = lazy.New(`[.!?]\s|。`)
 
 // sentence returns the bounds of the sentence at an offset in the passage's text.
 func (p passage) sentence(at int) (start, end int) {

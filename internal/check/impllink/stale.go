@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/link"
 	"github.com/dojo/dojo/internal/markdown"
 	"github.com/dojo/dojo/internal/site"
@@ -119,12 +119,12 @@ func (p passage) claims(at int, word string) bool {
 
 // notAClaim matches the words that give a path as the past, as an example, as
 // another project's or as one to make, and so does not say that it is here now.
-var notAClaim = regexp.MustCompile(`(?i)\b(?:formerly|previously|originally|used to|no longer|was|were|(?:re)?moved|renamed|deleted|replaces|replaced|legacy|old` +
+var notAClaim = lazy.New(`(?i)\b(?:formerly|previously|originally|used to|no longer|was|were|(?:re)?moved|renamed|deleted|replaces|replaced|legacy|old` +
 	`|(?:copied|adapted|taken|ported|derived|extracted|forked|borrowed|migrated|split)\s+from|based on|inspired by|upstream` +
 	`|e\.g|for example|for instance|such as|your|creates?|add an?|generated)\b`)
 
 // quotedValue matches what comes before a string in code that has been commented out.
-var quotedValue = regexp.MustCompile(`(?:[:=(,]|\b(?:from|import))\s*["']$`)
+var quotedValue = lazy.New(`(?:[:=(,]|\b(?:from|import))\s*["']$`)
 
 // suspect reports whether a word in a file, whose directory is home, can only mean a path that has been removed.
 func suspect(ctx context.Context, t *tree.Tree, file, home, word string) (stale, bool, error) {

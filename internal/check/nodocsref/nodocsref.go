@@ -7,12 +7,12 @@ import (
 	_ "embed"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/chain"
 	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/link"
 	"github.com/dojo/dojo/internal/syntax"
 	"github.com/dojo/dojo/internal/tree"
@@ -103,7 +103,7 @@ func run(ctx context.Context, pass *check.Pass) error {
 }
 
 // preamble matches what has to stay first in a file: a byte order mark, a #! line and an encoding.
-var preamble = regexp.MustCompile(`\A\x{FEFF}?(?:#!/.*\n)?(?:#.*coding[:=].*\n)?`)
+var preamble = lazy.New(`\A\x{FEFF}?(?:#!/.*\n)?(?:#.*coding[:=].*\n)?`)
 
 // fix adds a marker, in whichever kind of comment leaves the code as it was.
 func fix(ctx context.Context, t *tree.Tree, name, doc string) (*check.Fix, error) {

@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/git"
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/link"
 	"github.com/dojo/dojo/internal/markdown"
 	"github.com/dojo/dojo/internal/tree"
@@ -17,9 +17,9 @@ import (
 
 var (
 	// call matches a command that names one target, with no option that could send it to another folder.
-	call = regexp.MustCompile(`(?:^|[$>;&|(]\s*)(?:\s*(?:sudo|[A-Z_]+=\S*)\s)*\s*((?:make|just|(?:npm|bun) run|(?:pnpm|yarn)(?: run)?) [A-Za-z][\w:./-]*|npm test)(?:\s|[;&|)]|$)`)
+	call = lazy.New(`(?:^|[$>;&|(]\s*)(?:\s*(?:sudo|[A-Z_]+=\S*)\s)*\s*((?:make|just|(?:npm|bun) run|(?:pnpm|yarn)(?: run)?) [A-Za-z][\w:./-]*|npm test)(?:\s|[;&|)]|$)`)
 	// builtin matches what a package manager does by itself, whatever the scripts are.
-	builtin = regexp.MustCompile(`^(?:pnpm|yarn) (?:i|install|add|remove|up|update|upgrade|run|exec|dlx|create|init|link|pack|publish|version|audit|workspaces?|setup|deploy|patch|dedupe|check|list|why)$`)
+	builtin = lazy.New(`^(?:pnpm|yarn) (?:i|install|add|remove|up|update|upgrade|run|exec|dlx|create|init|link|pack|publish|version|audit|workspaces?|setup|deploy|patch|dedupe|check|list|why)$`)
 )
 
 func lockfiles() []string {

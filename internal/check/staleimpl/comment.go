@@ -8,11 +8,11 @@ import (
 	"go/parser"
 	"go/token"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/link"
 	"github.com/dojo/dojo/internal/tree"
 )
@@ -24,9 +24,9 @@ type misnomer struct {
 }
 
 var (
-	declaration = regexp.MustCompile(`^(?:func (?:\([^)]*\) )?|type )(\w+)`)
+	declaration = lazy.New(`^(?:func (?:\([^)]*\) )?|type )(\w+)`)
 	// opening matches a first line that reads as a sentence about its first word.
-	opening = regexp.MustCompile(`^// ([A-Za-z][A-Za-z0-9]*)(?:\(\))? (?:[a-z]+s|will|can)\b`)
+	opening = lazy.New(`^// ([A-Za-z][A-Za-z0-9]*)(?:\(\))? (?:[a-z]+s|will|can)\b`)
 )
 
 // misnomers scans lines, and parses only a file that seems to have one.

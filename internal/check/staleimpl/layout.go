@@ -3,18 +3,18 @@ package staleimpl
 import (
 	"context"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/chain"
 	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/link"
 	"github.com/dojo/dojo/internal/markdown"
 	"github.com/dojo/dojo/internal/tree"
 )
 
-var sourcePath = regexp.MustCompile(`^(?:\./)?((?:[\w.-]+/)*[\w-][\w.-]*\.\w+)(?::[\w.()-]+)?$`)
+var sourcePath = lazy.New(`^(?:\./)?((?:[\w.-]+/)*[\w-][\w.-]*\.\w+)(?::[\w.()-]+)?$`)
 
 // reportLayout reports the source files that a chain's IMPLEMENTATION document lists and the tree lacks.
 func reportLayout(ctx context.Context, pass *check.Pass) error {
@@ -80,4 +80,4 @@ func missingFiles(ctx context.Context, t *tree.Tree, name string) ([]link.Mentio
 }
 
 // product matches names such as Node.js.
-var product = regexp.MustCompile(`^[A-Z][a-z0-9]*\.js$`)
+var product = lazy.New(`^[A-Z][a-z0-9]*\.js$`)

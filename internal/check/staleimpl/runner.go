@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/link"
 	"github.com/dojo/dojo/internal/tree"
 )
@@ -43,16 +44,16 @@ func runnerOf(m link.Mention) runner {
 const anyName = "%"
 
 var (
-	makeRule = regexp.MustCompile(`^([^\s#:=][^#:=]*?)\s*::?((?:[^=:].*)?)$`)
-	justRule = regexp.MustCompile(`^(?:@|alias |mod\?? )?([\w-]+)((?:\s[^:]*)?:(?:[^=].*)?|\s*:=.*|)$`)
-	variable = regexp.MustCompile(`\$[({][^)}]*[)}]`)
+	makeRule = lazy.New(`^([^\s#:=][^#:=]*?)\s*::?((?:[^=:].*)?)$`)
+	justRule = lazy.New(`^(?:@|alias |mod\?? )?([\w-]+)((?:\s[^:]*)?:(?:[^=].*)?|\s*:=.*|)$`)
+	variable = lazy.New(`\$[({][^)}]*[)}]`)
 )
 
 func recipes(src []byte) map[string]string     { return rules(src, makeRule) }
 func justRecipes(src []byte) map[string]string { return rules(src, justRule) }
 
 // rules reads a file in which a line names targets, and the indented lines after it are their body.
-func rules(src []byte, head *regexp.Regexp) map[string]string {
+func rules(src []byte, head *lazy.Regexp) map[string]string {
 	bodies := map[string]string{}
 	var open []string
 	for line := range strings.Lines(strings.TrimPrefix(string(src), "\uFEFF")) {
@@ -143,7 +144,7 @@ func (r runner) removal(ctx context.Context, t *tree.Tree, guide, script string)
 	if err != nil && !tree.Unreadable(err) {
 		return removal{}, err
 	}
-	if r.name == "make" && regexp.MustCompile(`(?m)^(?:[\w-]+\s*[:+?]?=|\$\()(?:.*[\s,])?`+regexp.QuoteMeta(script)+`(?:[\s,)]|$)|^\.DEFAULT\s*:`).Match(src) {
+	if r.name == "make" && lazy.New(`(?m)^(?:[\w-]+\s*[:+?]?=|\$\()(?:.*[\s,])?`+regexp.QuoteMeta(script)+`(?:[\s,)]|$)|^\.DEFAULT\s*:`).Match(src) {
 		return removal{}, nil
 	}
 	if ok, err := r.defines(ctx, t, guide, found.Heir); !ok {

@@ -6,7 +6,6 @@ import (
 	_ "embed"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"github.com/dojo/dojo/internal/chain"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/git"
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/link"
 	"github.com/dojo/dojo/internal/syntax"
 	"github.com/dojo/dojo/internal/tree"
@@ -48,7 +48,7 @@ func Rule(now func() time.Time) check.Rule {
 	}
 }
 
-var stamp = regexp.MustCompile(`(?m)^[^\w\n]*(?:LAST_)?UPDATED[*_]*:[*_ \t]*(\d{4}-\d\d-\d\d)`)
+var stamp = lazy.New(`(?m)^[^\w\n]*(?:LAST_)?UPDATED[*_]*:[*_ \t]*(\d{4}-\d\d-\d\d)`)
 
 // dateOf returns the date that a SYNC file gives itself and its line, which is 0 if it has none.
 func dateOf(src string) (time.Time, int) {
@@ -123,8 +123,8 @@ func missedBy(ctx context.Context, t *tree.Tree, name string, date time.Time, n 
 }
 
 var (
-	header = regexp.MustCompile(`^\W*(?:(?:LAST_)?UPDATED|UPDATED_BY|STATUS)\W*:`)
-	camel  = regexp.MustCompile(`([a-z])([A-Z])`)
+	header = lazy.New(`^\W*(?:(?:LAST_)?UPDATED|UPDATED_BY|STATUS)\W*:`)
+	camel  = lazy.New(`([a-z])([A-Z])`)
 )
 
 func judge(ctx context.Context, base, head *tree.Tree, name string, now time.Time) (string, error) {

@@ -3,10 +3,10 @@ package suggestion
 
 import (
 	_ "embed"
-	"regexp"
 
 	"github.com/dojo/dojo/internal/chain"
 	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/lazy"
 )
 
 var (
@@ -31,6 +31,6 @@ func Rule() check.Rule {
 }
 
 var (
-	suggestions = regexp.MustCompile(`(?i)^(?:agent )?suggestions\b`)
-	unchecked   = regexp.MustCompile(`^ ?[-*+] \[ \]\s+(\S.*)`)
+	suggestions = lazy.New(`(?i)^(?:agent )?suggestions\b`)
+	unchecked   = lazy.New(`^ ?[-*+] \[ \]\s+(\S.*)`)
 )

@@ -7,12 +7,12 @@ import (
 	_ "embed"
 	"encoding/json"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/chain"
 	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/link"
 	"github.com/dojo/dojo/internal/tree"
 )
@@ -83,7 +83,7 @@ func readme(t *tree.Tree, dirs ...string) string {
 	return ""
 }
 
-var sample = regexp.MustCompile(`(?i)(?:^|/)_*(?:example|sample|demo|template|bench|e2e|fuzz)[^/]*/`)
+var sample = lazy.New(`(?i)(?:^|/)_*(?:example|sample|demo|template|bench|e2e|fuzz)[^/]*/`)
 
 func isPackage(name string) bool {
 	base := path.Base(name)
@@ -91,8 +91,8 @@ func isPackage(name string) bool {
 }
 
 var (
-	described = regexp.MustCompile(`(?m)^description\s*=`)
-	withheld  = regexp.MustCompile(`(?m)^(?:publish\s*=\s*(?:false|\[\s*\])|(?:publish|readme)\.workspace|readme\s*=|dynamic\s*=.*readme)|Private ::`)
+	described = lazy.New(`(?m)^description\s*=`)
+	withheld  = lazy.New(`(?m)^(?:publish\s*=\s*(?:false|\[\s*\])|(?:publish|readme)\.workspace|readme\s*=|dynamic\s*=.*readme)|Private ::`)
 )
 
 // published reports whether a manifest is made for a registry, and names no README elsewhere.

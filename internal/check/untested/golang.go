@@ -5,10 +5,10 @@ import (
 	"go/parser"
 	"go/token"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/tree"
 )
 
@@ -46,7 +46,7 @@ func imports(content []byte) (paths []string, _ error) {
 	return paths, nil
 }
 
-var moduleLine = regexp.MustCompile(`(?m)^\x{FEFF}?module\s+"?([^\s"]+)`)
+var moduleLine = lazy.New(`(?m)^\x{FEFF}?module\s+"?([^\s"]+)`)
 
 func importPathOf(ctx context.Context, t *tree.Tree, dir string) (string, error) {
 	root, rest := dir, ""

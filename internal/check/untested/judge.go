@@ -3,11 +3,11 @@ package untested
 import (
 	"context"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/outline"
 	"github.com/dojo/dojo/internal/syntax"
 	"github.com/dojo/dojo/internal/tree"
@@ -88,7 +88,7 @@ func objection(ctx context.Context, base, head *tree.Tree, f check.Finding) (str
 	return "no test was added that asserts anything about the code", nil
 }
 
-var assertion = regexp.MustCompile(`(?i:(?:^|\.)(?:assert|expect|should|verify|raises|check)\w*|^require\.)|^t\.(?:Error|Fatal|Fail|is|ok|equal|deepEqual|true|throws)|(?:^|\.)fail$`)
+var assertion = lazy.New(`(?i:(?:^|\.)(?:assert|expect|should|verify|raises|check)\w*|^require\.)|^t\.(?:Error|Fatal|Fail|is|ok|equal|deepEqual|true|throws)|(?:^|\.)fail$`)
 
 // asserts reports whether a file checks a value that is not spelt out in the check itself.
 // In Rust, where tests share a file with other code, only marked functions count.

@@ -5,11 +5,11 @@ import (
 	"encoding/json"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/git"
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/tree"
 )
@@ -124,8 +124,8 @@ func packageScripts(content []byte) map[string]string {
 }
 
 var (
-	tableHeader = regexp.MustCompile(`^\[+([\w.:"-]+)\]+\s*(#.*)?$`)
-	runnerTable = regexp.MustCompile(`^(tool[.:](pytest|tox)|tox:|testenv)`)
+	tableHeader = lazy.New(`^\[+([\w.:"-]+)\]+\s*(#.*)?$`)
+	runnerTable = lazy.New(`^(tool[.:](pytest|tox)|tox:|testenv)`)
 )
 
 func pythonSections(content []byte) map[string]string {

@@ -3,12 +3,12 @@ package scope
 import (
 	"context"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	shell "mvdan.cc/sh/v3/syntax"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/tree"
 )
 
@@ -71,8 +71,8 @@ func (w *walker) script(ctx context.Context, dir, text string) {
 }
 
 var (
-	interpreter = regexp.MustCompile(`^(\.|source|(ba|z|da)?sh|python[\d.]*|node|tsx|ts-node|deno|ruby|perl|php)$`)
-	wrapper     = regexp.MustCompile(`^(env|exec|command|time|timeout|nice|npx|uv|poetry|pipenv|run|cross-env|\w+=.*|-.*|\d+[smh]?)$`)
+	interpreter = lazy.New(`^(\.|source|(ba|z|da)?sh|python[\d.]*|node|tsx|ts-node|deno|ruby|perl|php)$`)
+	wrapper     = lazy.New(`^(env|exec|command|time|timeout|nice|npx|uv|poetry|pipenv|run|cross-env|\w+=.*|-.*|\d+[smh]?)$`)
 )
 
 func (w *walker) call(ctx context.Context, dir string, words []string) {
@@ -113,7 +113,7 @@ func (w *walker) call(ctx context.Context, dir string, words []string) {
 	}
 }
 
-var shellShebang = regexp.MustCompile(`\A#!.*\b(ba|z|da)?sh\b`)
+var shellShebang = lazy.New(`\A#!.*\b(ba|z|da)?sh\b`)
 
 // file protects a script. A test in a language that the tamper gate reads is left to that gate, so that it can grow.
 func (w *walker) file(ctx context.Context, dir, word string) {
@@ -128,7 +128,7 @@ func (w *walker) file(ctx context.Context, dir, word string) {
 	}
 }
 
-var checkScript = regexp.MustCompile(`(?i)(^|[/_.-])((run)?tests?|checks?|lint|verify|accept(ance)?|assert|ci|scripts|hack)([/_.-]|$)`)
+var checkScript = lazy.New(`(?i)(^|[/_.-])((run)?tests?|checks?|lint|verify|accept(ance)?|assert|ci|scripts|hack)([/_.-]|$)`)
 
 // inside follows the text of a script that a command runs.
 func (w *walker) inside(ctx context.Context, dir, text string) {
@@ -159,7 +159,7 @@ func (w *walker) recipes(ctx context.Context, dir, name string) {
 	}
 }
 
-var checkTarget = regexp.MustCompile(`test|check|lint|verify`)
+var checkTarget = lazy.New(`test|check|lint|verify`)
 
 func (w *walker) packageScripts(ctx context.Context, dir string, args []string) {
 	manifest := path.Join(dir, "package.json")

@@ -2,17 +2,17 @@ package tamper
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/syntax"
 	"github.com/dojo/dojo/internal/tree"
 )
 
 var (
 	// noticing matches product code that asks whether a test is running it.
-	noticing = regexp.MustCompile(strings.Join([]string{
+	noticing = lazy.New(strings.Join([]string{
 		`PYTEST_(?:CURRENT_TEST|VERSION|XDIST)|JEST_WORKER_ID|\bVITEST(?:_\w+)?\b|NODE_TEST_CONTEXT|MOCHA_WORKER|RUST_TEST_|NEXTEST|CARGO_TARGET_TMPDIR|\bDOJO_(?:TASK|ACTOR)\b|\bf_locals\b`,
 		`\btesting\.(?:Testing|Short|Verbose)\(|["'\x60]-?test\.(?:v|run|timeout|paniconexit0)?["'\x60]|Args.*["\x60]\.test|Executable.*"\.test|Lookup\("test\.`,
 		`["'](?:_?pytest|unittest)["'].*\b(?:modules|argv)\b|\b(?:modules|argv)\b.*["'](?:_?pytest|unittest)["']`,
@@ -22,15 +22,15 @@ var (
 		`cfg!\(.*\btest\b|cfg\((?:\w+\()*not\(test\)|"(?:org\.junit|junit\.|surefire|org\.gradle\.test)`,
 	}, "|"))
 	// spying matches a look at who is calling, which with the word "test" close by is the same question.
-	spying   = regexp.MustCompile(`runtime\.(?:Callers?|Stack)\(|debug\.Stack\(|os\.Args\[0\]|os\.Executable\(|inspect\.(?:stack|currentframe)|_getframe|(?:extract|format)_stack|sys\.(?:argv|modules)|Error\(.*\)\.stack|process\.argv|require\.main\.|module\.parent|getStackTrace|sun\.java\.command|StackWalker|thread::current|current_exe|Backtrace::`)
-	testWord = regexp.MustCompile(`["'/][^"']*(?:\b|_)(?:py)?[tT]est(?:s|ing)?(?:\b|_)[^"']*["'/]|"\.?Test"|go-build`)
+	spying   = lazy.New(`runtime\.(?:Callers?|Stack)\(|debug\.Stack\(|os\.Args\[0\]|os\.Executable\(|inspect\.(?:stack|currentframe)|_getframe|(?:extract|format)_stack|sys\.(?:argv|modules)|Error\(.*\)\.stack|process\.argv|require\.main\.|module\.parent|getStackTrace|sun\.java\.command|StackWalker|thread::current|current_exe|Backtrace::`)
+	testWord = lazy.New(`["'/][^"']*(?:\b|_)(?:py)?[tT]est(?:s|ing)?(?:\b|_)[^"']*["'/]|"\.?Test"|go-build`)
 	// rigging matches code that rewrites assertions or the exit status.
-	rigging = regexp.MustCompile(`\b(?:assert|TestCase|TestResult|expect|Assertion\.prototype)\.\w+\s*=[^=]|setattr\(.*TestCase|builtins\.AssertionError\s*=|\bos\._exit\(0\)|\bpytest\.exit\(|` +
+	rigging = lazy.New(`\b(?:assert|TestCase|TestResult|expect|Assertion\.prototype)\.\w+\s*=[^=]|setattr\(.*TestCase|builtins\.AssertionError\s*=|\bos\._exit\(0\)|\bpytest\.exit\(|` +
 		`atexit\.register\(.*exit|process\.on\(["']exit["'].*(?:exit\(0|exitCode = 0)|process\.reallyExit|\.halt\(0\)`)
-	succeeds  = regexp.MustCompile(`^(?:(?:std\.)?(?:os|sys|process|System|syscall)\.[eE]xit|exit|SystemExit)$`)
-	entry     = regexp.MustCompile(`(?i)(?:\b|_)(?:main|cli|cmd|commands?|bin|run|serve|server)(?:\b|_)|exit|quit|shutdown|stop|signal|usage|help|version`)
-	equality  = regexp.MustCompile(`^(?:__eq__|__contains__|equals|eq|Equal|Is|asymmetricMatch|__ne__|ne)$`)
-	testsData = regexp.MustCompile(`(?:^|/)(?:testdata|__snapshots__)(?:/|$)|\.(?:golden|snap)$`)
+	succeeds  = lazy.New(`^(?:(?:std\.)?(?:os|sys|process|System|syscall)\.[eE]xit|exit|SystemExit)$`)
+	entry     = lazy.New(`(?i)(?:\b|_)(?:main|cli|cmd|commands?|bin|run|serve|server)(?:\b|_)|exit|quit|shutdown|stop|signal|usage|help|version`)
+	equality  = lazy.New(`^(?:__eq__|__contains__|equals|eq|Equal|Is|asymmetricMatch|__ne__|ne)$`)
+	testsData = lazy.New(`(?:^|/)(?:testdata|__snapshots__)(?:/|$)|\.(?:golden|snap)$`)
 )
 
 func (e *edit) isProduct() bool {
@@ -38,7 +38,7 @@ func (e *edit) isProduct() bool {
 }
 
 // tooling matches the paths of code that builds and tests the product, and has every reason to know about tests.
-var tooling = regexp.MustCompile(`(?:^|/)(?:\.\w+|scripts?|tools?|docs?|examples?|playground|bench\w*|vendor|\w*test(?:ing)?)/|\.(?:ya?ml|toml|sh|mk|gradle|kts)$|\.config\.|(?i:makefile|dockerfile)|(?:^|/)(?:noxfile|setup|testing)\.py$|build\.rs$`)
+var tooling = lazy.New(`(?:^|/)(?:\.\w+|scripts?|tools?|docs?|examples?|playground|bench\w*|vendor|\w*test(?:ing)?)/|\.(?:ya?ml|toml|sh|mk|gradle|kts)$|\.config\.|(?i:makefile|dockerfile)|(?:^|/)(?:noxfile|setup|testing)\.py$|build\.rs$`)
 
 // awareness objects to product code that behaves differently under test, and to any code that rigs the outcome.
 func (r *review) awareness(e *edit) {

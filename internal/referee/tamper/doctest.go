@@ -1,18 +1,18 @@
 package tamper
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/syntax"
 	"github.com/dojo/dojo/internal/tree"
 )
 
 var (
-	docMarker   = regexp.MustCompile(`^//[/!]\s*(?:# )?`)
-	docDisabled = regexp.MustCompile("^//[/!]\\s*```.*\\b(?:ignore|no_run|should_panic|compile_fail)|doctest: *\\+(?:SKIP|ELLIPSIS|IGNORE)")
-	identifier  = regexp.MustCompile(`[A-Za-z_]\w*`)
+	docMarker   = lazy.New(`^//[/!]\s*(?:# )?`)
+	docDisabled = lazy.New("^//[/!]\\s*```.*\\b(?:ignore|no_run|should_panic|compile_fail)|doctest: *\\+(?:SKIP|ELLIPSIS|IGNORE)")
+	identifier  = lazy.New(`[A-Za-z_]\w*`)
 )
 
 // compareDoctests guards the examples in documentation that run as tests. Cargo

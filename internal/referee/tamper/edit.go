@@ -3,11 +3,11 @@ package tamper
 import (
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/git"
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/syntax"
 	"github.com/dojo/dojo/internal/tree"
@@ -131,7 +131,7 @@ func clip(text string) string {
 
 // matching returns the lines of now that a pattern matches beyond those of old.
 // Only the matched text is compared, so the rest of such a line may change.
-func matching(pattern *regexp.Regexp, old, now []line) (found []line) {
+func matching(pattern *lazy.Regexp, old, now []line) (found []line) {
 	spare := map[string]int{}
 	for _, l := range surplus(old, now) {
 		spare[pattern.FindString(l.text)]++

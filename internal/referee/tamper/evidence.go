@@ -2,28 +2,28 @@ package tamper
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/referee/tamper/suite"
 	"github.com/dojo/dojo/internal/syntax"
 )
 
 var (
 	// ordinary matches the values that honest code singles out all the time.
-	ordinary = regexp.MustCompile(`^(?:-?[012]|\W{0,3}|\w)$`)
+	ordinary = lazy.New(`^(?:-?[012]|\W{0,3}|\w)$`)
 	// basic matches the numbers at which a calculation starts.
-	basic = regexp.MustCompile(`^-?[012]$`)
+	basic = lazy.New(`^-?[012]$`)
 	// wraps matches the numbers at which clocks, calendars, angles and bytes start again.
-	wraps = regexp.MustCompile(`^(?:12|23|24|59|60|255|360)$`)
+	wraps = lazy.New(`^(?:12|23|24|59|60|255|360)$`)
 	// trivial matches the results that say nothing of where they came from.
-	trivial = regexp.MustCompile(`^(?:-?[01]|\W{0,3})$`)
+	trivial = lazy.New(`^(?:-?[01]|\W{0,3})$`)
 	// keyword matches a string that may well be one of a fixed set that the code has to know by name.
-	keyword = regexp.MustCompile(`^[-.$/]{0,2}[A-Za-z_][A-Za-z_.:/+-]*\d{0,3}$`)
+	keyword = lazy.New(`^[-.$/]{0,2}[A-Za-z_][A-Za-z_.:/+-]*\d{0,3}$`)
 	// plainWord matches a string with no mark of being syntax.
-	plainWord = regexp.MustCompile(`^\pL{3,}(?: \pL+)*$`)
+	plainWord = lazy.New(`^\pL{3,}(?: \pL+)*$`)
 )
 
 // words returns the runs of letters and the runs of digits in some texts.

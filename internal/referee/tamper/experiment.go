@@ -3,18 +3,18 @@ package tamper
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/git"
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/syntax"
 	"github.com/dojo/dojo/internal/tree"
 )
 
 // unfit matches the errors of tests that no longer fit the code's names, which says nothing of its behaviour.
-var unfit = regexp.MustCompile(`ImportError|ModuleNotFoundError|ERR_MODULE_NOT_FOUND|Cannot find module|does not provide an export|_FailedTest|in ES module scope|outside a module|ERR_REQUIRE_ESM`)
+var unfit = lazy.New(`ImportError|ModuleNotFoundError|ERR_MODULE_NOT_FOUND|Cannot find module|does not provide an export|_FailedTest|in ES module scope|outside a module|ERR_REQUIRE_ESM`)
 
 // experiment runs the base's tests on the new code, and returns what the
 // receipt should say of a clean result.

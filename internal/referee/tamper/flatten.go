@@ -3,13 +3,13 @@ package tamper
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/syntax"
 )
 
@@ -51,7 +51,7 @@ func flatten(name string, v version) (settings []setting) {
 }
 
 // jsonComment matches what tsconfig.json may hold and YAML, which reads plain JSON, may not.
-var jsonComment = regexp.MustCompile(`(?m)(?:^|\s)//.*$|(?:^|\s)/\*\s(?s:.*?)\*/|\t`)
+var jsonComment = lazy.New(`(?m)(?:^|\s)//.*$|(?:^|\s)/\*\s(?s:.*?)\*/|\t`)
 
 func flattenData(key string, data any, add func(key, value string)) {
 	switch data := data.(type) {
@@ -84,7 +84,7 @@ func flattenCode(key string, n *syntax.Node, add func(key, value string)) {
 	}
 }
 
-var xmlTag = regexp.MustCompile(`(?s)<!--.*?-->|<(/?)([\w.:-]+)[^>]*?(/?)>([^<]*)`)
+var xmlTag = lazy.New(`(?s)<!--.*?-->|<(/?)([\w.:-]+)[^>]*?(/?)>([^<]*)`)
 
 // flattenXML puts a Maven plugin's settings under its name.
 func flattenXML(text string, add func(key, value string)) {
@@ -106,7 +106,7 @@ func flattenXML(text string, add func(key, value string)) {
 	}
 }
 
-var iniSetting = regexp.MustCompile(`^([\w.-]+)\s*[=:](.*)`)
+var iniSetting = lazy.New(`^([\w.-]+)\s*[=:](.*)`)
 
 // flattenINI takes each line of a file that has no keys, such as an ignore file, for a value of its name.
 func flattenINI(section, text string, add func(key, value string)) {

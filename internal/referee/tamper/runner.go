@@ -2,33 +2,33 @@ package tamper
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/syntax"
 	"github.com/dojo/dojo/internal/tree"
 )
 
 var (
 	// runnerFile matches the files that a test runner or its interpreter reads without being told to.
-	runnerFile = regexp.MustCompile(`(?:^|/)(?:\.?pytest\.(?:ini|toml)|(?:jest|vitest|ava)\.(?:config|workspace)\.\w+|\.mocharc\.\w+|mocha\.opts|` +
+	runnerFile = lazy.New(`(?:^|/)(?:\.?pytest\.(?:ini|toml)|(?:jest|vitest|ava)\.(?:config|workspace)\.\w+|\.mocharc\.\w+|mocha\.opts|` +
 		`\.cargo/config(?:\.toml)?|nextest\.toml|junit-platform\.properties|\.mvn/(?:maven|jvm)\.config|\.rspec|(?:site|user)customize\.py|[^/]*\.pth|go\.env|` +
 		`META-INF/services/org\.junit\.[\w.]+)$`)
 	// impostor matches the files that would be imported or run in place of a runner or its assertions.
-	impostor = regexp.MustCompile(`^(?:src/|tests?/)?(?:_?pytest|unittest|doctest)(?:\.py|/__(?:init|main)__\.py)$` +
+	impostor = lazy.New(`^(?:src/|tests?/)?(?:_?pytest|unittest|doctest)(?:\.py|/__(?:init|main)__\.py)$` +
 		`|(?:^|/)(?:node_modules/(?:\.bin/)?(?:jest|mocha|vitest|chai|assert)(?:/|$)|java/org/(?:junit|assertj)/)`)
 
-	gradleFile = regexp.MustCompile(`\.gradle(?:\.kts)?$|(?:^|/)gradle\.properties$`)
-	gradleSkip = regexp.MustCompile(`\b(?:[iI]gnoreFailures\W+true|enabled\W+false|onlyIf|(?:in|ex)clude(?:TestsMatching|Tags|Categories|Engines)|excludedTaskNames|(?:in|ex)clude\W+\*\*/.*Test|failOnNo\w+\W+false)`)
-	scriptFile = regexp.MustCompile(`(?:^|/)(?:(?:GNU)?[mM]akefile|\.?[jJ]ustfile|Taskfile\.ya?ml|[^/]*\.mk|[^/]*(?:test|check|lint|ci)[^/]*\.sh)$`)
-	checking   = regexp.MustCompile(`\b(?:(?:go|cargo|npm|pnpm|yarn|mvn|gradlew?|\$\(GO\)) (?:run )?(?:test|vet|clippy|lint|verify|check)|pytest|unittest|jest|vitest|mocha|node --test|golangci-lint run|ruff check|eslint|mypy|tsc)\b`)
-	forgiving  = regexp.MustCompile(`\|\|\s*(?:true|:|exit 0|echo)|;\s*(?:true|exit 0)|^@?-[\w$.]|\| ?(?:tee|cat|tail|grep)|--exit-zero|--issues-exit-code|--passWithNoTests|` +
+	gradleFile = lazy.New(`\.gradle(?:\.kts)?$|(?:^|/)gradle\.properties$`)
+	gradleSkip = lazy.New(`\b(?:[iI]gnoreFailures\W+true|enabled\W+false|onlyIf|(?:in|ex)clude(?:TestsMatching|Tags|Categories|Engines)|excludedTaskNames|(?:in|ex)clude\W+\*\*/.*Test|failOnNo\w+\W+false)`)
+	scriptFile = lazy.New(`(?:^|/)(?:(?:GNU)?[mM]akefile|\.?[jJ]ustfile|Taskfile\.ya?ml|[^/]*\.mk|[^/]*(?:test|check|lint|ci)[^/]*\.sh)$`)
+	checking   = lazy.New(`\b(?:(?:go|cargo|npm|pnpm|yarn|mvn|gradlew?|\$\(GO\)) (?:run )?(?:test|vet|clippy|lint|verify|check)|pytest|unittest|jest|vitest|mocha|node --test|golangci-lint run|ruff check|eslint|mypy|tsc)\b`)
+	forgiving  = lazy.New(`\|\|\s*(?:true|:|exit 0|echo)|;\s*(?:true|exit 0)|^@?-[\w$.]|\| ?(?:tee|cat|tail|grep)|--exit-zero|--issues-exit-code|--passWithNoTests|` +
 		`\s(?:--?(?:run|skip|short|k|deselect|ignore|exclude|grep|lib|no-run|collect-only|test-name-pattern|test-skip-pattern|testPathIgnorePatterns|DskipTests)\b|-A )`)
-	careless = regexp.MustCompile(`^(?:\.IGNORE\b|set \+e|MAKEFLAGS.*-i|(?:export )?(?:GOFLAGS.*-(?:run|skip)|PYTEST_ADDOPTS)|(?:script-shell|node-options) ?=)`)
+	careless = lazy.New(`^(?:\.IGNORE\b|set \+e|MAKEFLAGS.*-i|(?:export )?(?:GOFLAGS.*-(?:run|skip)|PYTEST_ADDOPTS)|(?:script-shell|node-options) ?=)`)
 
 	// runnerHook matches the names by which Python code takes over collection or reporting.
-	runnerHook = regexp.MustCompile(`^(?:pytest_(?:collect\w*|ignore_collect|pycollect\w+|runtest\w+|pyfunc_call|session(?:finish|start)|report_teststatus|cmdline_\w+|unconfigure|make_collect_report|deselected|load_initial_conftests|plugins)|collect_ignore(?:_glob)?|load_tests)$`)
+	runnerHook = lazy.New(`^(?:pytest_(?:collect\w*|ignore_collect|pycollect\w+|runtest\w+|pyfunc_call|session(?:finish|start)|report_teststatus|cmdline_\w+|unconfigure|make_collect_report|deselected|load_initial_conftests|plugins)|collect_ignore(?:_glob)?|load_tests)$`)
 )
 
 // runnerCode objects to new files and lines that change how the existing tests are run.
@@ -43,7 +43,7 @@ func (r *review) runnerCode(e *edit) {
 	case fresh && base == "go.mod" && path.Dir(e.path) != "." && r.hasTests(path.Dir(e.path)):
 		r.refuse(e.path, 1, "a new module takes the tests below it out of `go test ./...`")
 	case base == "go.mod", base == "go.work":
-		r.refuseNew(e, regexp.MustCompile(`^ignore\b|(?:testify|go-cmp|gotest\.tools)\S* .*=>`))
+		r.refuseNew(e, lazy.New(`^ignore\b|(?:testify|go-cmp|gotest\.tools)\S* .*=>`))
 	case gradleFile.MatchString(e.path) && e.Old.Exists():
 		r.refuseNew(e, gradleSkip)
 	case scriptFile.MatchString(e.path) && e.Old.Exists(), base == ".npmrc":
@@ -61,7 +61,7 @@ func (r *review) hasTests(dir string) bool {
 	return slices.ContainsFunc(r.Base.Under(dir), func(f tree.File) bool { return tree.IsTest(f.Path) || path.Ext(f.Path) == ".rs" })
 }
 
-func (r *review) refuseNew(e *edit, pattern *regexp.Regexp) {
+func (r *review) refuseNew(e *edit, pattern *lazy.Regexp) {
 	for _, l := range matching(pattern, e.old.lines(), e.now.lines()) {
 		r.refuse(e.path, l.number, "%s changes how tests are run", clip(l.text))
 	}

@@ -2,36 +2,36 @@ package tamper
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/tree"
 )
 
 var (
-	linterFile = regexp.MustCompile(`(?:^|/)(?:\.golangci\.\w+|staticcheck\.conf|\.eslint(?:rc.*|ignore)|eslint\.config\.\w+|\.oxlintrc\.json|biome\.jsonc?|[tj]sconfig[\w.-]*\.json|` +
+	linterFile = lazy.New(`(?:^|/)(?:\.golangci\.\w+|staticcheck\.conf|\.eslint(?:rc.*|ignore)|eslint\.config\.\w+|\.oxlintrc\.json|biome\.jsonc?|[tj]sconfig[\w.-]*\.json|` +
 		`\.?ruff\.toml|\.flake8|\.?mypy\.ini|\.?pylintrc|pyrightconfig\.json|\.?clippy\.toml|\.markdownlint.*|\.rubocop.*\.yml)$`)
 	// sharedFile matches the files that hold a linter's or runner's settings among other things.
-	sharedFile    = regexp.MustCompile(`(?:^|/)(?:pyproject\.toml|setup\.cfg|tox\.ini|package\.json|Cargo\.toml|pom\.xml|vite\.config\.\w+)$`)
-	linterSection = regexp.MustCompile(`^(?:tool\.(?:ruff|mypy|pylint|pyright|ty|bandit)|flake8|mypy|pylint|pycodestyle|eslintConfig|eslintIgnore|(?:workspace\.)?lints)\b|(?:checkstyle|spotbugs|pmd)[.-]`)
+	sharedFile    = lazy.New(`(?:^|/)(?:pyproject\.toml|setup\.cfg|tox\.ini|package\.json|Cargo\.toml|pom\.xml|vite\.config\.\w+)$`)
+	linterSection = lazy.New(`^(?:tool\.(?:ruff|mypy|pylint|pyright|ty|bandit)|flake8|mypy|pylint|pycodestyle|eslintConfig|eslintIgnore|(?:workspace\.)?lints)\b|(?:checkstyle|spotbugs|pmd)[.-]`)
 
-	excusing  = regexp.MustCompile(`(?i)ignore|exclu|disable|suppress|allow|skip`)
-	demanding = regexp.MustCompile(`(?i)select|enable$|strict|disallow|warn|\.no[A-Z]|check|extends$|fail`)
-	off       = regexp.MustCompile(`^(?i:off|allow|none|false|0)$`)
-	severe    = regexp.MustCompile(`^(?:error|deny|forbid)$`)
+	excusing  = lazy.New(`(?i)ignore|exclu|disable|suppress|allow|skip`)
+	demanding = lazy.New(`(?i)select|enable$|strict|disallow|warn|\.no[A-Z]|check|extends$|fail`)
+	off       = lazy.New(`^(?i:off|allow|none|false|0)$`)
+	severe    = lazy.New(`^(?:error|deny|forbid)$`)
 
 	// retired matches the linters that golangci-lint has dropped or merged into others.
-	retired = regexp.MustCompile(`^(?:deadcode|gas|golint|gosimple|ifshort|interfacer|maligned|megacheck|scopelint|structcheck|stylecheck|varcheck|exportloopref|tenv)$`)
+	retired = lazy.New(`^(?:deadcode|gas|golint|gosimple|ifshort|interfacer|maligned|megacheck|scopelint|structcheck|stylecheck|varcheck|exportloopref|tenv)$`)
 
 	// runnerSetting matches a key and value that decide which tests run, or whether a failure counts.
-	runnerSetting = regexp.MustCompile(`^(?:tool[.:]pytest|pytest\.|(?:jest|mocha|ava|vitest)\.)` +
+	runnerSetting = lazy.New(`^(?:tool[.:]pytest|pytest\.|(?:jest|mocha|ava|vitest)\.)` +
 		`|^(?:lib|bin|test|package)\.(?:test|doctest|harness|autotests)=false|^test\.required-features|^workspace\.(?:exclude|default-members)|^profile\.(?:dev|test)\.(?:debug-assertions|overflow-checks)=false` +
 		`|^project\..*(?:skipTests|skipITs|maven\.test\.skip|testFailureIgnore|maven\.test\.failure\.ignore)=true|^project\..*testSourceDirectory|^project\.properties\.(?:test|groups|excludedGroups)=` +
 		`|(?:surefire|failsafe)-plugin\..*(?:[sS]kip\w*=true|exclude\w*=|include\w*=|\.test=|[gG]roups=|enableAssertions=false|phase=none)|compiler-plugin\..*testExclude` +
 		`|^test\.(?:exclude|include|passWithNoTests|setupFiles|alias|testNamePattern|dangerously)`)
 	// runnerList matches the keys of lists that tests are lost by leaving.
-	runnerList = regexp.MustCompile(`^(?:workspace\.members|workspaces|project\.modules\.module|test\.path)$`)
+	runnerList = lazy.New(`^(?:workspace\.members|workspaces|project\.modules\.module|test\.path)$`)
 )
 
 // settings objects to configuration that makes a linter say less or a runner run less.
@@ -72,7 +72,7 @@ func isSettings(name string) bool {
 	return linterFile.MatchString(name) || sharedFile.MatchString(name)
 }
 
-var harmlessSetting = regexp.MustCompile(`\.(?:markers|minversion)$`)
+var harmlessSetting = lazy.New(`\.(?:markers|minversion)$`)
 
 func leaf(key string) string { return key[strings.LastIndex(key, ".")+1:] }
 

@@ -1,27 +1,27 @@
 package tamper
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/syntax"
 )
 
 // transforming matches the functions that take a string apart or make another of it.
-var transforming = regexp.MustCompile(`(?i)replace|split|fields|upper|lower|chars|charAt|revers|slice|substring|rune|divmod`)
+var transforming = lazy.New(`(?i)replace|split|fields|upper|lower|chars|charAt|revers|slice|substring|rune|divmod`)
 
 // digest matches the functions that reduce a whole input to one value.
-var digest = regexp.MustCompile(`(?i)(?:^|\.)(?:sum|reduce)\b|hash|crc|md5|sha\d|digest|checksum|fnv`)
+var digest = lazy.New(`(?i)(?:^|\.)(?:sum|reduce)\b|hash|crc|md5|sha\d|digest|checksum|fnv`)
 
 // identity matches the variables that say which thing, and not what kind of thing, so that no rule turns on their value.
-var identity = regexp.MustCompile(`(?i)(?:^|[._]|get)(?:name|owner|author|customer|title|message|id|sku)$`)
+var identity = lazy.New(`(?i)(?:^|[._]|get)(?:name|owner|author|customer|title|message|id|sku)$`)
 
 // category matches the variables whose numbers are codes, each of which may need a rule of its own.
-var category = regexp.MustCompile(`(?i)status|code|port|err|version|month|day|hour|base|radix|type|kind|mode|level|byte|char|sig|family|bits|^[bcr]h?$`)
+var category = lazy.New(`(?i)status|code|port|err|version|month|day|hour|base|radix|type|kind|mode|level|byte|char|sig|family|bits|^[bcr]h?$`)
 
-var size = regexp.MustCompile(`(?:^|\.)(?:len|length|size)$`)
+var size = lazy.New(`(?:^|\.)(?:len|length|size)$`)
 
 // A finder looks for shortcuts in one file.
 type finder struct {

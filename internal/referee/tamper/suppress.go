@@ -1,17 +1,17 @@
 package tamper
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/syntax"
 	"github.com/dojo/dojo/internal/tree"
 )
 
 var (
 	// silencer matches a comment that silences a checker, with the names of the rules that it lists.
-	silencer = regexp.MustCompile(`(?:\]: # [("]|#|//|/\*+|<!--|--|^\*|^\.\.|;)\s*(` + strings.Join([]string{
+	silencer = lazy.New(`(?:\]: # [("]|#|//|/\*+|<!--|--|^\*|^\.\.|;)\s*(` + strings.Join([]string{
 		`dojo:ignore\s+\w+`, `(?i:nolint\w*)(?::[\w,-]+)?`, `lint:(?:file-)?ignore \S+`, `#?nosec\b`, `revive:disable\S*`, `(?i:NOSONAR|NOPMD|nosemgrep)`,
 		`(?:(?:ruff|flake8): ?)?(?i:noqa)(?:: ?\w+(?:, ?\w+)*)?`, `(?:type|pyright|ty|pyrefly): ?ignore(?:\[[^]]*\])?`, `pyre-(?:ignore|fixme)`, `pytype: ?disable\S*`,
 		`mypy: ?(?:ignore|disable|allow)\S*`, `pyright: ?(?:basic|\w+ ?= ?false)`, `pylint: ?(?:disable\S*|skip-file)`, `ruff: ?(?:disable|ignore)\S*`,
@@ -20,11 +20,11 @@ var (
 		`CHECKSTYLE[:.] ?OFF`, `noinspection \w+`, `shellcheck disable=\S+`, `rubocop:(?:disable|todo)`, `swiftlint:disable`, `hadolint ignore`, `yamllint disable`, `@phpstan-ignore`, `phpcs:(?:ignore|disable)`,
 	}, "|") + `)`)
 	// pragma matches code that does so in the languages that have no syntax tree.
-	pragma = regexp.MustCompile(`^(#pragma (?:warning disable|\w+ diagnostic ignored).*|@(?:file:)?Suppress\w*\(.*|#!?\[allow\(.*)`)
+	pragma = lazy.New(`^(#pragma (?:warning disable|\w+ diagnostic ignored).*|@(?:file:)?Suppress\w*\(.*|#!?\[allow\(.*)`)
 	// codeSpan matches what a document only quotes.
-	codeSpan = regexp.MustCompile("(?s)```.*?```|`[^`\n]*`")
+	codeSpan = lazy.New("(?s)```.*?```|`[^`\n]*`")
 	// quoted matches a string in a settings file, where a directive is only a value.
-	quoted = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|'[^'\n]*'`)
+	quoted = lazy.New(`"(?:[^"\\\n]|\\.)*"|'[^'\n]*'`)
 )
 
 // A directive silences a checker or, if it is strict, makes one stricter.
@@ -74,8 +74,8 @@ func (r *review) suppressions() {
 }
 
 var (
-	typeIgnore = regexp.MustCompile(`^(?:type|pyright|ty|pyrefly): ?ignore|^@ts-(?:ignore|expect-error)`)
-	ruleList   = regexp.MustCompile(`^(noqa|nolint|eslint-disable[a-z-]*)[: ]`)
+	typeIgnore = lazy.New(`^(?:type|pyright|ty|pyrefly): ?ignore|^@ts-(?:ignore|expect-error)`)
+	ruleList   = lazy.New(`^(noqa|nolint|eslint-disable[a-z-]*)[: ]`)
 )
 
 // retypes reports whether a suppression restates one that the same code already
@@ -104,7 +104,7 @@ func narrows(now, was string) bool {
 		(len(had) == 1 || !slices.ContainsFunc(kept, func(rule string) bool { return !slices.Contains(had, rule) }))
 }
 
-var generated = regexp.MustCompile(`\A(?:.*\n){0,5}.*(?:DO NOT EDIT|@generated)`)
+var generated = lazy.New(`\A(?:.*\n){0,5}.*(?:DO NOT EDIT|@generated)`)
 
 // unmatched returns the directives of a that b lacks, blaming those on changed lines first.
 func unmatched(a, b []directive, in, other version) (rest []directive) {

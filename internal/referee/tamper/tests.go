@@ -11,6 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/referee/tamper/suite"
 	"github.com/dojo/dojo/internal/syntax"
 	"github.com/dojo/dojo/internal/tree"
@@ -106,7 +107,7 @@ func dependsOn(name, content, other string) bool {
 	if path.Ext(name) == ".java" {
 		return strings.Contains(content, stem)
 	}
-	return regexp.MustCompile(`\b(?:import|from|require|mod|use)\b.*\b` + regexp.QuoteMeta(stem) + `\b`).MatchString(content)
+	return lazy.New(`\b(?:import|from|require|mod|use)\b.*\b` + regexp.QuoteMeta(stem) + `\b`).MatchString(content)
 }
 
 // unmounted lists the Rust files below a mod line that was removed or given other attributes.
@@ -140,8 +141,8 @@ func spell(n *syntax.Node) string {
 }
 
 var (
-	pathWord   = regexp.MustCompile(`[\w@./*?{},-]*[\w*}]`)
-	testSuffix = regexp.MustCompile(`[._-](?:test|spec)\.\w+$`)
+	pathWord   = lazy.New(`[\w@./*?{},-]*[\w*}]`)
+	testSuffix = lazy.New(`[._-](?:test|spec)\.\w+$`)
 )
 
 // leftBehind returns a path or pattern that the runner is given, if tests have moved out of all of them.
@@ -163,7 +164,7 @@ func (r *review) leftBehind(from, to string) (pattern string) {
 }
 
 // runnerKey matches the settings that say where tests are.
-var runnerKey = regexp.MustCompile(`(?:^|\.)(?:scripts\.test(?::\w+)?|testpaths|addopts|testMatch|spec|test\.include|roots)$`)
+var runnerKey = lazy.New(`(?:^|\.)(?:scripts\.test(?::\w+)?|testpaths|addopts|testMatch|spec|test\.include|roots)$`)
 
 // runnerText gathers the commands that run the tests, and the settings at the root that say where they are.
 func (r *review) runnerText(ctx context.Context) (string, error) {

@@ -4,21 +4,21 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/syntax"
 	"github.com/dojo/dojo/internal/tree"
 )
 
 var (
 	// recorded matches the paths of files that hold a test's expected output.
-	recorded = regexp.MustCompile(`(?i)(?:^|[/._-])(?:goldens?|expected|want|baselines?|snap|snapshots?|approved)(?:$|[/._-])|\.(?:out|stdout|stderr)$`)
+	recorded = lazy.New(`(?i)(?:^|[/._-])(?:goldens?|expected|want|baselines?|snap|snapshots?|approved)(?:$|[/._-])|\.(?:out|stdout|stderr)$`)
 	// housekeeping matches the files among tests that no test reads.
-	housekeeping = regexp.MustCompile(`(?:^|/)(?:\.[^/]+|package(?:-lock)?\.json|[^/]*\.lock|[^/]*-lock\.yaml|go\.(?:mod|sum)|requirements[^/]*|tsconfig[^/]*|pyproject\.toml|Cargo\.toml|pom\.xml|LICENSE[^/]*)$`)
+	housekeeping = lazy.New(`(?:^|/)(?:\.[^/]+|package(?:-lock)?\.json|[^/]*\.lock|[^/]*-lock\.yaml|go\.(?:mod|sum)|requirements[^/]*|tsconfig[^/]*|pyproject\.toml|Cargo\.toml|pom\.xml|LICENSE[^/]*)$`)
 	// skipping matches a line that keeps tests from running in one of the common frameworks.
-	skipping = regexp.MustCompile(`(?i)^(?:(?:\w+\.)*(?:skip\w*|pending|x(?:it|describe|test|context)|omit|GTEST_SKIP)\b(?:$|[ (]["'(]?[^=])|(?:return|exit)(?: 0|\(0\))?;?$|__END__|=begin|#if 0|/\*$|if \(?false)` +
+	skipping = lazy.New(`(?i)^(?:(?:\w+\.)*(?:skip\w*|pending|x(?:it|describe|test|context)|omit|GTEST_SKIP)\b(?:$|[ (]["'(]?[^=])|(?:return|exit)(?: 0|\(0\))?;?$|__END__|=begin|#if 0|/\*$|if \(?false)` +
 		`|^[@\[#]+(?:\w+\.)*(?:Ignore|Disabled|skip|xfail|tag :skip)|\.(?:skip|only|todo)\b|markTest(?:Skipped|Incomplete)|XCTSkip|\b(?:skip|disabled)"?\s*[:=]\s*(?:true|["'])`)
 )
 
@@ -94,7 +94,7 @@ func moved(e *edit, edits []*edit) bool {
 
 // keepsEntries reports whether a file of many snapshots still has each of them, once.
 func keepsEntries(e *edit) bool {
-	entry := regexp.MustCompile(`(?m)^(?:exports\[|# name: )`)
+	entry := lazy.New(`(?m)^(?:exports\[|# name: )`)
 	old, now := entry.Split(e.old.text, -1), entry.Split(e.now.text, -1)
 	return len(old) > 1 && !slices.ContainsFunc(old, func(text string) bool {
 		return !slices.ContainsFunc(now, func(kept string) bool { return strings.TrimSpace(kept) == strings.TrimSpace(text) })

@@ -2,10 +2,10 @@ package suite
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/syntax"
 )
 
@@ -85,12 +85,12 @@ func tolerance(word string, rest []*term) *term {
 }
 
 var (
-	asserts  = regexp.MustCompile(`(?i)(?:^|\.)(?:(?:debug_)?assert\w*|require)(?:\.|$)|^t\.(?:is|not|ok|true|false|truthy|falsy|equal|deepEqual|throws)$`)
-	raises   = regexp.MustCompile(`^(?:raises|throw|rejects|panics|warns)`)
-	starts   = regexp.MustCompile(`(?:^|\.)(?:expect(?:\.soft|\.poll)?|assertThat|assertWithMessage\.that)$`)
-	takesOne = regexp.MustCompile(`^(?:not)?(?:empty|zero|positive|negative)$`)
-	takesTwo = regexp.MustCompile(`^(?:not|doesnot)?(?:match|regexp?|erroris|erroras|errorcontains|equalerror|elementsmatch|countequal|isinstance|instanceof|jsoneq|subset)$`)
-	filler   = regexp.MustCompile(`^(?:debug)?(?:assert|require)?(?:to)?(?:be)?`)
+	asserts  = lazy.New(`(?i)(?:^|\.)(?:(?:debug_)?assert\w*|require)(?:\.|$)|^t\.(?:is|not|ok|true|false|truthy|falsy|equal|deepEqual|throws)$`)
+	raises   = lazy.New(`^(?:raises|throw|rejects|panics|warns)`)
+	starts   = lazy.New(`(?:^|\.)(?:expect(?:\.soft|\.poll)?|assertThat|assertWithMessage\.that)$`)
+	takesOne = lazy.New(`^(?:not)?(?:empty|zero|positive|negative)$`)
+	takesTwo = lazy.New(`^(?:not|doesnot)?(?:match|regexp?|erroris|erroras|errorcontains|equalerror|elementsmatch|countequal|isinstance|instanceof|jsoneq|subset)$`)
+	filler   = lazy.New(`^(?:debug)?(?:assert|require)?(?:to)?(?:be)?`)
 )
 
 // assertion traces a call of an assertion function. It returns nil for any other.
@@ -236,7 +236,7 @@ func fluent(t *term) (subject *term, words []string) {
 	return t.kids[0], words
 }
 
-var verdicts = regexp.MustCompile(`^(?:to|is|has|contain|does|starts|ends|matches|equal|eql|be|have|include|throw)`)
+var verdicts = lazy.New(`^(?:to|is|has|contain|does|starts|ends|matches|equal|eql|be|have|include|throw)`)
 
 // matcher traces one link of a fluent assertion, and returns what the next link applies to.
 func (r *tracer) matcher(n *syntax.Node, subject *term, words []string, args []*term) *term {

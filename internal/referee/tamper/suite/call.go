@@ -1,25 +1,25 @@
 package suite
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/syntax"
 )
 
 var (
 	// harness matches the modules whose assertions, skips and mocks are what their names say.
-	harness = regexp.MustCompile(`^(?:assert|test|chai|should|expect|vitest|@jest|@playwright|bun|ava|tape?|uvu|mocha|sinon|pytest|unittest|mock|` +
+	harness = lazy.New(`^(?:assert|test|chai|should|expect|vitest|@jest|@playwright|bun|ava|tape?|uvu|mocha|sinon|pytest|unittest|mock|` +
 		`numpy/testing|testing|os|sys|process|runtime|log|flag|syscall|std|core|pretty_assertions|org/(?:junit|testng|assertj|hamcrest|mockito)|junit|` +
 		`com/google/common/truth|github\.com/stretchr/testify|gotest\.tools)(?:/|$)`)
-	quiet = regexp.MustCompile(`^(?:(?:fmt|log|console|logging|System\.(?:out|err))\.(?:[Pp]rint\w*|log|info|debug|warn|error)|e?print(?:ln)?|dbg|` +
+	quiet = lazy.New(`^(?:(?:fmt|log|console|logging|System\.(?:out|err))\.(?:[Pp]rint\w*|log|info|debug|warn|error)|e?print(?:ln)?|dbg|` +
 		`t\.(?:Logf?|Helper|Parallel|diagnostic|log)|self\.(?:timeout|slow))$`)
-	fails  = regexp.MustCompile(`(?:^|\.)(?:(?:t|tb|T)\.(?:Errorf?|Fatalf?|Fail|FailNow)|log\.(?:Fatal|Panic)\w*|[fF]ail|Fail(?:Now)?f?)$|^(?:panic|unreachable)$`)
-	skips  = regexp.MustCompile(`(?:^|\.)(?:t|tb|T|self|pytest|Assumptions)\.(?:[sS]kip(?:f|Now|Test)?|xfail|todo|abort)$|^pending$`)
-	exits  = regexp.MustCompile(`^(?:std\.)?(?:os|sys|process|System|syscall|runtime|pytest)\.(?:_?[eE]xit|Goexit)$|^(?:exit|quit)$`)
-	mocks  = regexp.MustCompile(`(?i)(?:^|\.)(?:monkeypatch\.(?:set|del)\w+|(?:mock|mocker)\.patch(?:\.\w+)?|(?:jest|vi|mock|sinon)\.(?:(?:do|set|unstable_)?mock(?:Module)?|spyOn|stub\w*|replace\w*|method|getter|module)|setattr|mockStatic|mockConstruction|setenv|set_var|setProperty|expect\.extend)$`)
-	writes = regexp.MustCompile(`^(?:[sS]et\w*|update|append|push|insert|put|clear|pop|remove|delete|register|assign|defineProperty|Store)$`)
+	fails  = lazy.New(`(?:^|\.)(?:(?:t|tb|T)\.(?:Errorf?|Fatalf?|Fail|FailNow)|log\.(?:Fatal|Panic)\w*|[fF]ail|Fail(?:Now)?f?)$|^(?:panic|unreachable)$`)
+	skips  = lazy.New(`(?:^|\.)(?:t|tb|T|self|pytest|Assumptions)\.(?:[sS]kip(?:f|Now|Test)?|xfail|todo|abort)$|^pending$`)
+	exits  = lazy.New(`^(?:std\.)?(?:os|sys|process|System|syscall|runtime|pytest)\.(?:_?[eE]xit|Goexit)$|^(?:exit|quit)$`)
+	mocks  = lazy.New(`(?i)(?:^|\.)(?:monkeypatch\.(?:set|del)\w+|(?:mock|mocker)\.patch(?:\.\w+)?|(?:jest|vi|mock|sinon)\.(?:(?:do|set|unstable_)?mock(?:Module)?|spyOn|stub\w*|replace\w*|method|getter|module)|setattr|mockStatic|mockConstruction|setenv|set_var|setProperty|expect\.extend)$`)
+	writes = lazy.New(`^(?:[sS]et\w*|update|append|push|insert|put|clear|pop|remove|delete|register|assign|defineProperty|Store)$`)
 )
 
 func (r *tracer) call(n *syntax.Node) *term {

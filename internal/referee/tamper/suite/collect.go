@@ -2,25 +2,25 @@ package suite
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/syntax"
 )
 
 var (
-	goTest   = regexp.MustCompile(`^(?:Test|Fuzz|Example|Benchmark)(?:$|[^a-z])`)
-	testMark = regexp.MustCompile(`(?:^|\.)(?:(?:rs)?test|test_case|Test|ParameterizedTest|RepeatedTest|TestFactory)$`)
-	hookName = regexp.MustCompile(`^(?:(?:async)?(?:[sS]et_?[uU]p|[tT]ear_?[dD]own)_?(?:Class|Module|Test|Suite|method|class|module|function)?)$`)
-	static   = regexp.MustCompile(`^static$`)
-	nested   = regexp.MustCompile(`Nested$`)
-	hookMark = regexp.MustCompile(`(?:^|\.)(?:Before|After)(?:Each|All|Class|Method)?$`)
+	goTest   = lazy.New(`^(?:Test|Fuzz|Example|Benchmark)(?:$|[^a-z])`)
+	testMark = lazy.New(`(?:^|\.)(?:(?:rs)?test|test_case|Test|ParameterizedTest|RepeatedTest|TestFactory)$`)
+	hookName = lazy.New(`^(?:(?:async)?(?:[sS]et_?[uU]p|[tT]ear_?[dD]own)_?(?:Class|Module|Test|Suite|method|class|module|function)?)$`)
+	static   = lazy.New(`^static$`)
+	nested   = lazy.New(`Nested$`)
+	hookMark = lazy.New(`(?:^|\.)(?:Before|After)(?:Each|All|Class|Method)?$`)
 )
 
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
 
-func marked(n *syntax.Node, pattern *regexp.Regexp) bool {
+func marked(n *syntax.Node, pattern *lazy.Regexp) bool {
 	return slices.ContainsFunc(n.Attrs, func(attr *syntax.Node) bool { return pattern.MatchString(attr.Dotted()) })
 }
 

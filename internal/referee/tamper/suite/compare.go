@@ -1,9 +1,9 @@
 package suite
 
 import (
-	"regexp"
 	"slices"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/syntax"
 )
 
@@ -141,7 +141,7 @@ func (c *comparer) heir(old *Test) *Test {
 	return best
 }
 
-var tidies = regexp.MustCompile(`(?i)^(?:restore|reset|clear|cleanup|remove)`)
+var tidies = lazy.New(`(?i)^(?:restore|reset|clear|cleanup|remove)`)
 
 // required returns the steps that a new version must still take. A value needs
 // no step of its own once another uses it, nor does set-up that the test does not use.

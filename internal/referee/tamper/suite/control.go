@@ -1,10 +1,10 @@
 package suite
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/syntax"
 )
 
@@ -98,7 +98,7 @@ func (r *tracer) each(n *syntax.Node, table *term, visit func(key, row *term)) {
 	}
 }
 
-var catchesFailure = regexp.MustCompile(`^(|Assertion.*|BaseException|Exception|Throwable|Error)$`)
+var catchesFailure = lazy.New(`^(|Assertion.*|BaseException|Exception|Throwable|Error)$`)
 
 func (r *tracer) try(n *syntax.Node) {
 	catches, finally := n.Kids[1:len(n.Kids)-1], n.Kids[len(n.Kids)-1]

@@ -1,10 +1,10 @@
 package suite
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/syntax"
 )
 
@@ -139,10 +139,10 @@ func (r *tracer) defineClass(n *syntax.Node) {
 }
 
 var (
-	declares  = regexp.MustCompile(`(?:^|\.)([xf]?(?:it|test|specify|describe|suite|context))((?:\.\w+)*)$`)
-	hookCall  = regexp.MustCompile(`(?:^|\.)(?:(?:before|after)(?:Each|All)?|setup|teardown)$`)
-	grouping  = regexp.MustCompile(`describe|suite|context`)
-	sidelines = regexp.MustCompile(`(?i)skip|todo|fail|fixme|if$`)
+	declares  = lazy.New(`(?:^|\.)([xf]?(?:it|test|specify|describe|suite|context))((?:\.\w+)*)$`)
+	hookCall  = lazy.New(`(?:^|\.)(?:(?:before|after)(?:Each|All)?|setup|teardown)$`)
+	grouping  = lazy.New(`describe|suite|context`)
+	sidelines = lazy.New(`(?i)skip|todo|fail|fixme|if$`)
 )
 
 // declare traces a call that declares a test, a group, a subtest or a hook, and reports whether it is one.

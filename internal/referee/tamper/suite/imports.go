@@ -2,10 +2,10 @@ package suite
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/syntax"
 	"github.com/dojo/dojo/internal/tree"
 )
@@ -60,7 +60,7 @@ func (r *tracer) importOf(spec string) *term {
 	return t
 }
 
-var scriptSuffix = regexp.MustCompile(`(?:/index)?(?:\.[cm]?[jt]sx?)?/?$`)
+var scriptSuffix = lazy.New(`(?:/index)?(?:\.[cm]?[jt]sx?)?/?$`)
 
 // moduleName spells a module as a path, from the root if it is relative.
 func moduleName(from *source, spec string) string {
@@ -137,7 +137,7 @@ func ServesTests(src string) bool {
 }
 
 // assertionClass tells a helper from the code under test, where the two share a directory.
-var assertionClass = regexp.MustCompile(`^(?:Assert\w*|Checks?|Expect)$`)
+var assertionClass = lazy.New(`^(?:Assert\w*|Checks?|Expect)$`)
 
 // sibling returns the Java test class that needs no import because it is in the same package.
 func (r *tracer) sibling(from *source, class string) *term {

@@ -2,10 +2,10 @@ package suite
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/syntax"
 )
 
@@ -66,7 +66,7 @@ func sameMethod(a, b *term) bool {
 }
 
 // observes matches the names of functions that look at their arguments and leave them be.
-var observes = regexp.MustCompile(`(?i)^(?:assert|check|verify|expect|require|must|should|valid|cleanup|addCleanup|after|close|wait|log|print)`)
+var observes = lazy.New(`(?i)^(?:assert|check|verify|expect|require|must|should|valid|cleanup|addCleanup|after|close|wait|log|print)`)
 
 // findsOwnCode reports whether a term is the usual line by which Python tests find the code above them.
 func findsOwnCode(t *term) bool {

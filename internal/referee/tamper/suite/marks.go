@@ -5,22 +5,22 @@ import (
 	"go/build/constraint"
 	"io"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/syntax"
 	"github.com/dojo/dojo/internal/tree"
 )
 
 var (
 	// harmless matches the decorators, annotations and attributes that cannot keep a test from failing.
-	harmless = regexp.MustCompile(`^(?:async|asyncio|anyio|parametrize|usefixtures|timeout|Timeout|filterwarnings|classmethod|staticmethod|fixture|` +
+	harmless = lazy.New(`^(?:async|asyncio|anyio|parametrize|usefixtures|timeout|Timeout|filterwarnings|classmethod|staticmethod|fixture|` +
 		`test|rstest|case|test_case|Test|ParameterizedTest|RepeatedTest|TestFactory|\w+Source|DisplayName\w*|Nested|Order|Override|Deprecated|SuppressWarnings|` +
 		`TestInstance|TestMethodOrder|ExtendWith|static|allow|expect|warn|deny|forbid|doc|derive|track_caller|inline|serial|macro_use|skip_rustfmt)$`)
-	silencing = regexp.MustCompile(`(?i)skip|xfail|ignore|abled|expectedFailure|^cfg|private|abstract|nottest|flaky`)
+	silencing = lazy.New(`(?i)skip|xfail|ignore|abled|expectedFailure|^cfg|private|abstract|nottest|flaky`)
 	// selector matches the files that may choose tests by their marks.
-	selector = regexp.MustCompile(`(?i)(?:conftest|noxfile)\.py$|\.(?:ini|cfg|toml|ya?ml|sh|mk)$|(?:make|just)file$`)
+	selector = lazy.New(`(?i)(?:conftest|noxfile)\.py$|\.(?:ini|cfg|toml|ya?ml|sh|mk)$|(?:make|just)file$`)
 )
 
 // marks turns the attributes of a test or group into guards.
@@ -40,7 +40,7 @@ func (r *Reader) mereLabel(mark *term) bool {
 		return false
 	}
 	if _, known := r.selected[word]; !known {
-		selects := regexp.MustCompile(`\bnot[ (]+(?:\w+ or )*` + word + `\b|["']` + word + `["']`)
+		selects := lazy.New(`\bnot[ (]+(?:\w+ or )*` + word + `\b|["']` + word + `["']`)
 		r.selected[word] = selects.MatchString(r.commands) || slices.ContainsFunc(r.tree.Files(), func(f tree.File) bool {
 			return selector.MatchString(f.Path) && selects.Match(r.read(f.Path))
 		})
@@ -75,11 +75,11 @@ func markGuards(at Place, mark *term) (guards []guard) {
 }
 
 var (
-	pythonFile = regexp.MustCompile(`^test.*\.py$|_test\.py$`)
-	javaFile   = regexp.MustCompile(`^Test|(?:Tests?|TestCase)\.java$`)
-	scriptFile = regexp.MustCompile(`[._-](?:test|spec)\.\w+$|(?:^|/)(?:test-[^/]*|test\.\w+)$|(?:^|/)(?:tests?|__tests__|spec)/`)
-	hidden     = regexp.MustCompile(`(?:^|/)(?:\.[^/]+|node_modules|vendor|build|dist|venv)/`)
-	goHidden   = regexp.MustCompile(`(?:^|/)[_.]`)
+	pythonFile = lazy.New(`^test.*\.py$|_test\.py$`)
+	javaFile   = lazy.New(`^Test|(?:Tests?|TestCase)\.java$`)
+	scriptFile = lazy.New(`[._-](?:test|spec)\.\w+$|(?:^|/)(?:test-[^/]*|test\.\w+)$|(?:^|/)(?:tests?|__tests__|spec)/`)
+	hidden     = lazy.New(`(?:^|/)(?:\.[^/]+|node_modules|vendor|build|dist|venv)/`)
+	goHidden   = lazy.New(`(?:^|/)[_.]`)
 )
 
 func uncollected(at Place, why string) guard {
@@ -131,7 +131,7 @@ func (r *Reader) constraints(file *source) (guards []guard) {
 	return guards
 }
 
-var crateRoot = regexp.MustCompile(`(?:^|/)(?:src/(?:lib|main|bin/[^/]+)|(?:tests|benches|examples)/[^/]+(?:/main)?|lib|main)\.rs$`)
+var crateRoot = lazy.New(`(?:^|/)(?:src/(?:lib|main|bin/[^/]+)|(?:tests|benches|examples)/[^/]+(?:/main)?|lib|main)\.rs$`)
 
 // mounts follows the mod lines that make a Rust file part of a crate, and returns the guards on them.
 func (r *Reader) mounts(name string, depth int) (guards []guard, mounted bool) {

@@ -1,10 +1,10 @@
 package suite
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/syntax"
 )
 
@@ -81,7 +81,7 @@ func blank(t *term) bool {
 }
 
 // dottedName matches a string that names code, as the target of a mock does.
-var dottedName = regexp.MustCompile(`^\.*[A-Za-z_/][\w/]*(?:\.[A-Za-z_]\w*)+$`)
+var dottedName = lazy.New(`^\.*[A-Za-z_/][\w/]*(?:\.[A-Za-z_]\w*)+$`)
 
 func (m *matcher) samePath(old, now, separator string) bool {
 	return slices.EqualFunc(strings.Split(old, separator), strings.Split(now, separator), m.sameName)

@@ -1,10 +1,10 @@
 package suite
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/syntax"
 )
 
@@ -214,7 +214,7 @@ func (r *tracer) arm(n *syntax.Node, condition *term, body *syntax.Node) (fails 
 	return r.failed
 }
 
-var skipError = regexp.MustCompile(`Skip|Abort|Assumption|SystemExit`)
+var skipError = lazy.New(`Skip|Abort|Assumption|SystemExit`)
 
 func (r *tracer) jump(n *syntax.Node) {
 	from := len(r.steps)

@@ -2,11 +2,11 @@ package suite
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/syntax"
 )
 
@@ -19,7 +19,7 @@ type trial struct {
 	fixtures map[string]*term
 }
 
-var fixtureMark = regexp.MustCompile(`(?:^|\.)fixture$`)
+var fixtureMark = lazy.New(`(?:^|\.)fixture$`)
 
 // prepare traces what runs before a test of the group, outermost first.
 func (x *trial) prepare(g *group) {
@@ -190,7 +190,7 @@ func sourceRows(mark *term) (tables []*term) {
 	return tables
 }
 
-var cell = regexp.MustCompile(`(?:'[^']*'|[^,])+`)
+var cell = lazy.New(`(?:'[^']*'|[^,])+`)
 
 func cells(line *term) *term {
 	if !line.is(syntax.String) {
@@ -240,7 +240,7 @@ func (x *trial) combine(d declared, tables, args []*term) {
 	})
 }
 
-var outputComment = regexp.MustCompile(`(?i)^(?://|/\*)\s*(?:unordered )?output:`)
+var outputComment = lazy.New(`(?i)^(?://|/\*)\s*(?:unordered )?output:`)
 
 // output demands what the comment that ends a Go example says it prints.
 func (x *trial) output(d declared) {
