@@ -37,6 +37,7 @@ func Rule() check.Rule {
 		Type:         "UNDOCUMENTED",
 		Doc:          doc,
 		Depth:        check.DepthDocs,
+		Thresholds:   map[string]int{"readme_files": 5},
 		Subject:      "Add the missing documentation for {path}",
 		Instructions: instructions,
 		Scope:        func(string) []string { return []string{"**/*.md", "**/README.rst", chain.Manifest} },
@@ -47,16 +48,20 @@ func Rule() check.Rule {
 
 func run(ctx context.Context, pass *check.Pass) error {
 	t := pass.Tree
-	// A check of README.md alone, which a task makes before it starts, has no files.
-	files := pass.Files
-	var err error
-	if len(files) == 0 {
-		if files, err = t.Authored(ctx); err != nil {
-			return err
-		}
+	files, err := t.Authored(ctx)
+	if err != nil {
+		return err
 	}
-	if slices.ContainsFunc(files, func(f tree.File) bool { return chain.IsSource(f.Path) }) && readme(t, ".", ".github", "docs") == "" {
-		pass.Report(check.Finding{Path: "README.md", Line: 1, Key: keyReadme, Message: "the repository has code and no README"})
+	if readme(t, ".", ".github", "docs") == "" {
+		missing := check.Finding{Path: "README.md", Line: 1, Key: keyReadme, Message: "the repository has code and no README"}
+		sources := len(slices.DeleteFunc(slices.Clone(files), func(f tree.File) bool { return !chain.IsSource(f.Path) }))
+		// A few files explain themselves, and are not worth an agent's time unasked.
+		if sources < pass.Thresholds["readme_files"] {
+			missing.Tier = check.Advice
+		}
+		if sources > 0 {
+			pass.Report(missing)
+		}
 	}
 	err = pass.Each(ctx, isPackage, func(ctx context.Context, name string) error {
 		ok, err := tree.Derive(ctx, t, name, "published "+path.Base(name), func(src []byte) (bool, error) { return published(name, src), nil })

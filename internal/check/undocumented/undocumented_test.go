@@ -37,7 +37,8 @@ func mapped() files {
 
 func TestReportsMissingReadmes(t *testing.T) {
 	chaintest.Expect(t, start(files{"notes.md": "No code.\n"})(t))
-	chaintest.Expect(t, start(files{"main.py": "", "src/README.md": prose})(t), "README.md:1 defect")
+	chaintest.Expect(t, start(files{"main.py": "", "src/README.md": prose})(t), "README.md:1 advice")
+	chaintest.Expect(t, start(files{"a.py": "", "b.py": "", "c.py": "", "d.py": "", "e.py": ""})(t), "README.md:1 defect")
 	const crate = "[package]\ndescription = \"Seeds\"\nlicense = \"MIT\"\n"
 	chaintest.Expect(t, start(files{
 		"main.py": "", ".github/Readme.rst": prose, "modules.yaml": "modules:\n  - another tool's\n",

@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/dojo/dojo/internal/capability"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/referee"
 )
@@ -38,7 +39,9 @@ func judge(ctx context.Context, c *referee.Case) (referee.Verdict, error) {
 		return referee.Verdict{}, err
 	}
 	for _, f := range introduced {
-		if f.Tier == check.Defect {
+		// A change that adds code is not to blame for a README that nobody has written.
+		neverThere := capability.Owner(f) == "" && !c.Base.Has(f.Path) && !c.Head.Has(f.Path) && !c.Head.IsDir(f.Path)
+		if f.Tier == check.Defect && !neverThere {
 			objections = append(objections, "new defect: "+f.String())
 		}
 	}
