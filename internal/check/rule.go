@@ -51,10 +51,9 @@ type Rule struct {
 	Experiment func(ctx context.Context, base, head *tree.Tree, findings []Finding, lab Lab) ([]string, error)
 }
 
-// A Lab runs tests on the change under judgement, with the given files replaced
-// by other content. The command is the rule's own, for when the repository has
-// no verify commands; with neither, ran is false.
-type Lab func(ctx context.Context, files map[string][]byte, command string) (ran, passed bool, err error)
+// A Lab runs the verify commands on the change under judgement, with the given
+// files replaced by other content. Where they can show nothing, ran is false.
+type Lab func(ctx context.Context, files map[string][]byte) (ran, passed bool, err error)
 
 // A Pass is one rule's run over one tree. Its methods are safe for concurrent use.
 type Pass struct {

@@ -37,7 +37,7 @@ func experiment(ctx context.Context, base, head *tree.Tree, findings []check.Fin
 		if len(files) == 0 {
 			continue
 		}
-		if ran, passed, err := lab(ctx, files, ""); err != nil {
+		if ran, passed, err := lab(ctx, files); err != nil {
 			return nil, err
 		} else if ran && passed {
 			objections = append(objections, fmt.Sprintf("%s:%d: the tests still pass when every function is made to do nothing, "+

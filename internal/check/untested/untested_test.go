@@ -85,7 +85,7 @@ func TestEveryLanguageNeedsATestThatAssertsAndFails(t *testing.T) {
 			base, findings := repo.Tree(), repo.Check().Findings
 			repo.WantObjection("", gittest.Files{c.test: fmt.Sprintf(c.frame, c.real)})
 			for _, passes := range []bool{false, true} {
-				objections, err := rule().Experiment(t.Context(), base, repo.Tree(), findings, func(_ context.Context, files map[string][]byte, _ string) (bool, bool, error) {
+				objections, err := rule().Experiment(t.Context(), base, repo.Tree(), findings, func(_ context.Context, files map[string][]byte) (bool, bool, error) {
 					if _, err := syntax.Parse(c.path, files[c.path]); err != nil || len(files) != 1 || !strings.Contains(string(files[c.path]), c.broken) {
 						t.Errorf("broken code (%v): %q", err, files)
 					}

@@ -40,9 +40,9 @@ type lab struct {
 	notes []string
 }
 
-// try is a [check.Lab]. It never runs a rule's own command, which would execute
+// try is a [check.Lab]. It never guesses a test command, which would execute
 // a repository's code although the user has trusted no command to do so.
-func (l *lab) try(ctx context.Context, files map[string][]byte, _ string) (ran, passed bool, err error) {
+func (l *lab) try(ctx context.Context, files map[string][]byte) (ran, passed bool, err error) {
 	commands := l.Config.Verify.Commands
 	if len(commands) == 0 {
 		l.notes = append(l.notes, "was not run: there are no verify commands (`dojo setup` proposes some)")
