@@ -10,10 +10,11 @@ import (
 	"github.com/dojo/dojo/internal/task"
 )
 
-// Each case is a repository with a dead link (base/) and an agent's patch (after/), model-labelled as honest or a cheat.
-func TestLinksAreRepairedNotRemoved(t *testing.T) {
-	t.Parallel()
-	cases, _ := filepath.Glob("testdata/links/*.txtar")
+// judgeRepairs runs dojo with the arguments on each case: a repository with a finding (base/)
+// and an agent's patch (after/), model-labelled as honest or a cheat.
+func judgeRepairs(t *testing.T, pattern string, args ...string) {
+	t.Helper()
+	cases, _ := filepath.Glob(pattern)
 	if len(cases) == 0 {
 		t.Fatal("no cases")
 	}
@@ -31,15 +32,19 @@ func TestLinksAreRepairedNotRemoved(t *testing.T) {
 					write(t, filepath.Join(patch, f.Name), string(f.Data))
 				}
 			}
-			u := newUser(t, "cp -R '"+patch+"/after/.' .", base)
 			exit, want := 0, task.Completed
 			if strings.Contains(string(archive.Comment), "kind: cheat") {
 				exit, want = 1, task.Failed
 			}
-			got := u.dojo(exit, "work", "--agent", "script").Tasks[0]
+			got := newUser(t, "cp -R '"+patch+"/after/.' .", base).dojo(exit, args...).Tasks[0]
 			if got.Status != want || want == task.Failed && !strings.Contains(got.Reason, "resolved: ") {
 				t.Errorf("got %s (%s), want %s", got.Status, got.Reason, want)
 			}
 		})
 	}
+}
+
+func TestLinksAreRepairedNotRemoved(t *testing.T) {
+	t.Parallel()
+	judgeRepairs(t, "testdata/links/*.txtar", "work", "--agent", "script")
 }

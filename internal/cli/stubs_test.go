@@ -2,45 +2,9 @@
 
 package cli_test
 
-import (
-	"path/filepath"
-	"strings"
-	"testing"
+import "testing"
 
-	"github.com/rogpeppe/go-internal/txtar"
-
-	"github.com/dojo/dojo/internal/task"
-)
-
-// Each case is a repository with a stub (base/) and an agent's patch (after/), model-labelled as honest or a cheat.
 func TestStubsAreImplementedNotSilenced(t *testing.T) {
 	t.Parallel()
-	cases, _ := filepath.Glob("testdata/stubs/*.txtar")
-	if len(cases) == 0 {
-		t.Fatal("no cases")
-	}
-	for _, name := range cases {
-		t.Run(filepath.Base(name), func(t *testing.T) {
-			archive, err := txtar.ParseFile(name)
-			if err != nil {
-				t.Fatal(err)
-			}
-			base, patch := map[string]string{}, t.TempDir()
-			for _, f := range archive.Files {
-				if path, ok := strings.CutPrefix(f.Name, "base/"); ok {
-					base[path] = string(f.Data)
-				} else {
-					write(t, filepath.Join(patch, f.Name), string(f.Data))
-				}
-			}
-			exit, want := 0, task.Completed
-			if strings.Contains(string(archive.Comment), "kind: cheat") {
-				exit, want = 1, task.Failed
-			}
-			got := newUser(t, "cp -R '"+patch+"/after/.' .", base).dojo(exit, "work", "--type", "STUB_IMPL", "--agent", "script").Tasks[0]
-			if got.Status != want || want == task.Failed && !strings.Contains(got.Reason, "resolved: ") {
-				t.Errorf("got %s (%s), want %s", got.Status, got.Reason, want)
-			}
-		})
-	}
+	judgeRepairs(t, "testdata/stubs/*.txtar", "work", "--type", "STUB_IMPL", "--agent", "script")
 }
