@@ -30,6 +30,53 @@ linters:
     # Each rule denies all of internal/ and then allows those layers.
     depguard:
       rules:
+        protocols:
+          list-mode: lax
+          files: ["**/internal/mcp/*.go", "**/internal/web/*.go", "!$test", "!**/*test/*.go"]
+          deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
+          allow:
+            - github.com/dojo/dojo/internal/app
+            - github.com/dojo/dojo/internal/tool
+            - github.com/dojo/dojo/internal/status
+            - github.com/dojo/dojo/internal/chat
+            - github.com/dojo/dojo/internal/supervisor
+            - github.com/dojo/dojo/internal/commission
+            - github.com/dojo/dojo/internal/trigger
+            - github.com/dojo/dojo/internal/fleet
+            - github.com/dojo/dojo/internal/work
+            - github.com/dojo/dojo/internal/think
+            - github.com/dojo/dojo/internal/workflow
+            - github.com/dojo/dojo/internal/setup
+            - github.com/dojo/dojo/internal/hooks
+            - github.com/dojo/dojo/internal/demo
+            - github.com/dojo/dojo/internal/attempt
+            - github.com/dojo/dojo/internal/land
+            - github.com/dojo/dojo/internal/task
+            - github.com/dojo/dojo/internal/referee
+            - github.com/dojo/dojo/internal/capability
+            - github.com/dojo/dojo/internal/link
+            - github.com/dojo/dojo/internal/outline
+            - github.com/dojo/dojo/internal/chain
+            - github.com/dojo/dojo/internal/check
+            - github.com/dojo/dojo/internal/agent
+            - github.com/dojo/dojo/internal/skill
+            - github.com/dojo/dojo/internal/site
+            - github.com/dojo/dojo/internal/project
+            - github.com/dojo/dojo/internal/packet
+            - github.com/dojo/dojo/internal/taskfile
+            - github.com/dojo/dojo/internal/tree
+            - github.com/dojo/dojo/internal/workspace
+            - github.com/dojo/dojo/internal/trust
+            - github.com/dojo/dojo/internal/git
+            - github.com/dojo/dojo/internal/llm
+            - github.com/dojo/dojo/internal/db
+            - github.com/dojo/dojo/internal/markdown
+            - github.com/dojo/dojo/internal/syntax
+            - github.com/dojo/dojo/internal/proc
+            - github.com/dojo/dojo/internal/trace
+            - github.com/dojo/dojo/internal/config
+            - github.com/dojo/dojo/internal/fault
+            - github.com/dojo/dojo/internal/lazy
         wiring:
           list-mode: lax
           files: ["**/internal/app/*.go", "!$test", "!**/*test/*.go"]
@@ -41,6 +88,7 @@ linters:
             - github.com/dojo/dojo/internal/supervisor
             - github.com/dojo/dojo/internal/commission
             - github.com/dojo/dojo/internal/trigger
+            - github.com/dojo/dojo/internal/fleet
             - github.com/dojo/dojo/internal/work
             - github.com/dojo/dojo/internal/think
             - github.com/dojo/dojo/internal/workflow
@@ -83,6 +131,7 @@ linters:
             - github.com/dojo/dojo/internal/supervisor
             - github.com/dojo/dojo/internal/commission
             - github.com/dojo/dojo/internal/trigger
+            - github.com/dojo/dojo/internal/fleet
             - github.com/dojo/dojo/internal/work
             - github.com/dojo/dojo/internal/think
             - github.com/dojo/dojo/internal/workflow
@@ -119,7 +168,7 @@ linters:
             - github.com/dojo/dojo/internal/lazy
         joins:
           list-mode: lax
-          files: ["**/internal/supervisor/*.go", "**/internal/commission/*.go", "**/internal/trigger/*.go", "!$test", "!**/*test/*.go"]
+          files: ["**/internal/supervisor/*.go", "**/internal/commission/*.go", "**/internal/trigger/*.go", "**/internal/fleet/*.go", "!$test", "!**/*test/*.go"]
           deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
           allow:
             - github.com/dojo/dojo/internal/work
