@@ -27,6 +27,9 @@ type Service struct {
 	Referee *referee.Referee
 	// Warn is told what could not be put right.
 	Warn func(string)
+
+	// seen, unless nil, holds the only commits that may be decided on.
+	seen []string
 }
 
 // Options say what to accept.
@@ -70,10 +73,25 @@ func (s *Service) Reject(ctx context.Context, why string, ids []string) (tasks [
 		if ids, err = s.Store.Expand(ctx, ids, task.Completed); err != nil {
 			return err
 		}
+		if err := s.checkSeen(ctx, ids...); err != nil {
+			return err
+		}
 		tasks, err = s.Store.Reject(ctx, strings.TrimSpace(why), ids...)
 		return err
 	})
 	return tasks, err
+}
+
+// Revise sends a task back to its agent with a note, and deletes its branch. Its commit is kept as the draft.
+func (s *Service) Revise(ctx context.Context, id, note string) (t task.Task, err error) {
+	err = s.deciding(ctx, func() error {
+		if err := s.checkSeen(ctx, id); err != nil {
+			return err
+		}
+		t, err = s.Store.Revise(ctx, id, note)
+		return err
+	})
+	return t, err
 }
 
 // Cancel calls tasks off and deletes their branches.
@@ -127,6 +145,9 @@ func (s *Service) choose(ctx context.Context, opts Options, result *Result) (bat
 		}
 		named = append(named, t.ID)
 	}
+	if err := s.checkSeen(ctx, named...); err != nil {
+		return nil, nil, err
+	}
 	for _, t := range task.InOrder(waiting, func(t task.Task) bool { return opts.All && t.Status == task.Completed || slices.Contains(named, t.ID) }) {
 		obstacle, err := s.unmetDependency(ctx, t, batch)
 		switch {
@@ -134,6 +155,8 @@ func (s *Service) choose(ctx context.Context, opts Options, result *Result) (bat
 			return nil, nil, err
 		case t.Status == task.Accepted:
 			batch = append(batch, t)
+		case s.unseen(t):
+			return nil, nil, fault.Refused("stale", "nothing landed, because task %s would land too, and its commit %s is not among those that you saw. Review it first", t.ID, git.Short(t.Commit))
 		case obstacle != "" && !opts.All:
 			return nil, nil, fault.Refused("dependency", "task %s cannot land: %s", t.ID, obstacle)
 		case obstacle != "":
