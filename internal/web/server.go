@@ -1,0 +1,157 @@
+// Package web is the dashboard and the HTTP API. It parses, calls the services
+// that the command line calls, and renders. No rule of the product lives here.
+package web
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/dojo/dojo/internal/app"
+	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/proc"
+	"github.com/dojo/dojo/internal/trigger"
+)
+
+// DefaultAddr is where the server listens unless it is told otherwise.
+const DefaultAddr = "127.0.0.1:3656"
+
+const (
+	tokenVariable = "DOJO_TOKEN"
+	// guessable is the length below which a token draws a warning.
+	guessable = 16
+)
+
+// Options say how to serve.
+type Options struct {
+	// Addr is HOST:PORT. If it is empty, a free port stands in for a [DefaultAddr] that is taken.
+	Addr string
+	// Hosts are further names that requests may be addressed to.
+	Hosts []string
+	// Agent names the agent CLI that stands in for a model.
+	Agent string
+}
+
+// A Server serves one directory's dashboard.
+type Server struct {
+	dir   string
+	env   []string
+	now   func() time.Time
+	warn  func(string)
+	agent string
+
+	listener net.Listener
+	guard    guard
+	// background runs a job that outlasts its request. The job's context ends with the server.
+	background func(job func(context.Context))
+}
+
+// Listen opens the port of a server that acts as a does. The caller must go on to [Server.Serve].
+func Listen(ctx context.Context, a *app.App, opts Options) (*Server, error) {
+	s := &Server{dir: a.Dir, now: a.Now, warn: trigger.Sparingly(a.Warn, a.Now), agent: opts.Agent}
+	// Accepting runs the repository's tests, and so an agent's code, which must not be able to accept more.
+	s.env = slices.DeleteFunc(slices.Clone(a.Env), func(entry string) bool { return strings.HasPrefix(entry, tokenVariable+"=") })
+	// What is wrong at the start is an error, while there is someone to read it.
+	if _, err := a.Chooser(ctx, opts.Agent, nil); err != nil {
+		return nil, err
+	}
+	if repo, err := a.Repository(ctx); err == nil {
+		s.dir = repo.Git.Root // the folder that it started in may go
+	}
+	token := cmp.Or(strings.TrimSpace(proc.Getenv(a.Env, tokenVariable)), rand.Text())
+	if len(token) < guessable {
+		s.warn(fmt.Sprintf("%s is short enough to guess: use %d random characters or more", tokenVariable, guessable))
+	}
+	var err error
+	if s.listener, err = listen(ctx, opts.Addr); err != nil {
+		return nil, err
+	}
+	named, _, _ := net.SplitHostPort(opts.Addr)
+	s.guard = guard{token: token, port: s.addr().Port, hosts: append([]string{"localhost", named}, opts.Hosts...), exposed: !s.addr().IP.IsLoopback()}
+	if s.guard.exposed {
+		machine, _ := os.Hostname()
+		s.guard.hosts = append(s.guard.hosts, machine)
+		s.warn("other machines can reach this address, and the token travels unencrypted: prefer an SSH tunnel, or a proxy with TLS")
+	}
+	return s, nil
+}
+
+func listen(ctx context.Context, addr string) (net.Listener, error) {
+	host, port, err := net.SplitHostPort(cmp.Or(addr, DefaultAddr))
+	if _, portErr := strconv.ParseUint(port, 10, 16); err != nil || portErr != nil {
+		return nil, fault.Input("usage", "cannot listen on %q: give HOST:PORT, such as %s", addr, DefaultAddr)
+	}
+	// Other machines are let in only by an address that says so, such as 0.0.0.0.
+	host = cmp.Or(host, "127.0.0.1")
+	var config net.ListenConfig
+	listener, err := config.Listen(ctx, "tcp", net.JoinHostPort(host, port))
+	if addr == "" && errors.Is(err, syscall.EADDRINUSE) {
+		listener, err = config.Listen(ctx, "tcp", net.JoinHostPort(host, "0"))
+	}
+	if err != nil {
+		return nil, fault.Outside("listen", "%w: choose another address with --addr", err)
+	}
+	return listener, nil
+}
+
+func (s *Server) addr() *net.TCPAddr { return s.listener.Addr().(*net.TCPAddr) }
+
+// Token returns the secret that requests need.
+func (s *Server) Token() string { return s.guard.token }
+
+// URL returns the address that signs a browser in.
+func (s *Server) URL() string {
+	addr := *s.addr()
+	if addr.IP.IsUnspecified() {
+		addr.IP = net.IPv4(127, 0, 0, 1)
+	}
+	return fmt.Sprintf("http://%s/?token=%s", &addr, url.QueryEscape(s.Token()))
+}
+
+// Serve answers requests until ctx ends, and returns once all that it started has stopped.
+func (s *Server) Serve(ctx context.Context) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	var jobs sync.WaitGroup
+	s.background = func(job func(context.Context)) { jobs.Go(func() { job(ctx) }) }
+	server := &http.Server{
+		Handler:     s.protect(s.routes()),
+		BaseContext: func(net.Listener) context.Context { return ctx },
+		// A route that takes longer moves its own deadline for writing.
+		ReadHeaderTimeout: 5 * time.Second, ReadTimeout: quick, WriteTimeout: quick, IdleTimeout: 2 * time.Minute,
+		MaxHeaderBytes: 64 << 10,
+	}
+	jobs.Go(func() { stop(server.Serve(s.listener)) })
+	<-ctx.Done()
+
+	// Shutdown would wait five seconds for a connection that a browser has opened ahead of need.
+	patience, giveUp := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer giveUp()
+	if server.Shutdown(patience) != nil {
+		_ = server.Close() // its only error is that of closing the listener twice
+	}
+	jobs.Wait()
+	return context.Cause(ctx)
+}
+
+// open returns an app for one job. Being new, it has the settings, the trust and the database of the moment.
+func (s *Server) open(warn func(string)) *app.App {
+	return &app.App{Dir: s.dir, Env: s.env, Now: s.now, Warn: warn}
+}
+
+func (s *Server) close(ctx context.Context, a *app.App) {
+	if err := a.Close(ctx); err != nil {
+		s.warn(err.Error())
+	}
+}
