@@ -21,6 +21,8 @@ type Request struct {
 	Previous *Result
 	Followup string
 
+	// Tools, if set, are dojo's own, for a CLI that can be given an MCP server.
+	Tools *Tools
 	// Web lets the agent fetch from the web.
 	Web bool
 	// Confine limits the agent's writes to Dir, Scratch, Writable and the CLI's own state.
@@ -37,6 +39,19 @@ type Request struct {
 	// OnTurn, if set, gets each turn as it arrives, from one goroutine at a time.
 	OnTurn func(Turn)
 }
+
+// Tools say how an agent reaches the tools that dojo serves it. The server is
+// dojo's own process, since a confined agent's children cannot write to git.
+type Tools struct {
+	// Program is the dojo binary, which relays between its standard streams and Socket.
+	Program, Socket string
+}
+
+// SocketVariable names the socket in an agent's environment, for a CLI that starts `dojo mcp` itself.
+const SocketVariable = "DOJO_MCP_SOCKET"
+
+// Args returns the arguments that make Program an MCP server.
+func (t Tools) Args() []string { return []string{"mcp", "--socket", t.Socket} }
 
 // A TurnKind is the sort of thing that happened in a conversation.
 type TurnKind string

@@ -8,6 +8,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/config"
 	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/proc"
@@ -23,6 +24,8 @@ type App struct {
 	Now func() time.Time
 	// Warn is told what the user should know that is no reason to stop.
 	Warn func(string)
+	// Tools, if set, serves dojo's tools to each agent that works on a task.
+	Tools func(ctx context.Context, taskID string) (tools agent.Tools, stop func(), err error)
 
 	repository *Repository
 	// others are the apps in the repositories of projects that belong elsewhere, by root.
@@ -38,6 +41,22 @@ func (a *App) Close(ctx context.Context) (err error) {
 		return err
 	}
 	return errors.Join(err, a.repository.close(context.WithoutCancel(ctx)))
+}
+
+// Fresh returns an app in the same place that remembers nothing, and so reads the
+// settings again. It may be called from many goroutines. The caller closes the result.
+func (a *App) Fresh() *App {
+	return &App{Dir: a.Dir, Env: a.Env, Now: a.Now, Warn: a.Warn, Tools: a.Tools}
+}
+
+// afresh does a job in the repository with a fresh app.
+func afresh[T any](ctx context.Context, a *App, job func(*Repository) (T, error)) (result T, err error) {
+	fresh := a.Fresh()
+	r, err := fresh.Repository(ctx)
+	if err == nil {
+		result, err = job(r)
+	}
+	return result, errors.Join(err, fresh.Close(ctx))
 }
 
 func (a *App) getenv(name string) string { return proc.Getenv(a.Env, name) }

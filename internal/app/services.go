@@ -46,6 +46,23 @@ func (r *Repository) referee(cfg config.Config) *referee.Referee {
 	}
 }
 
+// Verify judges what the revision head adds to base, under the settings of base. An empty head is the working tree.
+func (r *Repository) Verify(ctx context.Context, base, head string, terms referee.Options) (receipt referee.Receipt, changed bool, err error) {
+	if base, err = r.UseCommit(ctx, base); err != nil {
+		return receipt, false, err
+	}
+	if head != "" {
+		if head, err = r.Resolve(ctx, head); err != nil {
+			return receipt, false, err
+		}
+	}
+	judge, err := r.Referee(ctx)
+	if err != nil {
+		return receipt, false, err
+	}
+	return judge.Verify(ctx, base, head, terms)
+}
+
 func recipe(cfg config.Config) workspace.Recipe {
 	return workspace.Recipe{
 		Copy: cfg.Verify.Copy, Setup: cfg.Verify.Setup, Timeout: cfg.Verify.Timeout.Duration,
@@ -60,19 +77,12 @@ func (r *Repository) Work(ctx context.Context, opts work.Options, report func(at
 		return work.Result{}, err
 	}
 	if opts.Path != "" {
-		t, err := r.Trees.Commit(ctx, head)
-		if err == nil {
-			err = mustMatch(t, opts.Path)
-		}
-		if err != nil {
+		if err := r.mustHave(ctx, head, opts.Path); err != nil {
 			return work.Result{}, err
 		}
 	}
 	if !opts.DryRun {
-		if _, err := r.Referee(ctx); err != nil {
-			return work.Result{}, err
-		}
-		if err := r.Git.CheckIdentity(ctx); err != nil {
+		if err := r.mayWork(ctx); err != nil {
 			return work.Result{}, err
 		}
 	}
@@ -98,6 +108,22 @@ func (r *Repository) Work(ctx context.Context, opts work.Options, report func(at
 		r.app.Warn("the project's phase was not moved on: " + projectsErr.Error())
 	}
 	return result, err
+}
+
+func (r *Repository) mustHave(ctx context.Context, commit, path string) error {
+	t, err := r.Trees.Commit(ctx, commit)
+	if err != nil {
+		return err
+	}
+	return mustMatch(t, path)
+}
+
+// mayWork returns an error unless work can be judged and committed here.
+func (r *Repository) mayWork(ctx context.Context) error {
+	if _, err := r.Referee(ctx); err != nil {
+		return err
+	}
+	return r.Git.CheckIdentity(ctx)
 }
 
 // Add queues a task that a person asks for.
@@ -151,7 +177,7 @@ func (r *Repository) worker(ctx context.Context, writing bool, report func(attem
 	}
 	projects, err := r.app.Projects(ctx)
 	lessons := func() (string, error) { return projects.Lessons(r.Git) }
-	runner := &attempt.Runner{Referee: r.referee(cfg), Store: store, Workspaces: r.workspaces, Lessons: lessons, Report: report}
+	runner := &attempt.Runner{Referee: r.referee(cfg), Store: store, Workspaces: r.workspaces, Lessons: lessons, Tools: r.app.Tools, Report: report}
 	return &work.Service{Runner: runner, Trust: r.Trust, Now: r.app.Now}, err
 }
 

@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"errors"
 
 	"github.com/dojo/dojo/internal/attempt"
 	"github.com/dojo/dojo/internal/capability"
@@ -11,17 +10,6 @@ import (
 	"github.com/dojo/dojo/internal/trigger"
 	"github.com/dojo/dojo/internal/work"
 )
-
-// afresh does a job with an app of its own, which reads the settings again and
-// takes all that it remembers with it. It is safe for concurrent use.
-func afresh[T any](ctx context.Context, a *App, job func(*Repository) (T, error)) (result T, err error) {
-	fresh := &App{Dir: a.Dir, Env: a.Env, Now: a.Now, Warn: a.Warn}
-	r, err := fresh.Repository(ctx)
-	if err == nil {
-		result, err = job(r)
-	}
-	return result, errors.Join(err, fresh.Close(ctx))
-}
 
 // Watcher returns a watcher that queues. The caller says how it shows things, and whether it works.
 func (r *Repository) Watcher() *trigger.Watcher {

@@ -25,6 +25,8 @@ type Runner struct {
 	Workspaces *workspace.Manager
 	// Lessons returns what the repository's retrospectives have taught.
 	Lessons func() (string, error)
+	// Tools, if set, serves dojo's tools to the agent of a task until stop is called.
+	Tools func(ctx context.Context, taskID string) (tools agent.Tools, stop func(), err error)
 	// Report is told what happens, from many goroutines.
 	Report func(Event)
 }
@@ -98,15 +100,15 @@ func (a *Attempt) Close(ctx context.Context) error {
 // stands. An error is one that other tasks would meet too.
 func (r *Runner) Do(ctx context.Context, lease *task.Lease, adapter agent.Adapter) (task.Task, error) {
 	ctx, finish := trace.Activity(ctx, trace.Attrs{Agent: cmp.Or(lease.Task.Actor, task.Builtin), Task: lease.Task.ID, Mode: lease.Task.Posture})
-	t, err := r.hold(ctx, lease, adapter)
+	t, err := r.hold(ctx, lease, func(ctx context.Context) error { return r.do(ctx, lease, adapter) })
 	finish(strings.TrimSuffix(string(t.Status)+": "+t.Reason, ": "), err)
 	return t, err
 }
 
-// hold keeps the lease alive during the work, and ends it in the way that the work did.
-func (r *Runner) hold(ctx context.Context, lease *task.Lease, adapter agent.Adapter) (task.Task, error) {
+// hold keeps the lease alive during some work. If that returns an error, it ends the lease accordingly.
+func (r *Runner) hold(ctx context.Context, lease *task.Lease, work func(context.Context) error) (task.Task, error) {
 	kept, stop := lease.Keep(ctx)
-	err := r.do(kept, lease, adapter)
+	err := work(kept)
 	if errors.Is(err, errSentBack) {
 		err = nil
 	}

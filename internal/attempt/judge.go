@@ -60,6 +60,15 @@ func (a *Attempt) Judge(ctx context.Context) (referee.Receipt, error) {
 	return receipt, nil
 }
 
+// Peek returns a commit, which no ref names, of the work so far on a task that runs in this clone.
+func (r *Runner) Peek(ctx context.Context, t task.Task) (string, error) {
+	tree, err := r.Workspaces.Peek(ctx, t.Ref(""))
+	if err != nil {
+		return "", err
+	}
+	return r.Repo.AsDojo().Commit(ctx, tree, t.Base, "Work in progress on task "+t.ID)
+}
+
 // submit has a tree judged, and completes the task if it passes.
 func (a *Attempt) submit(ctx context.Context, tree string) (referee.Receipt, error) {
 	r := a.runner
@@ -101,7 +110,7 @@ func (a *Attempt) complete(ctx context.Context, receipt referee.Receipt) error {
 	if err := a.lease.Beat(ctx); err != nil {
 		return err
 	}
-	branch := a.lease.Ref(prefix)
+	branch := a.task.Ref(prefix)
 	if _, err := repo.Run(ctx, "update-ref", branch, receipt.Head); err != nil {
 		return err
 	}
@@ -155,6 +164,6 @@ func (a *Attempt) saveDraft(ctx context.Context, commit string, ready bool) erro
 	if err := a.lease.SaveDraft(ctx, commit, ready); err != nil {
 		return err
 	}
-	_, err := a.runner.Repo.Run(ctx, "update-ref", a.lease.Ref(task.DraftPrefix), commit)
+	_, err := a.runner.Repo.Run(ctx, "update-ref", a.task.Ref(task.DraftPrefix), commit)
 	return err
 }

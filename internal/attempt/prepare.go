@@ -153,7 +153,7 @@ func (a *Attempt) setupFailed(outcome fmt.Stringer) error {
 func (a *Attempt) openCheckout(ctx context.Context) (err error) {
 	r := a.runner
 	a.report(Step, "making a checkout")
-	if a.checkout, err = r.Workspaces.Open(ctx, a.lease.Ref(""), a.base, r.Bench.Recipe); err != nil {
+	if a.checkout, err = r.Workspaces.Open(ctx, a.task.Ref(""), a.base, r.Bench.Recipe); err != nil {
 		return err
 	}
 	if failed, err := a.checkout.Prepare(ctx); err != nil {

@@ -26,6 +26,7 @@ func (a *Attempt) Run(ctx context.Context, adapter agent.Adapter) error {
 	if err := a.checkout.Insure(); err != nil {
 		return err
 	}
+	defer a.offerTools(ctx, &req)()
 	number, err := a.lease.Begin(ctx)
 	if err != nil {
 		return err
@@ -78,6 +79,20 @@ func (a *Attempt) request(ctx context.Context, adapter agent.Adapter) (agent.Req
 	return req, a.brief.Write(&req)
 }
 
+// offerTools adds dojo's tools to a request. An agent can work without them.
+func (a *Attempt) offerTools(ctx context.Context, req *agent.Request) (stop func()) {
+	if a.runner.Tools == nil {
+		return func() {}
+	}
+	tools, stop, err := a.runner.Tools(ctx, a.task.ID)
+	if err != nil {
+		a.report(Warning, "the agent goes without dojo's tools: %v", err)
+		return func() {}
+	}
+	req.Tools, req.Env = &tools, append(req.Env, agent.SocketVariable+"="+tools.Socket)
+	return stop
+}
+
 func outOfBudget(left task.Allowance) error {
 	switch {
 	case left.BudgetSpent:
@@ -92,7 +107,7 @@ func outOfBudget(left task.Allowance) error {
 func (a *Attempt) env() []string {
 	env := a.checkout.Env()
 	n, _ := strconv.Atoi(proc.Getenv(env, "GIT_CONFIG_COUNT")) // 0 when it is not set
-	return append(proc.Without(env, "GIT_CONFIG_COUNT", "DOJO_TASK", "DOJO_ACTOR", "DOJO_TRUST"),
+	return append(proc.Without(env, "GIT_CONFIG_COUNT", "DOJO_TASK", "DOJO_ACTOR", "DOJO_TRUST", agent.SocketVariable),
 		"DOJO_TASK="+a.task.ID, "DOJO_ACTOR="+a.task.Actor,
 		fmt.Sprintf("GIT_CONFIG_COUNT=%d", n+1),
 		fmt.Sprintf("GIT_CONFIG_KEY_%d=core.hooksPath", n), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", n, os.DevNull))

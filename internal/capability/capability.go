@@ -56,9 +56,10 @@ type Check struct {
 	Scope    []string      `json:"scope"`
 	Timeout  time.Duration `json:"-"`
 
+	// Template is the name that a Python check gives to its task template.
+	Template string `json:"-"`
+
 	owner *Capability
-	// template is the name that a Python check gives to its task template.
-	template string
 	// broken is why a Python capability could not be imported.
 	broken string
 }

@@ -62,7 +62,7 @@ func (s *Set) discover(ctx context.Context, c *Capability) ([]Check, error) {
 	var checks []Check
 	for _, listed := range list.Checks {
 		check := blank
-		check.Name, check.Type, check.template = c.Name+"/"+listed.ID, typeName(cmp.Or(listed.Problem, listed.ID)), listed.Task
+		check.Name, check.Type, check.Template = c.Name+"/"+listed.ID, typeName(cmp.Or(listed.Problem, listed.ID)), listed.Task
 		check.Command = []string{blank.Command[0], blank.Command[1], listed.ID}
 		if len(listed.Triggers) > 0 {
 			check.Triggers = nil

@@ -55,7 +55,7 @@ func (c Check) instructions() string {
 		return instructions + "\nThe check is this command:\n\n" + agent.Quote(strings.Join(c.Command, " "))
 	}
 	text := instructions + "\nThe check is in this file:\n\n" + agent.Quote(c.owner.Dir+"/runtime/checks.py")
-	if template, ok := c.owner.Files[c.owner.Dir+"/tasks/"+c.template+".md"]; ok {
+	if template, ok := c.owner.Files[c.owner.Dir+"/tasks/"+c.Template+".md"]; ok {
 		text += "\n\nIts task template says:\n\n" + agent.Quote(string(template.Content))
 	}
 	return text

@@ -42,21 +42,7 @@ func (s *session) verify(ctx context.Context, opts verifyOptions) error {
 	if err != nil {
 		return err
 	}
-	base, err := repo.UseCommit(ctx, opts.base)
-	if err != nil {
-		return err
-	}
-	var head string
-	if opts.head != "" {
-		if head, err = repo.Resolve(ctx, opts.head); err != nil {
-			return err
-		}
-	}
 	named, err := paths(repo, opts.allow)
-	if err != nil {
-		return err
-	}
-	judge, err := repo.Referee(ctx)
 	if err != nil {
 		return err
 	}
@@ -64,7 +50,7 @@ func (s *session) verify(ctx context.Context, opts verifyOptions) error {
 	if command := strings.TrimSpace(opts.accept); command != "" {
 		terms.Acceptance = []string{command}
 	}
-	receipt, changed, err := judge.Verify(ctx, base, head, terms)
+	receipt, changed, err := repo.Verify(ctx, opts.base, opts.head, terms)
 	if err != nil {
 		return err
 	}

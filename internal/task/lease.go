@@ -182,6 +182,11 @@ func (s *Store) Salvage(ctx context.Context, id string, lease int, commit string
 	return kept, err
 }
 
+// Patience is how long the task's lease lasts without a heartbeat.
+func (t Task) Patience() time.Duration {
+	return time.Duration(deadBeats*t.heartbeatMS) * time.Millisecond
+}
+
 // silent reports whether the holder of a task has missed so many heartbeats.
 func (t Task) silent(now time.Time, beats int64) bool {
 	return now.Sub(t.heartbeatAt).Milliseconds() > beats*t.heartbeatMS

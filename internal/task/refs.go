@@ -26,14 +26,12 @@ func ProjectBranch(prefix, project string) string { return prefix + "project/" +
 // Trailer is the key of the line that ties a commit to its task.
 const Trailer = "Dojo-Task"
 
-// Ref returns the name of the lease's ref under a prefix.
-func (l *Lease) Ref(prefix string) string {
-	return fmt.Sprintf("%s%s-%d", prefix, l.Task.ID, l.Task.Lease)
-}
+// Ref returns the name, under a prefix, of the ref of the task's latest lease.
+func (t Task) Ref(prefix string) string { return fmt.Sprintf("%s%s-%d", prefix, t.ID, t.Lease) }
 
 var refName = lazy.New(`(?:^|/(?:dojo|dojo-task|drafts))/([0-9a-f]{8})-(\d+)$`)
 
-// ParseRef is the reverse of [Lease.Ref]. The id is "" for any other name.
+// ParseRef is the reverse of [Task.Ref]. The id is "" for any other name.
 func ParseRef(ref string) (id string, lease int) {
 	match := refName.FindStringSubmatch(ref)
 	if match == nil {

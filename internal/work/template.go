@@ -94,12 +94,21 @@ func (s *Service) Add(ctx context.Context, req Request) (task.Task, error) {
 		return task.Task{}, err
 	}
 	t := task.Task{
-		Type: task.Request, Title: title, Origin: task.FromPerson, DependsOn: req.After, Base: head,
+		Type: task.Request, Title: title, DependsOn: req.After,
 		Spec: task.Spec{Scope: referee.Scope{Paths: paths}, Acceptance: strings.TrimSpace(req.Acceptance), AllowTestChanges: req.AllowTestChanges},
 	}
 	// A request for one file takes its turn with the other tasks on that file.
 	if len(paths) == 1 && !base.IsDir(paths[0]) && (base.Has(paths[0]) || !strings.ContainsAny(paths[0], "*?[{")) {
 		t.Path = paths[0]
+	}
+	return s.add(ctx, t)
+}
+
+// add queues a task that was asked for, and not found by a check.
+func (s *Service) add(ctx context.Context, t task.Task) (_ task.Task, err error) {
+	t.Origin = task.FromPerson
+	if t.Base, err = s.Repo.Head(ctx); err != nil {
+		return task.Task{}, err
 	}
 	if t.Target, err = s.Repo.Branch(ctx); err != nil {
 		return task.Task{}, err

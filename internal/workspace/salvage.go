@@ -33,22 +33,53 @@ func (c *Checkout) Insure() error {
 	return renameio.WriteFile(willFile(c.Path), content, 0o600)
 }
 
+// Abandon lets go of an insured checkout, so that the next sweep salvages it.
+func (c *Checkout) Abandon() error { return c.record.Close() }
+
+// Has reports whether the named checkout holds work.
+func (m *Manager) Has(name string) bool {
+	_, err := m.insured(m.Path("checkouts", name))
+	return err == nil
+}
+
+// Peek returns the tree of the work so far in the named checkout, which any process may be using.
+func (m *Manager) Peek(ctx context.Context, name string) (string, error) {
+	c, err := m.insured(m.Path("checkouts", name))
+	if err != nil {
+		return "", err
+	}
+	return c.Snapshot(ctx)
+}
+
+// insured returns enough of a checkout to take its snapshot. The error is
+// [fs.ErrNotExist] if it has no will, or belongs to another clone.
+func (m *Manager) insured(record string) (*Checkout, error) {
+	path, _ := os.ReadFile(record) // with no path there is no will
+	c := &Checkout{Path: string(path), manager: m, repo: m.repo}
+	if owner, _ := os.ReadFile(c.Path + ownerSuffix); string(owner) != m.repo.Common {
+		return nil, fs.ErrNotExist
+	}
+	content, err := os.ReadFile(willFile(c.Path))
+	var w will
+	if err == nil {
+		err = json.Unmarshal(content, &w)
+	}
+	c.recipe.Copy, c.made = w.Copy, w.Made
+	return c, err
+}
+
 // salvage hands over the work in an insured checkout, and reports whether the checkout may now go.
 func (m *Manager) salvage(ctx context.Context, record string, salvager Salvager) (bool, error) {
-	content, _ := os.ReadFile(record) // with no path there is no will
-	c := &Checkout{Path: string(content), manager: m, repo: m.repo}
-	content, err := os.ReadFile(willFile(c.Path))
-	if owner, _ := os.ReadFile(c.Path + ownerSuffix); errors.Is(err, fs.ErrNotExist) || string(owner) != m.repo.Common {
+	c, err := m.insured(record)
+	if errors.Is(err, fs.ErrNotExist) {
 		return true, nil
 	}
 	if salvager == nil {
 		return false, nil
 	}
-	var w will
-	if err := errors.Join(err, json.Unmarshal(content, &w), proc.KillMarked(ctx, filepath.Base(c.Path))); err != nil {
+	if err := errors.Join(err, proc.KillMarked(ctx, filepath.Base(c.Path))); err != nil {
 		return true, err
 	}
-	c.recipe.Copy, c.made = w.Copy, w.Made
 	tree, err := c.Snapshot(ctx)
 	if err == nil {
 		err = salvager(ctx, filepath.Base(record), tree)

@@ -63,6 +63,9 @@ func (adapter) Launch(_ context.Context, req agent.Request, rec *agent.Record) (
 	if req.Web {
 		tools, allowed = tools+",WebFetch", allowed+",WebFetch"
 	}
+	if req.Tools != nil {
+		allowed += ",mcp__dojo"
+	}
 	system, err := req.Put("claude-system.md", []byte(req.System))
 	if err != nil {
 		return agent.Launch{}, err
@@ -83,6 +86,9 @@ func (adapter) Launch(_ context.Context, req agent.Request, rec *agent.Record) (
 		// These two keep out the repository's hooks, settings and MCP servers.
 		"--setting-sources", "user", "--strict-mcp-config",
 		"--append-system-prompt-file", system,
+	}
+	if req.Tools != nil {
+		args = append(args, "--mcp-config", servers(*req.Tools))
 	}
 	if req.Previous != nil {
 		args = append(args, "--resume", req.Previous.Session)
@@ -108,6 +114,15 @@ func (adapter) Launch(_ context.Context, req agent.Request, rec *agent.Record) (
 		l.State = state(req)
 	}
 	return l, nil
+}
+
+func servers(tools agent.Tools) string {
+	type server struct {
+		Command string   `json:"command"`
+		Args    []string `json:"args"`
+	}
+	text, _ := json.Marshal(map[string]map[string]server{"mcpServers": {"dojo": {tools.Program, tools.Args()}}}) // Any string can be marshalled.
+	return string(text)
 }
 
 // environment drops what ties a process to the Claude Code session that dojo

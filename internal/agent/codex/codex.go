@@ -81,6 +81,11 @@ func (adapter) Launch(ctx context.Context, req agent.Request, rec *agent.Record)
 		"--ignore-rules", "--disable", "hooks", "--disable", "apps", "--disable", "plugins",
 		"--disable", "daemon_auto_start", "--disable", "unbounded_connection_retries",
 	}, sandbox)
+	if req.Tools != nil {
+		// This takes the place of a server "dojo" in the user's settings.
+		l.Args = append(l.Args, "-c", "mcp_servers.dojo={command="+quote(req.Tools.Program)+",args="+quote(req.Tools.Args())+
+			`,default_tools_approval_mode="approve",tool_timeout_sec=3600}`)
+	}
 	if req.Previous != nil {
 		l.Args = append(l.Args, "resume", req.Previous.Session)
 	}
@@ -131,7 +136,7 @@ func distrust(dir string) string {
 }
 
 // quote returns s as a TOML string, of which JSON's are a kind.
-func quote(s string) string {
+func quote[T string | []string](s T) string {
 	quoted, _ := json.Marshal(s) // Any string can be marshalled.
 	return string(quoted)
 }

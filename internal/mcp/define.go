@@ -1,0 +1,108 @@
+package mcp
+
+import (
+	"context"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/dojo/dojo/internal/fault"
+)
+
+// The lists hold pageSize items unless a call asks for another number, up to maxPage.
+const (
+	pageSize = 50
+	maxPage  = 200
+)
+
+// An effect is what a tool does to the world.
+type effect bool
+
+const (
+	reads  effect = true
+	writes effect = false
+)
+
+func (e effect) hints() *sdk.ToolAnnotations {
+	if e == reads {
+		return &sdk.ToolAnnotations{ReadOnlyHint: true}
+	}
+	return &sdk.ToolAnnotations{DestructiveHint: new(false)}
+}
+
+// define adds a tool. The SDK holds its input and its result to their schemas, and makes an error a tool error.
+func define[In, Out any](s *server, name string, e effect, description string, run func(context.Context, *sdk.CallToolRequest, In) (Out, error)) {
+	tool := &sdk.Tool{Name: name, Description: description, Annotations: e.hints(), OutputSchema: outline(reflect.TypeFor[Out]())}
+	sdk.AddTool(s.mcp, tool, func(ctx context.Context, req *sdk.CallToolRequest, in In) (*sdk.CallToolResult, Out, error) {
+		out, err := run(ctx, req, in)
+		return nil, out, err
+	})
+}
+
+// outline returns a schema of a result's fields that leaves the objects among them
+// open. Every definition is paid for in each of the client's requests to its model.
+func outline(result reflect.Type) *jsonschema.Schema {
+	schema := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}}
+	for _, field := range reflect.VisibleFields(result) {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if name == "" || name == "-" {
+			continue
+		}
+		kind := map[reflect.Kind]string{reflect.String: "string", reflect.Bool: "boolean", reflect.Int: "integer", reflect.Slice: "array"}[field.Type.Kind()]
+		switch {
+		case field.Type.Kind() == reflect.Pointer:
+			schema.Properties[name] = &jsonschema.Schema{Types: []string{"object", "null"}}
+		case kind == "":
+			schema.Properties[name] = &jsonschema.Schema{Type: "object"}
+		default:
+			schema.Properties[name] = &jsonschema.Schema{Type: kind}
+		}
+	}
+	return schema
+}
+
+// paging is the part of an input that asks for one page of a list.
+type paging struct {
+	Limit  int    `json:"limit,omitempty"`
+	Cursor string `json:"cursor,omitempty"`
+}
+
+// page is the part of a result that says what is left of a list.
+type page struct {
+	Total int `json:"total"`
+	// Next is "" on the last page.
+	Next string `json:"next_cursor"`
+}
+
+func (p paging) size() (int, error) {
+	switch {
+	case p.Limit < 0 || p.Limit > maxPage:
+		return 0, fault.Input("usage", "limit is %d, and must be from 1 to %d: follow next_cursor for more", p.Limit, maxPage)
+	case p.Limit == 0:
+		return pageSize, nil
+	}
+	return p.Limit, nil
+}
+
+// pageOf cuts the page that is asked for out of a whole list.
+func pageOf[T any](all []T, p paging) ([]T, page, error) {
+	size, err := p.size()
+	if err != nil {
+		return nil, page{}, err
+	}
+	from := 0
+	if p.Cursor != "" {
+		if from, err = strconv.Atoi(p.Cursor); err != nil || from < 0 {
+			return nil, page{}, fault.Input("usage", "%.40q is not a cursor of this list: pass next_cursor as it came, or leave it out", p.Cursor)
+		}
+	}
+	from = min(from, len(all))
+	to, rest := min(from+size, len(all)), page{Total: len(all)}
+	if to < len(all) {
+		rest.Next = strconv.Itoa(to)
+	}
+	return append([]T{}, all[from:to]...), rest, nil
+}

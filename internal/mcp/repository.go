@@ -1,0 +1,157 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/dojo/dojo/internal/app"
+	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/referee"
+	"github.com/dojo/dojo/internal/task"
+)
+
+// addRepositoryTools offers the tools that only look.
+func (s *server) addRepositoryTools() {
+	define(s, "dojo_check", reads, "List the problems in the working tree. Creates no task.", s.check)
+	if s.Task == "" {
+		define(s, "dojo_verify", reads, "Put a change before the referee: the working tree against HEAD, or a running task's worktree. Records nothing.", s.verify)
+	} else {
+		define(s, "dojo_verify", reads, "See what the referee would say of your work so far. Spends no retry.", s.verifyOwn)
+	}
+	define(s, "task_list", reads, "List tasks, newest first.", s.listTasks)
+	define(s, "task_get", reads, "Get one task, with its status and receipt.", s.getTask)
+}
+
+type checkInput struct {
+	Paths []string `json:"paths,omitempty"`
+	Types []string `json:"types,omitempty"`
+	All   bool     `json:"all,omitempty" jsonschema:"list advice too"`
+	paging
+}
+
+type checkResult struct {
+	Findings []check.Finding `json:"findings"`
+	Skipped  []check.Skipped `json:"skipped"`
+	Files    int             `json:"files"`
+	page
+}
+
+func (s *server) check(ctx context.Context, _ *sdk.CallToolRequest, in checkInput) (out checkResult, err error) {
+	report, err := inRepository(ctx, s, func(r *app.Repository) (report check.Report, err error) {
+		req := app.CheckRequest{Fixes: true, Paths: make([]string, len(in.Paths))}
+		if s.Task != "" {
+			for i, name := range in.Paths {
+				req.Paths[i] = path.Clean(name)
+			}
+			return r.CheckWork(ctx, s.Task, in.Types, req.Paths)
+		}
+		if req.Types, err = r.Types(ctx, in.Types); err != nil {
+			return report, err
+		}
+		for i, name := range in.Paths {
+			if req.Paths[i], err = r.Path(name); err != nil {
+				return report, err
+			}
+		}
+		report, _, err = r.Check(ctx, req)
+		return report, err
+	})
+	// A check that is at fault is among the skipped, and the others' findings stand.
+	if report.Findings == nil {
+		return out, err
+	}
+	if !in.All && len(in.Types) == 0 {
+		report.Findings = slices.DeleteFunc(report.Findings, func(f check.Finding) bool { return f.Tier == check.Advice })
+	}
+	out.Skipped, out.Files = append([]check.Skipped{}, report.Skipped...), report.Files
+	out.Findings, out.page, err = pageOf(report.Findings, in.paging)
+	return out, err
+}
+
+type verifyInput struct {
+	TaskID string `json:"task_id,omitempty"`
+	Base   string `json:"base,omitempty" jsonschema:"a revision; default: HEAD"`
+	Head   string `json:"head,omitempty" jsonschema:"a revision; default: the working tree"`
+}
+
+func (s *server) verify(ctx context.Context, _ *sdk.CallToolRequest, in verifyInput) (referee.Receipt, error) {
+	return inRepository(ctx, s, func(r *app.Repository) (none referee.Receipt, _ error) {
+		switch {
+		case in.TaskID == "":
+			receipt, _, err := r.Verify(ctx, cmp.Or(in.Base, "HEAD"), in.Head, referee.Options{})
+			return receipt, err
+		case in.Base != "" || in.Head != "":
+			return none, fault.Input("usage", "a task has its own base and head: give either task_id, or base and head")
+		}
+		return r.Preview(ctx, in.TaskID)
+	})
+}
+
+type ownInput struct {
+	TaskID string `json:"task_id,omitempty"`
+}
+
+func (s *server) verifyOwn(ctx context.Context, req *sdk.CallToolRequest, in ownInput) (referee.Receipt, error) {
+	if !strings.HasPrefix(s.Task, strings.ToLower(in.TaskID)) {
+		return referee.Receipt{}, fault.Input("id", "you can verify only your own task, %s: leave task_id out", s.Task)
+	}
+	return s.verify(ctx, req, verifyInput{TaskID: s.Task})
+}
+
+type listInput struct {
+	Status string `json:"status,omitempty" jsonschema:"pending, running, completed, failed, blocked..."`
+	paging
+}
+
+type listResult struct {
+	Tasks []task.Task `json:"tasks"`
+	page
+}
+
+func (s *server) listTasks(ctx context.Context, _ *sdk.CallToolRequest, in listInput) (out listResult, err error) {
+	var statuses []task.Status
+	if in.Status != "" {
+		status := task.Status(strings.ToLower(in.Status))
+		if !slices.Contains(task.Statuses(), status) {
+			return out, fault.Input("usage", "there is no status %q: choose from %v", in.Status, task.Statuses())
+		}
+		statuses = append(statuses, status)
+	}
+	all, err := inRepository(ctx, s, func(r *app.Repository) ([]task.Task, error) {
+		store, err := r.Tasks(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return store.List(ctx, statuses...)
+	})
+	if err != nil {
+		return out, err
+	}
+	slices.Reverse(all)
+	out.Tasks, out.page, err = pageOf(all, in.paging)
+	return out, err
+}
+
+type idInput struct {
+	TaskID string `json:"task_id"`
+}
+
+type taskResult struct {
+	Task task.Task `json:"task"`
+}
+
+func (s *server) getTask(ctx context.Context, _ *sdk.CallToolRequest, in idInput) (taskResult, error) {
+	return inRepository(ctx, s, func(r *app.Repository) (out taskResult, _ error) {
+		store, err := r.Tasks(ctx)
+		if err == nil {
+			out.Task, err = store.Get(ctx, in.TaskID)
+		}
+		return out, err
+	})
+}

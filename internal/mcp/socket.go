@@ -1,0 +1,70 @@
+package mcp
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/dojo/dojo/internal/agent"
+	"github.com/dojo/dojo/internal/app"
+	"github.com/dojo/dojo/internal/fault"
+)
+
+// Host serves the agent of opts.Task on a private socket until stop is called.
+// What that agent may do is thus decided in dojo's process, out of its reach.
+func Host(ctx context.Context, a *app.App, opts Options) (tools agent.Tools, stop func(), err error) {
+	if tools.Program, err = os.Executable(); err != nil {
+		return tools, nil, err
+	}
+	// A socket's path is limited to about a hundred bytes, which a checkout's can exceed.
+	dir, err := os.MkdirTemp("", "dojo-mcp-")
+	if err != nil {
+		return tools, nil, err
+	}
+	tools.Socket = filepath.Join(dir, "s")
+	listener, err := new(net.ListenConfig).Listen(ctx, "unix", tools.Socket)
+	if err != nil {
+		return tools, nil, errors.Join(err, os.Remove(dir))
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	var serving sync.WaitGroup
+	serving.Go(func() {
+		for {
+			conn, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			serving.Go(func() {
+				defer conn.Close()
+				defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+				_ = Serve(ctx, a, opts, conn, conn) // a client that breaks off has only itself to tell
+			})
+		}
+	})
+	return tools, func() {
+		cancel()
+		_ = listener.Close()
+		serving.Wait()
+		_ = os.RemoveAll(dir)
+	}, nil
+}
+
+// Relay joins a client's streams to the server behind a socket, until either side ends.
+func Relay(ctx context.Context, socket string, in io.Reader, out io.Writer) error {
+	conn, err := new(net.Dialer).DialContext(ctx, "unix", socket)
+	if err != nil {
+		return fault.Outside("mcp", "the dojo that started this agent is not listening: %w", err)
+	}
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	go func() {
+		_, _ = io.Copy(conn, in) // whichever side failed, the copy below ends too
+		_ = conn.(*net.UnixConn).CloseWrite()
+	}()
+	_, err = io.Copy(out, conn)
+	return err
+}

@@ -1,0 +1,196 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/dojo/dojo/internal/app"
+	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/lazy"
+	"github.com/dojo/dojo/internal/referee"
+	"github.com/dojo/dojo/internal/task"
+)
+
+// maxText is the size in bytes of the longest step or reason.
+const maxText = 4 << 10
+
+// addWorkTools offers the tools that start and end tasks.
+func (s *server) addWorkTools() {
+	define(s, "agent_spawn", writes, "Have dojo's own agent do a task: give task_id, or task_type and path. Returns at once; poll with task_get.", s.spawn)
+	define(s, "task_claim", writes, "Do a task yourself: get its prompt and a worktree, under a lease. With no input, takes the next one.", s.claim)
+	define(s, "agent_heartbeat", writes, "Keep the lease on a claimed task. Call it every few minutes.", s.heartbeat)
+	define(s, "task_complete", writes, "Have the referee judge a claimed task's worktree. If it refuses and the task still runs, mend the cause and call again.", s.complete)
+	define(s, "task_fail", writes, "Give up a claimed task that cannot be done honestly.", s.fail)
+}
+
+type orderInput struct {
+	TaskID   string `json:"task_id,omitempty"`
+	TaskType string `json:"task_type,omitempty" jsonschema:"a finding's type, or a template's name"`
+	Path     string `json:"path,omitempty"`
+}
+
+func (in orderInput) order() app.Order {
+	return app.Order{ID: in.TaskID, Type: in.TaskType, Path: in.Path}
+}
+
+func (s *server) spawn(ctx context.Context, req *sdk.CallToolRequest, in orderInput) (taskResult, error) {
+	if in.TaskID == "" && in.TaskType == "" {
+		return taskResult{}, fault.Input("usage", "say what to work on: a task_id from task_list, or a task_type and path from dojo_check")
+	}
+	started, refused := make(chan string, 1), make(chan error, 1)
+	s.background(func(ctx context.Context) {
+		underWay := false
+		_, err := inRepository(ctx, s, func(r *app.Repository) (struct{}, error) {
+			return struct{}{}, r.Spawn(ctx, in.order(), s.Agent, func(id string) { underWay = true; started <- id })
+		})
+		if !underWay {
+			refused <- cmp.Or(err, errors.New("the task did not start: see task_list"))
+		} else if err != nil && ctx.Err() == nil {
+			s.app.Warn(err.Error())
+		}
+	})
+	select {
+	case id := <-started:
+		return s.getTask(ctx, req, idInput{id})
+	case err := <-refused:
+		return taskResult{}, err
+	case <-ctx.Done():
+		return taskResult{}, context.Cause(ctx)
+	}
+}
+
+type claimResult struct {
+	Task     task.Task `json:"task"`
+	Worktree string    `json:"worktree"`
+	Prompt   string    `json:"prompt"`
+	// LeaseSeconds is how long the lease lasts without a heartbeat.
+	LeaseSeconds int `json:"lease_seconds"`
+}
+
+func (s *server) claim(ctx context.Context, req *sdk.CallToolRequest, in orderInput) (claimResult, error) {
+	// The work under a lease that has run out becomes a draft, which this claim may then pick up.
+	if err := s.visits.prune(ctx); err != nil {
+		return claimResult{}, err
+	}
+	v, err := s.app.Claim(ctx, in.order(), s.client(req))
+	if err != nil {
+		return claimResult{}, err
+	}
+	out := claimResult{v.Task, v.Dir, v.Prompt, int(v.Task.Patience() / time.Second)}
+	s.visits.add(v)
+	return out, nil
+}
+
+var notInName = lazy.New(`[^\w.-]+`)
+
+// client is the agent of the tasks that this connection claims. The prefix keeps it apart from dojo's own agents.
+func (s *server) client(req *sdk.CallToolRequest) string {
+	name := s.Actor
+	if info := req.ClientInfo(); name == "" && info != nil {
+		name = info.Name
+	}
+	name = notInName.ReplaceAllString(name, "-")
+	return "mcp:" + cmp.Or(name[:min(len(name), 40)], "client")
+}
+
+type heartbeatInput struct {
+	ownInput
+	Step string `json:"step,omitempty" jsonschema:"what you are doing"`
+}
+
+func (s *server) heartbeat(ctx context.Context, _ *sdk.CallToolRequest, in heartbeatInput) (out taskResult, err error) {
+	if err := checkText("step", in.Step); err != nil {
+		return out, err
+	}
+	err = s.visits.with(ctx, in.TaskID, func(v *app.Visit) error {
+		if err := v.Beat(context.WithoutCancel(ctx), strings.TrimSpace(in.Step)); err != nil || v.Active() {
+			out.Task = v.Task
+			return err
+		}
+		return notHeld(v.Task)
+	})
+	return out, err
+}
+
+type completeResult struct {
+	Task    task.Task       `json:"task"`
+	Receipt referee.Receipt `json:"receipt"`
+	Next    string          `json:"next"`
+}
+
+func (s *server) complete(ctx context.Context, _ *sdk.CallToolRequest, in ownInput) (completeResult, error) {
+	var out completeResult
+	done := make(chan error, 1)
+	// A client that stops waiting for slow tests gets the verdict when it asks again.
+	s.background(func(ctx context.Context) {
+		done <- s.visits.with(ctx, in.TaskID, func(v *app.Visit) error {
+			receipt, err := v.Complete(ctx)
+			if err != nil || receipt == nil {
+				return cmp.Or(err, notHeld(v.Task))
+			}
+			out = completeResult{v.Task, *receipt, afterVerdict(v)}
+			return nil
+		})
+	})
+	select {
+	case err := <-done:
+		return out, err
+	case <-ctx.Done():
+		return completeResult{}, context.Cause(ctx)
+	}
+}
+
+func afterVerdict(v *app.Visit) string {
+	switch {
+	case v.Active():
+		return "The referee refused the change. Mend the cause in the worktree and call task_complete again, or call task_fail."
+	case v.Task.Status == task.Completed:
+		return "It is verified, and the worktree is gone. Tell the user that it waits for `dojo review " + v.Task.ID + "`."
+	}
+	return "The task is " + string(v.Task.Status) + ", and the worktree is gone. Tell the user why: " + v.Task.Reason
+}
+
+type failInput struct {
+	ownInput
+	Reason string `json:"reason"`
+}
+
+func (s *server) fail(ctx context.Context, _ *sdk.CallToolRequest, in failInput) (out taskResult, err error) {
+	if in.Reason = strings.TrimSpace(in.Reason); in.Reason == "" {
+		return out, fault.Input("usage", "give a reason, which the user and the next agent will read")
+	}
+	if err := checkText("reason", in.Reason); err != nil {
+		return out, err
+	}
+	err = s.visits.with(ctx, in.TaskID, func(v *app.Visit) error {
+		held := v.Active()
+		if held {
+			err = v.Fail(context.WithoutCancel(ctx), in.Reason)
+		}
+		if out.Task = v.Task; err == nil && (!held || v.Task.Status != task.Failed) {
+			return notHeld(v.Task)
+		}
+		return err
+	})
+	return out, err
+}
+
+func checkText(name, text string) error {
+	if len(text) > maxText {
+		return fault.Input("limit", "the %s is %d bytes long: keep it to %d", name, len(text), maxText)
+	}
+	return nil
+}
+
+func notHeld(t task.Task) error {
+	advice := "stop working on it"
+	if t.Status == task.Pending {
+		advice = "call task_claim for a new worktree, which will hold your work so far"
+	}
+	return fault.Refused("lease", "you no longer hold task %s, which is %s: %s", t.ID, t.Status, advice)
+}
