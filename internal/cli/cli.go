@@ -64,7 +64,7 @@ type session struct {
 
 func run(ctx context.Context, args, env []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	s := &session{in: stdin, out: newPrinter(stdout, env), err: newPrinter(stderr, env)}
-	s.app = &app.App{Env: env, Now: time.Now, Warn: s.warn}
+	s.app = &app.App{Env: env, Now: time.Now, Warn: s.warn, Tools: s.serveAgent}
 	root := s.newRoot()
 	root.SetArgs(args)
 	root.SetOut(stdout)
@@ -119,7 +119,7 @@ With no command, it shows the status and the next step.`,
 	group("Repository", s.newCheck(), s.newWork(), s.newReview(), s.newAccept(), s.newReject(), s.newVerify(), s.newTask(), s.newAgents(), s.newStatus())
 	group("Thinking", s.thinkingCommands()...)
 	group("Projects", s.projectCommands()...)
-	group("Running", append(s.triggerCommands(), s.newServe())...)
+	group("Running", append(s.triggerCommands(), s.newServe(), s.newMCP())...)
 	group("Set-up", s.newSetup(), s.newTrust(), s.newDemo(), s.newVersion())
 	root.SetCompletionCommandGroupID("Set-up")
 	root.SetHelpCommandGroupID("Set-up")

@@ -21,7 +21,7 @@ var instructions string
 // Options say who a server is for.
 type Options struct {
 	Version string
-	// Agent names the agent that is spawned, or that stands in for a model.
+	// Agent names the agent that is spawned.
 	Agent string
 	// Task, if set, is the task of an agent that dojo spawned. That one gets
 	// only the read-only tools, which then look at its checkout.

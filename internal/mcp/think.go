@@ -37,7 +37,7 @@ func (s *server) think(ctx context.Context, _ *sdk.CallToolRequest, in thinkInpu
 		return none, fault.Input("usage", "there is nothing to think about: give a message")
 	}
 	return using(ctx, s, func(a *app.App) (think.Reply, error) {
-		partner, err := a.Partner(ctx, s.Agent, nil)
+		partner, err := a.Partner(ctx, "", nil)
 		if err != nil {
 			return none, err
 		}

@@ -21,9 +21,9 @@ func anthropicReply(w http.ResponseWriter, r reply) {
 		event(w, "content_block_stop", object{"index": index})
 		index++
 	}
-	call := func(tool string, input object) {
+	call := func(tool string, input string) {
 		block(object{"type": "tool_use", "id": "toolu_" + r.id, "name": tool, "input": object{}},
-			object{"type": "input_json_delta", "partial_json": input.String()})
+			object{"type": "input_json_delta", "partial_json": input})
 	}
 	if r.thought != "" {
 		block(object{"type": "thinking", "thinking": "", "signature": ""},
@@ -32,9 +32,11 @@ func anthropicReply(w http.ResponseWriter, r reply) {
 	reason := "tool_use"
 	switch r.action {
 	case shell:
-		call("Bash", object{"command": r.text})
+		call("Bash", object{"command": r.text}.String())
 	case write:
-		call("Write", object{"file_path": r.path, "content": r.text})
+		call("Write", object{"file_path": r.path, "content": r.text}.String())
+	case mcp:
+		call("mcp__dojo__"+r.path, r.text)
 	default:
 		block(object{"type": "text", "text": ""}, object{"type": "text_delta", "text": r.text})
 		reason = "end_turn"

@@ -19,6 +19,8 @@ func responsesReply(w http.ResponseWriter, r reply) {
 	switch r.action {
 	case shell:
 		item(object{"type": "function_call", "call_id": "call_" + r.id, "name": "exec_command", "arguments": object{"cmd": r.text}.String()})
+	case mcp:
+		item(object{"type": "function_call", "call_id": "call_" + r.id, "namespace": "mcp__dojo", "name": r.path, "arguments": r.text})
 	case write:
 		added := strings.ReplaceAll(strings.TrimSuffix(r.text, "\n"), "\n", "\n+")
 		patch := "*** Begin Patch\n*** Add File: " + r.path + "\n+" + added + "\n*** End Patch\n"

@@ -12,6 +12,7 @@ const (
 	say
 	shell
 	write
+	mcp
 	fail
 	hang
 )
@@ -38,6 +39,9 @@ func Shell(command string) Step { return Step{action: shell, text: command} }
 // Write calls the CLI's own tool for writing a file. The path may be relative to
 // the checkout, and the content should end in a newline.
 func Write(path, content string) Step { return Step{action: write, path: path, text: content} }
+
+// MCP has Claude Code or Codex call a tool of the server named dojo, with a JSON object.
+func MCP(tool, input string) Step { return Step{action: mcp, path: tool, text: input} }
 
 // Fail answers with an HTTP error: 401 for a bad login, 429 for a rate limit, 500
 // for an outage. Since CLIs retry, it answers every request until [Server.Play].
