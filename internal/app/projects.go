@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/dojo/dojo/internal/chat"
 	"github.com/dojo/dojo/internal/config"
 	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/project"
@@ -39,12 +38,6 @@ func (a *App) Projects(ctx context.Context) (project.Store, error) {
 		return store, fault.Input("config", "%s: projects_dir must be a folder inside the repository, and %q is not", config.RepoFile, cfg.ProjectsDir)
 	}
 	return store, nil
-}
-
-// Chat returns the router of the project commands that arrive as chat.
-func (a *App) Chat(ctx context.Context) (chat.Router, error) {
-	store, err := a.Projects(ctx)
-	return chat.Router{Projects: store, Init: a.InitProject}, err
 }
 
 // InitProject makes a project in the repository here, if there is one, from a thinking session, if one is named.

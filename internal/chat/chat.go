@@ -1,4 +1,4 @@
-// Package chat answers the project commands of a chat in Markdown. It starts no
+// Package chat answers the /dojo commands of a chat in Markdown. It starts no
 // agent and runs no command: a skill is left pending for the chat's own agent.
 package chat
 
@@ -10,6 +10,7 @@ import (
 	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/project"
 	"github.com/dojo/dojo/internal/skill"
+	"github.com/dojo/dojo/internal/think"
 	"github.com/dojo/dojo/internal/workflow"
 )
 
@@ -17,6 +18,10 @@ import (
 type Router struct {
 	Projects project.Store
 	Init     func(ctx context.Context, name, description, session string) (*project.Project, error)
+	// Partner must have no agent CLI among its models.
+	Partner think.Partner
+	// Conversation tells this chat from others, since each goes on with its own thinking session.
+	Conversation string
 }
 
 // A Reply is the answer to a message.
@@ -32,30 +37,28 @@ type Reply struct {
 func (r Router) Route(ctx context.Context, message string) (Reply, error) {
 	reply, err := r.route(ctx, message)
 	if err != nil {
-		return Failure(err), err
+		// A worksheet stands in for a model that fails, and is worth showing beside the failure.
+		reply = Reply{Text: strings.TrimSpace(Failure(err).Text + "\n\n" + reply.Text)}
 	}
-	return reply, nil
+	return reply, err
 }
 
 func (r Router) route(ctx context.Context, message string) (Reply, error) {
 	if err := project.CheckText("the message", message); err != nil {
 		return Reply{}, err
 	}
-	words := strings.Fields(strings.TrimPrefix(message, "\ufeff"))
-	if len(words) > 0 && words[0] == "/dojo" {
-		words = words[1:]
+	command, text := firstWord(strings.TrimPrefix(message, "\ufeff"))
+	if command == "/dojo" {
+		command, text = firstWord(text)
 	}
-	if len(words) == 0 {
-		words = []string{"help"}
-	}
-	switch command, args := strings.ToLower(words[0]), words[1:]; command {
-	case "help":
+	switch command, args := strings.ToLower(command), strings.Fields(text); command {
+	case "", "help", "--help":
 		return render("help", page{})
 	case "skills":
 		return render("skills", page{Skills: skill.All()})
 	case "init":
-		args, values := options(args, "desc", "from")
-		p, err := r.Init(ctx, strings.Join(args, " "), values["desc"], values["from"])
+		name, flags := options(text, "desc", "from")
+		p, err := r.Init(ctx, name, project.Line(flags.text("desc")), flags.text("from"))
 		return about("init", p, err)
 	case "switch":
 		p, err := r.Projects.Switch(ctx, strings.TrimPrefix(strings.Join(args, " "), "@"))
@@ -67,12 +70,15 @@ func (r Router) route(ctx context.Context, message string) (Reply, error) {
 	case "archive":
 		return r.archive(ctx, args)
 	case "scout", "spec", "tracks", "commission", "retro":
-		return r.request(ctx, command, args)
+		return r.request(ctx, command, text)
+	case "think":
+		return r.think(ctx, text)
 	case "run":
 		if len(args) == 0 {
 			return Reply{}, fault.Input("usage", "name the skill to run: `/dojo skills` lists them")
 		}
-		return r.request(ctx, args[0], args[1:])
+		name, text := firstWord(text)
+		return r.request(ctx, name, text)
 	default:
 		return Reply{}, fault.Input("usage", "there is no command %.80q: `/dojo help` lists them", command)
 	}
@@ -112,45 +118,21 @@ func (r Router) archive(ctx context.Context, args []string) (Reply, error) {
 	return about("archive", &project.Project{Meta: meta, State: project.State{ID: meta.ID}}, err)
 }
 
-func (r Router) request(ctx context.Context, name string, args []string) (Reply, error) {
+func (r Router) request(ctx context.Context, name, text string) (Reply, error) {
 	s, err := skill.Find(name)
 	if err != nil {
 		return Reply{}, err
 	}
-	id, args, err := r.Projects.Mention(args)
+	id, _, err := r.Projects.Mention(strings.Fields(text))
 	if err != nil {
 		return Reply{}, err
+	} else if id != "" {
+		text = without(text, "@"+id)
 	}
-	args, values := options(args, "revise")
-	text := workflow.Request{Text: unquote(args), Revise: values["revise"]}.Args()
-	p, err := r.Projects.Update(ctx, id, func(p *project.Project) error { return p.Request(s.Name, text) })
+	text, flags := options(text, "revise")
+	args := workflow.Request{Text: unquote(text), Revise: flags.text("revise")}.Args()
+	p, err := r.Projects.Update(ctx, id, func(p *project.Project) error { return p.Request(s.Name, args) })
 	reply, err := about("requested", p, err)
 	reply.ContinueAgent = true
 	return reply, err
-}
-
-// isFlag also knows the dash that a phone makes of two hyphens.
-func isFlag(name string) func(string) bool {
-	return func(word string) bool { return word == "--"+name || word == "—"+name }
-}
-
-// options gives each named flag the words up to the next one, and returns the words before the first.
-func options(words []string, names ...string) (before []string, values map[string]string) {
-	values = map[string]string{}
-	for i, word := range slices.Backward(words) {
-		if at := slices.IndexFunc(names, func(name string) bool { return isFlag(name)(word) }); at >= 0 {
-			values[names[at]], words = unquote(words[i+1:]), words[:i]
-		}
-	}
-	return words, values
-}
-
-// unquote joins words, without the one pair of quotation marks that may enclose them all.
-func unquote(words []string) string {
-	text := []rune(strings.Join(words, " "))
-	quote := func(r rune) bool { return strings.ContainsRune(`"“”`, r) }
-	if n := len(text); n > 1 && quote(text[0]) && quote(text[n-1]) && !slices.ContainsFunc(text[1:n-1], quote) {
-		text = text[1 : n-1]
-	}
-	return string(text)
 }

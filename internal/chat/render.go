@@ -9,6 +9,7 @@ import (
 	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/project"
 	"github.com/dojo/dojo/internal/skill"
+	"github.com/dojo/dojo/internal/think"
 )
 
 //go:embed replies.md.tmpl
@@ -20,10 +21,11 @@ type page struct {
 	Projects []project.Metadata
 	Active   string
 	Skills   []skill.Skill
+	Thought  think.Reply
 }
 
 func render(name string, p page) (Reply, error) {
-	funcs := template.FuncMap{"text": escape, "date": project.Date, "join": strings.Join, "mark": mark}
+	funcs := template.FuncMap{"text": escape, "date": project.Date, "join": strings.Join, "mark": mark, "code": code}
 	var text strings.Builder
 	err := template.Must(template.New("").Funcs(funcs).Parse(replies)).ExecuteTemplate(&text, name, p)
 	reply := Reply{Text: strings.TrimSpace(text.String())}
@@ -60,6 +62,9 @@ func escape(text string) string {
 	}
 	return out.String()
 }
+
+// code makes text fit to stand between backticks.
+func code(text string) string { return strings.ReplaceAll(project.Line(text), "`", "'") }
 
 func mark(phase project.Phase) string {
 	switch phase {

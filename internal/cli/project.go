@@ -12,6 +12,6 @@ func (s *session) projectCommands() []*cobra.Command {
   dojo tracks --revise "make the parser a track of its own"`),
 		s.newCommission(),
 		s.newSkill("retro", "Look back over the record, and keep the lessons", "  dojo retro @tide-tables"),
-		s.newSkills(), s.newTool(), s.newChat(),
+		s.newSkills(), s.newTool(), s.newChat(), s.newPluginCall(),
 	}
 }

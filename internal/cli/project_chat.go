@@ -11,7 +11,7 @@ func (s *session) newChat() *cobra.Command {
 	return &cobra.Command{
 		Use:   "chat [MESSAGE]",
 		Short: "Answer a chat's /dojo command in Markdown",
-		Long: `Carry out a project command as typed in a chat, and print the reply in Markdown.
+		Long: `Carry out a /dojo command as typed in a chat, and print the reply in Markdown.
 MESSAGE is one argument, or comes on standard input. Chat starts no agent and
 runs no command: a skill is left pending for the chat's own agent.`,
 		Example: `  dojo chat "status @tide-tables"`,
@@ -22,7 +22,7 @@ runs no command: a skill is left pending for the chat's own agent.`,
 				return err
 			}
 			var reply chat.Reply
-			router, err := s.app.Chat(cmd.Context())
+			router, err := s.app.Chat(cmd.Context(), nil)
 			if err != nil {
 				reply = chat.Failure(err)
 			} else {

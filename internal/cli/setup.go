@@ -31,6 +31,7 @@ Last, it offers a capability for ruff or golangci-lint, if the repository config
 	}
 	cmd.Flags().BoolVarP(&opts.yes, "yes", "y", false, "write, trust and prove without asking")
 	cmd.Flags().BoolVar(&opts.noProve, "no-prove", false, "do not run the commands")
+	cmd.AddCommand(s.newSetupOpenClaw())
 	return cmd
 }
 

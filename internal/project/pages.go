@@ -43,8 +43,21 @@ func appendNew(text, line string) string {
 	return text + line + "\n"
 }
 
-// stageOverview touches only the phase line of PROJECT.md and the top of its log.
-func (p *Project) stageOverview(before Phase) error {
+// news words, for PROJECT.md, a change of phase and what skills did among the latest activity.
+func (p *Project) news(before Phase, latest []Activity) (lines string) {
+	if p.Phase != before {
+		lines = fmt.Sprintf("- %s — %s\n", Date(p.now()), phaseChange(p.Phase))
+	}
+	for _, a := range latest {
+		if kind, _, _ := strings.Cut(a.Action, ":"); kind == "artifact" || kind == "skill" {
+			lines += fmt.Sprintf("- %s — %s\n", Date(a.Timestamp), Line(a.Summary))
+		}
+	}
+	return lines
+}
+
+// stageOverview touches only the phase line of PROJECT.md and the top of its log, where the entries go.
+func (p *Project) stageOverview(entries string) error {
 	const heading = "## Activity Log"
 	created, phase := Date(p.Meta.CreatedAt), "**Phase:** "+Line(string(p.Phase))
 	intro := strings.TrimSpace("# " + p.ID + "\n\n" + Plain(p.Meta.Description))
@@ -58,14 +71,13 @@ func (p *Project) stageOverview(before Phase) error {
 		if at := lazy.New(`(?m)^\*\*Phase:\*\*[ \t]*\S*`).FindStringIndex(text); at != nil {
 			text = text[:at[0]] + phase + text[at[1]:]
 		}
-		if p.Phase == before {
+		if entries == "" {
 			return head + text
 		}
-		entry := fmt.Sprintf("- %s — %s\n", Date(p.now()), phaseChange(p.Phase))
 		if at := lazy.New(`(?m)^` + heading + `[ \t]*\n+`).FindStringIndex(text); at != nil {
-			return head + text[:at[1]] + entry + text[at[1]:]
+			return head + text[:at[1]] + entries + text[at[1]:]
 		}
-		return head + strings.TrimRight(text, "\n") + "\n\n" + heading + "\n\n" + entry
+		return head + strings.TrimRight(text, "\n") + "\n\n" + heading + "\n\n" + entries
 	})
 }
 

@@ -190,13 +190,13 @@ func (p *Project) Writable() error {
 
 // apply makes a change and saves it. The state goes last, so it never names a file that is not there.
 func (p *Project) apply(change func(*Project) error) error {
-	before := p.Phase
+	before, logged := p.Phase, len(p.Activity)
 	if change != nil {
 		if err := change(p); err != nil {
 			return err
 		}
 	}
-	if err := errors.Join(p.stageOverview(before), p.stageDecisions()); err != nil {
+	if err := errors.Join(p.stageOverview(p.news(before, p.Recent(len(p.Activity)-logged))), p.stageDecisions()); err != nil {
 		return err
 	}
 	p.LastUpdated = p.now()

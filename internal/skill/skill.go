@@ -90,6 +90,13 @@ func (s Skill) File() (string, error) {
 	return s.source + ending.String(), err
 }
 
+// Guide returns [Skill.File] without its front matter, for a prompt.
+func (s Skill) Guide() (string, error) {
+	file, err := s.File()
+	_, body, _ := strings.Cut(file, "\n---\n")
+	return strings.TrimSpace(body), err
+}
+
 // Author names the skill behind an artifact that a connected agent saves in p, or "unknown".
 func Author(p *project.Project, category project.Category) string {
 	author := "unknown"
