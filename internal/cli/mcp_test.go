@@ -88,9 +88,10 @@ func TestTheOfficialClientCallsEveryTool(t *testing.T) {
 	}
 
 	c.leave()
-	u.dojo(0, "task", "cancel", newest.at("tasks.0.id"))
+	u.dojo(0, "task", "retry", newest.at("tasks.0.id"))
+	u.dojo(0, "work", "--agent", "script")
 	u.dojo(0, "accept", "--all")
-	u.wantAllLandedOnce(2)
+	u.wantAllLandedOnce(3)
 	u.wantTidy()
 }
 
