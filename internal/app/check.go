@@ -54,7 +54,7 @@ func (r *Repository) Check(ctx context.Context, req CheckRequest) (report check.
 	if err != nil {
 		return report, nil, err
 	}
-	ran = slices.DeleteFunc(enabledRules(cfg), func(rule check.Rule) bool { return len(req.Types) > 0 && !slices.Contains(req.Types, rule.Type) })
+	ran = slices.DeleteFunc(enabledRules(cfg, r.extra...), func(rule check.Rule) bool { return len(req.Types) > 0 && !slices.Contains(req.Types, rule.Type) })
 	opts := check.Options{Paths: req.Paths, Fixes: req.Fixes, Ignore: cfg.Check.Ignore, Thresholds: cfg.Check.Thresholds}
 	set, untrusted, err := r.Capabilities(ctx)
 	if err != nil {

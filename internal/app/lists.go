@@ -51,8 +51,26 @@ func adapters() []agent.Adapter {
 	}
 }
 
-func enabledRules(cfg config.Config) []check.Rule {
-	return slices.DeleteFunc(Rules(), func(r check.Rule) bool {
+// AddRules adds the rules of a program that embeds dojo. It comes before any other use of r.
+func (r *Repository) AddRules(rules []check.Rule) error {
+	for _, rule := range rules {
+		if _, unknown := Types([]string{rule.Type}, r.extraTypes()...); unknown == nil {
+			return fault.Input("rule", "the type %s is taken: give the rule another", rule.Type)
+		}
+		r.extra = append(r.extra, rule)
+	}
+	return nil
+}
+
+func (r *Repository) extraTypes() (types []string) {
+	for _, rule := range r.extra {
+		types = append(types, rule.Type)
+	}
+	return types
+}
+
+func enabledRules(cfg config.Config, extra ...check.Rule) []check.Rule {
+	return slices.DeleteFunc(append(Rules(), extra...), func(r check.Rule) bool {
 		return slices.ContainsFunc(cfg.Check.Disable, func(name string) bool { return strings.EqualFold(name, r.Type) })
 	})
 }
@@ -81,7 +99,7 @@ func (r *Repository) misspelt(cfg config.Config) (warnings []string) {
 		}
 	}
 	for _, name := range slices.Concat(cfg.Check.Disable, slices.Sorted(maps.Keys(cfg.Types))) {
-		if _, err := Types([]string{name}); err != nil {
+		if _, err := Types([]string{name}, r.extraTypes()...); err != nil {
 			warnings = append(warnings, "in the settings, "+err.Error())
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/dojo/dojo/internal/capability"
+	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/config"
 	"github.com/dojo/dojo/internal/db"
 	"github.com/dojo/dojo/internal/fault"
@@ -36,6 +37,7 @@ type Repository struct {
 	settingsTree *tree.Tree
 	checks       *capability.Set
 	untrusted    []*capability.Capability
+	extra        []check.Rule // see AddRules
 	// judged means that a referee was built, which may have left a checkout for reuse.
 	judged bool
 }

@@ -41,7 +41,7 @@ func (r *Repository) Referee(ctx context.Context) (*referee.Referee, error) {
 // referee has the capabilities if they have been loaded.
 func (r *Repository) referee(cfg config.Config) *referee.Referee {
 	return &referee.Referee{
-		Repo: r.Git, Trees: r.Trees, Rules: enabledRules(cfg), Capabilities: r.checks, Config: cfg, Gates: gates(),
+		Repo: r.Git, Trees: r.Trees, Rules: enabledRules(cfg, r.extra...), Capabilities: r.checks, Config: cfg, Gates: gates(),
 		Bench: &referee.Bench{Repo: r.Git, Workspaces: r.workspaces, Recipe: recipe(cfg)},
 	}
 }
