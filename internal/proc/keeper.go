@@ -14,8 +14,9 @@ const (
 	// keeperName is the argv[0] that turns this program into a keeper: the
 	// process that stands between dojo and one command, and outlives both.
 	keeperName = "dojo-keeper"
-	// The keeper's ends of its two pipes.
-	ordersFD, outcomesFD = 3, 4
+	// The keeper's ends of its two pipes, and the command's output. The keeper's own output
+	// is apart from that, since a program that embeds dojo may print while it initialises.
+	ordersFD, outcomesFD, stdoutFD, stderrFD = 3, 4, 5, 6
 
 	// grace is how long a command has to obey SIGTERM.
 	grace = 10 * time.Second
@@ -53,8 +54,9 @@ func init() { //nolint:gochecknoinits // See above.
 	if len(os.Args) != 1 || os.Args[0] != keeperName {
 		return
 	}
-	syscall.CloseOnExec(ordersFD)
-	syscall.CloseOnExec(outcomesFD)
+	for fd := ordersFD; fd <= stderrFD; fd++ {
+		syscall.CloseOnExec(fd)
+	}
 	out, err := keep(gob.NewDecoder(os.NewFile(ordersFD, "orders")))
 	if err != nil {
 		out.Failure = err.Error()
@@ -120,7 +122,7 @@ func (o order) start() (pid int, err error) {
 	}
 	cmd := &exec.Cmd{
 		Path: o.Path, Args: o.Args, Dir: o.Dir, Env: o.Env,
-		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
+		Stdin: os.Stdin, Stdout: os.NewFile(stdoutFD, "stdout"), Stderr: os.NewFile(stderrFD, "stderr"),
 		SysProcAttr: &syscall.SysProcAttr{Setpgid: true},
 	}
 	if err := cmd.Start(); err != nil {

@@ -37,8 +37,8 @@ func (p *pipes) add(ours, theirs *os.File, err error) (_, _ *os.File) {
 	return ours, theirs
 }
 
-// start starts the keeper with c's streams.
-func (p *pipes) start(keeper *exec.Cmd, c Command) error {
+// start starts the keeper with c's streams. What the keeper itself prints goes to own.
+func (p *pipes) start(keeper *exec.Cmd, c Command, own io.Writer) error {
 	if c.Stdin != nil {
 		ours, theirs := p.to()
 		keeper.Stdin = theirs
@@ -47,12 +47,12 @@ func (p *pipes) start(keeper *exec.Cmd, c Command) error {
 			_ = ours.Close()
 		}()
 	}
-	keeper.Stdout = p.output(c.Stdout)
-	if c.Stderr != nil && reflect.ValueOf(c.Stderr).Comparable() && c.Stderr == c.Stdout {
-		keeper.Stderr = keeper.Stdout
-	} else {
-		keeper.Stderr = p.output(c.Stderr)
+	stdout := p.output(c.Stdout)
+	stderr := stdout
+	if c.Stderr == nil || !reflect.ValueOf(c.Stderr).Comparable() || c.Stderr != c.Stdout {
+		stderr = p.output(c.Stderr)
 	}
+	keeper.ExtraFiles, keeper.Stderr = append(keeper.ExtraFiles, stdout, stderr), p.output(own)
 	defer closeAll(p.theirs)
 	if p.err != nil {
 		return p.err
@@ -60,9 +60,11 @@ func (p *pipes) start(keeper *exec.Cmd, c Command) error {
 	return keeper.Start()
 }
 
-func (p *pipes) output(w io.Writer) io.Writer {
+func (p *pipes) output(w io.Writer) *os.File {
 	if w == nil {
-		return nil
+		null, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0)
+		p.theirs, p.err = append(p.theirs, null), errors.Join(p.err, err)
+		return null
 	}
 	ours, theirs := p.from()
 	p.relays.Go(func() { relay(w, ours) })
@@ -76,6 +78,7 @@ func (p *pipes) close() {
 	}
 	p.relays.Wait()
 	closeAll(p.ours)
+	p.ours = nil
 }
 
 // relay copies r to w until r ends, or its deadline has passed and it is empty.

@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"encoding/gob"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -73,14 +74,16 @@ func run(ctx context.Context, c Command) (outcome, error) {
 	orders, keeperOrders := p.to()
 	outcomes, keeperOutcomes := p.from()
 	keeper := &exec.Cmd{
-		Path:       self,
-		Args:       []string{keeperName},
-		Env:        []string{MarkEnv(c.Mark)},
+		Path: self,
+		Args: []string{keeperName},
+		// A program that embeds dojo may need an environment to start. It gets none that the command may not see.
+		Env:        append(slices.Clone(c.Env), MarkEnv(c.Mark)),
 		ExtraFiles: []*os.File{keeperOrders, keeperOutcomes},
 		// In its own session the keeper survives whatever kills dojo's process group.
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
-	if err := p.start(keeper, c); err != nil {
+	var said strings.Builder
+	if err := p.start(keeper, c, &said); err != nil {
 		return outcome{}, err
 	}
 
@@ -92,7 +95,11 @@ func run(ctx context.Context, c Command) (outcome, error) {
 	var out outcome
 	lost := gob.NewDecoder(outcomes).Decode(&out)
 	_ = keeper.Wait() // The outcome, or the lack of one, says more than its status.
-	if lost != nil {
+	if lost != nil && keeper.ProcessState.Exited() {
+		p.close()
+		return out, errors.Join(fmt.Errorf("this program starts itself again to watch over a command, and that copy ended early (%s): %.1000s",
+			keeper.ProcessState, strings.TrimSpace(said.String())), KillMarked(context.WithoutCancel(ctx), o.Mark))
+	} else if lost != nil {
 		// Something killed the keeper, so only the mark leads to its descendants.
 		out = outcome{ExitCode: killed, Stopped: true}
 		return out, KillMarked(context.WithoutCancel(ctx), o.Mark)

@@ -1,0 +1,101 @@
+// Package dojo checks a git repository, has its problems fixed in worktrees of
+// its own, and proves each fix with a referee. It also holds the thinking partner.
+//
+// It calls the same services as the dojo command, and shares that command's
+// settings, trust, limits and tasks: what a program fixes shows in `dojo review`.
+// It never prompts or prints, and needs git on the PATH.
+//
+// # Child processes
+//
+// So that no agent or test outlives the program, each runs under a keeper, which
+// is the program's own executable started again. Importing this package is enough
+// for that: the keeper takes over before main. Some other packages are initialised
+// before it, with the environment of the command to be run, so keep work that
+// cannot be done twice, such as opening a port, out of init functions.
+package dojo
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/dojo/dojo/internal/app"
+	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/check/gorule"
+)
+
+// Options are laid over dojo's settings files. The zero value is ready to use.
+type Options struct {
+	// Agent is "claude", "codex", "gemini", one defined in the settings, or "none".
+	// If it is empty, dojo uses the configured one or one that the user has agreed
+	// to in a terminal, and never spends on one that it merely finds.
+	Agent string
+	// Rules are checks of the program's own.
+	Rules []Rule
+	// Env is the whole environment, or nil for the process's. DOJO_HOME in it moves
+	// all of the user's dojo files, and DOJO_TRUST=1 trusts the repository's commands.
+	Env []string
+	// Warn, if set, is told what is worth knowing but is no reason to stop.
+	// It may be called from several goroutines at once.
+	Warn func(string)
+}
+
+func (o Options) app(dir string) *app.App {
+	a := &app.App{Dir: dir, Env: slices.Clone(o.Env), Now: time.Now, Warn: o.Warn}
+	if o.Env == nil {
+		a.Env = os.Environ()
+	}
+	if o.Warn == nil {
+		a.Warn = func(string) {}
+	}
+	return a
+}
+
+// A Repository is a git repository as dojo sees it. It is safe for concurrent use,
+// by other processes too, and holds nothing between calls, so it needs no closing.
+type Repository struct {
+	template *app.App
+	agent    string
+	rules    []check.Rule
+}
+
+// Open returns the repository that holds dir, after checking its settings and opts. It writes nothing.
+func Open(ctx context.Context, dir string, opts Options) (*Repository, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, public(ctx, err)
+	}
+	r := &Repository{template: opts.app(dir), agent: opts.Agent}
+	for _, own := range opts.Rules {
+		rule, err := gorule.New(own.spec())
+		if err != nil {
+			return nil, public(ctx, err)
+		}
+		r.rules = append(r.rules, rule)
+	}
+	if err := r.use(ctx, func(*app.Repository, *app.Chooser) error { return nil }); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// use gives one call its own services, under the settings as they now are.
+func (r *Repository) use(ctx context.Context, call func(*app.Repository, *app.Chooser) error) (err error) {
+	a := r.template.Fresh()
+	defer func() { err = public(ctx, errors.Join(err, a.Close(ctx))) }()
+	repo, err := a.Repository(ctx)
+	if err != nil {
+		return err
+	}
+	if err := repo.AddRules(r.rules); err != nil {
+		return err
+	}
+	chooser, err := a.Chooser(ctx, r.agent, nil)
+	if err != nil {
+		return err
+	}
+	return call(repo, chooser)
+}
