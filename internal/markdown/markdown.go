@@ -1,5 +1,5 @@
 // Package markdown finds the links, headings and prose of a Markdown or MDX
-// document, with their places in its bytes.
+// document, with their places in its bytes. It also renders one safely.
 package markdown
 
 import (
