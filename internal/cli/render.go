@@ -27,16 +27,36 @@ func (p *printer) status(s task.Status) painted {
 	}
 }
 
-// tasks prints a row for each task, and under it the reason for its status.
 func (p *printer) tasks(tasks []task.Task) {
-	var rows [][]painted
-	for _, t := range tasks {
-		rows = append(rows, []painted{p.paint(strong, t.ID), p.status(t.Status), p.paint(plain, firstLine(t.Title))})
-		if t.Reason != "" {
-			rows = append(rows, []painted{"", "", p.paint(quiet, firstLine(t.Reason))})
+	briefs := make([]task.Brief, len(tasks))
+	for i, t := range tasks {
+		briefs[i] = t.Brief()
+	}
+	p.briefs(briefs)
+}
+
+// briefs prints a row for each task, and under it the reason for its status.
+// There can be many thousands, so they go out in one write.
+func (p *printer) briefs(briefs []task.Brief) {
+	idWidth, statusWidth := 0, 0
+	for _, b := range briefs {
+		idWidth, statusWidth = max(idWidth, len(b.ID)), max(statusWidth, len(b.Status))
+	}
+	var text strings.Builder
+	indent := painted(strings.Repeat(" ", idWidth+2+statusWidth+2))
+	line := func(parts ...painted) {
+		for _, part := range parts {
+			text.WriteString(string(part))
+		}
+		text.WriteByte('\n')
+	}
+	for _, b := range briefs {
+		line(p.paint(strong, b.ID), indent[:idWidth-len(b.ID)+2], p.status(b.Status), indent[:statusWidth-len(b.Status)+2], painted(clean(firstLine(b.Title))))
+		if b.Reason != "" {
+			line(indent, p.paint(quiet, firstLine(b.Reason)))
 		}
 	}
-	p.table(rows)
+	p.redraw(text.String(), nil)
 }
 
 // heading introduces one task.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dojo/dojo/internal/app"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/task"
@@ -53,7 +52,7 @@ func (s *session) review(ctx context.Context, ids []string, checkout bool) error
 	changes := []change{}
 	for i, t := range tasks {
 		c := change{Task: t, Findings: append([]check.Finding{}, t.Spec.Findings...)}
-		if c.Diff, err = diffOf(ctx, repo, t); err != nil {
+		if c.Diff, err = repo.Diff(ctx, t); err != nil {
 			return err
 		}
 		// The last track of a project has all the others under it.
@@ -90,19 +89,6 @@ func reviewable(ctx context.Context, store *task.Store, names []string) ([]task.
 	tasks = task.InOrder(tasks, func(task.Task) bool { return true })
 	slices.SortStableFunc(tasks, func(a, b task.Task) int { return strings.Compare(a.Project, b.Project) })
 	return tasks, err
-}
-
-// diffOf shows the verified commit or, for a task that has none, the latest work on it.
-func diffOf(ctx context.Context, repo *app.Repository, t task.Task) (string, error) {
-	commit := t.Commit
-	if commit == "" {
-		commit = t.Draft
-	}
-	// Git may have collected the commit of a task that was decided long ago.
-	if found, err := repo.Git.Resolve(ctx, commit+"^"); commit == "" || found == "" {
-		return "", err
-	}
-	return repo.Git.Patch(ctx, commit+"^", commit)
 }
 
 func (p *printer) changes(changes []change) {

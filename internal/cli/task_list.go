@@ -2,18 +2,21 @@ package cli
 
 import (
 	"context"
+	"math"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/task"
 )
+
+// screenful is how many tasks a terminal is shown unless it asks for more.
+const screenful = 100
 
 type listOptions struct {
 	statuses, types []string
 	limit           uint
+	all             bool
 }
 
 func (s *session) newTaskList() *cobra.Command {
@@ -28,39 +31,43 @@ func (s *session) newTaskList() *cobra.Command {
 	cmd.Flags().StringSliceVar(&opts.statuses, "status", nil, "list only tasks with this `STATUS` (repeatable)")
 	cmd.Flags().StringSliceVar(&opts.types, "type", nil, "list only tasks of this `TYPE` (repeatable)")
 	cmd.Flags().UintVar(&opts.limit, "limit", 0, "list only the newest `N`")
+	cmd.Flags().BoolVar(&opts.all, "all", false, "on a terminal too, list more than the newest hundred")
+	cmd.MarkFlagsMutuallyExclusive("limit", "all")
 	return cmd
 }
 
 func (s *session) taskList(ctx context.Context, opts listOptions) error {
-	var statuses []task.Status
-	for _, name := range opts.statuses {
-		status := task.Status(strings.ToLower(name))
-		if !slices.Contains(task.Statuses(), status) {
-			return fault.Input("usage", "there is no status %q: choose from %v", name, task.Statuses())
-		}
-		statuses = append(statuses, status)
+	filter, err := task.ParseFilter(opts.statuses, opts.types)
+	if err != nil {
+		return err
 	}
 	_, store, err := s.tasks(ctx)
 	if err != nil {
 		return err
 	}
-	tasks, err := store.List(ctx, statuses...)
+	limit := int(min(opts.limit, math.MaxInt))
+	if s.json {
+		page, err := store.Newest(ctx, filter, task.Window{Limit: limit})
+		slices.Reverse(page.Items)
+		return s.showTasks(page.Items, "", err)
+	}
+	// What goes to a pipe is never cut, since a script would not notice.
+	cut := limit == 0 && !opts.all && s.out.terminal != nil
+	if cut {
+		limit = screenful
+	}
+	page, err := store.Briefs(ctx, filter, limit)
 	if err != nil {
 		return err
 	}
-	tasks = slices.DeleteFunc(tasks, func(t task.Task) bool {
-		return len(opts.types) > 0 && !slices.ContainsFunc(opts.types, func(name string) bool { return strings.EqualFold(name, t.Type) })
-	})
-	if opts.limit > 0 && opts.limit < uint(len(tasks)) {
-		tasks = tasks[uint(len(tasks))-opts.limit:]
+	if page.Total == 0 {
+		s.out.linef("There are no such tasks.")
+		s.out.next("dojo work")
+		return nil
 	}
-	s.show(taskList{tasks}, func(p *printer) {
-		if p.tasks(tasks); len(tasks) > 0 {
-			p.next("dojo task show ID")
-			return
-		}
-		p.linef("There are no such tasks.")
-		p.next("dojo work")
-	})
+	if s.out.briefs(page.Items); cut && page.Total > limit {
+		s.out.linef("\nThese are the newest %d of %d. --all lists the rest.", limit, page.Total)
+	}
+	s.out.next("dojo task show ID")
 	return nil
 }

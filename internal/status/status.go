@@ -52,7 +52,7 @@ func Of(ctx context.Context, repo *git.Repo, store *task.Store, trusted bool) (O
 	if r.LastScan, err = store.LastScan(ctx); err != nil {
 		return Overview{}, err
 	}
-	r.Spent, err = store.SpentToday(ctx)
+	r.Spent, err = store.SpentInDay(ctx)
 	return Overview{Repository: r, Next: r.next()}, err
 }
 
