@@ -28,7 +28,7 @@ func add(t *testing.T, path string, versions int, numbers ...int) (count int, er
 		return 0, err
 	}
 	defer d.Close()
-	err = d.Write(t.Context(), func(tx *db.Tx) error {
+	err = d.Write(t.Context(), "things", func(tx *db.Tx) error {
 		for _, n := range numbers {
 			tx.Exec("add", n)
 		}

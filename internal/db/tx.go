@@ -14,52 +14,77 @@ import (
 // the failure is what [DB.Write] or [DB.Read] returns, so the code between them
 // reads as a sequence of steps.
 type Tx struct {
-	ctx     context.Context //nolint:containedctx // a transaction lives within one call
-	tx      *sql.Tx
-	queries map[string]string
-	err     error
+	// Now is the server's time, and Up when it last started. SQLite has neither.
+	Now, Up time.Time
+
+	ctx context.Context //nolint:containedctx // a transaction lives within one call
+	tx  *sql.Tx
+	db  *DB
+	id  string
+	err error
 }
 
-// Write runs do in a transaction that no other writer overlaps, and commits
-// unless something failed.
-func (d *DB) Write(ctx context.Context, do func(*Tx) error) error {
-	return d.run(ctx, nil, do)
+// Write runs do in a transaction that no other writer in the same scope
+// overlaps, and commits unless something failed. If the connection to
+// PostgreSQL breaks, do is run again, and only its last run takes effect.
+func (d *DB) Write(ctx context.Context, scope string, do func(*Tx) error) error {
+	return d.run(ctx, nil, "dojo "+scope, do)
 }
 
-// Read runs do on one consistent view of the database.
+// Read runs do on one consistent view of the database, also more than once.
 func (d *DB) Read(ctx context.Context, do func(*Tx) error) error {
-	return d.run(ctx, &sql.TxOptions{ReadOnly: true}, do)
+	opts := &sql.TxOptions{ReadOnly: true}
+	if d.Server != nil {
+		opts.Isolation = sql.LevelRepeatableRead
+	}
+	return d.run(ctx, opts, "", do)
 }
 
-func (d *DB) run(ctx context.Context, opts *sql.TxOptions, do func(*Tx) error) error {
+func (d *DB) run(ctx context.Context, opts *sql.TxOptions, scope string, do func(*Tx) error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	// Transactions are short. Seeing one through means that its caller always knows the outcome.
-	ctx = context.WithoutCancel(ctx)
+	try := func() error { return d.try(context.WithoutCancel(ctx), opts, scope, do) }
+	if d.Server == nil {
+		return try()
+	}
+	return d.persist(ctx, try)
+}
+
+func (d *DB) try(ctx context.Context, opts *sql.TxOptions, scope string, do func(*Tx) error) error {
 	begun, err := d.pool.BeginTx(ctx, opts)
 	if err != nil {
-		return failed(err)
+		return &lostError{error: failed(err)}
 	}
-	tx := &Tx{ctx: ctx, tx: begun, queries: d.queries}
+	tx := &Tx{ctx: ctx, tx: begun, db: d}
+	if d.Server != nil {
+		tx.enter(scope)
+	}
 	err = do(tx)
 	if tx.err != nil {
 		err = failed(tx.err)
 	}
 	if err != nil {
-		return errors.Join(err, begun.Rollback())
+		if broken := begun.Rollback(); broken != nil {
+			return &lostError{error: errors.Join(err, broken)}
+		}
+		return err
 	}
 	if err := begun.Commit(); err != nil {
-		return failed(err)
+		return &lostError{failed(err), tx.id}
 	}
 	return nil
 }
 
-func (t *Tx) step(name string, do func(query string) error) {
+func (t *Tx) step(name string, args []any, do func(query string) error) {
 	if t.err != nil {
 		return
 	}
-	query, ok := t.queries[name]
+	if t.db.Server != nil {
+		makeStorable(args)
+	}
+	query, ok := t.db.queries[name]
 	if !ok {
 		t.err = fmt.Errorf("there is no query named %s", name)
 	} else if err := do(query); err != nil {
@@ -69,7 +94,7 @@ func (t *Tx) step(name string, do func(query string) error) {
 
 // Exec runs a named statement and returns the number of rows it changed.
 func (t *Tx) Exec(name string, args ...any) (changed int64) {
-	t.step(name, func(query string) error {
+	t.step(name, args, func(query string) error {
 		result, err := t.tx.ExecContext(t.ctx, query, args...)
 		if err == nil {
 			changed, err = result.RowsAffected()
@@ -83,7 +108,7 @@ func (t *Tx) Exec(name string, args ...any) (changed int64) {
 // parts of a value that the columns go to.
 func Rows[T any](t *Tx, fields func(*T) []any, name string, args ...any) []T {
 	values := []T{}
-	t.step(name, func(query string) error {
+	t.step(name, args, func(query string) error {
 		rows, err := t.tx.QueryContext(t.ctx, query, args...)
 		if err != nil {
 			return err

@@ -57,11 +57,11 @@ func (s *Store) Actors(ctx context.Context) ([]Actor, error) {
 			a := &actors[i]
 			at := slices.IndexFunc(running, func(t Task) bool { return t.Actor == a.ID })
 			switch {
-			case a.dead || at >= 0 && running[at].silent(x.now, deadBeats):
+			case a.dead || at >= 0 && x.silent(running[at], deadBeats):
 				a.Status = ActorDead
 			case at < 0:
 				a.Status = ActorReady
-			case running[at].silent(x.now, stuckBeats):
+			case x.silent(running[at], stuckBeats):
 				a.Status = ActorStuck
 			default:
 				a.Status = ActorRunning

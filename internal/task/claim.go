@@ -1,10 +1,12 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/dojo/dojo/internal/config"
@@ -30,12 +32,33 @@ type Claim struct {
 	// Holder names the process, and Since is when it began to work.
 	Holder string
 	Since  time.Time
+	// Run, if set, names a run that many processes work for. Since and BudgetUSD are then that run's.
+	Run string
 	// Agent is who will do the work, and ReportsCost whether it says what it spends.
 	Agent       string
 	ReportsCost bool
 	Config      config.Config
 	// BudgetUSD caps what the holder spends in all. Zero is no cap.
 	BudgetUSD float64
+}
+
+// runMark joins a process and its run in the holder that a task stores.
+const runMark = " for "
+
+func (c Claim) holder() string { return strings.TrimSuffix(c.Holder+runMark+c.Run, runMark) }
+
+// payer is whose budget the claim spends.
+func (c Claim) payer() string { return cmp.Or(c.Run, c.Holder) }
+
+// Process names the process that holds the task's latest lease.
+func (t Task) Process() string {
+	process, _, _ := strings.Cut(t.holder, runMark)
+	return process
+}
+
+func (t Task) payer() string {
+	process, run, _ := strings.Cut(t.holder, runMark)
+	return cmp.Or(run, process)
 }
 
 // A Denial says why a task cannot be claimed now.
@@ -59,21 +82,15 @@ type Denial struct {
 func (s *Store) Claim(ctx context.Context, id string, c Claim) (lease *Lease, denial *Denial, err error) {
 	err = s.write(ctx, func(x tx) error {
 		t, running := x.get(id), x.list(Claimed, Running)
-		if denial = checkTurn(t, running); denial != nil {
+		if t.reserved, denial = x.vet(t, running, c); denial != nil {
+			lease = nil
 			return nil
 		}
-		t.Actor, t.reserved = "", Spend{}
-		if c.Agent != Builtin {
-			if denial = x.checkThrottle(t, running, c); denial != nil {
-				return nil
-			}
-			if t.reserved, denial = x.reserve(t, running, c); denial != nil {
-				return nil
-			}
+		if t.Actor = ""; c.Agent != Builtin {
 			t.Actor = x.enlist(t.Posture, running)
 		}
 		t.Status, t.Reason, t.Agent, t.ClaimedAt = Claimed, "", c.Agent, Stamp{x.now}
-		t.Lease, t.holder = t.Lease+1, c.Holder
+		t.Lease, t.holder = t.Lease+1, c.holder()
 		t.heartbeatAt, t.heartbeatMS = x.now, max(1, c.Config.Work.Heartbeat.Milliseconds())
 		x.Exec("set_config", t.ID, db.JSON(&c.Config))
 		lease = &Lease{Task: x.save(t), store: s, claim: c}
@@ -83,6 +100,36 @@ func (s *Store) Claim(ctx context.Context, id string, c Claim) (lease *Lease, de
 		return nil, nil, err
 	}
 	return lease, denial, nil
+}
+
+// Vet returns what a claim on a task would be told now, or nil if it would get the lease.
+func (s *Store) Vet(ctx context.Context, t Task, c Claim) (*Denial, error) {
+	return read(ctx, s, func(x tx) (*Denial, error) {
+		_, denial := x.vet(t, x.list(Claimed, Running), c)
+		return denial, nil
+	})
+}
+
+// vet returns either the share of the budgets that a claim gets, or its denial.
+func (x tx) vet(t Task, running []Task, c Claim) (Spend, *Denial) {
+	if denial := checkTurn(t, running); denial != nil || c.Agent == Builtin {
+		return Spend{}, denial
+	}
+	if denial := x.checkThrottle(t, running, c); denial != nil {
+		return Spend{}, denial
+	}
+	return x.reserve(t, running, c)
+}
+
+// Explain records why a pending task has not started, for a person on another machine.
+func (s *Store) Explain(ctx context.Context, id, reason string) error {
+	return s.write(ctx, func(x tx) error {
+		if t := x.get(id); t.Status == Pending {
+			t.Reason = reason
+			x.save(t)
+		}
+		return nil
+	})
 }
 
 func checkTurn(t Task, running []Task) *Denial {
@@ -125,7 +172,7 @@ func (x tx) reserve(t Task, running []Task, c Claim) (Spend, *Denial) {
 	today := Spend{limits.BudgetUSDPerDay, limits.TokensPerDay}.minus(x.spent("spent_since", x.repo, x.now.Add(-day).UnixMilli(), ""))
 	run := Spend{math.MaxFloat64, math.MaxInt64}
 	if c.BudgetUSD > 0 {
-		run.USD = c.BudgetUSD - x.spent("spent_since", x.repo, c.Since.UnixMilli(), c.Holder).USD
+		run.USD = c.BudgetUSD - x.spent("spent_since", x.repo, c.Since.UnixMilli(), c.payer()).USD
 	}
 	switch {
 	case c.exhausts(run):
@@ -136,7 +183,7 @@ func (x tx) reserve(t Task, running []Task, c Claim) (Spend, *Denial) {
 		return Spend{}, &Denial{Reason: fmt.Sprintf("the budget for 24 hours is spent (budget_usd_per_day is %g)", limits.BudgetUSDPerDay), General: true}
 	}
 	for _, other := range running {
-		if today = today.minus(other.reserved); other.holder == c.Holder {
+		if today = today.minus(other.reserved); other.payer() == c.payer() {
 			run = run.minus(other.reserved)
 		}
 	}
@@ -177,7 +224,7 @@ func (s *Store) SpentToday(ctx context.Context) (Spend, error) {
 	})
 }
 
-// SpentBy returns what one holder has spent since it began.
+// SpentBy returns what one holder, or one run, has spent since it began.
 func (s *Store) SpentBy(ctx context.Context, holder string, since time.Time) (Spend, error) {
 	return read(ctx, s, func(x tx) (Spend, error) { return x.spent("spent_since", x.repo, since.UnixMilli(), holder), nil })
 }

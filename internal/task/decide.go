@@ -48,6 +48,7 @@ func (x tx) note(id string, kind NoteKind, text string) {
 func (s *Store) decide(ctx context.Context, ids []string, verb string, from []Status, change func(tx, *Task)) ([]Task, error) {
 	changed := []Task{}
 	err := s.write(ctx, func(x tx) error {
+		changed = changed[:0]
 		for _, id := range ids {
 			t, err := x.find(id)
 			if err != nil {

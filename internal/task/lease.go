@@ -34,7 +34,7 @@ type Lease struct {
 
 func (l *Lease) current(x tx) (Task, error) {
 	t := x.get(l.Task.ID)
-	if !t.Status.Leased() || t.Lease != l.Task.Lease {
+	if !t.Status.Leased() || t.Lease != l.Task.Lease || t.holder != l.Task.holder {
 		return Task{}, ErrLeaseLost
 	}
 	return t, nil
@@ -114,9 +114,16 @@ func (l *Lease) SaveDraft(ctx context.Context, commit string, ready bool) error 
 	return err
 }
 
-// Complete ends the lease with a verified commit, which waits on branch.
-func (l *Lease) Complete(ctx context.Context, branch string, receipt referee.Receipt) (Task, error) {
+// Complete ends the lease with a verified commit, which waits on branch. A track
+// is judged on top of the others of its project, given as beside: if another
+// machine has completed one more since, the task stays as it is.
+func (l *Lease) Complete(ctx context.Context, branch string, receipt referee.Receipt, beside ...Task) (Task, error) {
 	return l.update(ctx, func(x tx, t *Task) {
+		if len(beside) > 0 && slices.ContainsFunc(x.load("tasks_of", x.repo, t.Project), func(other Task) bool {
+			return other.Status == Completed && !slices.ContainsFunc(beside, func(known Task) bool { return known.Commit == other.Commit })
+		}) {
+			return
+		}
 		x.endAttempt(t.ID, Verdict{Outcome: Passed, Receipt: &receipt})
 		x.Exec("score_actor", x.repo, t.Actor, 1.0)
 		t.Status, t.Branch, t.Base, t.Commit, t.Receipt = Completed, branch, receipt.Base, receipt.Head, &receipt
@@ -188,20 +195,22 @@ func (t Task) Patience() time.Duration {
 }
 
 // silent reports whether the holder of a task has missed so many heartbeats.
-func (t Task) silent(now time.Time, beats int64) bool {
-	return now.Sub(t.heartbeatAt).Milliseconds() > beats*t.heartbeatMS
+// Those that fell while the database was down are not held against it.
+func (x tx) silent(t Task, beats int64) bool {
+	return min(x.now.Sub(t.heartbeatAt), x.now.Sub(x.Up)).Milliseconds() > beats*t.heartbeatMS
 }
 
 // Reap releases the tasks whose holders are dead: silent for too long, or known to be gone.
 func (s *Store) Reap(ctx context.Context, gone func(holder string) bool) (released []Task, err error) {
 	dead := func(x tx) []Task {
-		return slices.DeleteFunc(x.list(Claimed, Running), func(t Task) bool { return !t.silent(x.now, deadBeats) && !gone(t.holder) })
+		return slices.DeleteFunc(x.list(Claimed, Running), func(t Task) bool { return !x.silent(t, deadBeats) && !gone(t.Process()) })
 	}
 	// Nearly always there are none, and then no writer has to be waited for.
-	if found, err := read(ctx, s, func(x tx) ([]Task, error) { return dead(x), nil }); len(found) == 0 {
+	if found, err := read(ctx, s, func(x tx) ([]Task, error) { return dead(x), nil }); err != nil || len(found) == 0 {
 		return nil, err
 	}
 	err = s.write(ctx, func(x tx) error {
+		released = nil
 		for _, t := range dead(x) {
 			t.Status, t.Reason = Pending, "the process that ran it died or went silent"
 			x.endAttempt(t.ID, Verdict{Outcome: Lost, Detail: t.Reason})

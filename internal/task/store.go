@@ -26,7 +26,8 @@ const localRepo = "."
 type Store struct {
 	db   *db.DB
 	repo string
-	now  func() time.Time
+	// now is nil where the database's clock rules.
+	now func() time.Time
 }
 
 // Open opens the store in the SQLite file at path.
@@ -38,8 +39,32 @@ func Open(ctx context.Context, path string, now func() time.Time) (*Store, error
 	return &Store{database, localRepo, now}, nil
 }
 
-// Close closes the store.
-func (s *Store) Close() error { return s.db.Close() }
+// Close closes a store that was opened in a file. One in a [Shared] database is closed with that.
+func (s *Store) Close() error {
+	if s.db.Server != nil {
+		return nil
+	}
+	return s.db.Close()
+}
+
+// Shared is a PostgreSQL database that holds the tasks of many repositories.
+type Shared struct {
+	*db.DB
+	// Now, if set, takes the place of the database's clock.
+	Now func() time.Time
+}
+
+// Connect opens the shared database at a URL.
+func Connect(ctx context.Context, url string) (*Shared, error) {
+	database, err := db.Connect(ctx, url, files)
+	if err != nil {
+		return nil, err
+	}
+	return &Shared{DB: database}, nil
+}
+
+// Store returns the store of the repository with a key.
+func (s *Shared) Store(repo string) *Store { return &Store{s.DB, repo, s.Now} }
 
 // A tx is a transaction on one repository's tasks, at one moment.
 type tx struct {
@@ -48,16 +73,29 @@ type tx struct {
 	now  time.Time
 }
 
+func (s *Store) begin(t *db.Tx) tx {
+	if s.now == nil {
+		return tx{t, s.repo, t.Now}
+	}
+	return tx{t, s.repo, s.now()}
+}
+
+// write may run do more than once: see [db.DB.Write].
 func (s *Store) write(ctx context.Context, do func(tx) error) error {
-	return s.db.Write(ctx, func(t *db.Tx) error { return do(tx{t, s.repo, s.now()}) })
+	return s.db.Write(ctx, s.repo, func(t *db.Tx) error { return do(s.begin(t)) })
 }
 
 func read[T any](ctx context.Context, s *Store, do func(tx) (T, error)) (value T, err error) {
 	err = s.db.Read(ctx, func(t *db.Tx) (err error) {
-		value, err = do(tx{t, s.repo, s.now()})
+		value, err = do(s.begin(t))
 		return err
 	})
 	return value, err
+}
+
+// Now returns the time on the clock that leases, throttles and budgets go by.
+func (s *Store) Now(ctx context.Context) (time.Time, error) {
+	return read(ctx, s, func(x tx) (time.Time, error) { return x.now, nil })
 }
 
 // Add stores a new pending task. Its dependencies may be given as prefixes of ids.
@@ -188,7 +226,9 @@ func module(path string) string {
 }
 
 func (x tx) find(prefix string) (Task, error) {
-	ids := db.Column[string](x.Tx, "ids_like", x.repo, strings.ToLower(prefix))
+	start := strings.ToLower(prefix)
+	// A collation that passes over punctuation offers more.
+	ids := slices.DeleteFunc(db.Column[string](x.Tx, "ids_like", x.repo, start), func(id string) bool { return !strings.HasPrefix(id, start) })
 	switch {
 	case prefix == "" || len(ids) == 0:
 		return Task{}, fault.Input("id", "there is no task %q: `dojo task list` shows them", prefix)

@@ -1,8 +1,10 @@
 package task_test
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -27,9 +29,17 @@ type world struct {
 }
 
 func newWorld(t *testing.T) *world {
-	w := &world{t: t, now: time.Date(2030, 1, 1, 23, 0, 0, 0, time.UTC)}
+	w := &world{t: t, now: time.Date(2130, 1, 1, 23, 0, 0, 0, time.UTC)}
 	w.claim = task.Claim{Holder: "here", Since: w.now, Agent: "claude", ReportsCost: true, Config: config.Default()}
-	w.Store = must(task.Open(t.Context(), filepath.Join(t.TempDir(), "odd ?#% name", "dojo.db"), func() time.Time { return w.now }))
+	clock := func() time.Time { return w.now }
+	if url := os.Getenv(serverVariable); url != "" {
+		shared := must(task.Connect(t.Context(), url))
+		t.Cleanup(func() { ok(shared.Close()) })
+		shared.Now = clock
+		w.Store = shared.Store("example.com/" + rand.Text())
+		return w
+	}
+	w.Store = must(task.Open(t.Context(), filepath.Join(t.TempDir(), "odd ?#% name", "dojo.db"), clock))
 	t.Cleanup(func() { ok(w.Close()) })
 	return w
 }
