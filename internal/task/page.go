@@ -147,3 +147,6 @@ func (s *Store) Prerequisites(ctx context.Context, t Task) ([]Task, error) {
 		return InOrder(found, func(Task) bool { return true }), nil
 	})
 }
+
+// Retryable reports whether [Store.Retry] reopens a task in this status.
+func (s Status) Retryable() bool { return s != Pending && slices.Contains(instructable(), s) }

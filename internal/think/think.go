@@ -5,7 +5,6 @@ package think
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -168,5 +167,5 @@ func (t *Thread) record(s *packet.Session, turn int, reply Reply) {
 	}
 	kept := &s.Turns[turn]
 	kept.Mode, kept.Source = reply.Mode, reply.Source
-	kept.Reply = fmt.Sprintf("%s\nNext move: %s", outline(reply.Summary, reply.Detail.Sections()), s.Packet.NextMove.Action)
+	kept.Reply = outline(reply.Summary, reply.Detail.Sections()) + nextMove + s.Packet.NextMove.Action
 }

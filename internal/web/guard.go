@@ -97,7 +97,7 @@ func (g guard) signIn(w http.ResponseWriter, r *http.Request) {
 	http.SetCookie(w, g.cookie())
 	query := r.URL.Query()
 	query.Del("token")
-	to := (&url.URL{Path: path.Clean("/" + r.URL.Path), RawQuery: query.Encode()}).String()
+	to := local(r.URL.Path, query)
 	// A browser withholds a strict cookie from a redirect that a link on another site began, but not from a refresh.
 	if r.Header.Get("Sec-Fetch-Site") == "cross-site" {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
@@ -105,6 +105,11 @@ func (g guard) signIn(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	http.Redirect(w, r, to, http.StatusSeeOther)
+}
+
+// local returns an address that no browser can take for another host's.
+func local(name string, query url.Values) string {
+	return (&url.URL{Path: path.Clean("/" + name), RawQuery: query.Encode()}).String()
 }
 
 // same compares secrets in a time that tells nothing about them.

@@ -1,36 +1,90 @@
 package web
 
 import (
-	"encoding/json"
-	"fmt"
 	"net/http"
 	"time"
 
 	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/packet"
 )
 
-const quick = 30 * time.Second
+// How long a request may take.
+const (
+	quick = 30 * time.Second
+	// slow is for a request that waits for a model, a check or the repository's own commands.
+	slow = 30 * time.Minute
+)
+
+// limits bound the time that a request may take, and the size of its body in bytes.
+type limits struct {
+	time time.Duration
+	body int64
+}
 
 func (s *Server) routes() http.Handler {
+	usual, patient := limits{quick, 1 << 20}, limits{slow, 1 << 20}
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
-	mux.HandleFunc("GET /api/status", func(w http.ResponseWriter, r *http.Request) {
-		a := s.open(s.warn)
-		defer s.close(r.Context(), a)
-		overview, err := a.Status(r.Context(), "")
-		if err != nil {
-			http.Error(w, err.Error(), http.StatusInternalServerError)
-			return
-		}
-		_ = json.NewEncoder(w).Encode(overview)
-	})
+	route := func(pattern string, l limits, answer responder) { mux.Handle(pattern, s.handle(l, answer)) }
+
+	route("GET /{$}", usual, s.page(s.home))
+	route("GET /review", usual, s.page(s.reviewPage))
+	route("GET /review/{id}", usual, s.page(s.reviewPage))
+	route("GET /work", usual, s.page(workPage))
+	route("GET /tasks/{id}", usual, s.page(taskPage))
+	route("GET /tasks/{id}/patch", usual, patch)
+	route("GET /health", usual, s.page(s.healthPage))
+	route("GET /projects", usual, s.page(projectPage))
+	route("GET /projects/{id}", usual, s.page(projectPage))
+	route("GET /projects/{id}/artifacts/{path...}", usual, s.page(projectPage))
+	route("GET /think", usual, s.page(thinkPage))
+	route("GET /think/{id}", usual, s.page(thinkPage))
+	route("POST /health/check", usual, form(s.checkAgain))
+	route("POST /think", patient, form(s.sayForm))
+	route("POST /think/{id}", patient, form(s.sayForm))
+	route("POST /think/{id}/notes", usual, form(s.noteForm))
+	route("POST /notices/dismiss", usual, form(s.dismiss))
+
+	route("GET /api/status", usual, api(overview))
+	route("GET /api/review", usual, api(listChanges))
+	route("GET /api/review/{id}", usual, api(oneChange))
+	route("GET /api/tasks", usual, api(listTasks))
+	route("GET /api/tasks/{id}", usual, api(showTask))
+	route("GET /api/tasks/{id}/log", usual, api(taskLog))
+	route("GET /api/agents", usual, api(listAgents))
+	route("GET /api/throttle", usual, api(throttle))
+	route("GET /api/findings", patient, api(s.listFindings))
+	route("POST /api/check", patient, api(s.listFindings))
+	route("GET /api/health", patient, api(s.showHealth))
+	route("GET /api/projects", usual, api(listProjects))
+	route("GET /api/projects/{id}", usual, api(showProject))
+	route("GET /api/projects/{id}/artifacts/{path...}", usual, api(showArtifact))
+	route("GET /api/sessions", usual, api(listSessions))
+	route("GET /api/sessions/{id}", usual, api(showSession))
+	route("POST /api/sessions/{id}/notes", usual, api(s.addNotes))
+	route("POST /api/dojo/query", limits{slow, packet.MaxSize + usual.body}, api(s.query))
+	route("GET /api/dojo/modes", usual, api(listModes))
+	for _, v := range verbs() {
+		route("POST /tasks/{id}/"+v.name, usual, form(s.decideForm(v)))
+		route("POST /api/tasks/{id}/"+v.name, patient, api(s.decideAPI(v)))
+	}
+
+	mux.HandleFunc("GET /api/events", s.events)
+	mux.HandleFunc("GET /static/{name}", s.static)
+	route("GET /metrics", usual, s.metrics)
+	route("GET /healthz", usual, api(func(*call) (map[string]string, error) { return map[string]string{"status": "ok"}, nil }))
+	route("/", usual, func(w http.ResponseWriter, c *call) error { return unrouted(mux, w, c.Request) })
 	return mux
 }
 
-func (s *Server) refuse(w http.ResponseWriter, _ *http.Request, err error) {
-	status := http.StatusForbidden
-	if _, code := fault.Of(err); code == "token" {
-		status = http.StatusUnauthorized
+// unrouted tells a wrong method from a wrong address.
+func unrouted(mux *http.ServeMux, w http.ResponseWriter, r *http.Request) error {
+	for _, method := range []string{http.MethodGet, http.MethodPost} {
+		if _, pattern := mux.Handler(&http.Request{Method: method, Host: r.Host, URL: r.URL}); pattern != "/" {
+			w.Header().Add("Allow", method)
+		}
 	}
-	http.Error(w, err.Error(), status)
+	if allowed := w.Header().Get("Allow"); allowed != "" {
+		return fault.Input("method", "%.200s takes %s, not %.20s", r.URL.Path, allowed, r.Method)
+	}
+	return fault.Input("route", "there is nothing at %.200s", r.URL.Path)
 }

@@ -46,35 +46,43 @@ type Options struct {
 
 // A Server serves one directory's dashboard.
 type Server struct {
-	dir   string
-	env   []string
+	// app is never used itself: each job has a fresh copy.
+	app   *app.App
 	now   func() time.Time
 	warn  func(string)
 	agent string
 
 	listener net.Listener
 	guard    guard
+	pages    pages
+	pulse    pulse
+	desk     desk
+	survey   survey
+	traffic  traffic
 	// background runs a job that outlasts its request. The job's context ends with the server.
 	background func(job func(context.Context))
 }
 
 // Listen opens the port of a server that acts as a does. The caller must go on to [Server.Serve].
 func Listen(ctx context.Context, a *app.App, opts Options) (*Server, error) {
-	s := &Server{dir: a.Dir, now: a.Now, warn: trigger.Sparingly(a.Warn, a.Now), agent: opts.Agent}
+	s := &Server{app: a.Fresh(), now: a.Now, warn: trigger.Sparingly(a.Warn, a.Now), agent: opts.Agent}
 	// Accepting runs the repository's tests, and so an agent's code, which must not be able to accept more.
-	s.env = slices.DeleteFunc(slices.Clone(a.Env), func(entry string) bool { return strings.HasPrefix(entry, tokenVariable+"=") })
+	s.app.Env = slices.DeleteFunc(slices.Clone(a.Env), func(entry string) bool { return strings.HasPrefix(entry, tokenVariable+"=") })
 	// What is wrong at the start is an error, while there is someone to read it.
 	if _, err := a.Chooser(ctx, opts.Agent, nil); err != nil {
 		return nil, err
 	}
 	if repo, err := a.Repository(ctx); err == nil {
-		s.dir = repo.Git.Root // the folder that it started in may go
+		s.app.Dir = repo.Git.Root // the folder that it started in may go
 	}
 	token := cmp.Or(strings.TrimSpace(proc.Getenv(a.Env, tokenVariable)), rand.Text())
 	if len(token) < guessable {
 		s.warn(fmt.Sprintf("%s is short enough to guess: use %d random characters or more", tokenVariable, guessable))
 	}
 	var err error
+	if s.pages, err = loadPages(a.Now); err != nil {
+		return nil, err
+	}
 	if s.listener, err = listen(ctx, opts.Addr); err != nil {
 		return nil, err
 	}
@@ -125,8 +133,14 @@ func (s *Server) Serve(ctx context.Context) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	var jobs sync.WaitGroup
 	s.background = func(job func(context.Context)) { jobs.Go(func() { job(ctx) }) }
+	s.background(s.watch)
+	handler := s.traffic.count(s.protect(s.routes()))
 	server := &http.Server{
-		Handler:     s.protect(s.routes()),
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			jobs.Add(1)
+			defer jobs.Done()
+			handler.ServeHTTP(w, r)
+		}),
 		BaseContext: func(net.Listener) context.Context { return ctx },
 		// A route that takes longer moves its own deadline for writing.
 		ReadHeaderTimeout: 5 * time.Second, ReadTimeout: quick, WriteTimeout: quick, IdleTimeout: 2 * time.Minute,
@@ -147,7 +161,9 @@ func (s *Server) Serve(ctx context.Context) error {
 
 // open returns an app for one job. Being new, it has the settings, the trust and the database of the moment.
 func (s *Server) open(warn func(string)) *app.App {
-	return &app.App{Dir: s.dir, Env: s.env, Now: s.now, Warn: warn}
+	a := s.app.Fresh()
+	a.Warn = warn
+	return a
 }
 
 func (s *Server) close(ctx context.Context, a *app.App) {

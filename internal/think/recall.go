@@ -1,0 +1,55 @@
+package think
+
+import "strings"
+
+// nextMove begins the last part of a stored reply.
+const nextMove = "\nNext move: "
+
+// A Recalled reply is a stored one, laid out again for reading.
+type Recalled struct {
+	Summary  string
+	Sections []Section
+	NextMove string
+}
+
+// Recall reads the text that a session keeps of a reply. Text in any other form is all summary.
+func Recall(text string) (r Recalled) {
+	if at := strings.LastIndex(text, nextMove); at >= 0 {
+		text, r.NextMove = text[:at], text[at+len(nextMove):]
+	}
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		if title, ok := strings.CutSuffix(line, ":"); ok && i > 0 && i+1 < len(lines) && !r.expects(line) {
+			if section := (Section{Title: title, Numbered: strings.HasPrefix(lines[i+1], "1")}); strings.HasPrefix(lines[i+1], section.Marker(0)) {
+				r.Sections = append(r.Sections, section)
+				continue
+			}
+		}
+		if len(r.Sections) == 0 {
+			r.Summary = strings.TrimSpace(r.Summary + "\n" + line)
+		} else {
+			r.Sections[len(r.Sections)-1].take(line)
+		}
+	}
+	return r
+}
+
+// expects reports whether a line is the next item of the last section.
+func (r Recalled) expects(line string) bool {
+	if len(r.Sections) == 0 {
+		return false
+	}
+	last := r.Sections[len(r.Sections)-1]
+	return strings.HasPrefix(line, last.Marker(len(last.Items)))
+}
+
+// take adds a line to the section: a new item, or more of the last one.
+func (s *Section) take(line string) {
+	if item, ok := strings.CutPrefix(line, s.Marker(len(s.Items))); ok {
+		parts := strings.Split(item, " — ")
+		s.Items = append(s.Items, Item{parts[0], parts[1:]})
+		return
+	}
+	last := &s.Items[len(s.Items)-1]
+	last.More = append(last.More, line)
+}

@@ -1,0 +1,169 @@
+package web
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"github.com/dojo/dojo/internal/app"
+	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/task"
+)
+
+// A call is a request whose body has been read, with an app of its own.
+type call struct {
+	*http.Request
+	app      *app.App
+	query    url.Values
+	body     []byte
+	warnings *warnings
+}
+
+// A responder writes nothing if it returns an error.
+type responder func(http.ResponseWriter, *call) error
+
+// warnings collects what an app has to tell the user during one job.
+type warnings struct {
+	mu    sync.Mutex
+	texts []string
+}
+
+func (w *warnings) add(text string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !slices.Contains(w.texts, text) {
+		w.texts = append(w.texts, text)
+	}
+}
+
+func (w *warnings) list() []string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return append([]string{}, w.texts...)
+}
+
+func (s *Server) handle(l limits, answer responder) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		ctx, cancel := context.WithTimeout(r.Context(), l.time)
+		defer cancel()
+		// It fails only on a connection that is gone.
+		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(l.time + quick))
+		c := &call{Request: r.WithContext(ctx), query: r.URL.Query(), warnings: &warnings{}}
+		c.app = s.open(c.warnings.add)
+		defer s.close(ctx, c.app)
+		err := c.readBody(w, l.body)
+		if err == nil {
+			err = answer(w, c)
+		}
+		if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			err = fault.Outside("timeout", "there was no answer within %s", l.time)
+		}
+		if err != nil {
+			s.fail(w, c, err)
+		}
+	})
+}
+
+func (c *call) readBody(w http.ResponseWriter, limit int64) (err error) {
+	if c.ContentLength <= limit {
+		c.body, err = io.ReadAll(http.MaxBytesReader(w, c.Body, limit))
+	}
+	switch _, large := errors.AsType[*http.MaxBytesError](err); {
+	case large || c.ContentLength > limit:
+		return fault.Input("size", "the request is larger than the limit of %d MiB", limit>>20)
+	case err != nil:
+		return fault.Input("usage", "cannot read the request: %w", err)
+	}
+	return nil
+}
+
+// decode reads the body as a JSON object. An empty body is an empty object.
+func decode[T any](c *call) (value T, err error) {
+	if !utf8.Valid(c.body) {
+		return value, fault.Input("usage", "the body is not UTF-8")
+	}
+	decoder := json.NewDecoder(strings.NewReader(string(c.body)))
+	decoder.DisallowUnknownFields()
+	if err = decoder.Decode(&value); errors.Is(err, io.EOF) {
+		return value, nil
+	} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+		return value, fault.Input("usage", "%s cannot be a JSON %s", wrong.Field[strings.LastIndexByte(wrong.Field, '.')+1:], wrong.Value)
+	} else if ok {
+		return value, fault.Input("usage", "the body is a JSON %s, and must be an object", wrong.Value)
+	} else if err != nil {
+		return value, fault.Input("usage", "cannot read the body as JSON: %w", err)
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return value, fault.Input("usage", "the body goes on after its JSON object")
+	}
+	return value, nil
+}
+
+// api answers with a result as JSON.
+func api[T any](result func(*call) (T, error)) responder {
+	return func(w http.ResponseWriter, c *call) error {
+		value, err := result(c)
+		if err == nil {
+			writeJSON(w, http.StatusOK, value)
+		}
+		return err
+	}
+}
+
+func writeJSON[T any](w http.ResponseWriter, status int, value T) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(value) // dojo's own types always encode, and a client that has gone cannot be told
+}
+
+// form acts on a page's form, and sends the browser to the address that comes of it.
+func form(act func(*call, url.Values) (string, error)) responder {
+	return func(w http.ResponseWriter, c *call) error {
+		// Browsers send every line break as CRLF.
+		values, err := url.ParseQuery(strings.ReplaceAll(string(c.body), "%0D%0A", "%0A"))
+		if err != nil {
+			return fault.Input("usage", "cannot read the form: %w", err)
+		}
+		to, err := act(c, values)
+		if err == nil {
+			http.Redirect(w, c.Request, to, http.StatusSeeOther)
+		}
+		return err
+	}
+}
+
+// back returns the page of this server that a form was sent from.
+func (c *call) back() string {
+	from, err := url.Parse(c.Referer())
+	if err != nil || from.Host != c.Host {
+		return "/"
+	}
+	return local(from.Path, from.Query())
+}
+
+func (c *call) tasks() (*app.Repository, *task.Store, error) {
+	repo, err := c.app.Repository(c.Context())
+	if err != nil {
+		return nil, nil, err
+	}
+	store, err := repo.Tasks(c.Context())
+	return repo, store, err
+}
+
+// task returns the task that the address names.
+func (c *call) task() (*app.Repository, *task.Store, task.Task, error) {
+	repo, store, err := c.tasks()
+	if err != nil {
+		return nil, nil, task.Task{}, err
+	}
+	t, err := store.Get(c.Context(), c.PathValue("id"))
+	return repo, store, t, err
+}

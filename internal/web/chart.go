@@ -1,0 +1,105 @@
+package web
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/dojo/dojo/internal/task"
+)
+
+// A chart is one measure over time, laid out in percentages so that it fits any width.
+type chart struct {
+	// Figure sums the chart up, and Caption says how.
+	Name, Title, Figure, Caption string
+	// Top is the value at the top edge, and From and To the times at the sides.
+	Top, From, To string
+	// Line joins the marks. Without it they are bars.
+	Line  bool
+	Marks []chartMark
+}
+
+// A chartMark is one period's value.
+type chartMark struct {
+	// Left and Width are its period's column, and X and Y its point. A line comes to it from FromX and FromY.
+	Left, Width, X, Y, Height, FromX, FromY float64
+	Label                                   string
+}
+
+// A measure gives a period's value, if it has one, and writes a value.
+type measure struct {
+	of    func(task.Period) (float64, bool)
+	write func(float64) string
+	// least is the lowest that the top edge may be.
+	least float64
+}
+
+func charts(history []task.Period, days int) []chart {
+	var sum task.Period
+	for _, p := range history {
+		sum.Defects, sum.Verified, sum.Accepted, sum.Rejected = p.Defects, sum.Verified+p.Verified, sum.Accepted+p.Accepted, sum.Rejected+p.Rejected
+		sum.Spent = task.Spend{USD: sum.Spent.USD + p.Spent.USD, Tokens: sum.Spent.Tokens + p.Spent.Tokens}
+	}
+	whole := func(v float64) string { return number(int(v)) }
+	defects := measure{func(p task.Period) (float64, bool) {
+		if p.Defects == nil {
+			return 0, false
+		}
+		return float64(*p.Defects), true
+	}, whole, 1}
+	verified := measure{func(p task.Period) (float64, bool) { return float64(p.Verified), true }, whole, 1}
+	rate := measure{func(p task.Period) (float64, bool) {
+		return percent(float64(p.Accepted), float64(p.Accepted+p.Rejected)), p.Accepted+p.Rejected > 0
+	}, func(v float64) string { return fmt.Sprintf("%.0f%%", v) }, 100}
+	spend := measure{func(p task.Period) (float64, bool) { return p.Spent.USD, true }, usd, 1}
+
+	span, layout := "in "+count(days, "day"), "2 Jan"
+	if days == 1 {
+		span, layout = "in 24 hours", "15:04"
+	}
+	spent := span
+	if tokens := count(int(sum.Spent.Tokens), "token"); sum.Spent.Tokens > 0 && sum.Spent.USD > 0 {
+		spent = "and " + tokens + " with no price"
+	} else if sum.Spent.Tokens > 0 {
+		spend, spent = measure{func(p task.Period) (float64, bool) { return float64(p.Spent.Tokens), true }, whole, 1}, "tokens "+span
+	}
+	return []chart{
+		defects.draw(chart{Name: "defects", Title: "Open defects", Caption: "at the last check", Line: true}, history, sum, layout),
+		verified.draw(chart{Name: "verified", Title: "Verified fixes", Caption: span}, history, sum, layout),
+		rate.draw(chart{Name: "rate", Title: "Acceptance rate", Caption: "of " + number(sum.Accepted+sum.Rejected) + " decided", Line: true}, history, sum, layout),
+		spend.draw(chart{Name: "spend", Title: "Spend", Caption: spent}, history, sum, layout),
+	}
+}
+
+func (m measure) draw(c chart, history []task.Period, sum task.Period, layout string) chart {
+	top := m.least
+	for _, p := range history {
+		if v, ok := m.of(p); ok {
+			top = max(top, v)
+		}
+	}
+	// The top edge is rounded up to one significant digit.
+	unit := math.Pow(10, math.Floor(math.Log10(top)))
+	top = math.Ceil(top/unit) * unit
+	c.Top, c.From, c.To, c.Figure = m.write(top), history[0].Start.Format(layout), history[len(history)-1].Start.Format(layout), "–"
+	if v, ok := m.of(sum); ok {
+		c.Figure = m.write(v)
+	}
+	n := float64(len(history))
+	for i, p := range history {
+		v, ok := m.of(p)
+		if !ok {
+			continue
+		}
+		mark := chartMark{
+			Left: percent(float64(i)+0.12, n), Width: percent(0.76, n), X: percent(float64(i)+0.5, n),
+			Y: percent(top-v, top), Height: percent(v, top), Label: p.Start.Format(layout) + ": " + m.write(v),
+		}
+		if mark.FromX, mark.FromY = mark.X, mark.Y; len(c.Marks) > 0 {
+			mark.FromX, mark.FromY = c.Marks[len(c.Marks)-1].X, c.Marks[len(c.Marks)-1].Y
+		}
+		c.Marks = append(c.Marks, mark)
+	}
+	return c
+}
+
+func percent(part, whole float64) float64 { return math.Round(part/whole*1e4) / 100 }

@@ -1,0 +1,175 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/dojo/dojo/internal/app"
+	"github.com/dojo/dojo/internal/land"
+	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/think"
+)
+
+// patience is how long a page waits for a decision to be carried out, before it moves on.
+const patience = 700 * time.Millisecond
+
+// A decision is what a person sends with a verb.
+type decision struct {
+	// Commit is the one that they saw, and Also those of the dependencies that land with it.
+	Commit string   `json:"commit"`
+	Also   []string `json:"also"`
+	Why    string   `json:"why"`
+	Note   string   `json:"note"`
+}
+
+// A verb is something that a person can do to a task.
+type verb struct {
+	name, doing, done string
+	// reviews says that it ends the review of a change.
+	reviews bool
+	do      func(context.Context, *app.Repository, string, decision) (land.Result, error)
+}
+
+func verbs() []verb {
+	return []verb{
+		{"accept", "Landing", "Accepted", true, accept},
+		{"reject", "Rejecting", "Rejected", true, plainly(func(ctx context.Context, s *land.Service, id string, d decision) ([]task.Task, error) {
+			return s.Reject(ctx, d.Why, []string{id})
+		})},
+		{"send-back", "Sending back", "Sent back", true, plainly(func(ctx context.Context, s *land.Service, id string, d decision) ([]task.Task, error) {
+			t, err := s.Revise(ctx, id, d.Note)
+			return []task.Task{t}, err
+		})},
+		{"cancel", "Cancelling", "Cancelled", false, plainly(func(ctx context.Context, s *land.Service, id string, _ decision) ([]task.Task, error) {
+			return s.Cancel(ctx, []string{id})
+		})},
+		{"retry", "Reopening", "Reopened", false, plainly(func(ctx context.Context, s *land.Service, id string, d decision) ([]task.Task, error) {
+			return s.Store.Retry(ctx, d.Note, id)
+		})},
+	}
+}
+
+func accept(ctx context.Context, repo *app.Repository, id string, d decision) (land.Result, error) {
+	service, err := repo.Landing(ctx)
+	if err == nil {
+		service, err = service.AsSeen(append(strings.Fields(d.Commit), d.Also...)...)
+	}
+	if err != nil {
+		return land.Result{}, err
+	}
+	result, err := service.Accept(ctx, land.Options{IDs: []string{id}})
+	if err != nil && len(result.Tasks) > 0 {
+		err = partly{err, result}
+	}
+	return result, err
+}
+
+// plainly makes a verb that lands nothing, and so needs neither trust nor a commit.
+func plainly(do func(context.Context, *land.Service, string, decision) ([]task.Task, error)) func(context.Context, *app.Repository, string, decision) (land.Result, error) {
+	return func(ctx context.Context, repo *app.Repository, id string, d decision) (result land.Result, err error) {
+		service, err := repo.Decisions(ctx)
+		if err == nil && d.Commit != "" {
+			service, err = service.AsSeen(d.Commit)
+		}
+		if err == nil {
+			result.Tasks, err = do(ctx, service, id, d)
+		}
+		return result, err
+	}
+}
+
+// An outcome is what came of a decision.
+type outcome struct {
+	land.Result
+	Warnings []string `json:"warnings"`
+	err      error
+}
+
+// decide puts a decision in line. It is carried out even if the person leaves the page.
+func (s *Server) decide(v verb, id string, d decision, tell func(outcome)) <-chan outcome {
+	turn, done := s.desk.enter()
+	answer := make(chan outcome, 1)
+	s.background(func(ctx context.Context) {
+		defer close(done)
+		<-turn
+		var said warnings
+		a := s.open(said.add)
+		repo, err := a.Repository(ctx)
+		o := outcome{err: cmp.Or(err, think.CheckText("the reason", d.Why), think.CheckText("the note", d.Note))}
+		if o.err == nil {
+			o.Result, o.err = v.do(ctx, repo, id, d)
+		}
+		s.close(ctx, a)
+		o.Warnings = said.list()
+		tell(o)
+		answer <- o
+	})
+	return answer
+}
+
+func (s *Server) decideAPI(v verb) func(*call) (outcome, error) {
+	return func(c *call) (outcome, error) {
+		d, err := decode[decision](c)
+		if err != nil {
+			return outcome{}, err
+		}
+		_, _, t, err := c.task()
+		if err != nil {
+			return outcome{}, err
+		}
+		select {
+		case o := <-s.decide(v, t.ID, d, func(outcome) { s.pulse.beat() }):
+			return o, o.err
+		case <-c.Context().Done():
+			return outcome{}, context.Cause(c.Context())
+		}
+	}
+}
+
+func (s *Server) decideForm(v verb) func(*call, url.Values) (string, error) {
+	return func(c *call, values url.Values) (string, error) {
+		_, store, t, err := c.task()
+		if err != nil {
+			return "", err
+		}
+		// A key that is pressed twice is one decision.
+		if !s.desk.deciding()[t.ID] {
+			s.post(notice{Tone: busy, Task: t.ID, Text: v.doing + ": " + first(t.Title)})
+			d := decision{values.Get("commit"), values["also"], values.Get("why"), values.Get("note")}
+			select {
+			case o := <-s.decide(v, t.ID, d, func(o outcome) { s.post(o.notice(v, t)) }):
+				if o.err != nil && v.reviews {
+					return "/review/" + t.ID, nil
+				}
+			case <-time.After(patience):
+			}
+		}
+		if !v.reviews {
+			return c.back(), nil
+		}
+		next, err := s.nextToReview(c.Context(), store, t)
+		return strings.TrimSuffix("/review/"+next.ID, "/"), err
+	}
+}
+
+func (o outcome) notice(v verb, t task.Task) notice {
+	n := notice{Tone: good, Task: t.ID, Text: v.done + ": " + first(t.Title), More: strings.Join(o.Warnings, "\n")}
+	if o.err == nil {
+		if n.More != "" {
+			n.Tone = caution
+		}
+		return n
+	}
+	why := []string{o.err.Error()}
+	if p, ok := errors.AsType[partly](o.err); ok {
+		for _, other := range p.result.Tasks {
+			why = append(why, strings.TrimSuffix(other.ID+" is "+string(other.Status)+": "+other.Reason, ": "))
+		}
+	}
+	n.Tone, n.Text, n.More = bad, "Not "+strings.ToLower(v.done)+": "+first(t.Title), strings.Join(append(why, o.Warnings...), "\n")
+	return n
+}

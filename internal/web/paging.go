@@ -1,0 +1,82 @@
+package web
+
+import (
+	"maps"
+	"math"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/task"
+)
+
+const (
+	pageSize = 50
+	maxLimit = 500
+)
+
+// paging says which part of a list an answer holds.
+type paging struct {
+	Total  int `json:"total"`
+	Offset int `json:"offset"`
+	Limit  int `json:"limit"`
+	// Next and Previous are the addresses of the neighbouring parts, or "".
+	Next     string `json:"next"`
+	Previous string `json:"previous"`
+}
+
+// Last is the number, from 1, of the last item in the part.
+func (p paging) Last() int { return min(p.Offset+p.Limit, p.Total) }
+
+// number reads a whole number from the query.
+func (c *call) number(name string, usual, least, most int) (int, error) {
+	text := c.query.Get(name)
+	if text == "" {
+		return usual, nil
+	}
+	n, err := strconv.Atoi(text)
+	if err != nil || n < least || n > most {
+		return 0, fault.Input("usage", "%s is %.40q, and must be a whole number from %d to %d", name, text, least, most)
+	}
+	return n, nil
+}
+
+// words reads a list from the query, where it may be repeated or joined by commas.
+func (c *call) words(name string) []string {
+	return strings.FieldsFunc(strings.Join(c.query[name], ","), func(r rune) bool { return r == ',' })
+}
+
+func (c *call) window(size int) (w task.Window, err error) {
+	if w.Limit, err = c.number("limit", size, 1, maxLimit); err == nil {
+		w.Offset, err = c.number("offset", 0, 0, math.MaxInt32)
+	}
+	return w, err
+}
+
+func (c *call) paging(w task.Window, total int) paging {
+	p := paging{Total: total, Offset: w.Offset, Limit: w.Limit}
+	if w.Offset+w.Limit < total {
+		p.Next = with(c.URL.Path, c.query, "offset", strconv.Itoa(w.Offset+w.Limit))
+	}
+	if w.Offset > 0 {
+		p.Previous = with(c.URL.Path, c.query, "offset", strconv.Itoa(max(0, min(w.Offset, total)-w.Limit)))
+	}
+	return p
+}
+
+// paged returns the part of a list that the query asks for.
+func paged[T any](c *call, all []T) ([]T, paging, error) {
+	w, err := c.window(pageSize)
+	return append([]T{}, all[min(w.Offset, len(all)):min(w.Offset+w.Limit, len(all))]...), c.paging(w, len(all)), err
+}
+
+// with returns an address with one parameter set, or removed if the value is empty. It starts the list again.
+func with(path string, query url.Values, name, value string) string {
+	query = maps.Clone(query)
+	query.Del("offset")
+	if query.Del(name); value != "" {
+		query.Set(name, value)
+	}
+	return local(path, query)
+}

@@ -1,0 +1,144 @@
+package web
+
+import (
+	"cmp"
+	"errors"
+	"html/template"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/dojo/dojo/internal/markdown"
+	"github.com/dojo/dojo/internal/project"
+	"github.com/dojo/dojo/internal/status"
+)
+
+type projectList struct {
+	project.Listing
+	paging
+}
+
+func listProjects(c *call) (list projectList, err error) {
+	store, err := c.app.Projects(c.Context())
+	if err != nil {
+		return list, err
+	}
+	if list.Listing, err = store.List(c.query.Has("all") && c.query.Get("all") != "false"); err == nil {
+		list.Projects, list.paging, err = paged(c, list.Projects)
+	}
+	return list, err
+}
+
+type projectDetail struct {
+	Project   *status.Project    `json:"project"`
+	Decisions []project.Decision `json:"decisions"`
+	Artifacts []project.Artifact `json:"artifacts"`
+}
+
+func (c *call) project(id string) (*project.Project, projectDetail, error) {
+	store, err := c.app.Projects(c.Context())
+	if err != nil {
+		return nil, projectDetail{}, err
+	}
+	p, err := store.View(c.Context(), id)
+	if err != nil {
+		return nil, projectDetail{}, err
+	}
+	detail := projectDetail{status.OfProject(p), p.Decisions, p.Artifacts}
+	repo, err := c.app.Repository(c.Context())
+	detail.Project.Elsewhere = p.Home() != nil && (err != nil || !p.In(repo.Git))
+	return p, detail, nil
+}
+
+func showProject(c *call) (projectDetail, error) {
+	_, detail, err := c.project(c.PathValue("id"))
+	return detail, err
+}
+
+type artifact struct {
+	Path    string `json:"path"`
+	Content string `json:"content"`
+}
+
+func showArtifact(c *call) (a artifact, err error) {
+	p, _, err := c.project(c.PathValue("id"))
+	if err == nil {
+		a.Path, a.Content, err = p.Read(c.PathValue("path"))
+	}
+	return a, err
+}
+
+// HTML renders Markdown. Any other file is shown as it is written.
+func (a artifact) HTML() (template.HTML, error) {
+	if !slices.Contains([]string{"", ".md", ".markdown"}, strings.ToLower(path.Ext(a.Path))) {
+		return "", nil
+	}
+	return markdown.HTML(a.Content)
+}
+
+type projectView struct {
+	frame
+	projectDetail
+	List   projectList
+	Active string
+	Phases []phaseStep
+	Graph  graph
+	// Open is the artifact on show, and Asked its path as the project lists it.
+	Open  artifact
+	Asked string
+}
+
+// A phaseStep is a phase, which is "past", "current" or "ahead".
+type phaseStep struct {
+	Name  project.Phase
+	State string
+}
+
+func projectPage(c *call) (view, error) {
+	v := &projectView{frame: frame{Title: "Projects", Section: "projects", template: "projects"}}
+	var err error
+	if v.List, err = listProjects(c); err != nil {
+		return nil, err
+	}
+	if v.List.Active != nil {
+		v.Active = *v.List.Active
+	}
+	id := cmp.Or(c.PathValue("id"), v.Active)
+	if id == "" && len(v.List.Projects) == 0 {
+		return v, nil
+	} else if id == "" {
+		id = v.List.Projects[0].ID
+	}
+	p, detail, err := c.project(id)
+	if err != nil && c.PathValue("id") == "" {
+		c.warnings.add(err.Error()) // one damaged project must not hide the others
+		return v, nil
+	} else if err != nil {
+		return nil, err
+	}
+	v.Title, v.projectDetail, v.Graph = p.ID, detail, drawGraph(p.Tracks)
+	current := slices.Index(project.Phases(), p.Phase)
+	for i, phase := range project.Phases() {
+		v.Phases = append(v.Phases, phaseStep{phase, []string{"past", "current", "ahead"}[cmp.Compare(i, current)+1]})
+	}
+	if v.Asked = c.PathValue("path"); v.Asked != "" {
+		v.Open.Path, v.Open.Content, err = p.Read(v.Asked)
+		return v, err
+	}
+	// Unasked, the page shows the newest artifact that is still there.
+	for _, a := range slices.Backward(p.Artifacts) {
+		if v.Open.Path, v.Open.Content, err = p.Read(a.Path()); err == nil {
+			v.Asked = a.Path()
+			break
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			c.warnings.add(err.Error())
+		}
+	}
+	return v, nil
+}
+
+// Link returns the address of one of the project's artifacts.
+func (v *projectView) Link(name string) string {
+	return local("/projects/"+v.Project.ID+"/artifacts/"+name, v.query) + "#artifacts"
+}

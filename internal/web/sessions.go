@@ -1,0 +1,99 @@
+package web
+
+import (
+	"net/url"
+	"strings"
+
+	"github.com/dojo/dojo/internal/packet"
+	"github.com/dojo/dojo/internal/think"
+)
+
+type sessionEntry struct {
+	ID        string      `json:"id"`
+	Title     string      `json:"title"`
+	Mode      packet.Mode `json:"mode"`
+	UpdatedAt string      `json:"updated_at"`
+}
+
+// Link returns the address of the session's page.
+func (e sessionEntry) Link() string { return sessionLink(e.ID, nil) }
+
+// sessionLink escapes the id whole, since an imported one can hold any character.
+func sessionLink(id string, query url.Values) string {
+	return strings.TrimSuffix("/think/"+url.PathEscape(id)+"?"+query.Encode(), "?")
+}
+
+type sessionList struct {
+	Sessions []sessionEntry `json:"sessions"`
+	paging
+}
+
+func listSessions(c *call) (list sessionList, err error) {
+	store, err := c.app.Sessions()
+	if err != nil {
+		return list, err
+	}
+	all, err := store.List(func(err error) { c.warnings.add(err.Error()) })
+	if err != nil {
+		return list, err
+	}
+	entries := make([]sessionEntry, len(all))
+	for i, s := range all {
+		header := s.Packet.Session
+		entries[i] = sessionEntry{header.ID, header.Title, header.Mode, header.UpdatedAt}
+	}
+	list.Sessions, list.paging, err = paged(c, entries)
+	return list, err
+}
+
+// A sessionDetail is a packet, with a part of the conversation around it.
+type sessionDetail struct {
+	Packet packet.Packet `json:"packet"`
+	Turns  []packet.Turn `json:"turns"`
+	paging
+}
+
+func detailOf(c *call, s packet.Session) (d sessionDetail, err error) {
+	d.Packet = s.Packet
+	d.Turns, d.paging, err = paged(c, s.Turns)
+	return d, err
+}
+
+func (c *call) session() (packet.Session, error) {
+	store, err := c.app.Sessions()
+	if err != nil {
+		return packet.Session{}, err
+	}
+	return store.Get(c.PathValue("id"))
+}
+
+func showSession(c *call) (sessionDetail, error) {
+	s, err := c.session()
+	if err != nil {
+		return sessionDetail{}, err
+	}
+	return detailOf(c, s)
+}
+
+type thinkView struct {
+	frame
+	List  sessionList
+	Modes []think.ModeGuide
+	// Session is nil for a conversation that has yet to begin. Link is the address that its turns go to.
+	Session *packet.Session
+	Link    string
+	// Offer is a decision that the last message announced.
+	Offer think.Stated
+}
+
+func thinkPage(c *call) (view, error) {
+	v := &thinkView{frame: frame{Title: "Think", Section: "think", template: "think"}, Modes: think.Guide(), Link: "/think"}
+	var err error
+	if v.List, err = listSessions(c); err != nil || c.PathValue("id") == "" {
+		return v, err
+	}
+	s, err := c.session()
+	v.Session, v.Title, v.Link = &s, first(s.Packet.Session.Title), sessionLink(s.Packet.Session.ID, nil)
+	v.Source, v.Offer = sessionLink(s.Packet.Session.ID, c.query), think.Stated{Text: c.query.Get("decision"), Rationale: c.query.Get("because")}
+	return v, err
+}

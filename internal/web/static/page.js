@@ -1,0 +1,62 @@
+// Keys, the theme and forms. Every page works without this file.
+// It is loaded before the body, so that a chosen theme is there for the first paint.
+{
+  const root = document.documentElement;
+  root.dataset.theme = localStorage.getItem("theme") ?? "";
+
+  /** Switches to the other theme, and follows the system's again once they agree. */
+  const switchTheme = () => {
+    const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+    const other = (root.dataset.theme || system) === "dark" ? "light" : "dark";
+    root.dataset.theme = other === system ? "" : other;
+    localStorage.setItem("theme", root.dataset.theme);
+  };
+
+  /** @param {number} step moves the focus so many rows down the page's list */
+  const moveRow = (step) => {
+    const rows = /** @type {HTMLElement[]} */ ([...document.querySelectorAll("[data-row]")]);
+    rows[Math.max(0, rows.findIndex((row) => row.matches(":focus")) + step)]?.focus();
+  };
+
+  /** @param {KeyboardEvent} event */
+  const press = (event) => {
+    const field = event.target;
+    if (field instanceof HTMLTextAreaElement || field instanceof HTMLInputElement || field instanceof HTMLSelectElement) {
+      if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+        event.preventDefault();
+        field.form?.requestSubmit();
+      } else if (event.key === "Escape" && !field.closest("[popover]")) {
+        field.blur();
+      }
+      return;
+    }
+    if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector(":popover-open")) return;
+    const control = document.querySelector(`[data-key~="${CSS.escape(event.key)}"]`);
+    if (control instanceof HTMLElement) {
+      event.preventDefault();
+      // A key that is held down must not accept one change after another.
+      if (!event.repeat) control.click();
+    } else if (event.key === "j" || event.key === "k") {
+      moveRow(event.key === "j" ? 1 : -1);
+    }
+  };
+
+  /** @param {SubmitEvent} event is let through once for each form */
+  const submit = (event) => {
+    const form = /** @type {HTMLFormElement} */ (event.target);
+    if (form.ariaBusy) event.preventDefault();
+    form.ariaBusy = "true";
+  };
+
+  document.addEventListener("keydown", press);
+  document.addEventListener("submit", submit);
+  document.addEventListener("DOMContentLoaded", () => {
+    document.getElementById("theme")?.addEventListener("click", switchTheme);
+    document.querySelector(".side [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+    if (location.hash === "#latest") document.getElementById("message")?.focus({ preventScroll: true });
+  });
+  // The back button can bring a page back just as it was left.
+  window.addEventListener("pageshow", () => {
+    for (const form of document.forms) form.ariaBusy = null;
+  });
+}
