@@ -63,8 +63,9 @@ func open(t *testing.T, git *gittest.Repo, opts dojo.Options) *dojo.Repository {
 func drafts() dojo.Rule {
 	return dojo.Rule{Type: "DRAFT", Instructions: "Finish {path}.", Check: func(_ context.Context, files fs.FS) (found []dojo.Finding, _ error) {
 		err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
-			if text, _ := fs.ReadFile(files, name); bytes.Contains(text, []byte("DRAFT")) && strings.HasSuffix(entry.Name(), ".txt") {
-				found = append(found, dojo.Finding{Path: name, Line: 1 + bytes.Count(text[:bytes.Index(text, []byte("DRAFT"))], []byte("\n")), Message: "it is a draft"})
+			text, _ := fs.ReadFile(files, name) // a folder has none
+			if before, _, says := bytes.Cut(text, []byte("DRAFT")); says && strings.HasSuffix(entry.Name(), ".txt") {
+				found = append(found, dojo.Finding{Path: name, Line: 1 + bytes.Count(before, []byte("\n")), Message: "it is a draft"})
 			}
 			return err
 		})

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,7 +52,7 @@ func TestProgramInAnotherModuleFixesALink(t *testing.T) {
 	git.Commit(gittest.Files{"docs/guide.md": "# Guide\n"}, "guide.md")
 	run := func(env ...string) ([]byte, error) {
 		cmd := exec.CommandContext(t.Context(), fixer)
-		cmd.Dir, cmd.Env = git.Root, append(options(t, "").Env, append(env, "DOJO_TRUST=1", "FIXER_SETTING=1")...)
+		cmd.Dir, cmd.Env = git.Root, slices.Concat(options(t, "").Env, env, []string{"DOJO_TRUST=1", "FIXER_SETTING=1"})
 		return cmd.CombinedOutput()
 	}
 
