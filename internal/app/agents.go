@@ -18,10 +18,11 @@ import (
 	"github.com/dojo/dojo/internal/agent/command"
 	"github.com/dojo/dojo/internal/config"
 	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/fleet"
 )
 
 // NoAgent is the name that asks for no agent at all.
-const NoAgent = "none"
+const NoAgent = fleet.NoAgent
 
 // allAdapters lists the CLIs that dojo knows, then the configured commands. One of those replaces a CLI of its name.
 func allAdapters(cfg config.Config) []agent.Adapter {
@@ -42,7 +43,7 @@ func (a *App) Providers(ctx context.Context) ([]agent.Provider, error) {
 	providers := make([]agent.Provider, len(all))
 	var probes sync.WaitGroup
 	for i, adapter := range all {
-		probes.Go(func() { providers[i] = adapter.Probe(ctx, a.Env) })
+		probes.Go(func() { providers[i] = adapter.Probe(ctx, a.childEnv()) })
 	}
 	probes.Wait()
 	return providers, nil
@@ -84,13 +85,13 @@ func (c *Chooser) Choose(ctx context.Context) (adapter agent.Adapter, whyNone st
 		return nil, "it needs an agent: run `dojo work --agent NAME` (`dojo agents` lists them)", nil
 	}
 	if c.named != nil {
-		if p := c.named.Probe(ctx, c.app.Env); !p.Found || !p.LoggedIn {
+		if p := c.named.Probe(ctx, c.app.childEnv()); !p.Found || !p.LoggedIn {
 			return nil, "", fault.Outside("agent", "the agent %s cannot run: %s", p.Name, p.Fix)
 		}
 		return c.named, "", nil
 	}
 	for _, adapter := range adapters() {
-		p := adapter.Probe(ctx, c.app.Env)
+		p := adapter.Probe(ctx, c.app.childEnv())
 		if !p.Found || !p.LoggedIn {
 			continue
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/dojo/dojo/internal/proc"
 	"github.com/dojo/dojo/internal/project"
 	"github.com/dojo/dojo/internal/status"
+	"github.com/dojo/dojo/internal/task"
 )
 
 // An App is dojo as seen from one directory. It is for one goroutine; the services it builds are for many.
@@ -28,6 +29,9 @@ type App struct {
 	Tools func(ctx context.Context, taskID string) (tools agent.Tools, stop func(), err error)
 
 	repository *Repository
+	// shared is the PostgreSQL database. connected means that this app opened it, and did not inherit it.
+	shared    *task.Shared
+	connected bool
 	// others are the apps in the repositories of projects that belong elsewhere, by root.
 	others map[string]*App
 }
@@ -37,16 +41,19 @@ func (a *App) Close(ctx context.Context) (err error) {
 	for _, other := range a.others {
 		err = errors.Join(err, other.Close(ctx))
 	}
-	if a.repository == nil {
-		return err
+	if a.repository != nil {
+		err = errors.Join(err, a.repository.close(context.WithoutCancel(ctx)))
 	}
-	return errors.Join(err, a.repository.close(context.WithoutCancel(ctx)))
+	if a.connected {
+		err = errors.Join(err, a.shared.Close())
+	}
+	return err
 }
 
 // Fresh returns an app in the same place that remembers nothing, and so reads the
 // settings again. It may be called from many goroutines. The caller closes the result.
 func (a *App) Fresh() *App {
-	return &App{Dir: a.Dir, Env: a.Env, Now: a.Now, Warn: a.Warn, Tools: a.Tools}
+	return &App{Dir: a.Dir, Env: a.Env, Now: a.Now, Warn: a.Warn, Tools: a.Tools, shared: a.shared}
 }
 
 // afresh does a job in the repository with a fresh app.

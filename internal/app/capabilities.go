@@ -96,7 +96,11 @@ func (r *Repository) Offer(ctx context.Context, scan capability.Scan, whole bool
 	if err != nil {
 		return task.Queued{}, err
 	}
-	return service.Offer(ctx, scan, work.Terms{Covers: func(task.Task) bool { return whole }})
+	branch, err := r.Git.Branch(ctx)
+	if err != nil {
+		return task.Queued{}, err
+	}
+	return service.Offer(ctx, scan, work.Terms{Branch: branch, Covers: func(task.Task) bool { return whole }})
 }
 
 // NewCapability writes a capability to the working tree and trusts it.

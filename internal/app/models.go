@@ -56,7 +56,7 @@ func (a *App) Models(ctx context.Context, flag string, ask func(agent.Provider) 
 		}
 	}
 	// Only a custom command has tools, and so writes to confine.
-	client.Models = []llm.Model{cliModel{responder, agent.Request{Env: a.Env, Confine: command != nil && cfg.Work.Confine, Writable: cfg.Work.Writable}}}
+	client.Models = []llm.Model{cliModel{responder, agent.Request{Env: a.childEnv(), Confine: command != nil && cfg.Work.Confine, Writable: cfg.Work.Writable}}}
 	return client, nil
 }
 

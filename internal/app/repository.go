@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/attempt"
 	"github.com/dojo/dojo/internal/capability"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/config"
@@ -40,6 +41,9 @@ type Repository struct {
 	extra        []check.Rule // see AddRules
 	// judged means that a referee was built, which may have left a checkout for reuse.
 	judged bool
+	// pinned is where the tasks of a run in the fleet start, and unattended means that this is a worker's clone.
+	pinned     *attempt.Origin
+	unattended bool
 }
 
 // Repository opens the repository that holds the app's directory.
@@ -51,7 +55,7 @@ func (a *App) Repository(ctx context.Context) (*Repository, error) {
 	if err != nil {
 		return nil, err
 	}
-	repo, err := git.Open(ctx, a.Dir, a.Env)
+	repo, err := git.Open(ctx, a.Dir, a.childEnv())
 	if err != nil {
 		return nil, err
 	}
@@ -165,13 +169,13 @@ func (r *Repository) Tasks(ctx context.Context) (*task.Store, error) {
 	return r.tasks(ctx, false, true)
 }
 
-func (r *Repository) tasks(ctx context.Context, create, mend bool) (*task.Store, error) {
-	path := r.workspaces.Path("dojo.db")
+func (r *Repository) tasks(ctx context.Context, create, mend bool) (store *task.Store, err error) {
+	shared, path := r.app.getenv(db.URLVariable) != "", r.workspaces.Path("dojo.db")
 	if _, err := os.Stat(path); err != nil && !create {
 		path = db.Memory
 	}
 	if r.store != nil {
-		if path == r.storePath || path == db.Memory {
+		if shared || path == r.storePath || path == db.Memory {
 			return r.store, nil
 		}
 		// The empty stand-in gives way to the real one.
@@ -179,7 +183,11 @@ func (r *Repository) tasks(ctx context.Context, create, mend bool) (*task.Store,
 			return nil, err
 		}
 	}
-	store, err := task.Open(ctx, path, r.app.Now)
+	if shared {
+		store, err = r.sharedTasks(ctx)
+	} else {
+		store, err = task.Open(ctx, path, r.app.Now)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -99,7 +99,9 @@ func (r *Repository) Work(ctx context.Context, opts work.Options, report func(at
 		result.Skipped = append(result.Skipped, Untrusted(untrusted)...)
 		return result, err
 	}
-	r.lander().Tidy(ctx)
+	if r.lander().Tidy(ctx); opts.Fleet != nil && ctx.Err() == nil {
+		r.lander().TidyRemote(ctx)
+	}
 	projects, projectsErr := r.app.Projects(ctx)
 	if projectsErr == nil {
 		projectsErr = commission.Started(context.WithoutCancel(ctx), projects, result)
@@ -177,7 +179,7 @@ func (r *Repository) worker(ctx context.Context, writing bool, report func(attem
 	}
 	projects, err := r.app.Projects(ctx)
 	lessons := func() (string, error) { return projects.Lessons(r.Git) }
-	runner := &attempt.Runner{Referee: r.referee(cfg), Store: store, Workspaces: r.workspaces, Lessons: lessons, Tools: r.app.Tools, Report: report}
+	runner := &attempt.Runner{Referee: r.referee(cfg), Store: store, Workspaces: r.workspaces, Pinned: r.pinned, Lessons: lessons, Tools: r.app.Tools, Report: report}
 	return &work.Service{Runner: runner, Trust: r.Trust, Now: r.app.Now}, err
 }
 

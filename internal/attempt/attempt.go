@@ -23,6 +23,10 @@ type Runner struct {
 	*referee.Referee
 	Store      *task.Store
 	Workspaces *workspace.Manager
+	// Pinned, if set, is where work starts in place of HEAD.
+	Pinned *Origin
+	// Publish puts each verified branch on the remote in place of this clone.
+	Publish bool
 	// Lessons returns what the repository's retrospectives have taught.
 	Lessons func() (string, error)
 	// Tools, if set, serves dojo's tools to the agent of a task until stop is called.

@@ -24,10 +24,25 @@ func (a *Attempt) combine(ctx context.Context, receipt referee.Receipt) (referee
 		return receipt, err
 	}
 	defer lock.Close()
-	tip, err := r.start(ctx, a.task)
+	// The lock holds only in this clone, so a worker may have to go again.
+	for {
+		if combined, err := a.combineOnce(ctx, receipt); !errors.Is(err, errOvertaken) {
+			return combined, err
+		}
+	}
+}
+
+func (a *Attempt) combineOnce(ctx context.Context, receipt referee.Receipt) (referee.Receipt, error) {
+	r := a.runner
+	tracks, err := r.Store.OfProject(ctx, a.task.Project)
 	if err != nil {
 		return receipt, err
 	}
+	origin, err := r.start(ctx, a.task)
+	if err != nil {
+		return receipt, err
+	}
+	tip := origin.Commit
 	commit, err := r.Repo.Replay(ctx, receipt.Head, tip, false)
 	switch {
 	case git.IsConflict(err):
@@ -38,7 +53,7 @@ func (a *Attempt) combine(ctx context.Context, receipt referee.Receipt) (referee
 		return receipt, stopf(task.Blocked, "another track has made the same change")
 	}
 
-	opts, err := a.combinedOptions(ctx, tip)
+	opts, err := a.combinedOptions(ctx, tip, tracks)
 	if err != nil {
 		return receipt, err
 	}
@@ -59,7 +74,7 @@ func (a *Attempt) combine(ctx context.Context, receipt referee.Receipt) (referee
 		verdict = referee.Failf("it breaks another track. %s\n%s", together.Objection(), together.Feedback())
 	}
 	verdict.Name = "combined"
-	receipt.Gates, receipt.Passed = append(receipt.Gates, verdict), together.Passed
+	receipt.Gates, receipt.Passed = append(slices.Clone(receipt.Gates), verdict), together.Passed
 	if !receipt.Passed {
 		return receipt, nil
 	}
@@ -67,17 +82,13 @@ func (a *Attempt) combine(ctx context.Context, receipt referee.Receipt) (referee
 	if err := a.saveDraft(context.WithoutCancel(ctx), commit, true); err != nil {
 		return receipt, err
 	}
-	return receipt, a.complete(ctx, receipt)
+	return receipt, a.complete(ctx, receipt, tracks...)
 }
 
 // combinedOptions asks for the acceptance command of every track whose work is in tip.
-func (a *Attempt) combinedOptions(ctx context.Context, tip string) (referee.Options, error) {
+func (a *Attempt) combinedOptions(ctx context.Context, tip string, tracks []task.Task) (referee.Options, error) {
 	opts := a.task.Spec.Options()
 	opts.Replayed = true
-	tracks, err := a.runner.Store.OfProject(ctx, a.task.Project)
-	if err != nil {
-		return opts, err
-	}
 	for _, other := range tracks {
 		command := other.Spec.Acceptance
 		if other.Status != task.Completed && other.Status != task.Accepted || command == "" || slices.Contains(opts.Acceptance, command) {

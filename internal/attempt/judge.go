@@ -98,28 +98,6 @@ func (a *Attempt) submit(ctx context.Context, tree string) (referee.Receipt, err
 	return receipt, a.complete(ctx, receipt)
 }
 
-// complete gives a verified commit its branch, and a track's commit its project's branch too.
-func (a *Attempt) complete(ctx context.Context, receipt referee.Receipt) error {
-	ctx = context.WithoutCancel(ctx)
-	repo, prefix := a.runner.Repo, task.BranchPrefix
-	if taken, err := repo.Resolve(ctx, strings.TrimSuffix(prefix, "/")); err != nil {
-		return err
-	} else if taken != "" {
-		prefix = task.SpareBranchPrefix
-	}
-	if err := a.lease.Beat(ctx); err != nil {
-		return err
-	}
-	branch := a.task.Ref(prefix)
-	if _, err := repo.Run(ctx, "update-ref", branch, receipt.Head); err != nil {
-		return err
-	}
-	if _, err := a.lease.Complete(ctx, strings.TrimPrefix(branch, "refs/heads/"), receipt); err != nil || a.task.Project == "" {
-		return err
-	}
-	return a.moveProjectBranch(ctx, task.ProjectBranch(prefix, a.task.Project), receipt.Head)
-}
-
 // annotate adds to a receipt what the referee cannot know: how the work was done.
 func (a *Attempt) annotate(ctx context.Context, receipt *referee.Receipt) error {
 	receipt.Warnings = append(receipt.Warnings, a.warnings...)

@@ -20,14 +20,12 @@ import (
 func (r *Runner) Prepare(ctx context.Context, lease *task.Lease) (a *Attempt, err error) {
 	a = &Attempt{runner: r, lease: lease, task: lease.Task}
 	a.report(Step, "preparing")
-	if a.base, err = r.start(ctx, a.task); err != nil {
-		return nil, err
-	}
-	target, err := r.Repo.Branch(ctx)
+	origin, err := r.start(ctx, a.task)
 	if err != nil {
 		return nil, err
 	}
-	if err := lease.Start(ctx, a.base, target); err != nil {
+	a.base = origin.Commit
+	if err := lease.Start(ctx, a.base, origin.Branch); err != nil {
 		return nil, err
 	}
 	base, err := r.Trees.Commit(ctx, a.base)
@@ -47,49 +45,6 @@ func (r *Runner) Prepare(ctx context.Context, lease *task.Lease) (a *Attempt, er
 		return nil, errors.Join(err, a.Close(ctx))
 	}
 	return a, nil
-}
-
-// start returns HEAD with the verified work that the task builds on: its
-// dependencies, earlier tasks on its file, and the other tracks of its project.
-func (r *Runner) start(ctx context.Context, t task.Task) (string, error) {
-	// Read before HEAD, a task that lands meanwhile is seen twice, which is harmless, and never missed.
-	waiting, err := r.Store.Verified(ctx, t)
-	if err != nil {
-		return "", err
-	}
-	head, err := r.Repo.Head(ctx)
-	if err != nil {
-		return "", err
-	}
-	isDependency := func(other task.Task) bool { return slices.Contains(t.DependsOn, other.ID) }
-	needed := task.InOrder(waiting, isDependency)
-	tip := head
-	related := func(other task.Task) bool {
-		return other.Status == task.Completed && (t.Path != "" && other.Path == t.Path || t.Project != "" && other.Project == t.Project)
-	}
-	for _, other := range task.InOrder(waiting, func(other task.Task) bool { return isDependency(other) || related(other) }) {
-		if other.Status == task.Accepted {
-			if lacks, err := r.Repo.Lacks(ctx, other.Commit, tip); err != nil {
-				return "", err
-			} else if !lacks {
-				continue
-			}
-		}
-		next, err := r.Repo.Replay(ctx, other.Commit, tip, false)
-		switch {
-		case err == nil:
-			tip = next
-		case !git.IsConflict(err):
-			return "", err
-		case !slices.ContainsFunc(needed, func(n task.Task) bool { return n.ID == other.ID }):
-			// It is no dependency, and will be sent back when someone accepts it.
-		case tip == head:
-			tip = other.Commit
-		default:
-			return "", stopf(task.Blocked, "its dependency %s does not combine with the others: %v", other.ID, err)
-		}
-	}
-	return tip, nil
 }
 
 // refreshFindings narrows the task to the findings that the base still has, at their lines there.
@@ -173,8 +128,8 @@ func (a *Attempt) restoreDraft(ctx context.Context) error {
 	if a.task.Draft == "" {
 		return nil
 	}
-	// A holder can die between recording a draft and giving it a ref, and git may then collect it.
-	if found, err := r.Repo.Resolve(ctx, a.task.Draft); found == "" {
+	// A draft may have stayed on another machine, or git may have collected one that never got its ref.
+	if absent, err := r.Workspaces.Obtain(ctx, []string{a.task.Draft}, task.BranchPrefixes()...); err != nil || len(absent) > 0 {
 		return err
 	}
 	draft, err := r.Repo.Replay(ctx, a.task.Draft, a.base, false)

@@ -119,7 +119,7 @@ With no command, it shows the status and the next step.`,
 	group("Repository", s.newCheck(), s.newWork(), s.newReview(), s.newAccept(), s.newReject(), s.newVerify(), s.newTask(), s.newAgents(), s.newStatus())
 	group("Thinking", s.thinkingCommands()...)
 	group("Projects", s.projectCommands()...)
-	group("Running", append(s.triggerCommands(), s.newServe(), s.newMCP())...)
+	group("Running", append(s.triggerCommands(), s.newServe(), s.newWorker(), s.newMCP())...)
 	group("Set-up", s.newSetup(), s.newTrust(), s.newDemo(), s.newVersion())
 	root.SetCompletionCommandGroupID("Set-up")
 	root.SetHelpCommandGroupID("Set-up")

@@ -56,6 +56,12 @@ func newProgress(ctx context.Context, p *printer, now func() time.Time) *progres
 	return g
 }
 
+// log returns progress with no live lines, whose spinner would keep an idle process busy.
+func (s *session) log() *progress {
+	aside := s.aside()
+	return &progress{p: &printer{w: aside.w, colour: aside.colour}, now: s.app.Now}
+}
+
 // pause clears the live lines, and keeps them away until resume is called.
 func (g *progress) pause() (resume func()) {
 	g.mu.Lock()

@@ -64,8 +64,7 @@ func (s *session) watch(ctx context.Context, opts watchOptions) error {
 		if _, _, err := chooser.Choose(ctx); err != nil {
 			return err
 		}
-		// A spinner would keep an idle watcher busy, so progress goes to the log alone.
-		live := &progress{p: &printer{w: log.p.w, colour: log.p.colour}, now: s.app.Now}
+		live := s.log()
 		w.Work = func(ctx context.Context) (bool, error) {
 			result, err := s.app.WorkReady(ctx, opts.agent, live.report)
 			for _, hold := range result.Held {

@@ -21,6 +21,7 @@ import (
 type workOptions struct {
 	work.Options
 	agent, depth, until string
+	fleet               bool
 }
 
 func (s *session) newWork() *cobra.Command {
@@ -32,7 +33,8 @@ func (s *session) newWork() *cobra.Command {
 you added. Built-in fixes come first, and need no agent. Each verified change
 waits on a branch of its own; your working tree, index and branch stay as they are.
 
-With IDs, only those tasks and the ones they depend on run.
+With IDs, only those tasks and the ones they depend on run. With --fleet they
+run on the machines where "dojo worker" does, starting from a HEAD that you have pushed.
 
 The exit code is 1 if a task ended failed or blocked, and 3 if the agent could not run.`,
 		Example: "  dojo work --agent none\n  dojo work --agent claude --budget 10 --until 07:00",
@@ -55,6 +57,7 @@ The exit code is 1 if a task ended failed or blocked, and 3 if the agent could n
 	flags.StringVar(&opts.agent, "agent", "", "the agent's `NAME`, or none for built-in fixes only")
 	flags.Float64Var(&opts.BudgetUSD, "budget", 0, "spend at most this many `USD` in this run")
 	flags.StringVar(&opts.until, "until", "", "wait out quotas and throttles, and stop at `TIME` (07:00, or 8h)")
+	flags.BoolVar(&opts.fleet, "fleet", false, "hand the tasks to the workers on DOJO_DATABASE_URL, and follow them")
 	flags.BoolVar(&opts.DryRun, "dry-run", false, "show what would run, and store nothing")
 	return cmd
 }
@@ -112,13 +115,20 @@ func (s *session) work(ctx context.Context, opts workOptions) error {
 	if err := opts.parse(ctx, repo, started); err != nil {
 		return err
 	}
-	live := newProgress(ctx, s.aside(), s.app.Now)
-	defer live.stop()
-	chooser, err := s.app.Chooser(ctx, opts.agent, s.consent(ctx, "Some tasks need an agent. "))
+	var chooser *app.Chooser
+	stoppable := ctx
+	if opts.fleet && !opts.DryRun {
+		stoppable = context.WithoutCancel(ctx)
+		opts.Fleet, err = repo.Fleet(ctx, opts.Options, opts.agent)
+	} else if !opts.fleet {
+		chooser, err = s.app.Chooser(ctx, opts.agent, s.consent(ctx, "Some tasks need an agent. "))
+	}
 	if err != nil {
 		return err
 	}
-	chosen := false
+	live := newProgress(stoppable, s.aside(), s.app.Now)
+	defer live.stop()
+	chosen := opts.fleet
 	opts.Agent = func(ctx context.Context) (agent.Adapter, string, error) {
 		chosen = true
 		defer live.pause()()
@@ -127,6 +137,9 @@ func (s *session) work(ctx context.Context, opts workOptions) error {
 
 	result, err := repo.Work(ctx, opts.Options, live.report)
 	live.stop()
+	if opts.Fleet != nil && ctx.Err() != nil {
+		s.aside().linef("The workers go on with the tasks that they were given. `dojo work --fleet` follows them again, and `dojo task cancel` stops one.")
+	}
 	if result.Tasks == nil {
 		return err
 	}

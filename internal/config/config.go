@@ -27,6 +27,9 @@ type Config struct {
 	Commands []string `toml:"-" json:"-"`
 	// Warnings name the repository's settings that were overruled.
 	Warnings []string `toml:"-" json:"-"`
+
+	// ceiling holds the limits that the user has set.
+	ceiling Work
 }
 
 // Check narrows what is checked.

@@ -71,8 +71,18 @@ func Load(user, repo File) (Config, error) {
 		cfg.Warnings = append(cfg.Warnings,
 			fmt.Sprintf("%s: work.%s is ignored, since only your own %s can loosen it", repo.Name, key, user.Name))
 	}
-	cfg.Commands = own.commands()
+	cfg.Commands, cfg.ceiling = own.commands(), ceiling.Work
 	return cfg, nil
+}
+
+// Under returns the settings with the limits of a run that another machine
+// began. Like a repository's, those cannot pass the limits that the user has set.
+func (c Config) Under(run Work) Config {
+	own := c.Work
+	c.Work = run
+	c.Work.restrain(c.ceiling, own)
+	c.Work.Agent, c.Work.Heartbeat, c.Work.Confine, c.Work.Web = own.Agent, own.Heartbeat, own.Confine, own.Web
+	return c
 }
 
 func unlimited() Work {

@@ -50,6 +50,25 @@ func (d *DB) persist(ctx context.Context, try func() error) error {
 	}
 }
 
+// Patiently runs something that uses Server directly, and again if it fails while PostgreSQL is or was just away.
+func (d *DB) Patiently(ctx context.Context, do func() error) error {
+	tries := 0
+	return d.persist(ctx, func() error {
+		err := do()
+		if err == nil {
+			return nil
+		}
+		// Each connection that the pool held through a restart fails once.
+		if d.Server.Ping(ctx) == nil {
+			if tries++; tries > 2 {
+				return err
+			}
+			d.Server.Reset()
+		}
+		return &lostError{error: err}
+	})
+}
+
 // enter reads the server's clock, and first waits for the other writers in a scope if there is one.
 func (t *Tx) enter(scope string) {
 	const clock = "SELECT clock_timestamp(), pg_postmaster_start_time()"

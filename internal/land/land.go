@@ -63,6 +63,7 @@ func (s *Service) deciding(ctx context.Context, do func() error) error {
 	if err := s.resume(ctx); err != nil {
 		return err
 	}
+	defer s.TidyRemote(ctx)
 	defer s.Tidy(ctx)
 	return do()
 }
@@ -110,6 +111,9 @@ func (s *Service) Accept(ctx context.Context, opts Options) (result Result, err 
 	err = s.deciding(ctx, func() error {
 		batch, waiting, err := s.choose(ctx, opts, &result)
 		if err != nil || len(batch) == 0 {
+			return err
+		}
+		if err := s.Fetch(ctx, batch...); err != nil {
 			return err
 		}
 		ref, err := s.currentBranch(ctx)

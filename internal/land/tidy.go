@@ -2,7 +2,6 @@ package land
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -34,10 +33,13 @@ func (s *Service) Lend(ctx context.Context, t task.Task) (string, error) {
 	if t.Status != task.Completed {
 		return "", task.WrongStatus(t, "checked out", task.Completed)
 	}
+	if err := s.Fetch(ctx, t); err != nil {
+		return "", err
+	}
 	return s.Workspaces.Lend(ctx, loanName(t), t.Commit, s.Referee.Bench.Recipe)
 }
 
-func loanName(t task.Task) string { return fmt.Sprintf("%s-%d", t.ID, t.Lease) }
+func loanName(t task.Task) string { return t.Ref("") }
 
 func (s *Service) tidy(ctx context.Context) error {
 	lock, err := s.Workspaces.Lock(ctx, "refs")
@@ -71,7 +73,7 @@ func (s *Service) tidy(ctx context.Context) error {
 
 // isSpent reports whether dojo made a ref, nobody has moved it, and its task is done with it.
 func (s *Service) isSpent(ctx context.Context, ref, commit string) (bool, error) {
-	for _, prefix := range []string{task.BranchPrefix, task.SpareBranchPrefix} {
+	for _, prefix := range task.BranchPrefixes() {
 		if project, ok := strings.CutPrefix(ref, task.ProjectBranch(prefix, "")); ok {
 			tracks, err := s.Store.OfProject(ctx, project)
 			if err != nil || slices.ContainsFunc(tracks, func(t task.Task) bool { return t.Status == task.Completed }) {

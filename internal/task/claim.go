@@ -72,6 +72,8 @@ type Denial struct {
 	General bool
 	// Final means that no waiting lifts it for this holder.
 	Final bool
+	// Moved means that the task is no longer as the claimant saw it.
+	Moved bool
 	// Pause is the provider's fault, if that is the reason.
 	Pause *Pause
 }
@@ -102,14 +104,6 @@ func (s *Store) Claim(ctx context.Context, id string, c Claim) (lease *Lease, de
 	return lease, denial, nil
 }
 
-// Vet returns what a claim on a task would be told now, or nil if it would get the lease.
-func (s *Store) Vet(ctx context.Context, t Task, c Claim) (*Denial, error) {
-	return read(ctx, s, func(x tx) (*Denial, error) {
-		_, denial := x.vet(t, x.list(Claimed, Running), c)
-		return denial, nil
-	})
-}
-
 // vet returns either the share of the budgets that a claim gets, or its denial.
 func (x tx) vet(t Task, running []Task, c Claim) (Spend, *Denial) {
 	if denial := checkTurn(t, running); denial != nil || c.Agent == Builtin {
@@ -124,7 +118,7 @@ func (x tx) vet(t Task, running []Task, c Claim) (Spend, *Denial) {
 // Explain records why a pending task has not started, for a person on another machine.
 func (s *Store) Explain(ctx context.Context, id, reason string) error {
 	return s.write(ctx, func(x tx) error {
-		if t := x.get(id); t.Status == Pending {
+		if t := x.get(id); t.Status == Pending && t.Reason != reason {
 			t.Reason = reason
 			x.save(t)
 		}
@@ -135,9 +129,9 @@ func (s *Store) Explain(ctx context.Context, id, reason string) error {
 func checkTurn(t Task, running []Task) *Denial {
 	switch {
 	case t.Status != Pending:
-		return &Denial{Reason: fmt.Sprintf("it is %s", t.Status), Final: true}
+		return &Denial{Reason: fmt.Sprintf("it is %s", t.Status), Final: true, Moved: true}
 	case t.Waiting:
-		return &Denial{Reason: t.Reason, Final: true}
+		return &Denial{Reason: t.Reason, Final: true, Moved: true}
 	case t.Path != "" && slices.ContainsFunc(running, func(other Task) bool { return other.Path == t.Path }):
 		return &Denial{Reason: "another task is at work on " + t.Path, Busy: true}
 	case t.Project != "" && slices.ContainsFunc(running, func(other Task) bool {

@@ -194,6 +194,9 @@ func (t Task) Patience() time.Duration {
 	return time.Duration(deadBeats*t.heartbeatMS) * time.Millisecond
 }
 
+// Heartbeat is when the holder of the task's latest lease last showed that it was alive.
+func (t Task) Heartbeat() time.Time { return t.heartbeatAt }
+
 // silent reports whether the holder of a task has missed so many heartbeats.
 // Those that fell while the database was down are not held against it.
 func (x tx) silent(t Task, beats int64) bool {

@@ -20,6 +20,9 @@ const (
 	SpareBranchPrefix = "refs/heads/dojo-task/"
 )
 
+// BranchPrefixes lists the prefixes of the branches of verified commits.
+func BranchPrefixes() []string { return []string{BranchPrefix, SpareBranchPrefix} }
+
 // ProjectBranch returns the name, under a prefix, of the branch that holds a project's verified tracks together.
 func ProjectBranch(prefix, project string) string { return prefix + "project/" + project }
 

@@ -125,23 +125,19 @@ func (s *Store) List(ctx context.Context, statuses ...Status) ([]Task, error) {
 	return read(ctx, s, func(x tx) ([]Task, error) { return x.list(statuses...), nil })
 }
 
-// Verified returns the completed tasks and, with them, the accepted tasks that
-// these or the given ones build on. A branch need not have the commit of one
-// that was accepted, on another branch or as a pull request.
-func (s *Store) Verified(ctx context.Context, also ...Task) ([]Task, error) {
+// Some returns the tasks with the given full ids, oldest first.
+func (s *Store) Some(ctx context.Context, ids []string) ([]Task, error) {
 	return read(ctx, s, func(x tx) ([]Task, error) {
-		tasks := x.list(Completed)
-		seen := map[string]bool{}
-		for queue := slices.Concat(tasks, also); len(queue) > 0; queue = queue[1:] {
-			for _, id := range queue[0].DependsOn {
-				if t := x.get(id); t.Status == Accepted && !seen[id] {
-					seen[id], tasks, queue = true, append(tasks, t), append(queue, t)
-				}
-			}
+		tasks := []Task{}
+		for _, id := range ids {
+			tasks = append(tasks, x.load("task", x.repo, id)...)
 		}
+		slices.SortFunc(tasks, bySeq)
 		return tasks, nil
 	})
 }
+
+func bySeq(a, b Task) int { return int(a.seq - b.seq) }
 
 // ClaimedUnder returns the settings under which a task was last claimed.
 func (s *Store) ClaimedUnder(ctx context.Context, id string) (config.Config, error) {
@@ -255,7 +251,7 @@ func (x tx) list(statuses ...Status) []Task {
 			tasks = append(tasks, x.load("tasks_in", x.repo, status)...)
 		}
 	}
-	slices.SortFunc(tasks, func(a, b Task) int { return int(a.seq - b.seq) })
+	slices.SortFunc(tasks, bySeq)
 	return tasks
 }
 

@@ -57,7 +57,7 @@ func (d *dispatcher) loop(parent context.Context) (failure error) {
 	ctx, cancel := context.WithCancel(parent)
 	defer cancel()
 	if !d.opts.Until.IsZero() {
-		defer time.AfterFunc(d.opts.Until.Sub(d.since), cancel).Stop()
+		defer time.AfterFunc(d.opts.Until.Sub(d.Now()), cancel).Stop()
 	}
 	d.done, d.parked = make(chan outcome), map[string]bool{}
 	for {
@@ -103,19 +103,14 @@ func (d *dispatcher) round(ctx context.Context) error {
 	}
 	// Each claim makes room in the queue, so filling and claiming alternate until neither does anything.
 	for again := true; again; {
-		queued, err := d.refill(ctx)
-		if err != nil {
-			return err
-		}
-		d.held = queued.Held
-		if err := d.askSteward(ctx); err != nil {
+		if err := d.replenish(ctx); err != nil {
 			return err
 		}
 		pending, err := d.pending(ctx)
 		if err != nil {
 			return err
 		}
-		for _, t := range slices.Concat(queued.Created, queued.Obsolete, pending) {
+		for _, t := range pending {
 			d.seen[t.ID] = true
 		}
 		before := d.running
@@ -159,21 +154,11 @@ func (d *dispatcher) startAll(ctx context.Context, pending []task.Task) error {
 }
 
 func (d *dispatcher) start(ctx context.Context, t task.Task) (*task.Denial, error) {
-	builtin, err := d.assign(ctx, t)
-	if err != nil {
-		return nil, err
-	}
-	claim := task.Claim{Holder: d.holder, Since: d.since, Agent: task.Builtin, Config: d.Config, BudgetUSD: d.opts.BudgetUSD}
-	if !builtin {
-		if d.adapter == nil {
-			return &task.Denial{Reason: d.whyNone, General: true, Final: true}, nil
-		}
-		claim.Agent, claim.ReportsCost = d.adapter.Name(), d.adapter.ReportsCost()
-	}
-	lease, denial, err := d.Store.Claim(ctx, t.ID, claim)
+	lease, denial, err := d.Lease(ctx, t, task.Claim{Holder: d.holder, Since: d.since, BudgetUSD: d.opts.BudgetUSD}, d.choose)
 	if lease == nil {
 		return denial, err
 	}
+	builtin := lease.Task.Agent == task.Builtin
 	if !slices.Contains(d.attempted, t.ID) {
 		d.attempted = append(d.attempted, t.ID)
 	}
@@ -187,25 +172,34 @@ func (d *dispatcher) start(ctx context.Context, t task.Task) (*task.Denial, erro
 	return nil, nil
 }
 
-// assign reports whether the built-in fixer takes the task, and otherwise has the agent chosen.
-func (d *dispatcher) assign(ctx context.Context, t task.Task) (builtin bool, err error) {
+// Lease claims a task for the built-in fixer or, failing that, for the agent, which is asked for only then.
+func (s *Service) Lease(ctx context.Context, t task.Task, claim task.Claim, choose Chooser) (*task.Lease, *task.Denial, error) {
+	claim.Agent, claim.Config = task.Builtin, s.Config
 	if t.Fixable {
 		// The fixer cannot read what a person has said about its work, so an agent takes over if there is one.
-		notes, err := d.Store.Notes(ctx, t)
-		if err != nil || !slices.ContainsFunc(notes, func(n task.Note) bool { return n.Task == t.ID && n.Kind != task.Conflict }) {
-			return true, err
+		notes, err := s.Store.Notes(ctx, t)
+		if err != nil {
+			return nil, nil, err
+		}
+		if !slices.ContainsFunc(notes, func(n task.Note) bool { return n.Task == t.ID && n.Kind != task.Conflict }) {
+			return s.Store.Claim(ctx, t.ID, claim)
 		}
 	}
-	if err := d.choose(ctx); err != nil {
-		return false, err
+	switch adapter, whyNone, err := choose(ctx); {
+	case err != nil:
+		return nil, nil, err
+	case adapter != nil:
+		claim.Agent, claim.ReportsCost = adapter.Name(), adapter.ReportsCost()
+	case !t.Fixable:
+		return nil, &task.Denial{Reason: whyNone, General: true, Final: true}, nil
 	}
-	return t.Fixable && d.adapter == nil, nil
+	return s.Store.Claim(ctx, t.ID, claim)
 }
 
 // choose finds the agent, the first time that one is needed.
-func (d *dispatcher) choose(ctx context.Context) (err error) {
+func (d *dispatcher) choose(ctx context.Context) (_ agent.Adapter, whyNone string, err error) {
 	if d.chosen {
-		return nil
+		return d.adapter, d.whyNone, nil
 	}
 	d.chosen = true
 	d.adapter, d.whyNone, err = d.opts.Agent(ctx)
@@ -213,5 +207,13 @@ func (d *dispatcher) choose(ctx context.Context) (err error) {
 		d.Report(attempt.Event{Kind: attempt.Warning, Text: d.adapter.Name() +
 			" reports no cost, so --budget cannot hold it; work.tokens_per_task, work.tokens_per_day and work.timeout do"})
 	}
-	return err
+	return d.adapter, d.whyNone, err
+}
+
+func (d *dispatcher) hasAgent(ctx context.Context) (bool, error) {
+	if d.opts.Fleet != nil {
+		return d.opts.Fleet.HasAgent(), nil
+	}
+	adapter, _, err := d.choose(ctx)
+	return adapter != nil, err
 }

@@ -67,13 +67,17 @@ func (s *Service) Admit(ctx context.Context, target Target, holder, agentName st
 	if err != nil {
 		return nil, err
 	}
+	now, err := s.Store.Now(ctx)
+	if err != nil {
+		return nil, err
+	}
 	var refusal error
 	for _, t := range pending {
 		if err := s.Trust.Require("task "+t.ID, t.Spec.Trust()); err != nil {
 			refusal = cmp.Or(refusal, err)
 			continue
 		}
-		lease, denial, err := s.Store.Claim(ctx, t.ID, task.Claim{Holder: holder, Since: s.Now(), Agent: agentName, Config: s.Config})
+		lease, denial, err := s.Store.Claim(ctx, t.ID, task.Claim{Holder: holder, Since: now, Agent: agentName, Config: s.Config})
 		if err != nil {
 			return nil, err
 		} else if denial != nil {

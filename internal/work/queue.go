@@ -11,16 +11,29 @@ import (
 	"github.com/dojo/dojo/internal/tree"
 )
 
+// replenish brings the queue up to date.
+func (d *dispatcher) replenish(ctx context.Context) error {
+	queued, err := d.refill(ctx)
+	if err != nil {
+		return err
+	}
+	d.held = queued.Held
+	for _, t := range slices.Concat(queued.Created, queued.Obsolete) {
+		d.seen[t.ID] = true
+	}
+	return d.askSteward(ctx)
+}
+
 // refill offers the findings at HEAD to the queue. It checks again only when HEAD has moved.
 func (d *dispatcher) refill(ctx context.Context) (task.Queued, error) {
 	if len(d.opts.IDs) > 0 {
 		return task.Queued{}, nil
 	}
-	head, err := d.Repo.Head(ctx)
+	origin, err := d.Origin(ctx)
 	if err != nil {
 		return task.Queued{}, err
 	}
-	if head != d.checked {
+	if head := origin.Commit; head != d.checked {
 		t, err := d.Trees.Commit(ctx, head)
 		if err != nil {
 			return task.Queued{}, err
@@ -43,11 +56,13 @@ func (d *dispatcher) refill(ctx context.Context) (task.Queued, error) {
 			}
 		}
 	}
-	return d.Offer(ctx, d.report, Terms{Covers: d.selects, Advice: len(d.opts.Types) > 0 || d.opts.Depth == check.DepthFull, DryRun: d.opts.DryRun})
+	return d.Offer(ctx, d.report, Terms{Branch: origin.Branch, Covers: d.selects, Advice: len(d.opts.Types) > 0 || d.opts.Depth == check.DepthFull, DryRun: d.opts.DryRun})
 }
 
 // Terms say how a scan is offered to the queue.
 type Terms struct {
+	// Branch is the one that the tasks are meant for.
+	Branch string
 	// Covers tells whether the scan looked where a task's findings are.
 	Covers func(task.Task) bool
 	// Advice queues advice too, and DryRun stores nothing.
@@ -57,17 +72,13 @@ type Terms struct {
 // Offer queues the findings in a scan of a commit, as far as the throttle
 // allows, and retires the tasks whose findings it shows to be gone.
 func (s *Service) Offer(ctx context.Context, scan capability.Scan, terms Terms) (task.Queued, error) {
-	target, err := s.Repo.Branch(ctx)
-	if err != nil {
-		return task.Queued{}, err
-	}
 	return s.Store.Queue(ctx, task.Scan{
 		Commit: scan.Tree.Commit, Found: scan.Findings,
 		Covers: func(t task.Task) bool { return terms.Covers(t) && scan.Asked(t.Type, t.Spec.Call) },
 		Wanted: slices.DeleteFunc(slices.Clone(scan.Findings), func(f check.Finding) bool { return f.Tier == check.Advice && !terms.Advice }),
 		Draft: func(findings []check.Finding) task.Task {
 			t := s.draft(scan, findings)
-			t.Base, t.Target = scan.Tree.Commit, target
+			t.Base, t.Target = scan.Tree.Commit, terms.Branch
 			return t
 		},
 		Limits: s.Config.Work, DryRun: terms.DryRun,
@@ -93,7 +104,7 @@ func (d *dispatcher) askSteward(ctx context.Context) error {
 			continue
 		}
 		// With no agent to ask, it stays a question for the person.
-		if err := d.choose(ctx); err != nil || d.adapter == nil {
+		if has, err := d.hasAgent(ctx); !has {
 			return err
 		}
 		if _, err := d.Store.Retry(ctx, "", t.ID); err != nil {

@@ -105,13 +105,11 @@ func (s *Service) Add(ctx context.Context, req Request) (task.Task, error) {
 }
 
 // add queues a task that was asked for, and not found by a check.
-func (s *Service) add(ctx context.Context, t task.Task) (_ task.Task, err error) {
-	t.Origin = task.FromPerson
-	if t.Base, err = s.Repo.Head(ctx); err != nil {
+func (s *Service) add(ctx context.Context, t task.Task) (task.Task, error) {
+	origin, err := s.Origin(ctx)
+	if err != nil {
 		return task.Task{}, err
 	}
-	if t.Target, err = s.Repo.Branch(ctx); err != nil {
-		return task.Task{}, err
-	}
+	t.Origin, t.Base, t.Target = task.FromPerson, origin.Commit, origin.Branch
 	return s.Store.Add(ctx, s.FromTemplate(t))
 }

@@ -5,6 +5,7 @@ package work
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -35,10 +36,14 @@ type Options struct {
 	// DryRun works out what would run, and stores nothing.
 	DryRun bool
 
-	// Agent is called at most once, when a task first needs an agent. It returns
-	// either the agent or, in a sentence, why there is none and how to get one.
-	Agent func(context.Context) (adapter agent.Adapter, whyNone string, err error)
+	// Agent is called at most once, when a task first needs an agent.
+	Agent Chooser
+	// Fleet, if set, runs the tasks on other machines.
+	Fleet Fleet
 }
+
+// A Chooser returns either the agent or, in a sentence, why there is none and how to get one.
+type Chooser func(context.Context) (adapter agent.Adapter, whyNone string, err error)
 
 // A Result is what a run did and what it left.
 type Result struct {
@@ -74,23 +79,29 @@ func (s *Service) Run(ctx context.Context, opts Options) (Result, error) {
 	if _, err := s.Repo.Head(ctx); err != nil {
 		return Result{}, err
 	}
-	d := &dispatcher{Service: s, opts: opts, since: s.Now(), seen: map[string]bool{}}
+	since, err := s.Store.Now(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	d := &dispatcher{Service: s, opts: opts, since: since, seen: map[string]bool{}}
 	if err := d.resolveIDs(ctx); err != nil {
 		return Result{}, err
 	}
 	if opts.DryRun {
 		return d.rehearse(ctx)
 	}
-	if err := s.Repo.CheckIdentity(ctx); err != nil {
-		return Result{}, err
+	if opts.Fleet != nil {
+		d.holder = opts.Fleet.Run()
+		err = d.follow(ctx)
+	} else {
+		holder, enterErr := s.Workspaces.Enter(ctx)
+		if enterErr != nil {
+			return Result{}, enterErr
+		}
+		defer holder.Close()
+		d.holder = holder.Name
+		err = d.loop(ctx)
 	}
-	holder, err := s.Workspaces.Enter(ctx)
-	if err != nil {
-		return Result{}, err
-	}
-	defer holder.Close()
-	d.holder = holder.Name
-	err = d.loop(ctx)
 	result, reportErr := d.result(context.WithoutCancel(ctx))
 	return result, errors.Join(err, reportErr)
 }
@@ -112,15 +123,17 @@ func (d *dispatcher) resolveIDs(ctx context.Context) error {
 		}
 		named, d.seen[t.ID] = append(named, t.ID), true
 	}
-	if len(named) == 0 {
-		return nil
+	for d.opts.IDs = nil; len(named) > 0; named = named[1:] {
+		if slices.Contains(d.opts.IDs, named[0]) {
+			continue
+		}
+		t, err := d.Store.Get(ctx, named[0])
+		if err != nil {
+			return err
+		}
+		d.opts.IDs, named = append(d.opts.IDs, t.ID), append(named, t.DependsOn...)
 	}
-	all, err := d.Store.List(ctx)
-	d.opts.IDs = nil
-	for _, t := range task.InOrder(all, func(t task.Task) bool { return slices.Contains(named, t.ID) }) {
-		d.opts.IDs = append(d.opts.IDs, t.ID)
-	}
-	return err
+	return nil
 }
 
 // rehearse lists what a run would start with. A task that does not exist yet has no id.
@@ -154,11 +167,10 @@ func (d *dispatcher) result(ctx context.Context) (Result, error) {
 		Held: append([]task.Hold{}, d.held...), Skipped: append([]check.Skipped{}, d.report.Skipped...),
 		Attempted: d.attempted, Files: d.report.Files,
 	}
-	all, err := d.Store.List(ctx)
-	if err != nil {
+	var err error
+	if result.Tasks, err = d.Store.Some(ctx, slices.Collect(maps.Keys(d.seen))); err != nil {
 		return Result{}, err
 	}
-	result.Tasks = slices.DeleteFunc(all, func(t task.Task) bool { return !d.seen[t.ID] })
 	for i, t := range result.Tasks {
 		if denial := d.denials[t.ID]; denial != nil && t.Status == task.Pending && !t.Waiting {
 			if t.Reason == "" {

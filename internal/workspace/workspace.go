@@ -26,6 +26,9 @@ import (
 // A Manager owns the checkouts of one repository, together with the managers
 // of other processes. It is safe for concurrent use.
 type Manager struct {
+	// Remote is set where other clones share the tasks.
+	Remote *git.Remote
+
 	repo *git.Repo
 	dir  string // holds the checkouts
 	key  string // tells this clone from others on the machine

@@ -79,3 +79,13 @@ FROM notes n JOIN tasks t ON t.id = n.task
 WHERE t.repo = $1 AND t.id <> $2 AND n.kind = 'rejection' AND (t.type = $3 OR (t.path = $4 AND t.path <> ''))
 ORDER BY t.path = $4 DESC, n.created_at DESC
 LIMIT 10;
+
+-- name: completed_beside
+{task_columns} WHERE t.repo = $1 AND t.status = 'completed' AND (t.path = NULLIF($2, '') OR t.project = NULLIF($3, ''));
+
+-- name: count_open_dependants
+WITH RECURSIVE above (id) AS (
+    SELECT task FROM task_dependencies WHERE depends_on = $1
+    UNION SELECT d.task FROM task_dependencies d JOIN above ON d.depends_on = above.id
+)
+SELECT COUNT(*) FROM above JOIN tasks t ON t.id = above.id WHERE t.status NOT IN ('accepted', 'rejected', 'cancelled', 'obsolete');

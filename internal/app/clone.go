@@ -1,0 +1,212 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/dojo/dojo/internal/agent"
+	"github.com/dojo/dojo/internal/attempt"
+	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/fleet"
+	"github.com/dojo/dojo/internal/git"
+	"github.com/dojo/dojo/internal/workspace"
+)
+
+// A clone is a worker's own copy of a repository. It implements [fleet.Clone].
+type clone struct {
+	key    string
+	base   *Repository
+	holder *workspace.Holder
+	// operators is the clone in which the operator gives their trust.
+	operators *git.Repo
+	agents    []string
+	report    func(attempt.Event)
+
+	mu   sync.Mutex
+	desk *desk
+}
+
+// A desk is shared by the tasks of one run, and closed when the last of them has let go of an outdated one.
+type desk struct {
+	fleet.Desk
+	run   string
+	repo  *Repository
+	users int
+}
+
+// openClone clones a repository if this machine has not yet, and shows that its tasks could be done here.
+func (a *App) openClone(ctx context.Context, address string, agents []string, report func(attempt.Event)) (_ *clone, err error) {
+	c := &clone{agents: agents, report: report}
+	address, c.key = git.Locate(address, a.Dir)
+	if theirs, err := git.Open(ctx, address, a.childEnv()); err == nil && !isBare(address) {
+		remote, err := theirs.Remote(ctx)
+		if remote == nil {
+			return nil, cmp.Or(err, noRemote(theirs))
+		}
+		c.operators, address, c.key = theirs, remote.URL, remote.Key
+	}
+	own := a.Fresh()
+	if own.Dir, err = a.cloneOnce(ctx, address, c.key); err != nil {
+		return nil, err
+	}
+	if c.base, err = own.Repository(ctx); err != nil {
+		return nil, err
+	}
+	c.base.unattended, c.operators = true, cmp.Or(c.operators, c.base.Git)
+	if err = c.check(ctx); err == nil {
+		c.holder, err = c.base.workspaces.Enter(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, own.Close(ctx))
+	}
+	// Git's insteadOf may have turned the address into another.
+	c.key = c.base.workspaces.Remote.Key
+	return c, nil
+}
+
+// isBare tells a bare repository from the working tree that it may happen to lie in.
+func isBare(dir string) bool {
+	_, objects := os.Stat(filepath.Join(dir, "objects"))
+	_, head := os.Stat(filepath.Join(dir, "HEAD"))
+	return objects == nil && head == nil
+}
+
+func (a *App) cloneOnce(ctx context.Context, address, key string) (string, error) {
+	dirs, err := a.dirs()
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(dirs.State, "clones", fmt.Sprintf("%s-%.4x", path.Base(key), sha256.Sum256([]byte(key))))
+	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
+		return "", err
+	}
+	lock := flock.New(dir + ".lock")
+	if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
+		return "", err
+	}
+	defer lock.Close()
+	if _, err := os.Stat(dir); err == nil {
+		// The operator may have come with other credentials.
+		repo, err := git.Open(ctx, dir, a.childEnv())
+		if err == nil {
+			_, err = repo.Run(ctx, "remote", "set-url", "--", "origin", address)
+		}
+		return dir, err
+	}
+	partial := dir + ".partial"
+	if err := errors.Join(os.RemoveAll(partial), git.Clone(ctx, address, partial, a.childEnv())); err != nil {
+		return "", fmt.Errorf("cloning %s: %w", key, err)
+	}
+	return dir, os.Rename(partial, dir)
+}
+
+// check finds at the start, while someone is watching, what would stop every task.
+func (c *clone) check(ctx context.Context) error {
+	if _, err := c.base.Tasks(ctx); err != nil {
+		return err
+	}
+	for _, name := range c.agents {
+		chooser, err := c.base.app.Chooser(ctx, name, nil)
+		if err != nil {
+			return err
+		}
+		if _, _, err := chooser.Choose(ctx); err != nil {
+			return err
+		}
+	}
+	return c.base.Git.CheckIdentity(ctx)
+}
+
+func (c *clone) Desk(ctx context.Context, terms fleet.Terms) (_ *fleet.Desk, release func(), _ error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	// A fetch that outlasts its ticket serves the next one.
+	ctx = context.WithoutCancel(ctx)
+	if c.desk == nil || c.desk.run != terms.Run {
+		next, err := c.newDesk(ctx, terms)
+		if err != nil {
+			return nil, nil, err
+		}
+		c.desk, next = next, c.desk
+		c.letGo(ctx, next)
+	}
+	d := c.desk
+	d.users++
+	return &d.Desk, func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.letGo(ctx, d)
+	}, nil
+}
+
+// letGo ends one use of a desk. Being the clone's present desk counts as one.
+func (c *clone) letGo(ctx context.Context, d *desk) {
+	if d == nil {
+		return
+	}
+	if d.users--; d.users > 0 {
+		return
+	}
+	d.repo.lander().Tidy(ctx)
+	if err := d.repo.app.Close(ctx); err != nil {
+		d.repo.app.Warn(err.Error())
+	}
+}
+
+func (c *clone) newDesk(ctx context.Context, terms fleet.Terms) (_ *desk, err error) {
+	if absent, err := c.base.workspaces.Obtain(ctx, []string{terms.Commit}, "refs/heads/"); err != nil || len(absent) > 0 {
+		return nil, cmp.Or(err, fault.Outside("git", "the commit %s is on no branch of %s any more", git.Short(terms.Commit), c.key))
+	}
+	a := c.base.app.Fresh()
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, a.Close(ctx))
+		}
+	}()
+	r, err := a.Repository(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r.unattended, r.pinned = true, &terms.Origin
+	if _, err := r.UseCommit(ctx, terms.Commit); err != nil {
+		return nil, err
+	}
+	*r.config = r.config.Under(terms.Limits)
+	r.Trust.Clone, r.Trust.Flags = c.operators.Common, fmt.Sprintf("-C %s --base %s", c.operators.Root, git.Short(terms.Commit))
+	if err := r.mayWork(ctx); err != nil {
+		return nil, err
+	}
+	service, err := r.worker(ctx, true, c.report)
+	if err != nil {
+		return nil, err
+	}
+	service.Publish = true
+	var adapter agent.Adapter
+	if at := slices.Index(c.agents, terms.Agent); at >= 0 || terms.Agent == "" && len(c.agents) > 0 {
+		chooser, err := a.Chooser(ctx, c.agents[max(at, 0)], nil)
+		if err != nil {
+			return nil, err
+		}
+		adapter = chooser.named
+	}
+	choose := func(context.Context) (agent.Adapter, string, error) { return adapter, "", nil }
+	return &desk{fleet.Desk{Service: service, Holder: c.holder.Name, Agent: choose}, terms.Run, r, 1}, nil
+}
+
+func (c *clone) close(ctx context.Context) error {
+	ctx = context.WithoutCancel(ctx)
+	err := c.holder.Close()
+	c.letGo(ctx, c.desk)
+	return errors.Join(err, c.base.app.Close(ctx))
+}

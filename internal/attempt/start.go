@@ -1,0 +1,91 @@
+package attempt
+
+import (
+	"context"
+	"slices"
+
+	"github.com/dojo/dojo/internal/git"
+	"github.com/dojo/dojo/internal/task"
+)
+
+// An Origin is where work starts: a commit, and the full name of the branch that it is meant for.
+type Origin struct {
+	Commit string `json:"commit"`
+	Branch string `json:"branch"`
+}
+
+// Origin returns the one that is pinned, or else HEAD and the current branch.
+func (r *Runner) Origin(ctx context.Context) (o Origin, err error) {
+	if r.Pinned != nil {
+		return *r.Pinned, nil
+	}
+	if o.Commit, err = r.Repo.Head(ctx); err != nil {
+		return o, err
+	}
+	o.Branch, err = r.Repo.Branch(ctx)
+	return o, err
+}
+
+// start returns the origin with the verified work that the task builds on: its
+// dependencies, earlier tasks on its file, and the other tracks of its project.
+func (r *Runner) start(ctx context.Context, t task.Task) (Origin, error) {
+	// Read before HEAD, a task that lands meanwhile is seen twice, which is harmless, and never missed.
+	beneath, err := r.Store.Beneath(ctx, t)
+	if err != nil {
+		return Origin{}, err
+	}
+	o, err := r.Origin(ctx)
+	if err != nil {
+		return o, err
+	}
+	absent, err := r.obtain(ctx, beneath)
+	if err != nil {
+		return o, err
+	}
+	head, needed := o.Commit, task.InOrder(beneath, func(other task.Task) bool { return slices.Contains(t.DependsOn, other.ID) })
+	for _, other := range beneath {
+		isNeeded := slices.ContainsFunc(needed, func(n task.Task) bool { return n.ID == other.ID })
+		if other.Status == task.Accepted {
+			if lacks, err := r.Repo.Lacks(ctx, other.Commit, o.Commit); err != nil {
+				return o, err
+			} else if !lacks {
+				continue
+			}
+		} else if slices.Contains(absent, other.Commit) {
+			if isNeeded {
+				return o, stopf(task.Blocked, "the commit of its dependency %s is only in the clone that made it: accept it there, push, and retry this task", other.ID)
+			}
+			continue
+		}
+		next, err := r.Repo.Replay(ctx, other.Commit, o.Commit, false)
+		switch {
+		case err == nil:
+			o.Commit = next
+		case !git.IsConflict(err):
+			return o, err
+		case !isNeeded:
+			// It is no dependency, and will be sent back when someone accepts it.
+		case o.Commit == head:
+			o.Commit = other.Commit
+		default:
+			return o, stopf(task.Blocked, "its dependency %s does not combine with the others: %v", other.ID, err)
+		}
+	}
+	return o, nil
+}
+
+// obtain fetches the commits that other machines made for some tasks, and returns those that cannot be had.
+// A task that landed in a clone that has not pushed yet gets the commit that was verified instead.
+func (r *Runner) obtain(ctx context.Context, tasks []task.Task) ([]string, error) {
+	var commits []string
+	for _, t := range tasks {
+		commits = append(commits, t.Commit)
+	}
+	absent, err := r.Workspaces.Obtain(ctx, commits, task.BranchPrefixes()...)
+	for i, t := range tasks {
+		if t.Status == task.Accepted && t.Receipt != nil && slices.Contains(absent, t.Commit) {
+			tasks[i].Commit = t.Receipt.Head
+		}
+	}
+	return absent, err
+}
