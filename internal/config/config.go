@@ -27,9 +27,8 @@ type Config struct {
 	Commands []string `toml:"-" json:"-"`
 	// Warnings name the repository's settings that were overruled.
 	Warnings []string `toml:"-" json:"-"`
-
-	// ceiling holds the limits that the user has set.
-	ceiling Work
+	// Ceiling holds the limits that the user has set, and no limit for the others.
+	Ceiling Work `toml:"-" json:"-"`
 }
 
 // Check narrows what is checked.

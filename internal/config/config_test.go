@@ -86,3 +86,17 @@ func TestOnlyTheRepositorysCommandsNeedTrust(t *testing.T) {
 		t.Errorf("the files were not combined: %+v", cfg)
 	}
 }
+
+func TestARunFromElsewhereSetsOnlyTheLimitsThatTheUserHasNot(t *testing.T) {
+	cfg, err := config.Load(config.File{Content: []byte("[work]\nbudget_usd_per_day = 7\nmax_unreviewed = 50\nagent = 'codex'\n")}, config.File{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	run := config.Default().Work
+	run.BudgetUSDPerDay, run.MaxConcurrentAgents, run.Confine, run.Web, run.Writable, run.Agent = 100, 30, false, true, []string{"/"}, "claude"
+	want := config.Default().Work
+	want.BudgetUSDPerDay, want.MaxConcurrentAgents, want.Agent = 7, 30, "codex"
+	if diff := cmp.Diff(want, cfg.Under(run).Work); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -71,7 +71,7 @@ func Load(user, repo File) (Config, error) {
 		cfg.Warnings = append(cfg.Warnings,
 			fmt.Sprintf("%s: work.%s is ignored, since only your own %s can loosen it", repo.Name, key, user.Name))
 	}
-	cfg.Commands, cfg.ceiling = own.commands(), ceiling.Work
+	cfg.Commands, cfg.Ceiling = own.commands(), ceiling.Work
 	return cfg, nil
 }
 
@@ -80,7 +80,7 @@ func Load(user, repo File) (Config, error) {
 func (c Config) Under(run Work) Config {
 	own := c.Work
 	c.Work = run
-	c.Work.restrain(c.ceiling, own)
+	c.Work.restrain(c.Ceiling, own)
 	c.Work.Agent, c.Work.Heartbeat, c.Work.Confine, c.Work.Web = own.Agent, own.Heartbeat, own.Confine, own.Web
 	return c
 }
