@@ -43,11 +43,13 @@ func (sel selection) of(findings []check.Finding) (chosen []check.Finding) {
 
 type findingList struct {
 	check.Report
+	// Advice counts all advice, listed or not.
+	Advice    int        `json:"advice"`
 	CheckedAt task.Stamp `json:"checked_at"`
 	paging
 }
 
-// selected waits for a check, which a POST makes anew, and returns it with the findings that the query asks for.
+// selected waits for a check, which a POST makes anew, and returns it with what the query selects of it.
 func (s *Server) selected(c *call) (*checked, selection, error) {
 	sel, err := c.selection()
 	if err != nil {
@@ -67,6 +69,7 @@ func (s *Server) listFindings(c *call) (list findingList, err error) {
 	}
 	c.URL = &url.URL{Path: "/api/findings"} // the rest of the list needs no second check
 	list.Files, list.Skipped, list.CheckedAt = latest.Files, append([]check.Skipped{}, latest.Skipped...), task.Stamp{Time: latest.At}
+	list.Advice = latest.Count(check.Advice)
 	list.Findings, list.paging, err = paged(c, sel.of(latest.Findings))
 	return list, err
 }

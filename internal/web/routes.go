@@ -70,6 +70,7 @@ func (s *Server) routes() http.Handler {
 
 	mux.HandleFunc("GET /api/events", s.events)
 	mux.HandleFunc("GET /static/{name}", s.static)
+	mux.Handle("GET /favicon.ico", http.RedirectHandler("/static/icon.svg", http.StatusFound))
 	route("GET /metrics", usual, s.metrics)
 	route("GET /healthz", usual, api(func(*call) (map[string]string, error) { return map[string]string{"status": "ok"}, nil }))
 	route("/", usual, func(w http.ResponseWriter, c *call) error { return unrouted(mux, w, c.Request) })

@@ -8,12 +8,7 @@ import (
 	"github.com/dojo/dojo/internal/think"
 )
 
-type sessionEntry struct {
-	ID        string      `json:"id"`
-	Title     string      `json:"title"`
-	Mode      packet.Mode `json:"mode"`
-	UpdatedAt string      `json:"updated_at"`
-}
+type sessionEntry struct{ packet.Header }
 
 // Link returns the address of the session's page.
 func (e sessionEntry) Link() string { return sessionLink(e.ID, nil) }
@@ -39,8 +34,7 @@ func listSessions(c *call) (list sessionList, err error) {
 	}
 	entries := make([]sessionEntry, len(all))
 	for i, s := range all {
-		header := s.Packet.Session
-		entries[i] = sessionEntry{header.ID, header.Title, header.Mode, header.UpdatedAt}
+		entries[i] = sessionEntry{s.Packet.Session}
 	}
 	list.Sessions, list.paging, err = paged(c, entries)
 	return list, err

@@ -53,10 +53,11 @@
   document.addEventListener("DOMContentLoaded", () => {
     document.getElementById("theme")?.addEventListener("click", switchTheme);
     document.querySelector(".side [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
-    if (location.hash === "#latest") document.getElementById("message")?.focus({ preventScroll: true });
   });
-  // The back button can bring a page back just as it was left.
   window.addEventListener("pageshow", () => {
+    // The back button can bring a page back just as it was left.
     for (const form of document.forms) form.ariaBusy = null;
+    // On a touch screen, the keyboard would cover the reply.
+    if (!matchMedia("(pointer: coarse)").matches) document.getElementById("message")?.focus({ preventScroll: true });
   });
 }

@@ -18,13 +18,13 @@ SELECT id, '.', i, 'DOC_LINK_INTEGRITY', 'docs/page' || i || '.md', 'docs', 'Rep
            'signal', 'degraded', 'path', 'docs/page' || i || '.md', 'line', 3, 'message', 'the link to guide.md leads nowhere'))),
        at, status, CASE status WHEN 'failed' THEN 'its retries are spent' WHEN 'rejected' THEN 'link to the guide instead' ELSE '' END,
        FALSE, 'claude', :commit, 'refs/heads/main', :commit, receipt, at, CASE WHEN status IN ('pending', 'running') THEN 0 ELSE at END,
-       1, :holder, 'fixer-' || (i % 5 + 1), json_object('padding', printf('%.600c', 'x')), :now, 3600000
+       1, 'elsewhere', 'fixer-' || (i % 5 + 1), json_object('padding', printf('%.600c', 'x')), :now, 3600000
 FROM numbers;
 
 INSERT INTO task_dependencies SELECT a.id, b.id FROM numbers a JOIN tasks b ON b.repo = '.' AND b.seq = a.i - 1 WHERE a.i % 25 = 11;
 
 INSERT INTO attempts (task, number, round, lease, holder, agent, actor, outcome, commit_id, receipt_json, cost_usd, tokens, billed_usd, started_at, ended_at)
-SELECT id, 1, 1, 1, :holder, 'claude', 'fixer-1', IIF(status = 'running', 'running', 'completed'), :commit, receipt, 0.04, 9000, 0.04, at, at + 60000 FROM numbers;
+SELECT id, 1, 1, 1, 'elsewhere', 'claude', 'fixer-1', IIF(status = 'running', 'running', 'completed'), :commit, receipt, 0.04, 9000, 0.04, at, at + 60000 FROM numbers;
 
 INSERT INTO moments
 SELECT numbers.id, 1, batch.value, json_array(
