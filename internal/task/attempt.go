@@ -97,7 +97,7 @@ func (l *Lease) Allowance(ctx context.Context) (Allowance, error) {
 // Begin opens an attempt and returns its number.
 func (l *Lease) Begin(ctx context.Context) (number int, err error) {
 	_, err = l.update(ctx, func(x tx, t *Task) {
-		number = db.Value[int](x.Tx, "insert_attempt", t.ID, t.round, t.Lease, t.payer(), t.Agent, t.Actor, db.Time(&x.now))
+		number = db.Value[int](x.Tx, "insert_attempt", t.ID, t.round, t.Lease, t.payer(), t.Agent, t.Actor, db.Time(&x.now), x.repo)
 	})
 	return number, err
 }

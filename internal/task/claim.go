@@ -211,13 +211,6 @@ func (x tx) spent(query string, args ...any) Spend {
 	return Spend{}
 }
 
-// SpentToday returns what the last 24 hours have cost.
-func (s *Store) SpentToday(ctx context.Context) (Spend, error) {
-	return read(ctx, s, func(x tx) (Spend, error) {
-		return x.spent("spent_since", x.repo, x.now.Add(-day).UnixMilli(), ""), nil
-	})
-}
-
 // SpentBy returns what one holder, or one run, has spent since it began.
 func (s *Store) SpentBy(ctx context.Context, holder string, since time.Time) (Spend, error) {
 	return read(ctx, s, func(x tx) (Spend, error) { return x.spent("spent_since", x.repo, since.UnixMilli(), holder), nil })

@@ -1,6 +1,6 @@
 -- name: insert_attempt
-INSERT INTO attempts (task, number, round, lease, holder, agent, actor, started_at)
-VALUES ($1, (SELECT COUNT(*) + 1 FROM attempts WHERE task = $1), $2, $3, $4, $5, $6, $7)
+INSERT INTO attempts (task, number, round, lease, holder, agent, actor, started_at, repo)
+VALUES ($1, (SELECT COUNT(*) + 1 FROM attempts WHERE task = $1), $2, $3, $4, $5, $6, $7, $8)
 RETURNING number;
 
 -- name: attempts

@@ -17,7 +17,8 @@ INSERT INTO task_dependencies (task, depends_on) VALUES ($1, $2) ON CONFLICT DO 
 SELECT COUNT(*) FROM tasks WHERE id = $1;
 
 -- name: ids_like
-SELECT id FROM tasks WHERE repo = $1 AND id >= $2 AND id < $2 || 'g' ORDER BY id LIMIT 5;
+-- The || keeps SQLite from choosing an index on repo over the one on id.
+SELECT id FROM tasks WHERE repo || '' = $1 AND id >= $2 AND id < $2 || 'g' ORDER BY id LIMIT 5;
 
 -- name: task_columns
 SELECT t.id, t.seq, t.type, t.path, t.title, t.posture, t.origin, t.critical, t.held, t.spec_json, t.created_at,
@@ -75,13 +76,14 @@ SELECT n.task, t.title, n.kind, n.body FROM notes n JOIN tasks t ON t.id = n.tas
 
 -- name: rejections_like
 SELECT n.task, t.title, n.kind, n.body
-FROM notes n JOIN tasks t ON t.id = n.task
-WHERE t.repo = $1 AND t.id <> $2 AND n.kind = 'rejection' AND (t.type = $3 OR (t.path = $4 AND t.path <> ''))
+FROM notes n CROSS JOIN tasks t
+WHERE t.id = n.task AND t.repo = $1 AND t.id <> $2 AND n.kind = 'rejection' AND (t.type = $3 OR (t.path = $4 AND t.path <> ''))
 ORDER BY t.path = $4 DESC, n.created_at DESC
 LIMIT 10;
 
 -- name: completed_beside
-{task_columns} WHERE t.repo = $1 AND t.status = 'completed' AND (t.path = NULLIF($2, '') OR t.project = NULLIF($3, ''));
+{task_columns} WHERE t.id IN (SELECT id FROM tasks WHERE repo = $1 AND path = NULLIF($2, '') AND status = 'completed'
+                              UNION SELECT id FROM tasks WHERE repo = $1 AND project = NULLIF($3, '') AND status || '' = 'completed');
 
 -- name: count_open_dependants
 WITH RECURSIVE above (id) AS (

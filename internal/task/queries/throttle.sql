@@ -1,7 +1,9 @@
+-- CROSS JOIN makes SQLite, which has no statistics here, start from the table on the left.
+
 -- name: finding_history
 SELECT t.status, t.pull_request, t.created_at
-FROM task_findings f JOIN tasks t ON t.id = f.task
-WHERE t.repo = $1 AND f.fingerprint = $2
+FROM task_findings f CROSS JOIN tasks t
+WHERE t.id = f.task AND t.repo = $1 AND f.fingerprint = $2
 ORDER BY t.seq DESC LIMIT 1;
 
 -- name: count_runnable_findings
@@ -18,9 +20,8 @@ SELECT COUNT(*) FROM tasks
 WHERE repo = $1 AND status IN ('claimed', 'running', 'completed') AND origin <> 'person' AND agent <> 'builtin';
 
 -- name: spent_since
-SELECT COALESCE(SUM(a.billed_usd), 0), COALESCE(SUM(a.billed_tokens), 0)
-FROM attempts a JOIN tasks t ON t.id = a.task
-WHERE t.repo = $1 AND a.started_at >= $2 AND ($3 = '' OR a.holder = $3);
+SELECT COALESCE(SUM(billed_usd), 0), COALESCE(SUM(billed_tokens), 0)
+FROM attempts WHERE repo = $1 AND started_at >= $2 AND ($3 = '' OR holder = $3);
 
 -- name: spent_in_round
 SELECT COALESCE(SUM(billed_usd), 0), COALESCE(SUM(billed_tokens), 0)
