@@ -38,11 +38,12 @@ func (p *printer) tasks(tasks []task.Task) {
 // briefs prints a row for each task, and under it the reason for its status.
 // There can be many thousands, so they go out in one write.
 func (p *printer) briefs(briefs []task.Brief) {
-	idWidth, statusWidth := 0, 0
+	idWidth, statusWidth, size := 0, 0, 0
 	for _, b := range briefs {
-		idWidth, statusWidth = max(idWidth, len(b.ID)), max(statusWidth, len(b.Status))
+		idWidth, statusWidth, size = max(idWidth, len(b.ID)), max(statusWidth, len(b.Status)), size+len(b.Title)+len(b.Reason)
 	}
 	var text strings.Builder
+	text.Grow(size + 2*len(briefs)*(idWidth+statusWidth))
 	indent := painted(strings.Repeat(" ", idWidth+2+statusWidth+2))
 	line := func(parts ...painted) {
 		for _, part := range parts {
@@ -51,12 +52,23 @@ func (p *printer) briefs(briefs []task.Brief) {
 		text.WriteByte('\n')
 	}
 	for _, b := range briefs {
-		line(p.paint(strong, b.ID), indent[:idWidth-len(b.ID)+2], p.status(b.Status), indent[:statusWidth-len(b.Status)+2], painted(clean(firstLine(b.Title))))
+		line(p.paint(strong, b.ID), indent[:idWidth-len(b.ID)+2], p.status(b.Status), indent[:statusWidth-len(b.Status)+2], cell(b.Title))
 		if b.Reason != "" {
 			line(indent, p.paint(quiet, firstLine(b.Reason)))
 		}
 	}
 	p.redraw(text.String(), nil)
+}
+
+// cell cleans text for a row. Nearly all is printable ASCII, which is quick to tell.
+func cell(text string) painted {
+	text = firstLine(text)
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return painted(clean(text))
+		}
+	}
+	return painted(text)
 }
 
 // heading introduces one task.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/dojo/dojo/internal/db/dbtest"
 	"github.com/dojo/dojo/internal/git/gittest"
 	"github.com/dojo/dojo/internal/status"
 	"github.com/dojo/dojo/internal/task"
@@ -75,9 +76,12 @@ func TestEventsTellOfTheFirstTaskOfAClone(t *testing.T) {
 	defer stream.Body.Close()
 	lines := bufio.NewScanner(stream.Body)
 	await := func() {
-		for lines.Scan() && lines.Text() != "event: change" {
+		for lines.Scan() {
+			if lines.Text() == "event: change" {
+				return
+			}
 		}
-		s.check(lines.Err())
+		t.Fatalf("the stream ended: %v", lines.Err())
 	}
 	await() // the greeting
 	await() // the server's first look
@@ -163,4 +167,18 @@ func TestAProjectShowsItsTracksArtifactsAndDecisions(t *testing.T) {
 	s.run("init", "broken")
 	s.write("projects/broken/state.json", "{")
 	s.want(http.StatusOK, "GET /projects", "", "is damaged", `href="/projects/tides"`)
+}
+
+func TestThePagesWorkOnPostgreSQL(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, nil, "DOJO_DATABASE_URL="+dbtest.Start(t, "fsync = off").URL)
+	s.repo.Git("remote", "add", "origin", s.repo.Clone().Root)
+	s.serve()
+	change := s.verified("Add it", "echo Adding; echo 1 >1.txt")
+	for path, text := range map[string]string{
+		"/": "1.txt", "/work?status=completed&type=request": "Add it", "/tasks/" + change.ID: "Adding", "/health": "<b>1</b> in 30 days", "/metrics": `"completed"} 1`,
+	} {
+		s.want(http.StatusOK, "GET "+path, "", text)
+	}
+	s.decide(http.StatusOK, change, "accept", "", `"status":"accepted"`)
 }

@@ -6,8 +6,8 @@ SELECT i, printf('%08x', (i * 2654435761) % 4294967296) AS id, :now - (10000 - i
        CASE WHEN i > 9995 THEN 'running' WHEN i % 50 = 0 THEN 'completed' WHEN i % 20 = 1 THEN 'pending'
             WHEN i % 20 = 2 THEN 'failed' WHEN i % 10 = 3 THEN 'rejected' ELSE 'accepted' END AS status,
        json_object('passed', json('true'), 'base', :commit, 'head', :commit, 'warnings', json('[]'), 'gates',
-           (SELECT json_group_array(json_object('name', value, 'result', 'pass', 'detail', 'the gate looked at the change, and found nothing against it'))
-            FROM json_each('["change","scope","resolved","regressions","tamper","acceptance","commands"]'))) AS receipt
+           json((SELECT json_group_array(json_object('name', value, 'result', 'pass', 'detail', 'the gate looked at the change, and found nothing against it'))
+            FROM json_each('["change","scope","resolved","regressions","tamper","acceptance","commands"]')))) AS receipt
 FROM n;
 
 INSERT INTO tasks (id, repo, seq, type, path, module, title, posture, origin, critical, held, project, source, spec_json, created_at,
