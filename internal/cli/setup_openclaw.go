@@ -67,9 +67,10 @@ func (s *session) setupOpenClaw(opts pluginOptions) error {
 		}
 		p.linef("\nInstall it, and let it tell the agent about your project:\n")
 		p.block("  ", strong, strings.Join(result.Steps, "\n"))
-		p.linef("\nChat keeps its projects in OpenClaw's state directory. To use this terminal's instead:\n")
+		p.linef("\nIf you have the dojo-genesis plugin, disable it, since both answer /dojo.")
+		p.linef("Chat keeps its projects in OpenClaw's state directory, and opens any which that plugin left there.")
+		p.linef("If you would rather it used this terminal's projects:\n")
 		p.block("  ", strong, result.Share)
-		p.linef("\nIf you have the dojo-genesis plugin, disable it, since both answer /dojo. Its projects carry over.")
 		p.next("restart the gateway (openclaw gateway restart), and send /dojo help")
 	})
 	return nil
