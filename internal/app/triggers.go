@@ -3,8 +3,6 @@ package app
 import (
 	"context"
 	"errors"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/dojo/dojo/internal/capability"
@@ -60,7 +58,7 @@ func (r *Repository) Hook(ctx context.Context, e trigger.Event) (trigger.Result,
 	if e.Name == trigger.PreCommit {
 		return r.fireAnyway(ctx, e)
 	}
-	if _, err := os.Stat(filepath.Join(r.Git.Dir, "rebase-merge")); err == nil || trigger.Watched(r.Git, r.workspaces) {
+	if r.Git.InProgress() == "rebase" || trigger.Watched(r.Git, r.workspaces) {
 		return e.Unheard(), nil
 	}
 	// With a deadline instead, a check that is cut short would seem to have hung.

@@ -30,7 +30,7 @@ func ParseTrigger(text string) (Trigger, error) {
 	var problem string
 	switch minutes, _ := strconv.Atoi(arg); {
 	case !slices.Contains(known, t.Name):
-		problem = "did you mean " + config.Nearest(t.Name, known) + "?"
+		problem = "did you mean " + config.Nearest(t.Name, known) + "? They are " + strings.Join(known, ", ")
 	case t.Name == "cron.every" && minutes < 1:
 		problem = "it takes a number of minutes, as in cron.every:15"
 	case t.Name == "event.on" && arg == "":

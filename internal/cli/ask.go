@@ -52,7 +52,7 @@ func (s *session) consent(ctx context.Context, why string) func(agent.Provider) 
 		return nil
 	}
 	return func(p agent.Provider) (bool, error) {
-		return s.confirm(ctx, fmt.Sprintf("%sLet dojo use %s, now and later? It bills to %s.", why, p.Name, p.Billing))
+		return s.confirm(ctx, fmt.Sprintf("%sLet dojo use %s, for tasks and for thinking, now and later? It bills to %s.", why, p.Name, p.Billing))
 	}
 }
 

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/packet"
 	"github.com/dojo/dojo/internal/think"
@@ -98,13 +96,7 @@ func (s *session) think(ctx context.Context, args []string, opts threadOptions, 
 }
 
 func (s *session) openThread(ctx context.Context, opts threadOptions) (*think.Thread, error) {
-	var ask func(agent.Provider) (bool, error)
-	if s.canAsk() {
-		ask = func(p agent.Provider) (bool, error) {
-			return s.confirm(ctx, fmt.Sprintf("No model is connected. Let dojo use %s, for thinking and for tasks, now and later? It bills to %s.", p.Name, p.Billing))
-		}
-	}
-	partner, err := s.app.Partner(ctx, opts.agent, ask)
+	partner, err := s.app.Partner(ctx, opts.agent, s.consent(ctx, "No model is connected, and an agent can stand in for one. "))
 	if err == nil && opts.resume {
 		opts.id, err = partner.Store.Latest()
 	}

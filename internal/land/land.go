@@ -6,8 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -202,13 +200,8 @@ func (r *Result) leaveOut(t task.Task, reason string) {
 
 // currentBranch returns the branch to land on, if git is in a state to take commits.
 func (s *Service) currentBranch(ctx context.Context) (string, error) {
-	for sign, operation := range map[string]string{
-		"MERGE_HEAD": "merge", "rebase-merge": "rebase", "rebase-apply": "rebase",
-		"CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert",
-	} {
-		if _, err := os.Stat(filepath.Join(s.Repo.Dir, sign)); err == nil {
-			return "", fault.Refused("busy", "a %s is in progress: finish or abort it, then accept again", operation)
-		}
+	if operation := s.Repo.InProgress(); operation != "" {
+		return "", fault.Refused("busy", "a %s is in progress: finish or abort it, then accept again", operation)
 	}
 	ref, err := s.Repo.Branch(ctx)
 	if err == nil && ref == "" {

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"strconv"
@@ -10,6 +11,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/task"
 )
 
 // The lists hold pageSize items unless a call asks for another number, up to maxPage.
@@ -77,32 +79,26 @@ type page struct {
 	Next string `json:"next_cursor"`
 }
 
-func (p paging) size() (int, error) {
-	switch {
-	case p.Limit < 0 || p.Limit > maxPage:
-		return 0, fault.Input("usage", "limit is %d, and must be from 1 to %d: follow next_cursor for more", p.Limit, maxPage)
-	case p.Limit == 0:
-		return pageSize, nil
+func (p paging) window() (w task.Window, err error) {
+	if p.Limit < 0 || p.Limit > maxPage {
+		return w, fault.Input("usage", "limit is %d, and must be from 1 to %d: follow next_cursor for more", p.Limit, maxPage)
 	}
-	return p.Limit, nil
+	offset, err := strconv.ParseUint(cmp.Or(p.Cursor, "0"), 10, 31)
+	if err != nil {
+		return w, fault.Input("usage", "%.40q is not a cursor of this list: pass next_cursor as it came, or leave it out", p.Cursor)
+	}
+	return task.Window{Offset: int(offset), Limit: cmp.Or(p.Limit, pageSize)}, nil
+}
+
+func after(w task.Window, total int) page {
+	if end := w.Offset + w.Limit; end < total {
+		return page{total, strconv.Itoa(end)}
+	}
+	return page{Total: total}
 }
 
 // pageOf cuts the page that is asked for out of a whole list.
 func pageOf[T any](all []T, p paging) ([]T, page, error) {
-	size, err := p.size()
-	if err != nil {
-		return nil, page{}, err
-	}
-	from := 0
-	if p.Cursor != "" {
-		if from, err = strconv.Atoi(p.Cursor); err != nil || from < 0 {
-			return nil, page{}, fault.Input("usage", "%.40q is not a cursor of this list: pass next_cursor as it came, or leave it out", p.Cursor)
-		}
-	}
-	from = min(from, len(all))
-	to, rest := min(from+size, len(all)), page{Total: len(all)}
-	if to < len(all) {
-		rest.Next = strconv.Itoa(to)
-	}
-	return append([]T{}, all[from:to]...), rest, nil
+	w, err := p.window()
+	return append([]T{}, all[min(w.Offset, len(all)):min(w.Offset+w.Limit, len(all))]...), after(w, len(all)), err
 }

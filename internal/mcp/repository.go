@@ -115,27 +115,22 @@ type listResult struct {
 }
 
 func (s *server) listTasks(ctx context.Context, _ *sdk.CallToolRequest, in listInput) (out listResult, err error) {
-	var statuses []task.Status
-	if in.Status != "" {
-		status := task.Status(strings.ToLower(in.Status))
-		if !slices.Contains(task.Statuses(), status) {
-			return out, fault.Input("usage", "there is no status %q: choose from %v", in.Status, task.Statuses())
-		}
-		statuses = append(statuses, status)
-	}
-	all, err := inRepository(ctx, s, func(r *app.Repository) ([]task.Task, error) {
-		store, err := r.Tasks(ctx)
-		if err != nil {
-			return nil, err
-		}
-		return store.List(ctx, statuses...)
-	})
+	filter, err := task.ParseFilter(strings.Fields(strings.ReplaceAll(in.Status, ",", " ")), nil)
 	if err != nil {
 		return out, err
 	}
-	slices.Reverse(all)
-	out.Tasks, out.page, err = pageOf(all, in.paging)
-	return out, err
+	window, err := in.window()
+	if err != nil {
+		return out, err
+	}
+	return inRepository(ctx, s, func(r *app.Repository) (listResult, error) {
+		store, err := r.Tasks(ctx)
+		if err != nil {
+			return out, err
+		}
+		listed, err := store.Newest(ctx, filter, window)
+		return listResult{listed.Items, after(window, listed.Total)}, err
+	})
 }
 
 type idInput struct {
