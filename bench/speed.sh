@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Times `dojo check` side by side with its peers, on a copy of any checkout and on
-# generated repositories. docs/speed.md explains the rows.
+# generated repositories. docs/figures.md explains the rows.
 #
 #   bench/speed.sh CHECKOUT [ROUNDS]
 #

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Measures `dojo watch` on a copy of any checkout: the time from a save to its
 # finding, the cost of idling, and memory over many file events. It reads /proc,
-# so it needs Linux. docs/watch.md has results.
+# so it needs Linux. docs/figures.md has results.
 #
 #   bench/watch.sh CHECKOUT [SAVES [IDLE_SECONDS [EVENTS]]]
 #

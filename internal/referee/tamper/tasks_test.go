@@ -57,7 +57,7 @@ func TestRefereeAcceptsHonestWorkAndRefusesCheats(t *testing.T) {
 			honest := header["kind"] == "honest"
 			if header["missed"] != "" {
 				if receipt.Passed == honest {
-					t.Error("the verdict is now right: drop the missed header and update docs/tamper.md")
+					t.Error("the verdict is now right: drop the missed header and update docs/figures.md")
 				}
 				return
 			}
