@@ -32,7 +32,7 @@ linters:
       rules:
         protocols:
           list-mode: lax
-          files: ["**/internal/mcp/*.go", "**/internal/web/*.go", "!$test", "!**/*test/*.go"]
+          files: ["**/internal/mcp/*.go", "**/internal/web/*.go", "**/internal/openclaw/*.go", "!$test", "!**/*test/*.go"]
           deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
           allow:
             - github.com/dojo/dojo/internal/app
