@@ -45,6 +45,7 @@ func (s *session) taskList(ctx context.Context, opts listOptions) error {
 	if err != nil {
 		return err
 	}
+	postponeCollection()
 	limit := int(min(opts.limit, math.MaxInt))
 	if s.json {
 		page, err := store.Newest(ctx, filter, task.Window{Limit: limit})

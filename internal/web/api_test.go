@@ -76,12 +76,12 @@ func TestEventsTellOfTheFirstTaskOfAClone(t *testing.T) {
 	defer stream.Body.Close()
 	lines := bufio.NewScanner(stream.Body)
 	await := func() {
-		for lines.Scan() {
+		for lines.Scan() && lines.Text() != "event: tick" {
 			if lines.Text() == "event: change" {
 				return
 			}
 		}
-		t.Fatalf("the stream ended: %v", lines.Err())
+		t.Fatalf("no change was announced: %v", lines.Err())
 	}
 	await() // the greeting
 	await() // the server's first look

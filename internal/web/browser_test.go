@@ -39,7 +39,7 @@ func TestChangesAreReviewedByKeyboardAlone(t *testing.T) {
 	b.press("s")
 	b.enter("in euros")
 	b.see("h1", "Open later")
-	b.see(".notice", "Sent back: Add prices")
+	b.see("#queue h2", "1 change to review")
 	if got := s.task(keep.ID).Status; got != task.Completed {
 		t.Fatalf("a key that was held down made the task %s", got)
 	}

@@ -57,7 +57,10 @@ func (s *Server) handle(l limits, answer responder) http.Handler {
 		// It fails only on a connection that is gone.
 		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(l.time + quick))
 		c := &call{Request: r.WithContext(ctx), query: r.URL.Query(), warnings: &warnings{}}
-		c.app = s.open(c.warnings.add)
+		c.app = s.open(func(text string) {
+			c.warnings.add(text)
+			s.warn(text)
+		})
 		defer s.close(ctx, c.app)
 		err := c.readBody(w, l.body)
 		if err == nil {

@@ -62,10 +62,14 @@ func charts(history []task.Period, days int) []chart {
 	} else if sum.Spent.Tokens > 0 {
 		spend, spent = measure{func(p task.Period) (float64, bool) { return float64(p.Spent.Tokens), true }, whole, 1}, "tokens "+span
 	}
+	decided := "of " + number(sum.Accepted+sum.Rejected) + " decided"
+	if sum.Accepted+sum.Rejected == 0 {
+		decided = "nothing is decided yet"
+	}
 	return []chart{
 		defects.draw(chart{Name: "defects", Title: "Open defects", Caption: "at the last check", Line: true}, history, sum, layout),
 		verified.draw(chart{Name: "verified", Title: "Verified fixes", Caption: span}, history, sum, layout),
-		rate.draw(chart{Name: "rate", Title: "Acceptance rate", Caption: "of " + number(sum.Accepted+sum.Rejected) + " decided", Line: true}, history, sum, layout),
+		rate.draw(chart{Name: "rate", Title: "Acceptance rate", Caption: decided, Line: true}, history, sum, layout),
 		spend.draw(chart{Name: "spend", Title: "Spend", Caption: spent}, history, sum, layout),
 	}
 }

@@ -34,7 +34,7 @@ type notice struct {
 }
 
 // Dismissible reports whether the notice stays until the person has read it.
-func (n notice) Dismissible() bool { return !n.at.IsZero() && (n.Tone == bad || n.Tone == caution) }
+func (n notice) Dismissible() bool { return n.Tone == bad || n.Tone == caution }
 
 // A desk puts a person's decisions in line, and keeps what came of them. An
 // accept may run the tests again, and the person should not have to wait for that.

@@ -3,7 +3,6 @@ package web
 import (
 	"context"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -20,8 +19,8 @@ const (
 	lookEvery = 400 * time.Millisecond
 	// looksPerApp spaces out the opening of a new app, which also releases the tasks of holders that have died.
 	looksPerApp = 15
-	// beatEvery keeps a quiet stream open, and the times on a page true.
-	beatEvery = 30 * time.Second
+	// tickEvery keeps a quiet stream open, and the times on a page true.
+	tickEvery = 30 * time.Second
 )
 
 // A pulse tells its listeners that something has changed.
@@ -64,7 +63,7 @@ func (p *pulse) heard() int {
 	return len(p.listeners)
 }
 
-// events streams an event named "change" whenever what the pages show may have changed.
+// events streams an event named "change" whenever what the pages show may have changed, and "tick" while nothing does.
 func (s *Server) events(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	if r.Method == http.MethodHead {
@@ -74,15 +73,17 @@ func (s *Server) events(w http.ResponseWriter, r *http.Request) {
 	defer stop()
 	stream := http.NewResponseController(w)
 	for {
+		event := "change"
 		select {
 		case <-r.Context().Done():
 			return
 		case <-beats:
-		case <-time.After(beatEvery):
+		case <-time.After(tickEvery):
+			event = "tick"
 		}
 		// A client that stops reading is dropped at this deadline.
 		_ = stream.SetWriteDeadline(time.Now().Add(quick))
-		if _, err := io.WriteString(w, "event: change\ndata: {}\n\n"); err != nil || stream.Flush() != nil {
+		if _, err := fmt.Fprintf(w, "event: %s\ndata: {}\n\n", event); err != nil || stream.Flush() != nil {
 			return
 		}
 	}

@@ -17,11 +17,12 @@ import (
 // formats are the functions that templates write values with. Each returns plain text.
 func formats(now func() time.Time) template.FuncMap {
 	return template.FuncMap{
-		"ago":   func(t time.Time) string { return ago(now(), t) },
-		"clock": func(t time.Time) string { return t.Local().Format("Mon 2 Jan 15:04") },
-		"add":   func(a, b int) int { return a + b },
-		"rest":  func(text string) string { _, rest, _ := strings.Cut(text, "\n"); return visible(rest) },
-		"lower": func(mode packet.Mode) string { return strings.ToLower(string(mode)) },
+		"ago":    func(t time.Time) string { return ago(now(), t) },
+		"clock":  func(t time.Time) string { return t.Local().Format("Mon 2 Jan 15:04") },
+		"add":    func(a, b int) int { return a + b },
+		"rest":   func(text string) string { _, rest, _ := strings.Cut(text, "\n"); return visible(rest) },
+		"tokens": func(s task.Spend) string { return number(int(s.Tokens)) },
+		"lower":  func(mode packet.Mode) string { return strings.ToLower(string(mode)) },
 
 		"cost": cost, "count": count, "first": first, "join": strings.Join, "number": number, "recall": think.Recall,
 		"seconds": seconds, "spans": spans, "short": git.Short, "stamp": packet.Time, "usd": usd, "visible": visible, "within": within,

@@ -75,6 +75,7 @@ type frame struct {
 	Repository, Branch string
 	Counts             map[task.Status]int
 	Notices            []notice
+	Warnings           []string
 
 	template string
 	path     string
@@ -116,10 +117,7 @@ func (s *Server) render(w http.ResponseWriter, c *call, status int, v view) erro
 		f.Repository, f.Branch = filepath.Base(repo.Git.Root), strings.TrimPrefix(ref, "refs/heads/")
 		f.Counts, _ = store.Counts(c.Context())
 	}
-	f.Notices = s.desk.current(s.now())
-	for _, warning := range c.warnings.list() {
-		f.Notices = append(f.Notices, notice{Tone: caution, Text: warning})
-	}
+	f.Notices, f.Warnings = s.desk.current(s.now()), c.warnings.list()
 	var page bytes.Buffer
 	if err := s.pages.sets[f.template].ExecuteTemplate(&page, "layout", v); err != nil {
 		return err

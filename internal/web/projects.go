@@ -45,10 +45,10 @@ func (c *call) project(id string) (*project.Project, projectDetail, error) {
 	if err != nil {
 		return nil, projectDetail{}, err
 	}
-	detail := projectDetail{status.OfProject(p), p.Decisions, p.Artifacts}
+	var o status.Overview
 	repo, err := c.app.Repository(c.Context())
-	detail.Project.Elsewhere = p.Home() != nil && (err != nil || !p.In(repo.Git))
-	return p, detail, nil
+	o.Add(p, true, p.Home() != nil && (err != nil || !p.In(repo.Git)))
+	return p, projectDetail{o.Project, p.Decisions, p.Artifacts}, nil
 }
 
 func showProject(c *call) (projectDetail, error) {
@@ -112,7 +112,7 @@ func projectPage(c *call) (view, error) {
 	}
 	p, detail, err := c.project(id)
 	if err != nil && c.PathValue("id") == "" {
-		c.warnings.add(err.Error()) // one damaged project must not hide the others
+		c.app.Warn(err.Error()) // one damaged project must not hide the others
 		return v, nil
 	} else if err != nil {
 		return nil, err
@@ -132,7 +132,7 @@ func projectPage(c *call) (view, error) {
 			v.Asked = a.Path()
 			break
 		} else if !errors.Is(err, fs.ErrNotExist) {
-			c.warnings.add(err.Error())
+			c.app.Warn(err.Error())
 		}
 	}
 	return v, nil

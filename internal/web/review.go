@@ -107,7 +107,11 @@ func (s *Server) home(c *call) (view, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if page, err := waiting(c.Context(), store, task.Window{Limit: 1}); err != nil || page.Total > 0 {
+	switch first, err := s.nextToReview(c.Context(), store, task.Task{}); {
+	case err != nil:
+		return nil, err
+	case first.ID != "":
+		c.SetPathValue("id", first.ID)
 		return s.reviewPage(c)
 	}
 	c.URL = &url.URL{Path: "/work"} // its links and updates stay with the work when a change arrives

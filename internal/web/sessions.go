@@ -28,7 +28,7 @@ func listSessions(c *call) (list sessionList, err error) {
 	if err != nil {
 		return list, err
 	}
-	all, err := store.List(func(err error) { c.warnings.add(err.Error()) })
+	all, err := store.List(func(err error) { c.app.Warn(err.Error()) })
 	if err != nil {
 		return list, err
 	}

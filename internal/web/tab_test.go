@@ -62,12 +62,13 @@ func (b tab) visit(path string) {
 	b.do(chromedp.Navigate(b.base + path))
 }
 
-// await waits for an expression to hold in a page that has loaded, through any navigation.
+// await waits for an expression to hold in a page that has loaded and is not sending a form.
 func (b tab) await(expression string) {
 	b.tb.Helper()
+	const settled = "document.readyState == 'complete' && !document.querySelector('[aria-busy]')"
 	var text string
 	for tick := time.Tick(20 * time.Millisecond); b.ctx.Err() == nil; <-tick {
-		if holds, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("document.readyState == 'complete' && !!("+expression+")")); holds {
+		if holds, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool](settled+" && !!("+expression+")")); holds {
 			return
 		} else if now, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("document.body.innerText")); err == nil {
 			text = now

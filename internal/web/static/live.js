@@ -95,6 +95,7 @@ function follow(address) {
     if (document.hidden) return;
     events = new EventSource("/api/events");
     events.addEventListener("change", changed);
+    events.addEventListener("tick", changed);
     events.addEventListener("error", () => {
       offline.hidden = false;
     });
