@@ -15,10 +15,14 @@ import (
 	"syscall"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"github.com/dojo/dojo"
+	"github.com/dojo/dojo/internal/app"
+	"github.com/dojo/dojo/internal/attempt"
 	"github.com/dojo/dojo/internal/git/gittest"
 	"github.com/dojo/dojo/internal/modeltest"
+	"github.com/dojo/dojo/internal/work"
 )
 
 func must(t *testing.T, err error) {
@@ -254,4 +258,23 @@ func TestThinkCarriesAPacketThroughJSONAndLeavesItUnchanged(t *testing.T) {
 		t.Errorf("the packet changed from %s to %s", saved, after)
 	}
 	wantError(t, json.Unmarshal([]byte(`{"version": "1.0"}`), &packet), "packet", dojo.ErrInput)
+}
+
+func TestTheCommandLeavesTheTaskOfARuleThatItLacks(t *testing.T) {
+	git, opts := withDraft(t), options(t, "echo Done >'a [1].txt'", drafts())
+	opts.Agent = "none"
+	left, err := open(t, git, opts).Fix(t.Context(), draft())
+	if !errors.Is(err, dojo.ErrNoAgent) {
+		t.Fatal(err)
+	}
+	command := &app.App{Dir: git.Root, Env: opts.Env, Now: time.Now, Warn: func(text string) { t.Log(text) }}
+	defer command.Close(t.Context())
+	repo, err := command.Repository(t.Context())
+	must(t, err)
+	chooser, err := command.Chooser(t.Context(), "script", nil)
+	must(t, err)
+	result, err := repo.Work(t.Context(), work.Options{IDs: []string{left.ID}, Agent: chooser.Choose}, func(attempt.Event) {})
+	if must(t, err); result.Tasks[0].Status != "pending" || !strings.Contains(result.Held[0].Reason, "the rule DRAFT") {
+		t.Fatalf("got %+v", result)
+	}
 }

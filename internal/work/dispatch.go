@@ -172,30 +172,6 @@ func (d *dispatcher) start(ctx context.Context, t task.Task) (*task.Denial, erro
 	return nil, nil
 }
 
-// Lease claims a task for the built-in fixer or, failing that, for the agent, which is asked for only then.
-func (s *Service) Lease(ctx context.Context, t task.Task, claim task.Claim, choose Chooser) (*task.Lease, *task.Denial, error) {
-	claim.Agent, claim.Config = task.Builtin, s.Config
-	if t.Fixable {
-		// The fixer cannot read what a person has said about its work, so an agent takes over if there is one.
-		notes, err := s.Store.Notes(ctx, t)
-		if err != nil {
-			return nil, nil, err
-		}
-		if !slices.ContainsFunc(notes, func(n task.Note) bool { return n.Task == t.ID && n.Kind != task.Conflict }) {
-			return s.Store.Claim(ctx, t.ID, claim)
-		}
-	}
-	switch adapter, whyNone, err := choose(ctx); {
-	case err != nil:
-		return nil, nil, err
-	case adapter != nil:
-		claim.Agent, claim.ReportsCost = adapter.Name(), adapter.ReportsCost()
-	case !t.Fixable:
-		return nil, &task.Denial{Reason: whyNone, General: true, Final: true}, nil
-	}
-	return s.Store.Claim(ctx, t.ID, claim)
-}
-
 // choose finds the agent, the first time that one is needed.
 func (d *dispatcher) choose(ctx context.Context) (_ agent.Adapter, whyNone string, err error) {
 	if d.chosen {

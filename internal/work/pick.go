@@ -77,7 +77,11 @@ func (s *Service) Admit(ctx context.Context, target Target, holder, agentName st
 			refusal = cmp.Or(refusal, err)
 			continue
 		}
-		lease, denial, err := s.Store.Claim(ctx, t.ID, task.Claim{Holder: holder, Since: now, Agent: agentName, Config: s.Config})
+		var lease *task.Lease
+		denial := s.unjudgeable(t)
+		if denial == nil {
+			lease, denial, err = s.Store.Claim(ctx, t.ID, task.Claim{Holder: holder, Since: now, Agent: agentName, Config: s.Config})
+		}
 		if err != nil {
 			return nil, err
 		} else if denial != nil {
