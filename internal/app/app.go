@@ -5,15 +5,12 @@ package app
 import (
 	"context"
 	"errors"
-	"os"
 	"time"
 
 	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/config"
 	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/proc"
-	"github.com/dojo/dojo/internal/project"
-	"github.com/dojo/dojo/internal/status"
 	"github.com/dojo/dojo/internal/task"
 )
 
@@ -70,73 +67,8 @@ func (a *App) getenv(name string) string { return proc.Getenv(a.Env, name) }
 
 func (a *App) dirs() (config.Dirs, error) { return config.FindDirs(a.getenv("DOJO_HOME")) }
 
-// load lays a repository's settings file over the user's.
-func (a *App) load(repoFile config.File) (config.Config, error) {
-	dirs, err := a.dirs()
-	if err != nil {
-		return config.Config{}, err
-	}
-	userFile, err := config.Read(os.Open, dirs.UserFile())
-	if err != nil {
-		return config.Config{}, err
-	}
-	cfg, err := config.Load(userFile, repoFile)
-	if err != nil {
-		return config.Config{}, err
-	}
-	return cfg, errors.Join(checkPostures(cfg), checkThresholds(cfg))
-}
-
-// Config returns the settings in force here, which outside a repository are the user's alone.
-func (a *App) Config(ctx context.Context) (config.Config, error) {
-	r, err := a.Repository(ctx)
-	if NotARepository(err) {
-		return a.load(config.File{})
-	} else if err != nil {
-		return config.Config{}, err
-	}
-	return r.Config()
-}
-
 // NotARepository reports whether err says that the directory is in no repository.
 func NotARepository(err error) bool {
 	e, ok := errors.AsType[*fault.Error](err)
 	return ok && e.Code == "repository"
-}
-
-// Status returns the overview of the repository here and of a project, the active one if id is "". Either may be missing.
-func (a *App) Status(ctx context.Context, id string) (status.Overview, error) {
-	overview, err := a.repositoryStatus(ctx)
-	if err != nil {
-		return overview, err
-	}
-	store, err := a.Projects(ctx)
-	if err != nil {
-		return overview, err
-	}
-	switch p, err := store.View(ctx, id); {
-	case err == nil:
-		overview.Add(p, id != "", p.Home() != nil && (a.repository == nil || !p.In(a.repository.Git)))
-	case !errors.Is(err, project.ErrNoActive):
-		return overview, err
-	}
-	return overview, nil
-}
-
-func (a *App) repositoryStatus(ctx context.Context) (status.Overview, error) {
-	r, err := a.Repository(ctx)
-	if NotARepository(err) {
-		return status.Overview{Next: "dojo demo"}, nil
-	} else if err != nil {
-		return status.Overview{}, err
-	}
-	cfg, err := r.Config()
-	if err != nil {
-		return status.Overview{}, err
-	}
-	store, err := r.Tasks(ctx)
-	if err != nil {
-		return status.Overview{}, err
-	}
-	return status.Of(ctx, r.Git, store, r.Trust.Trusted(cfg.Commands))
 }

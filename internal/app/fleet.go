@@ -7,60 +7,11 @@ import (
 	"strings"
 
 	"github.com/dojo/dojo/internal/attempt"
-	"github.com/dojo/dojo/internal/db"
 	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/fleet"
 	"github.com/dojo/dojo/internal/git"
-	"github.com/dojo/dojo/internal/proc"
-	"github.com/dojo/dojo/internal/task"
 	"github.com/dojo/dojo/internal/work"
 )
-
-// childEnv is the environment of whatever dojo starts, which has no way into its database.
-func (a *App) childEnv() []string {
-	if a.getenv(db.URLVariable) == "" {
-		return a.Env
-	}
-	return proc.Without(a.Env, db.URLVariable, "PGPASSWORD", "PGPASSFILE", "PGSSLPASSWORD")
-}
-
-// database returns the PostgreSQL database that the environment names.
-func (a *App) database(ctx context.Context) (_ *task.Shared, err error) {
-	url := a.getenv(db.URLVariable)
-	if url == "" {
-		return nil, fault.Input("config", "a fleet shares its tasks on PostgreSQL: set %s to a postgres:// URL, the same on every machine", db.URLVariable)
-	}
-	if a.shared == nil {
-		a.shared, err = task.Connect(ctx, url)
-		a.connected = err == nil
-	}
-	return a.shared, err
-}
-
-// sharedTasks returns the repository's store on PostgreSQL, where it is known by its remote.
-func (r *Repository) sharedTasks(ctx context.Context) (*task.Store, error) {
-	// A person may be asked for the passphrase of a key. A worker has nobody to ask.
-	repo := r.Git
-	if !r.unattended {
-		repo = repo.Attended()
-	}
-	remote, err := repo.Remote(ctx)
-	if err != nil {
-		return nil, err
-	} else if remote == nil {
-		return nil, noRemote(r.Git)
-	}
-	shared, err := r.app.database(ctx)
-	if err != nil {
-		return nil, err
-	}
-	r.workspaces.Remote = remote
-	return shared.Store(remote.Key), nil
-}
-
-func noRemote(repo *git.Repo) error {
-	return fault.Input("remote", "%s has no remote named origin, and on PostgreSQL a repository is known by that remote's URL: add one with `git remote add origin URL`, or unset %s", repo.Root, db.URLVariable)
-}
 
 // Fleet returns what hands the tasks of a run to the workers. They start from HEAD, which the remote has to have.
 func (r *Repository) Fleet(ctx context.Context, opts work.Options, agentName string) (work.Fleet, error) {

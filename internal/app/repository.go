@@ -3,20 +3,14 @@ package app
 import (
 	"context"
 	"errors"
-	"io/fs"
-	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/dojo/dojo/internal/attempt"
 	"github.com/dojo/dojo/internal/capability"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/config"
-	"github.com/dojo/dojo/internal/db"
 	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/git"
-	"github.com/dojo/dojo/internal/land"
 	"github.com/dojo/dojo/internal/task"
 	"github.com/dojo/dojo/internal/tree"
 	"github.com/dojo/dojo/internal/trust"
@@ -94,63 +88,6 @@ func (r *Repository) Path(typed string) (string, error) {
 	return filepath.ToSlash(rel), nil
 }
 
-// ConfigFile reads the settings file in the user's working tree, committed or not.
-func (r *Repository) ConfigFile() (config.File, error) {
-	return config.Read(func(name string) (*os.File, error) { return os.OpenInRoot(r.Git.Root, name) }, config.RepoFile)
-}
-
-// Config returns the settings in force in the user's working tree.
-func (r *Repository) Config() (config.Config, error) {
-	if r.config == nil {
-		file, err := r.ConfigFile()
-		if err != nil {
-			return config.Config{}, err
-		}
-		if err := r.Use(file); err != nil {
-			return config.Config{}, err
-		}
-	}
-	return *r.config, nil
-}
-
-// Use puts a settings file in force, in place of the working tree's.
-func (r *Repository) Use(file config.File) error {
-	cfg, err := r.app.load(file)
-	if err != nil {
-		return err
-	}
-	for _, warning := range slices.Concat(cfg.Warnings, r.misspelt(cfg)) {
-		r.app.Warn(warning)
-	}
-	for i, path := range cfg.Work.Writable {
-		if rest, ok := strings.CutPrefix(path, "~/"); ok {
-			cfg.Work.Writable[i] = filepath.Join(r.app.getenv("HOME"), rest)
-		} else if !filepath.IsAbs(path) {
-			return fault.Input("config", "work.writable: %q must start with / or ~/", path)
-		}
-	}
-	r.config, r.checks = &cfg, nil
-	return nil
-}
-
-// UseCommit puts in force the settings of the commit that rev names, and returns that commit.
-func (r *Repository) UseCommit(ctx context.Context, rev string) (string, error) {
-	commit, err := r.Resolve(ctx, rev)
-	if err != nil {
-		return "", err
-	}
-	t, err := r.Trees.Commit(ctx, commit)
-	if err != nil {
-		return "", err
-	}
-	content, err := t.Read(ctx, config.RepoFile)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", fault.Input("config", "%w", err)
-	}
-	r.settingsTree, r.Trust.Flags = t, "--base "+rev
-	return commit, r.Use(config.File{Name: config.RepoFile + " at " + rev, Content: content})
-}
-
 // Resolve returns the commit that the user means by rev.
 func (r *Repository) Resolve(ctx context.Context, rev string) (string, error) {
 	if rev == "HEAD" {
@@ -161,42 +98,4 @@ func (r *Repository) Resolve(ctx context.Context, rev string) (string, error) {
 		return "", fault.Input("revision", "%q names no commit here; in CI, the branch may have to be fetched, or given as origin/%s", rev, rev)
 	}
 	return commit, err
-}
-
-// Tasks returns the task store, after recovering from any dojo that died. In
-// a clone that has never had a task it is empty, and nothing is created.
-func (r *Repository) Tasks(ctx context.Context) (*task.Store, error) {
-	return r.tasks(ctx, false, true)
-}
-
-func (r *Repository) tasks(ctx context.Context, create, mend bool) (store *task.Store, err error) {
-	shared, path := r.app.getenv(db.URLVariable) != "", r.workspaces.Path("dojo.db")
-	if _, err := os.Stat(path); err != nil && !create {
-		path = db.Memory
-	}
-	if r.store != nil {
-		if shared || path == r.storePath || path == db.Memory {
-			return r.store, nil
-		}
-		// The empty stand-in gives way to the real one.
-		if err := r.store.Close(); err != nil {
-			return nil, err
-		}
-	}
-	if shared {
-		store, err = r.sharedTasks(ctx)
-	} else {
-		store, err = task.Open(ctx, path, r.app.Now)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if r.store, r.storePath = store, path; mend {
-		err = r.lander().Recover(ctx)
-	}
-	return store, err
-}
-
-func (r *Repository) lander() *land.Service {
-	return &land.Service{Repo: r.Git, Store: r.store, Workspaces: r.workspaces, Warn: r.app.Warn}
 }

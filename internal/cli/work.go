@@ -14,7 +14,6 @@ import (
 	"github.com/dojo/dojo/internal/app"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/task"
 	"github.com/dojo/dojo/internal/work"
 )
 
@@ -158,55 +157,4 @@ func (s *session) work(ctx context.Context, opts workOptions) error {
 		return errNo
 	}
 	return errors.Join(err, context.Cause(ctx))
-}
-
-func (p *printer) plan(result work.Result) {
-	var rows [][]painted
-	for _, t := range result.Tasks {
-		who := "an agent, as " + t.Posture
-		if t.Agent == task.Builtin {
-			who = "the built-in fixer"
-		}
-		rows = append(rows, []painted{p.paint(strong, t.ID), p.paint(plain, firstLine(t.Title)), p.paint(quiet, who), p.paint(quiet, firstLine(t.Reason))})
-	}
-	p.table(rows)
-	p.holds(result.Held)
-	p.linef("This was a dry run, and stored nothing. A real one would start with %s.", count(len(rows), "task"))
-	if len(rows) > 0 {
-		p.next("dojo work")
-	}
-}
-
-func (p *printer) summary(result work.Result, took time.Duration) {
-	counts := map[task.Status]int{}
-	for _, t := range result.Tasks {
-		counts[t.Status]++
-	}
-	if len(result.Attempted) > 0 {
-		p.blank()
-	}
-	// A reason that several tasks share is given once, below.
-	tasks := slices.Clone(result.Tasks)
-	for i, t := range tasks {
-		if slices.ContainsFunc(result.Held, func(h task.Hold) bool { return h.Reason == t.Reason }) {
-			tasks[i].Reason = ""
-		}
-	}
-	p.tasks(tasks)
-	if len(tasks) == 0 {
-		p.linef("Nothing new to do: examined %s at HEAD, and no task is ready to run.", count(result.Files, "file"))
-		p.block("", quiet, "What is not committed is not looked at, and a finding that already has a task is not queued again.")
-	} else {
-		p.linef("\n%s. Took %s and spent %s.", tally(counts), took.Round(time.Second/10), spend(result.Spent))
-	}
-	p.holds(result.Held)
-	stuck := slices.IndexFunc(tasks, func(t task.Task) bool { return t.Status == task.Failed || t.Status == task.Blocked })
-	switch {
-	case counts[task.Completed] > 0:
-		p.next("dojo review")
-	case stuck >= 0:
-		p.next("dojo task show " + tasks[stuck].ID)
-	default:
-		p.next("dojo status")
-	}
 }

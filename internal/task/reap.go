@@ -1,0 +1,67 @@
+package task
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// A holder is stuck after this many missed heartbeats, and dead after this many.
+const (
+	stuckBeats = 5
+	deadBeats  = 10
+)
+
+// Salvage records as a task's draft what was found in a dead lease's checkout,
+// unless the task has moved on or has a finished draft.
+func (s *Store) Salvage(ctx context.Context, id string, lease int, commit string) (kept bool, err error) {
+	err = s.write(ctx, func(x tx) error {
+		t := x.get(id)
+		if kept = t.Lease == lease && !t.DraftReady && (t.Status.Leased() || t.Status == Pending); kept {
+			t.Draft = commit
+			x.save(t)
+		}
+		return nil
+	})
+	return kept, err
+}
+
+// Patience is how long the task's lease lasts without a heartbeat.
+func (t Task) Patience() time.Duration {
+	return time.Duration(deadBeats*t.heartbeatMS) * time.Millisecond
+}
+
+// Heartbeat is when the holder of the task's latest lease last showed that it was alive.
+func (t Task) Heartbeat() time.Time { return t.heartbeatAt }
+
+// silent reports whether the holder of a task has missed so many heartbeats.
+// Those that fell while the database was down are not held against it.
+func (x tx) silent(t Task, beats int64) bool {
+	return min(x.now.Sub(t.heartbeatAt), x.now.Sub(x.Up)).Milliseconds() > beats*t.heartbeatMS
+}
+
+// Reap releases the tasks whose holders are dead: silent for too long, or known to be gone.
+func (s *Store) Reap(ctx context.Context, gone func(holder string) bool) (released []Task, err error) {
+	dead := func(x tx) []Task {
+		return slices.DeleteFunc(x.list(Claimed, Running), func(t Task) bool { return !x.silent(t, deadBeats) && !gone(t.Process()) })
+	}
+	// Nearly always there are none, and then no writer has to be waited for.
+	if found, err := read(ctx, s, func(x tx) ([]Task, error) { return dead(x), nil }); err != nil || len(found) == 0 {
+		return nil, err
+	}
+	err = s.write(ctx, func(x tx) error {
+		released = nil
+		for _, t := range dead(x) {
+			t.Status, t.Reason = Pending, "the process that ran it died or went silent"
+			x.endAttempt(t.ID, Verdict{Outcome: Lost, Detail: t.Reason})
+			x.Exec("bury_actor", x.repo, t.Actor)
+			if t.lostLeases++; t.lostLeases >= maxSetbacks {
+				t.Status, t.Reason = Blocked, fmt.Sprintf("%s, %d times", t.Reason, t.lostLeases)
+			}
+			released = append(released, x.save(t))
+		}
+		return nil
+	})
+	return released, err
+}
