@@ -17,13 +17,13 @@ type taskList struct {
 func (p *printer) status(s task.Status) painted {
 	switch s {
 	case task.Completed, task.Accepted:
-		return p.paint(good, string(s))
+		return p.cell(good, string(s))
 	case task.Failed:
-		return p.paint(bad, string(s))
+		return p.cell(bad, string(s))
 	case task.Blocked, task.Claimed, task.Running:
-		return p.paint(caution, string(s))
+		return p.cell(caution, string(s))
 	default:
-		return p.paint(quiet, string(s))
+		return p.cell(quiet, string(s))
 	}
 }
 
@@ -52,23 +52,25 @@ func (p *printer) briefs(briefs []task.Brief) {
 		text.WriteByte('\n')
 	}
 	for _, b := range briefs {
-		line(p.paint(strong, b.ID), indent[:idWidth-len(b.ID)+2], p.status(b.Status), indent[:statusWidth-len(b.Status)+2], cell(b.Title))
+		line(p.cell(strong, b.ID), indent[:idWidth-len(b.ID)+2], p.status(b.Status), indent[:statusWidth-len(b.Status)+2], p.cell(plain, b.Title))
 		if b.Reason != "" {
-			line(indent, p.paint(quiet, firstLine(b.Reason)))
+			line(indent, p.cell(quiet, b.Reason))
 		}
 	}
 	p.redraw(text.String(), nil)
 }
 
-// cell cleans text for a row. Nearly all is printable ASCII, which is quick to tell.
-func cell(text string) painted {
+// cell paints text for a row. Nearly all is printable ASCII, which needs no cleaning and is quick to tell.
+func (p *printer) cell(t tone, text string) painted {
 	text = firstLine(text)
-	for i := range len(text) {
-		if text[i] < ' ' || text[i] > '~' {
-			return painted(clean(text))
-		}
+	asItIs := !p.colour || t == plain
+	for i := 0; asItIs && i < len(text); i++ {
+		asItIs = ' ' <= text[i] && text[i] <= '~'
 	}
-	return painted(text)
+	if asItIs {
+		return painted(text)
+	}
+	return p.paint(t, text)
 }
 
 // heading introduces one task.

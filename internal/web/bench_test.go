@@ -53,7 +53,7 @@ func BenchmarkLargeHistory(b *testing.B) {
 	}
 }
 
-// measure reports the median as well as the mean, which a busy machine distorts.
+// measure reports the median and the fastest run, which a busy machine distorts less than the mean.
 func measure(b *testing.B, name string, do func()) {
 	b.Run(name, func(b *testing.B) {
 		var times []time.Duration
@@ -64,5 +64,6 @@ func measure(b *testing.B, name string, do func()) {
 		}
 		slices.Sort(times)
 		b.ReportMetric(times[len(times)/2].Seconds()*1e3, "median-ms")
+		b.ReportMetric(times[0].Seconds()*1e3, "fastest-ms")
 	})
 }
