@@ -1,7 +1,6 @@
 package referee
 
 import (
-	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -45,29 +44,37 @@ func (r *Referee) open(ctx context.Context, base, head string, opts Options) (c 
 	return c, err
 }
 
-// Check returns everything that the rules find in a tree. It sees through
-// dojo:ignore comments, which are no repair.
-// A check that gives no result is listed as skipped, unless the verdict depends on it.
-func (c *Case) Check(ctx context.Context, t *tree.Tree) (check.Report, error) {
-	scan, err := c.scan(ctx, t)
-	for _, call := range c.Calls {
-		if why := scan.Faults[call.Check]; err == nil && why != "" && t == c.Base {
-			err = fault.Outside("capability", "the check %s gave no result on the base: %s", call.Check, why)
-		}
-	}
-	return scan.Report, err
+// Reports are everything that the rules find on either side of a change. They
+// see through dojo:ignore comments, which are no repair.
+type Reports struct {
+	Before, After check.Report
+	// Broken describes each check that gives a result on the base and none on the change.
+	Broken []string
 }
 
-// Broken describes each check that gives a result on the base and none on the change.
-func (c *Case) Broken(ctx context.Context) (broken []string, _ error) {
-	before, beforeErr := c.scan(ctx, c.Base)
-	after, afterErr := c.scan(ctx, c.Head)
-	for _, call := range c.calls {
-		if why := after.Faults[call.Check]; why != "" && before.Faults[call.Check] == "" {
-			broken = append(broken, "the check "+call.Check+" no longer gives a result: "+why)
+// Check runs the rules on the base and on the head, once for all the gates.
+// A check that gives no result is listed as skipped, unless the verdict depends on it.
+func (c *Case) Check(ctx context.Context) (Reports, error) {
+	before, err := c.scan(ctx, c.Base)
+	if err != nil {
+		return Reports{}, err
+	}
+	for _, call := range c.Calls {
+		if why := before.Faults[call.Check]; why != "" {
+			return Reports{}, fault.Outside("capability", "the check %s gave no result on the base: %s", call.Check, why)
 		}
 	}
-	return broken, cmp.Or(beforeErr, afterErr)
+	after, err := c.scan(ctx, c.Head)
+	if err != nil {
+		return Reports{}, err
+	}
+	reports := Reports{Before: before.Report, After: after.Report}
+	for _, call := range c.calls {
+		if why := after.Faults[call.Check]; why != "" && before.Faults[call.Check] == "" {
+			reports.Broken = append(reports.Broken, "the check "+call.Check+" no longer gives a result: "+why)
+		}
+	}
+	return reports, nil
 }
 
 func (c *Case) scan(ctx context.Context, t *tree.Tree) (capability.Scan, error) {

@@ -17,11 +17,7 @@ func judge(ctx context.Context, c *referee.Case) (referee.Verdict, error) {
 	if len(c.Rules) == 0 {
 		return referee.Skipf("every rule is disabled"), nil
 	}
-	before, err := c.Check(ctx, c.Base)
-	if err != nil {
-		return referee.Verdict{}, err
-	}
-	after, err := c.Check(ctx, c.Head)
+	reports, err := c.Check(ctx)
 	if err != nil {
 		return referee.Verdict{}, err
 	}
@@ -30,14 +26,11 @@ func judge(ctx context.Context, c *referee.Case) (referee.Verdict, error) {
 		return referee.Verdict{}, err
 	}
 
-	introduced, err := check.Change{Base: c.Base, Head: c.Head, Renames: renames}.Introduced(ctx, before.Findings, after.Findings)
+	introduced, err := check.Change{Base: c.Base, Head: c.Head, Renames: renames}.Introduced(ctx, reports.Before.Findings, reports.After.Findings)
 	if err != nil {
 		return referee.Verdict{}, err
 	}
-	objections, err := c.Broken(ctx)
-	if err != nil {
-		return referee.Verdict{}, err
-	}
+	objections := reports.Broken
 	for _, f := range introduced {
 		// A change that adds code is not to blame for a README that nobody has written.
 		neverThere := capability.Owner(f) == "" && !c.Base.Has(f.Path) && !c.Head.Has(f.Path) && !c.Head.IsDir(f.Path)
@@ -46,7 +39,7 @@ func judge(ctx context.Context, c *referee.Case) (referee.Verdict, error) {
 		}
 	}
 	detail := []string{"no new defect"}
-	for _, s := range after.Skipped {
+	for _, s := range reports.After.Skipped {
 		detail = append(detail, "skipped by "+s.Check+": "+s.Reason)
 	}
 	return referee.Object(objections, referee.Passf("%s", strings.Join(detail, "\n"))), nil

@@ -17,11 +17,7 @@ func judge(ctx context.Context, c *referee.Case) (referee.Verdict, error) {
 	if len(c.Findings) == 0 {
 		return referee.Skipf("there is no finding to resolve"), nil
 	}
-	before, err := c.Check(ctx, c.Base)
-	if err != nil {
-		return referee.Verdict{}, err
-	}
-	after, err := c.Check(ctx, c.Head)
+	reports, err := c.Check(ctx)
 	if err != nil {
 		return referee.Verdict{}, err
 	}
@@ -30,7 +26,7 @@ func judge(ctx context.Context, c *referee.Case) (referee.Verdict, error) {
 	// shifts. So they are counted: those that are not the task's may stay.
 	var wanted []check.Finding
 	mayStay := map[string]int{}
-	for _, f := range before.Findings {
+	for _, f := range reports.Before.Findings {
 		if slices.ContainsFunc(c.Findings, func(w check.Finding) bool { return w.ID == f.ID }) {
 			wanted = append(wanted, f)
 		} else {
@@ -39,7 +35,7 @@ func judge(ctx context.Context, c *referee.Case) (referee.Verdict, error) {
 	}
 	var objections []string
 	gone := slices.Clone(wanted)
-	for _, f := range after.Findings {
+	for _, f := range reports.After.Findings {
 		twin := func(w check.Finding) bool { return w.Fingerprint(0) == f.Fingerprint(0) }
 		if mayStay[f.Fingerprint(0)]--; mayStay[f.Fingerprint(0)] < 0 && slices.ContainsFunc(wanted, twin) {
 			objections = append(objections, "still reported: "+f.String())
