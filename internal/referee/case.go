@@ -102,11 +102,7 @@ func (c *Case) Mix(ctx context.Context, keep func(git.Change) bool) (string, err
 	if len(entries) == 0 {
 		return "", nil
 	}
-	mixed, err := c.Repo.EditTree(ctx, c.Base.Commit, entries)
-	if err != nil {
-		return "", err
-	}
-	return c.Repo.AsDojo().Commit(ctx, mixed, c.Base.Commit, "Part of a change, for an experiment")
+	return c.Alter(ctx, c.Base.Commit, entries...)
 }
 
 // Contents returns a changed file before and after, nil where it does not

@@ -91,3 +91,13 @@ func (r *Referee) Judge(ctx context.Context, base, head string, opts Options) (R
 	}
 	return receipt, err
 }
+
+// Alter returns a commit on top of another with some entries put in or taken
+// out, for an experiment. No ref names it.
+func (r *Referee) Alter(ctx context.Context, commit string, entries ...git.Entry) (string, error) {
+	edited, err := r.Repo.EditTree(ctx, commit, entries)
+	if err != nil {
+		return "", err
+	}
+	return r.Repo.AsDojo().Commit(ctx, edited, commit, "Altered files, for an experiment")
+}

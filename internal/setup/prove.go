@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dojo/dojo/internal/git"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/tree"
 )
@@ -55,11 +54,7 @@ func breakOne(ctx context.Context, r *referee.Referee, head string) (referee.Ver
 	var tried []string
 	for _, victim := range victims(files) {
 		victim.Object = nonsense
-		edited, err := r.Repo.EditTree(ctx, head, []git.Entry{victim})
-		if err != nil {
-			return referee.Verdict{}, err
-		}
-		commit, err := r.Repo.AsDojo().Commit(ctx, edited, head, "Break a file, for an experiment")
+		commit, err := r.Alter(ctx, head, victim)
 		if err != nil {
 			return referee.Verdict{}, err
 		}

@@ -56,7 +56,7 @@ func (l *lab) try(ctx context.Context, files map[string][]byte) (ran, passed boo
 		l.notes = append(l.notes, "was not run: the verify commands fail on the change as it is")
 		return false, false, nil
 	}
-	commit, err := l.alter(ctx, files)
+	commit, err := l.replace(ctx, files)
 	if err != nil {
 		return false, false, err
 	}
@@ -75,8 +75,8 @@ func (l *lab) try(ctx context.Context, files map[string][]byte) (ran, passed boo
 	return true, run.Passed(), nil
 }
 
-// alter returns a commit of the head with other content in some files.
-func (l *lab) alter(ctx context.Context, files map[string][]byte) (string, error) {
+// replace returns a commit of the head with other content in some files.
+func (l *lab) replace(ctx context.Context, files map[string][]byte) (string, error) {
 	var entries []git.Entry
 	for name, content := range files {
 		blob, err := l.Repo.WriteBlob(ctx, content)
@@ -86,9 +86,5 @@ func (l *lab) alter(ctx context.Context, files map[string][]byte) (string, error
 		old, _ := l.Head.Lookup(name)
 		entries = append(entries, git.Entry{Path: name, Mode: cmp.Or(old.Mode, git.ModeFile), Object: blob})
 	}
-	altered, err := l.Repo.EditTree(ctx, l.Head.Commit, entries)
-	if err != nil {
-		return "", err
-	}
-	return l.Repo.AsDojo().Commit(ctx, altered, l.Head.Commit, "Altered code, for an experiment")
+	return l.Alter(ctx, l.Head.Commit, entries...)
 }
