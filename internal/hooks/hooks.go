@@ -13,7 +13,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"text/template"
@@ -22,6 +21,7 @@ import (
 
 	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/git"
+	"github.com/dojo/dojo/internal/lazy"
 )
 
 // The hooks that dojo uses, by git's names for them.
@@ -38,8 +38,8 @@ var (
 	//go:embed forward.sh
 	forward []byte
 
-	marked  = regexp.MustCompile(`(?ms)^# >>> dojo\b.*?^# <<< dojo <<<\n`)
-	shebang = regexp.MustCompile(`\A#!.*[/ ](?:ba|da|a|k|z)?sh(?:[ \t].*)?\n`)
+	marked  = lazy.New(`(?ms)^# >>> dojo\b.*?^# <<< dojo <<<\n`)
+	shebang = lazy.New(`\A#!.*[/ ](?:ba|da|a|k|z)?sh(?:[ \t].*)?\n`)
 )
 
 // A Folder is where git looks for a working tree's hooks.

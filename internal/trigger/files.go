@@ -6,14 +6,14 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/dojo/dojo/internal/git"
+	"github.com/dojo/dojo/internal/lazy"
 )
 
 // scratch matches the files that editors make on their way to saving another.
-var scratch = regexp.MustCompile(`(?:^|/)(?:4913|\.#[^/]*|#[^/]*#|\.[^/]*\.sw[a-px]|\.goutputstream-\w+)$|(?:~|___jb_(?:tmp|old)___|\.crswap)$`)
+var scratch = lazy.New(`(?:^|/)(?:4913|\.#[^/]*|#[^/]*#|\.[^/]*\.sw[a-px]|\.goutputstream-\w+)$|(?:~|___jb_(?:tmp|old)___|\.crswap)$`)
 
 // A snapshot is the files that git does not ignore, as they last were on disk.
 // Notifications only say where to look: comparing with it says what happened,
