@@ -98,7 +98,7 @@ func (v view) fromFormerHome(ctx context.Context, history *tree.History, d dead)
 		if path.Dir(e.Path) == path.Dir(events[i-1].Path) {
 			continue
 		}
-		old, err := history.Blob(ctx, e.New)
+		old, err := v.tree.Version(ctx, e.New)
 		if err != nil || !strings.Contains(string(old), d.Dest) {
 			return place{}, err
 		}

@@ -35,7 +35,7 @@ type version struct {
 
 func (t tracer) version(ctx context.Context, as, blob string) (version, error) {
 	return tree.Once(t.tree, "version "+as+" "+blob, func() (version, error) {
-		src, err := t.history.Blob(ctx, blob)
+		src, err := t.tree.Version(ctx, blob)
 		if err != nil {
 			return version{}, err
 		}
@@ -53,7 +53,7 @@ var (
 // far more cheaply than a parse that a version lacks one.
 func (t tracer) outline(ctx context.Context, blob string) (string, error) {
 	return tree.Once(t.tree, "outline "+blob, func() (string, error) {
-		src, err := t.history.Blob(ctx, blob)
+		src, err := t.tree.Version(ctx, blob)
 		var outline strings.Builder
 		var previous []byte
 		for line := range bytes.Lines(src) {
@@ -166,7 +166,7 @@ func (t tracer) parents(ctx context.Context, file string, created tree.Event) ([
 		if !tree.IsMarkdown(e.Path) {
 			continue
 		}
-		old, err := t.history.Blob(ctx, e.Old)
+		old, err := t.tree.Version(ctx, e.Old)
 		if err != nil {
 			return nil, err
 		}

@@ -144,19 +144,6 @@ func (h *History) Removal(name string) (Event, bool) {
 	return Event{}, false
 }
 
-// Blob returns the content of an event's blob, or nil if it cannot be had: it
-// is empty, too large, or missing from a partial clone.
-func (h *History) Blob(ctx context.Context, id string) ([]byte, error) {
-	if id == "" {
-		return nil, nil
-	}
-	content, err := h.tree.source.read(ctx, id)
-	if errors.Is(err, git.ErrMissing) || errors.Is(err, git.ErrTooLarge) {
-		return nil, nil
-	}
-	return content, err
-}
-
 // Cited reports whether a file held some text just before an event, which shows
 // that the text was written about things as they were then.
 func (h *History) Cited(ctx context.Context, e Event, file, text string) (bool, error) {

@@ -84,9 +84,9 @@ func TestPartialCloneFetchesNothing(t *testing.T) {
 	if got := successorAt(t, s, head, "same.md") + "," + successorAt(t, s, head, "edited.md"); got != "same2.md," {
 		t.Errorf("successors: %s", got)
 	}
-	history := must(must(s.Commit(t.Context(), head)).History(t.Context()))
-	removal, _ := history.Removal("edited.md")
-	if blob := must(history.Blob(t.Context(), removal.Old)); blob != nil {
+	tip := must(s.Commit(t.Context(), head))
+	removal, _ := must(tip.History(t.Context())).Removal("edited.md")
+	if blob := must(tip.Version(t.Context(), removal.Old)); blob != nil {
 		t.Errorf("read %q", blob)
 	}
 	if _, err := must(s.Commit(t.Context(), old)).Read(t.Context(), "edited.md"); !Unreadable(err) {

@@ -41,7 +41,7 @@ func (t *Tree) revisions(ctx context.Context, since int64, paths []string) ([]gi
 	})
 }
 
-// Version returns the content of a revision's blob, or nil if it cannot be had:
+// Version returns the content of a revision's or an event's blob, or nil if it cannot be had:
 // there is none, it is too large, or it is missing from a partial clone.
 func (t *Tree) Version(ctx context.Context, blob string) ([]byte, error) {
 	if blob == "" {
