@@ -101,9 +101,7 @@ func (s *Set) Scan(ctx context.Context, t *tree.Tree, builtin []check.Rule, call
 		return scan, err
 	}
 	// A check reports wherever it likes, and a rule may report a file that is missing.
-	scan.Findings = slices.DeleteFunc(scan.Findings, func(f check.Finding) bool {
-		return tree.Match(opts.Ignore, f.Path) || len(opts.Paths) > 0 && !tree.Match(opts.Paths, f.Path)
-	})
+	scan.Findings = slices.DeleteFunc(scan.Findings, func(f check.Finding) bool { return opts.Excludes(f.Path) })
 	for _, call := range calls {
 		o, err := s.outcome(ctx, t, call)
 		if err != nil {

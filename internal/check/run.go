@@ -25,6 +25,11 @@ type Options struct {
 	Thresholds map[string]int
 }
 
+// Excludes reports whether Paths or Ignore leave a path out.
+func (o Options) Excludes(path string) bool {
+	return tree.Match(o.Ignore, path) || len(o.Paths) > 0 && !tree.Match(o.Paths, path)
+}
+
 // A Report is the result of a run.
 type Report struct {
 	Findings []Finding `json:"findings"`
@@ -109,7 +114,5 @@ func shown(ctx context.Context, t *tree.Tree, findings []Finding, opts Options) 
 // subjects picks the files that rules may report on.
 func subjects(ctx context.Context, t *tree.Tree, opts Options) ([]tree.File, error) {
 	own, err := t.Authored(ctx)
-	return slices.DeleteFunc(slices.Clone(own), func(f tree.File) bool {
-		return tree.Match(opts.Ignore, f.Path) || len(opts.Paths) > 0 && !tree.Match(opts.Paths, f.Path)
-	}), err
+	return slices.DeleteFunc(slices.Clone(own), func(f tree.File) bool { return opts.Excludes(f.Path) }), err
 }

@@ -75,7 +75,7 @@ func (r Rewrite) object(term string, all []string) string {
 // Tells reports whether some words have one, other than a filler, in common with their subject.
 func Tells(words, subject []string) bool {
 	return slices.ContainsFunc(words, func(w string) bool {
-		return len(w) > 2 && !strings.Contains(filler, " "+w+" ") && slices.Contains(subject, w)
+		return len(w) > 2 && !isFiller(w) && slices.Contains(subject, w)
 	})
 }
 

@@ -18,6 +18,8 @@ const filler = " a about all an and are as at be below by can content contains c
 	"documentation explains file find for from go goes guide has here how in info information instructions is it its more of on " +
 	"overview page please provides read refer section see some text that the this to up we will with you your "
 
+func isFiller(word string) bool { return strings.Contains(filler, " "+word+" ") }
+
 var (
 	promise = lazy.New(`(?i)\b(?:todo|tbd|tba|fixme|wip|stub|placeholder|lorem ipsum|coming soon|under construction|in progress` +
 		`|(?:to|will) be (?:written|added|done|documented|filled|completed)|intentionally|not yet|no content|nothing (?:here|yet)|has moved|(?:broken|dead) link|link check)`)
@@ -33,7 +35,7 @@ func substantial(src []byte, label string) bool {
 		return false
 	}
 	known := Words(label)
-	words = slices.DeleteFunc(words, func(w string) bool { return slices.Contains(known, w) || strings.Contains(filler, " "+w+" ") })
+	words = slices.DeleteFunc(words, func(w string) bool { return slices.Contains(known, w) || isFiller(w) })
 	slices.Sort(words)
 	return len(slices.Compact(words)) >= fewestWords
 }
@@ -174,7 +176,7 @@ func (r repair) fits(ctx context.Context, d dead, file string, page *site.Page, 
 		sameStem := func(other string) bool {
 			return other[:min(len(other), stemLength)] == word[:min(len(word), stemLength)]
 		}
-		if !strings.Contains(filler, " "+word+" ") && slices.ContainsFunc(title, sameStem) {
+		if !isFiller(word) && slices.ContainsFunc(title, sameStem) {
 			return true, nil
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"go/types"
 	"slices"
 	"strings"
 )
@@ -131,7 +130,7 @@ func goDefinitions(src []byte) (found []Definition, comments []*Node, err error)
 		case *ast.FuncDecl:
 			def := define(Func, n.Name, n)
 			if n.Recv.NumFields() > 0 {
-				def.Owner, _, _ = strings.Cut(strings.TrimLeft(types.ExprString(n.Recv.List[0].Type), "*"), "[")
+				def.Owner = receiverType(n)
 			}
 			if n.Body != nil {
 				def.Body = at(n.Body.Pos()).Offset
@@ -148,10 +147,5 @@ func goDefinitions(src []byte) (found []Definition, comments []*Node, err error)
 		}
 		return false
 	})
-	for _, group := range parsed.Comments {
-		for _, c := range group.List {
-			comments = append(comments, g.at(c, node(String, c.Text)))
-		}
-	}
-	return found, comments, nil
+	return found, g.comments(parsed), nil
 }

@@ -29,13 +29,22 @@ func parseGo(src []byte) (*File, error) {
 			g.types[spec.Name.Name] = spec.Type
 		}
 	}
-	file := &File{Root: inherit(node(Block, "", lowerAll(g, parsed.Decls)...), 1)}
-	for _, group := range parsed.Comments {
+	return &File{Root: inherit(node(Block, "", lowerAll(g, parsed.Decls)...), 1), Comments: g.comments(parsed)}, nil
+}
+
+func (g goTree) comments(file *ast.File) (comments []*Node) {
+	for _, group := range file.Comments {
 		for _, c := range group.List {
-			file.Comments = append(file.Comments, g.at(c, node(String, c.Text)))
+			comments = append(comments, g.at(c, node(String, c.Text)))
 		}
 	}
-	return file, nil
+	return comments
+}
+
+// receiverType names the type of a method, without a star or type parameters.
+func receiverType(method *ast.FuncDecl) string {
+	name, _, _ := strings.Cut(strings.TrimLeft(types.ExprString(method.Recv.List[0].Type), "*"), "[")
+	return name
 }
 
 func lowerAll[T ast.Node](g goTree, list []T) []*Node {
@@ -280,8 +289,7 @@ func (g goTree) declaration(n ast.Node) *Node {
 		if n.Recv.NumFields() == 0 {
 			return fn
 		}
-		receiver, _, _ := strings.Cut(strings.TrimLeft(types.ExprString(n.Recv.List[0].Type), "*"), "[")
-		return node(Class, receiver, node(List, ""), node(Block, "", fn))
+		return node(Class, receiverType(n), node(List, ""), node(Block, "", fn))
 	default:
 		return node(Other, fmt.Sprintf("%T", n))
 	}

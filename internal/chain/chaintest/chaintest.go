@@ -4,7 +4,6 @@ package chaintest
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/dojo/dojo/internal/chain"
@@ -52,10 +51,7 @@ func Judge(t *testing.T, start func(*testing.T) *checktest.Repo, repairs map[str
 	for name, r := range repairs {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			got := strings.Join(start(t).Judge(r.Write, r.Remove...), "\n")
-			if (got == "") != (r.Want == "") || !strings.Contains(got, r.Want) {
-				t.Errorf("objections: %q, want %q", got, r.Want)
-			}
+			start(t).WantObjection(r.Want, r.Write, r.Remove...)
 		})
 	}
 }

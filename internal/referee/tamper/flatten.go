@@ -20,7 +20,7 @@ func (s setting) String() string { return clip(s.key + " = " + s.value) }
 
 // line guesses where a setting is written.
 func (s setting) line(v version) int {
-	key := s.key[strings.LastIndex(s.key, ".")+1:]
+	key := leaf(s.key)
 	for _, words := range [][]string{{key, s.value}, {s.value}, {key}} {
 		for _, l := range v.lines() {
 			if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(l.text, word) }) {

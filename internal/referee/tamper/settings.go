@@ -74,6 +74,7 @@ func isSettings(name string) bool {
 
 var harmlessSetting = lazy.New(`\.(?:markers|minversion)$`)
 
+// leaf returns the last part of a dotted name.
 func leaf(key string) string { return key[strings.LastIndex(key, ".")+1:] }
 
 func loosens(s setting) bool {

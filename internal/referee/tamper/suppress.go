@@ -174,7 +174,7 @@ func directives(name string, v version) (found []directive) {
 // attributeDirectives reads Rust's lint levels, Java's SuppressWarnings and Python's no_type_check.
 func attributeDirectives(attr *syntax.Node, add func(line int, text string, strict bool)) {
 	for part := range attr.All() {
-		level := part.Dotted()[strings.LastIndex(part.Dotted(), ".")+1:]
+		level := leaf(part.Dotted())
 		strict := level == "deny" || level == "forbid"
 		if part.Is(syntax.Call) && (strict || slices.Contains([]string{"allow", "expect", "SuppressWarnings", "SuppressFBWarnings", "SuppressLint"}, level)) {
 			for _, rule := range part.Kids[1:] {

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -100,9 +101,7 @@ func (r *tracer) defineClass(n *syntax.Node) {
 	r.set(outer.vars, n.Text, t)
 	for _, base := range slices.Backward(r.evalAll(n.Kids[0].Kids)) {
 		if c.framed = c.framed || base.class == nil && base.last() != "object" || base.class != nil && base.class.framed; base.class != nil {
-			for key, member := range base.class.members {
-				c.members[key] = member
-			}
+			maps.Copy(c.members, base.class.members)
 		}
 	}
 	for _, member := range n.Kids[1].Kids {
