@@ -19,8 +19,8 @@ const (
 	PythonDir = ".mind/capabilities"
 )
 
-// DefaultTimeout limits a check that sets no time of its own.
-const DefaultTimeout = 30 * time.Second
+// defaultTimeout limits a check that sets no time of its own.
+const defaultTimeout = 30 * time.Second
 
 // A Format is the way that a check gives its result.
 type Format string

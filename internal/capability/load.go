@@ -138,7 +138,7 @@ func (c *Capability) check(e entry) (Check, error) {
 	check := Check{
 		Name: c.Name + "/" + id, Type: typeName(cmp.Or(e.OnProblem, id)), Format: Format(strings.ToLower(e.Format)),
 		Command: e.Command, Fix: append([]string{}, e.Fix...), Scope: append([]string{}, e.Scope...),
-		Timeout: cmp.Or(e.Timeout.Duration, DefaultTimeout), owner: c,
+		Timeout: cmp.Or(e.Timeout.Duration, defaultTimeout), owner: c,
 	}
 	switch {
 	case slices.ContainsFunc(c.Checks, func(other Check) bool { return other.Name == check.Name }):

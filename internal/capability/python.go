@@ -36,7 +36,7 @@ func (c Check) argv() []string {
 func (c *Capability) standIn() Check {
 	return Check{
 		Name: c.Name + "/checks", Type: typeName(c.Name), Format: Signal, Triggers: []Trigger{{Name: AfterScan}},
-		Command: []string{"python3", c.Dir + "/runtime/checks.py"}, Fix: []string{}, Scope: []string{}, Timeout: DefaultTimeout, owner: c,
+		Command: []string{"python3", c.Dir + "/runtime/checks.py"}, Fix: []string{}, Scope: []string{}, Timeout: defaultTimeout, owner: c,
 	}
 }
 

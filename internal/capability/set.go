@@ -60,7 +60,7 @@ func (s *Set) find(name string) (Check, bool) {
 // Hearing returns a call to each check that listens to a trigger, which fires with these changed files.
 func (s *Set) Hearing(fired Trigger, files []string) (calls []Call) {
 	for _, c := range s.Checks() {
-		if matched, ok := c.Hears(fired, files); ok {
+		if matched, ok := c.hears(fired, files); ok {
 			calls = append(calls, Call{c.Name, fired.String(), matched})
 		}
 	}

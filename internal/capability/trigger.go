@@ -52,9 +52,9 @@ func (t Trigger) String() string { return strings.TrimSuffix(t.Name+":"+t.Arg, "
 // MarshalText implements [encoding.TextMarshaler].
 func (t Trigger) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
 
-// Hears reports whether the check listens to a trigger that fires with these
+// hears reports whether the check listens to a trigger that fires with these
 // changed files, and returns those of them that it should be told of.
-func (c Check) Hears(fired Trigger, files []string) (matched []string, ok bool) {
+func (c Check) hears(fired Trigger, files []string) (matched []string, ok bool) {
 	if !fired.isFile() {
 		return files, slices.Contains(c.Triggers, fired)
 	}

@@ -20,8 +20,8 @@ func IsCode(name string) bool {
 		!slices.Contains([]string{".lock", ".sum", ".map", ".txt", ".rst"}, path.Ext(name))
 }
 
-// IsComment reports whether a line is, by its first characters, all comment.
-func IsComment(line []byte) bool {
+// isComment reports whether a line is, by its first characters, all comment.
+func isComment(line []byte) bool {
 	line = bytes.TrimLeft(line, " \t")
 	return len(line) > 1 && (line[0] == '/' && (line[1] == '/' || line[1] == '*') || (line[0] == '#' || line[0] == '*') && line[1] == ' ')
 }
@@ -65,7 +65,7 @@ func checksums(src []byte) ([]uint32, error) {
 	var sums []uint32
 	var recent [1024]uint32 // spares the sort most repeats
 	for line := range bytes.Lines(src) {
-		if IsComment(line) {
+		if isComment(line) {
 			continue
 		}
 		for word := range Compounds(line) {

@@ -44,7 +44,7 @@ func (a *API) Add(path string, before, after *syntax.Node, test bool) {
 				a.read(side, n, names)
 			}
 		}
-		for _, stem := range Stems(path) {
+		for _, stem := range stems(path) {
 			names[stem] = names[stem] || !test
 		}
 		for name, is := range names {

@@ -156,7 +156,7 @@ func (r *Reader) inRepository(module string, dialect syntax.Dialect) bool {
 		r.names = map[string]bool{}
 		for _, f := range r.tree.Files() {
 			if syntax.DialectOf(f.Path) != "" && !tree.IsTest(f.Path) {
-				for _, word := range Stems(f.Path) {
+				for _, word := range stems(f.Path) {
 					r.names[string(syntax.DialectOf(f.Path))+word] = true
 				}
 			}
@@ -169,7 +169,7 @@ func (r *Reader) inRepository(module string, dialect syntax.Dialect) bool {
 	return !harness.MatchString(module) && slices.ContainsFunc(words, func(word string) bool { return word == "crate" || word == "super" || r.names[string(dialect)+word] })
 }
 
-// Stems returns the names that a file can be imported by: those of its directories, and its own.
-func Stems(name string) []string {
+// stems returns the names that a file can be imported by: those of its directories, and its own.
+func stems(name string) []string {
 	return strings.Split(strings.TrimSuffix(name, path.Ext(name)), "/")
 }
