@@ -102,8 +102,9 @@ type Result struct {
 	// unless the CLI says that it denied the agent a tool.
 	Detail string
 	Fault  *Fault
-	// Final is the agent's last message.
+	// Final is the agent's last message, cut to [MaxText] and with secrets masked.
 	Final string
+	whole string
 	// Session names the conversation, if the CLI can resume it.
 	Session string
 
@@ -121,6 +122,9 @@ type Result struct {
 	Confined    bool
 	Confinement string
 }
+
+// Whole returns the agent's last message, neither cut nor masked.
+func (r Result) Whole() string { return r.whole }
 
 // A FaultKind is a way in which a provider fails whatever the task.
 type FaultKind string

@@ -28,24 +28,21 @@ func Reply(ctx context.Context, a Responder, req Request) (Result, error) {
 	if err := os.Mkdir(req.Dir, 0o700); err != nil {
 		return Result{}, err
 	}
-	once := &replying{Responder: a}
-	result, err := Run(ctx, once, req)
+	result, err := Run(ctx, Replying(a), req)
 	if err != nil {
 		return result, err
 	} else if result.Ending != Finished {
 		return result, errors.New(result.Detail)
 	}
-	result.Final = once.rec.Final
+	result.Final = result.Whole()
 	return result, nil
 }
 
-// replying puts a reply under the same supervision as any other run.
-type replying struct {
-	Responder
-	rec *Record
-}
+// Replying returns an adapter whose runs are replies, under the same supervision as any other run.
+func Replying(a Responder) Adapter { return replying{a} }
 
-func (r *replying) Launch(_ context.Context, req Request, rec *Record) (Launch, error) {
-	r.rec = rec
+type replying struct{ Responder }
+
+func (r replying) Launch(_ context.Context, req Request, rec *Record) (Launch, error) {
 	return r.LaunchReply(req, rec)
 }

@@ -73,6 +73,7 @@ func runOnce(ctx context.Context, a Adapter, req Request, start time.Time) (_ Re
 	rec.linger.Stop()
 	result := rec.result
 	result.Session, result.Final, result.Detail = rec.Session, rec.clean(rec.Final), rec.clean(result.Detail)
+	result.whole = rec.Final
 	return result, rec.turns, nil
 }
 

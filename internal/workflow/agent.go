@@ -72,8 +72,11 @@ func (r *reader) Complete(ctx context.Context, req llm.Request) (llm.Completion,
 	} else {
 		run.BudgetTokens = tokens
 	}
-	whole := &uncut{Adapter: r.Adapter, custom: r.Custom}
-	result, err := agent.Run(ctx, whole, run)
+	adapter := r.Adapter
+	if responder, ok := adapter.(agent.Responder); ok && r.Custom {
+		adapter = agent.Replying(responder)
+	}
+	result, err := agent.Run(ctx, adapter, run)
 	got := llm.Completion{Tokens: result.Tokens, CostUSD: result.CostUSD}
 	switch {
 	case err != nil:
@@ -83,7 +86,7 @@ func (r *reader) Complete(ctx context.Context, req llm.Request) (llm.Completion,
 	case result.Ending != agent.Finished:
 		return got, errors.New(result.Detail)
 	}
-	got.Text = c.Masker().Mask(cmp.Or(take(answer), whole.rec.Final))
+	got.Text = c.Masker().Mask(cmp.Or(take(answer), result.Whole()))
 	return got, os.RemoveAll(answer)
 }
 
@@ -96,19 +99,4 @@ func take(path string) string {
 	defer f.Close()
 	text, _ := io.ReadAll(io.LimitReader(f, 2*project.MaxArtifact)) // what cannot be read is no answer
 	return string(text)
-}
-
-// uncut holds on to a run's record, since [agent.Result.Final] is cut to the size of a log entry.
-type uncut struct {
-	agent.Adapter
-	custom bool
-	rec    *agent.Record
-}
-
-func (u *uncut) Launch(ctx context.Context, req agent.Request, rec *agent.Record) (agent.Launch, error) {
-	u.rec = rec
-	if responder, ok := u.Adapter.(agent.Responder); ok && u.custom {
-		return responder.LaunchReply(req, rec)
-	}
-	return u.Adapter.Launch(ctx, req, rec)
 }
