@@ -1,5 +1,7 @@
 // Package link finds, fixes and judges the repair of dead links, for the two
-// rules that share them out by what they point at.
+// rules that share them out by what they point at. It also holds what all the
+// rules about documents ask of a text: which identifiers it mentions, whether
+// it has substance, and how much of it a rewrite kept.
 package link
 
 import (

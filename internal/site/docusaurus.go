@@ -86,9 +86,3 @@ func docusaurusURLs(m mount, rel string, front markdown.Front) []string {
 	}
 	return []string{path.Join(m.url, dir, cmp.Or(front.Slug, front.ID, name))}
 }
-
-// hasRedirects reports whether the host of a site may answer URLs that the build does not make.
-func hasRedirects(t *tree.Tree, root, static string) bool {
-	return slices.ContainsFunc([]string{"netlify.toml", "vercel.json", "firebase.json", "_redirects", static + "/_redirects", static + "/.htaccess"},
-		func(name string) bool { return t.Has(name) || t.Has(path.Join(root, name)) })
-}

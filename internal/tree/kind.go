@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/dojo/dojo/internal/lazy"
 )
 
@@ -108,14 +106,4 @@ func inDir(name string, dirs ...string) bool {
 		}
 		name = rest
 	}
-}
-
-// Match reports whether a path is, or lies under, what one of the patterns
-// names. A pattern is a path from the root, or a glob in which ** crosses directories.
-func Match(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		pattern = path.Clean(pattern)
-		return pattern == "." || name == pattern || strings.HasPrefix(name, pattern+"/") ||
-			doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(pattern+"/**/*", name)
-	})
 }

@@ -4,7 +4,19 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
+
+// Match reports whether a path is, or lies under, what one of the patterns
+// names. A pattern is a path from the root, or a glob in which ** crosses directories.
+func Match(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		pattern = path.Clean(pattern)
+		return pattern == "." || name == pattern || strings.HasPrefix(name, pattern+"/") ||
+			doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(pattern+"/**/*", name)
+	})
+}
 
 // Overlap reports whether some path may match both lists of patterns, as
 // [Match] reads them. An empty list is everything. In doubt, the answer is yes.
