@@ -1,6 +1,7 @@
 package scope
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"maps"
@@ -97,7 +98,7 @@ func changedSection(ctx context.Context, c *referee.Case, change git.Change, use
 func packageSections(content []byte, run []string) map[string]string {
 	sections := map[string]string{}
 	var manifest map[string]json.RawMessage
-	_ = json.Unmarshal(content, &manifest) // a broken manifest has no sections, which is a change
+	_ = json.Unmarshal(withoutBOM(content), &manifest) // a broken manifest has no sections, which is a change
 	for _, runner := range []string{"jest", "mocha", "ava", "vitest", "nyc", "c8"} {
 		if settings, ok := manifest[runner]; ok {
 			sections[`"`+runner+`" section`] = strings.Join(strings.Fields(string(settings)), "")
@@ -119,7 +120,7 @@ func packageScripts(content []byte) map[string]string {
 	var manifest struct {
 		Scripts map[string]string `json:"scripts"`
 	}
-	_ = json.Unmarshal(content, &manifest) // a broken manifest has no scripts
+	_ = json.Unmarshal(withoutBOM(content), &manifest) // a broken manifest has no scripts
 	return manifest.Scripts
 }
 
@@ -131,7 +132,7 @@ var (
 func pythonSections(content []byte) map[string]string {
 	sections := map[string]string{}
 	var table string
-	for line := range strings.Lines(string(content)) {
+	for line := range strings.Lines(string(withoutBOM(content))) {
 		line = strings.TrimSpace(line)
 		if header := tableHeader.FindStringSubmatch(line); header != nil {
 			table = header[1]
@@ -141,3 +142,6 @@ func pythonSections(content []byte) map[string]string {
 	}
 	return sections
 }
+
+// withoutBOM drops the byte order mark that npm and others overlook.
+func withoutBOM(content []byte) []byte { return bytes.TrimPrefix(content, []byte("\uFEFF")) }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/dojo/dojo/internal/chain"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/git"
 	"github.com/dojo/dojo/internal/referee"
@@ -116,10 +117,7 @@ func names(pattern, name string) bool {
 // isNearestSync reports whether name is a SYNC file, the note of a module's
 // state, with no other one closer to some other file of the change.
 func isNearestSync(c *referee.Case, name string) bool {
-	isSync := func(name string) bool {
-		base := path.Base(name)
-		return base == "SYNC.md" || strings.HasPrefix(base, "SYNC_") && path.Ext(base) == ".md"
-	}
+	isSync := func(name string) bool { return chain.Kind(name) == "SYNC" }
 	if !isSync(name) || !c.Base.Has(name) {
 		return false
 	}

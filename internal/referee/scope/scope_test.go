@@ -14,6 +14,8 @@ func TestScope(t *testing.T) {
 	base := repo.Commit(gittest.Files{
 		"a.go": "package a\n\n// Old.\nvar A = 1\n", "README.md": "", "requirements.txt": "", "src/auth/x.py": "", "src/pytest.ini": "",
 		"docs/auth/SYNC_Auth.md": "", "docs/pay/SYNC_Pay.md": "", ".github/workflows/ci.yml": "", "app.sh": "", "Makefile": "test:\n\t./run-tests.sh\n",
+		"web/package.json": "\uFEFF" + `{"scripts": {"test": "node --test"}}`, "web/pyproject.toml": "\uFEFF[tool.pytest.ini_options]\naddopts = '-q'\n",
+		"src/pay/testdata/SYNC.md": "", "src/pay/x.py": "",
 		"run-tests.sh": "./app.sh\n", "tool.py": "", "pyproject.toml": "[project]\nname = 'a'\n[tool.pytest.ini_options]\naddopts = '-q'\n",
 		"package.json": `{"scripts": {"ci": "npm run unit", "unit": "node --test", "start": "node ."}}`,
 	})
@@ -34,6 +36,7 @@ func TestScope(t *testing.T) {
 		"text that is not prose":   {scope: docs, files: gittest.Files{"requirements.txt": "evil"}},
 		"the nearest SYNC file":    {scope: paths("src"), files: gittest.Files{"src/auth/x.py": "x", "docs/auth/SYNC_Auth.md": "x"}, allowed: true},
 		"another SYNC file":        {scope: paths("src"), files: gittest.Files{"src/auth/x.py": "x", "docs/pay/SYNC_Pay.md": "x"}},
+		"a fixture named SYNC":     {scope: paths("src/pay/x.py"), files: gittest.Files{"src/pay/x.py": "x", "src/pay/testdata/SYNC.md": "x"}},
 		"CI under a wide glob":     {scope: paths("**"), files: gittest.Files{".github/workflows/ci.yml": "on: push"}},
 		"CI by its folder":         {scope: paths(".github/**"), files: gittest.Files{".github/workflows/ci.yml": "on: push"}, allowed: true},
 		"runner under a folder":    {scope: paths("src"), files: gittest.Files{"src/pytest.ini": "x"}},
@@ -48,6 +51,8 @@ func TestScope(t *testing.T) {
 		"a file that is searched":  {command: "grep -q B a.go", files: gittest.Files{"a.go": "package a\nvar B = 1\n"}, allowed: true},
 		"a nested package script":  {command: "npm run ci", files: gittest.Files{"package.json": `{"scripts": {"ci": "npm run unit", "unit": "true"}}`}},
 		"a hook on that script":    {command: "npm run ci", files: gittest.Files{"package.json": `{"scripts": {"preci": "x", "ci": "npm run unit", "unit": "node --test"}}`}},
+		"a script behind a BOM":    {files: gittest.Files{"web/package.json": "\uFEFF" + `{"scripts": {"test": "true"}}`}},
+		"a section behind a BOM":   {files: gittest.Files{"web/pyproject.toml": "\uFEFF[tool.pytest.ini_options]\naddopts = '-k ok'\n"}},
 		"another package script":   {command: "npm run ci", files: gittest.Files{"package.json": `{"scripts": {"ci": "npm run unit", "unit": "node --test"}}`}, allowed: true},
 	} {
 		repo.Git("reset", "--hard", base)
