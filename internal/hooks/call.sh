@@ -1,5 +1,6 @@
 # >>> dojo: `dojo hooks uninstall` removes these lines >>>
-case ${0##*/} in {{.Name}}*)
+{{if .Made}}# Folders that dojo made for this hook: {{.Made}}
+{{end}}case ${0##*/} in {{.Name}}*)
 	dojo_program=$(command -v dojo) || dojo_program={{.Program}}
 	if [ -x "$dojo_program" ]; then
 		# Only exit code 1 is a verdict on the change.

@@ -80,11 +80,12 @@ func (f Folder) Install(program string) (paths []string, err error) {
 	if f.InTree {
 		program = "" // a path on this machine has no place in a commit
 	}
+	made := f.missing()
 	if err := os.MkdirAll(f.Path, 0o755); err != nil {
 		return nil, fault.Outside("hooks", "cannot make the folder for hooks: %w", err)
 	}
 	for _, name := range []string{PreCommit, PostCommit} {
-		if err := f.install(name, program); err != nil {
+		if err := f.install(name, program, made); err != nil {
 			return nil, fault.Outside("hooks", "cannot install the %s hook: %w", name, err)
 		}
 		paths = append(paths, filepath.Join(f.Path, name))
@@ -92,12 +93,7 @@ func (f Folder) Install(program string) (paths []string, err error) {
 	return paths, f.linkNeighbours()
 }
 
-func (f Folder) install(name, program string) error {
-	var lines bytes.Buffer
-	quoted := "'" + strings.ReplaceAll(program, "'", `'\''`) + "'"
-	if err := template.Must(template.New(name).Parse(call)).Execute(&lines, map[string]string{"Name": name, "Program": quoted}); err != nil {
-		return err
-	}
+func (f Folder) install(name, program string, made int) error {
 	path := filepath.Join(f.Path, name)
 	script, mode, err := read(path)
 	switch {
@@ -105,11 +101,19 @@ func (f Folder) install(name, program string) error {
 		script, mode, err = blank, 0o755, nil
 	case err != nil:
 	case marked.Match(script):
-		script, mode = marked.ReplaceAll(script, nil), mode|0o100
+		script, mode, made = marked.ReplaceAll(script, nil), mode|0o100, foldersMade(script)
 	case mode&0o100 == 0 || !isShell(script):
 		script, mode, err = forward, 0o755, f.setAside(name)
 	}
 	if err != nil {
+		return err
+	}
+	var lines bytes.Buffer
+	data := struct {
+		Name, Program string
+		Made          int
+	}{name, "'" + strings.ReplaceAll(program, "'", `'\''`) + "'", made}
+	if err := template.Must(template.New(name).Parse(call)).Execute(&lines, data); err != nil {
 		return err
 	}
 	// The call comes first, because a script may end in exit or exec.
@@ -120,6 +124,7 @@ func (f Folder) install(name, program string) error {
 // Uninstall takes dojo out of the hooks, and returns those that called it. Edits made since it was installed stay.
 func (f Folder) Uninstall() (paths []string, err error) {
 	paths = []string{}
+	made := 0
 	for _, name := range []string{PreCommit, PostCommit} {
 		path := filepath.Join(f.Path, name)
 		script, mode, err := read(path)
@@ -137,9 +142,11 @@ func (f Folder) Uninstall() (paths []string, err error) {
 		if err != nil {
 			return nil, fault.Outside("hooks", "cannot restore the %s hook: %w", name, err)
 		}
-		paths = append(paths, path)
+		paths, made = append(paths, path), max(made, foldersMade(script))
 	}
-	return paths, f.unlinkNeighbours()
+	err = f.unlinkNeighbours()
+	f.unmake(made)
+	return paths, err
 }
 
 // read returns a hook's content and permissions. A symlink has neither, since its target is not dojo's to edit.

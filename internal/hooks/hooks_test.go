@@ -3,9 +3,11 @@ package hooks_test
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -26,7 +28,7 @@ func must(t *testing.T, err error) {
 func shell(t *testing.T, repo *gittest.Repo, script string) (string, error) {
 	t.Helper()
 	bin := t.TempDir()
-	for _, name := range []string{"git", "sh", "awk", "env", "dirname", "ln", "chmod"} {
+	for _, name := range []string{"git", "sh", "awk", "env", "dirname", "ln", "chmod", "rm", "mkdir"} {
 		path, err := exec.LookPath(name)
 		must(t, err)
 		must(t, os.Symlink(path, filepath.Join(bin, name)))
@@ -157,5 +159,33 @@ func TestLaterEditsSurviveUninstalling(t *testing.T) {
 	must(t, err)
 	if out, err := shell(t, repo, commit); err != nil || out != "mine\n" {
 		t.Errorf("the commit gave %v: %q", err, out)
+	}
+}
+
+func TestUninstallingRemovesOnlyTheFoldersThatInstallingMade(t *testing.T) {
+	for name, c := range map[string]struct{ setup, later string }{
+		"git's own, missing": {setup: "rm -rf .git/hooks"},
+		"git's own, empty":   {setup: "rm -rf .git/hooks; mkdir .git/hooks"},
+		"two levels":         {setup: "mkdir tools; git config core.hooksPath tools/git/hooks"},
+		"since put to use":   {setup: "git config core.hooksPath tools/hooks", later: "tools/hooks/pre-push"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			repo := gittest.New(t)
+			_, err := shell(t, repo, c.setup)
+			must(t, err)
+			want := slices.Collect(maps.Keys(state(t, repo)))
+			install(t, repo, 0)
+			folder, _ := install(t, repo, 0)
+			if c.later != "" {
+				repo.Write(gittest.Files{c.later: ""})
+				want = append(want, filepath.Dir(folder.Path), folder.Path, filepath.Join(repo.Root, c.later))
+			}
+			_, err = folder.Uninstall()
+			must(t, err)
+			slices.Sort(want)
+			if diff := cmp.Diff(want, slices.Sorted(maps.Keys(state(t, repo)))); diff != "" {
+				t.Errorf("the wrong paths are left:\n%s", diff)
+			}
+		})
 	}
 }
