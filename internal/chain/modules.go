@@ -1,6 +1,7 @@
 package chain
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,10 +20,11 @@ const Manifest = "modules.yaml"
 // A Module is an entry of the [Manifest].
 type Module struct {
 	Name string
-	Line int
-	// Code holds patterns for [tree.Match], and Docs is a directory or a file.
-	Code []string
-	Docs string
+	// Code and Tests hold patterns for [tree.Match], and Docs is a directory or a file.
+	Code, Tests []string
+	Docs        string
+	// Line is where the code is given, and TestsLine where the tests are.
+	Line, TestsLine int
 }
 
 // Modules reads the [Manifest]. A file of that name in which no module has code
@@ -33,7 +35,7 @@ func Modules(ctx context.Context, t *tree.Tree) ([]Module, error) {
 	}
 	modules, err := tree.Derive(ctx, t, Manifest, "modules", func(src []byte) ([]Module, error) {
 		var file struct {
-			Modules map[string]struct{ Code, Docs yaml.Node }
+			Modules map[string]struct{ Code, Docs, Tests yaml.Node }
 		}
 		// A value of another shape spoils only its own entry.
 		if err := yaml.Unmarshal(src, &file); err != nil && !errors.As(err, new(*yaml.TypeError)) {
@@ -41,11 +43,11 @@ func Modules(ctx context.Context, t *tree.Tree) ([]Module, error) {
 		}
 		var modules []Module
 		for name, entry := range file.Modules {
-			m := Module{Name: name, Line: entry.Code.Line}
-			for _, n := range append(entry.Code.Content, &entry.Code) {
-				if n.ShortTag() == "!!str" && n.Value != "" {
-					m.Code = append(m.Code, n.Value)
-				}
+			m := Module{Name: name, Code: patterns(&entry.Code), Line: entry.Code.Line, TestsLine: entry.Tests.Line}
+			if entry.Tests.Kind != yaml.MappingNode {
+				m.Tests = slices.DeleteFunc(patterns(&entry.Tests), func(p string) bool {
+					return strings.EqualFold(p, "none") || strings.EqualFold(p, "n/a")
+				})
 			}
 			if entry.Docs.ShortTag() == "!!str" && entry.Docs.Value != "" {
 				m.Docs = path.Clean(entry.Docs.Value)
@@ -58,6 +60,16 @@ func Modules(ctx context.Context, t *tree.Tree) ([]Module, error) {
 		return modules, nil
 	})
 	return modules, err
+}
+
+// patterns returns the string that a node is, or those that it holds, as paths from the root.
+func patterns(n *yaml.Node) (list []string) {
+	for _, item := range append(n.Content, n) {
+		if item = cmp.Or(item.Alias, item); item.ShortTag() == "!!str" && item.Value != "" {
+			list = append(list, strings.TrimPrefix(item.Value, "/"))
+		}
+	}
+	return list
 }
 
 // Covered returns patterns for what the documents of a directory describe: the

@@ -50,6 +50,8 @@ func TestReportsMissingReadmes(t *testing.T) {
 func TestReportsWhatTheManifestLeavesOut(t *testing.T) {
 	repo := start(mapped())(t)
 	chaintest.Expect(t, repo, "src/shop/a.py:1 defect")
+	repo.Commit(files{"modules.yaml": strings.Replace(manifest, "src/auth", "/src/auth", 1)})
+	chaintest.Expect(t, repo, "src/shop/a.py:1 defect")
 	repo.Commit(files{"modules.yaml": manifest + shop})
 	chaintest.Expect(t, repo, "modules.yaml:6 defect")
 	repo.Commit(files{"modules.yaml": "modules: ["})

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/chain"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/outline"
@@ -18,7 +19,7 @@ func subject(ctx context.Context, base, t *tree.Tree, f check.Finding) (unit, er
 	grouped, err := units(ctx, t)
 	if err != nil {
 		return unit{}, err
-	} else if f.Path != modulesFile {
+	} else if f.Path != chain.Manifest {
 		return weigh(ctx, t, grouped[f.Key])
 	}
 	m, err := moduleNamed(ctx, base, f.Key)
@@ -30,12 +31,12 @@ func subject(ctx context.Context, base, t *tree.Tree, f check.Finding) (unit, er
 	return weigh(ctx, t, slices.DeleteFunc(files, func(name string) bool { return !tree.Match(m.Code, name) || tree.Match(m.Tests, name) }))
 }
 
-func moduleNamed(ctx context.Context, t *tree.Tree, name string) (module, error) {
+func moduleNamed(ctx context.Context, t *tree.Tree, name string) (chain.Module, error) {
 	modules, err := readModules(ctx, t)
-	if i := slices.IndexFunc(modules, func(m module) bool { return m.Name == name }); i >= 0 {
+	if i := slices.IndexFunc(modules, func(m chain.Module) bool { return m.Name == name }); i >= 0 {
 		return modules[i], nil
 	}
-	return module{}, err
+	return chain.Module{}, err
 }
 
 func judge(ctx context.Context, base, head *tree.Tree, findings []check.Finding) (reasons []string, err error) {
@@ -60,7 +61,7 @@ func objection(ctx context.Context, base, head *tree.Tree, f check.Finding) (str
 		return "the untested code was removed rather than tested", nil
 	}
 	tests := slices.DeleteFunc(outline.Changed(base, head), func(name string) bool { return !tree.IsTest(name) && syntax.DialectOf(name) != syntax.Rust })
-	if f.Path == modulesFile {
+	if f.Path == chain.Manifest {
 		m, err := moduleNamed(ctx, head, f.Key)
 		if err != nil || len(m.Tests) == 0 {
 			return "the module no longer declares its tests", err

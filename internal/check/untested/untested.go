@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/chain"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/outline"
 	"github.com/dojo/dojo/internal/syntax"
@@ -41,7 +42,7 @@ func Rule() check.Rule {
 }
 
 func scope(name string) []string {
-	if name == modulesFile {
+	if name == chain.Manifest {
 		return nil // a module may declare its tests to be anywhere
 	}
 	paths := []string{"**/{test,tests,__tests__,spec,testdata,fixtures}/**/*", "**/{test_*,*_test,*.test,*.spec,*Test,conftest}.*"}
