@@ -17,7 +17,7 @@ type Change struct {
 }
 
 // Introduced returns the findings of Head that Base did not have. An old one is
-// no newer for having moved, within its file or with it.
+// no newer for having moved, within its file or with it, or for having been latent.
 func (c Change) Introduced(ctx context.Context, before, after []Finding) ([]Finding, error) {
 	known := map[string][]Finding{}
 	for _, f := range before {
@@ -54,7 +54,7 @@ func (c Change) Introduced(ctx context.Context, before, after []Finding) ([]Find
 	}
 	introduced := []Finding{}
 	for i, f := range after {
-		if isNew[i] {
+		if isNew[i] && (f.Latent == nil || !f.Latent(c.Base)) {
 			introduced = append(introduced, f)
 		}
 	}

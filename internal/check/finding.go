@@ -6,6 +6,8 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
+
+	"github.com/dojo/dojo/internal/tree"
 )
 
 // A Tier says how sure a finding is, and so what dojo does about it.
@@ -45,6 +47,9 @@ type Finding struct {
 	// Key tells this finding from the others of its type in the file without
 	// using a position: a dead link's destination, say.
 	Key string `json:"-"`
+	// Latent, if set, reports whether an earlier tree already had the fault,
+	// although nothing there called for a finding yet.
+	Latent func(*tree.Tree) bool `json:"-"`
 }
 
 func (f Finding) String() string { return fmt.Sprintf("%s:%d: %s", f.Path, f.Line, f.Message) }

@@ -52,8 +52,9 @@ func run(ctx context.Context, pass *check.Pass) error {
 	if err != nil {
 		return err
 	}
-	if readme(t, ".", ".github", "docs") == "" {
-		missing := check.Finding{Path: "README.md", Line: 1, Key: keyReadme, Message: "the repository has code and no README"}
+	if lacksReadme(t) {
+		// A change that adds code is not to blame for a README that nobody has written.
+		missing := check.Finding{Path: "README.md", Line: 1, Key: keyReadme, Latent: lacksReadme, Message: "the repository has code and no README"}
 		sources := len(slices.DeleteFunc(slices.Clone(files), func(f tree.File) bool { return !chain.IsSource(f.Path) }))
 		// A few files explain themselves, and are not worth an agent's time unasked.
 		if sources < pass.Thresholds["readme_files"] {
@@ -75,6 +76,8 @@ func run(ctx context.Context, pass *check.Pass) error {
 	}
 	return reportModules(ctx, pass)
 }
+
+func lacksReadme(t *tree.Tree) bool { return readme(t, ".", ".github", "docs") == "" }
 
 // readme returns the first README that lies directly in one of the directories, or "".
 func readme(t *tree.Tree, dirs ...string) string {

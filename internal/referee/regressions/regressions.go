@@ -5,7 +5,6 @@ import (
 	"context"
 	"strings"
 
-	"github.com/dojo/dojo/internal/capability"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/referee"
 )
@@ -32,9 +31,7 @@ func judge(ctx context.Context, c *referee.Case) (referee.Verdict, error) {
 	}
 	objections := reports.Broken
 	for _, f := range introduced {
-		// A change that adds code is not to blame for a README that nobody has written.
-		neverThere := capability.Owner(f) == "" && !c.Base.Has(f.Path) && !c.Head.Has(f.Path) && !c.Head.IsDir(f.Path)
-		if f.Tier == check.Defect && !neverThere {
+		if f.Tier == check.Defect {
 			objections = append(objections, "new defect: "+f.String())
 		}
 	}
