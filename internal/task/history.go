@@ -23,13 +23,14 @@ type Period struct {
 
 // History returns the periods between each of the times and the next.
 func (s *Store) History(ctx context.Context, bounds []time.Time) ([]Period, error) {
+	fields := func(p *Period) []any {
+		return []any{&p.Verified, &p.Accepted, &p.Rejected, &p.Spent.USD, &p.Spent.Tokens, &p.Defects}
+	}
 	return read(ctx, s, func(x tx) ([]Period, error) {
 		periods := []Period{}
 		for i := 1; i < len(bounds); i++ {
-			from, to := bounds[i-1].UnixMilli(), bounds[i].UnixMilli()
-			for _, p := range db.Rows(x.Tx, func(p *Period) []any { return []any{&p.Verified, &p.Accepted, &p.Rejected} }, "verified_between", x.repo, from, to) {
-				p.Start, p.Spent = Stamp{bounds[i-1]}, x.spent("spent_between", x.repo, from, to)
-				p.Defects = db.Value[*int](x.Tx, "defects_before", x.repo, to)
+			for _, p := range db.Rows(x.Tx, fields, "period", x.repo, bounds[i-1].UnixMilli(), bounds[i].UnixMilli()) {
+				p.Start = Stamp{bounds[i-1]}
 				periods = append(periods, p)
 			}
 		}

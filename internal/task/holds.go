@@ -2,7 +2,6 @@ package task
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/dojo/dojo/internal/config"
@@ -39,7 +38,7 @@ func (s *Store) Throttle(ctx context.Context, cfg config.Config) (Throttle, erro
 			}
 		}
 		if x.count(Filter{Statuses: []Status{Pending}}) > 0 {
-			t.Held = append(t.Held, x.denials(running, t.Budget.minus(t.Spent), cfg)...)
+			t.Held = append(t.Held, x.denials(running, cfg)...)
 		}
 		if scan := x.lastScan(); scan != nil {
 			t.Held = append(t.Held, scan.Held...)
@@ -49,27 +48,22 @@ func (s *Store) Throttle(ctx context.Context, cfg config.Config) (Throttle, erro
 }
 
 // denials returns what a claim on a finding's task would be told now, so that the words cannot differ from the rules.
-func (x tx) denials(running []Task, unspent Spend, cfg config.Config) (holds []Hold) {
+func (x tx) denials(running []Task, cfg config.Config) (holds []Hold) {
 	next, claim := Task{Origin: FromFinding}, Claim{Since: x.now, ReportsCost: true, Config: cfg}
-	if denial := x.checkThrottle(next, running, claim); denial != nil {
-		holds = append(holds, Hold{Reason: denial.Reason})
-	}
-	for _, t := range running {
-		unspent = unspent.minus(t.reserved)
-	}
-	if claim.exhausts(unspent) {
-		if _, denial := x.reserve(next, running, claim); denial != nil {
+	_, budget := x.reserve(next, running, claim)
+	for _, denial := range []*Denial{x.checkThrottle(next, running, claim), budget} {
+		if denial != nil {
 			holds = append(holds, Hold{Reason: denial.Reason})
 		}
 	}
 	return holds
 }
 
-// SpentInDay returns what the last 24 hours have cost, and reads no task to find out.
+// SpentInDay returns what the last 24 hours have cost.
 func (s *Store) SpentInDay(ctx context.Context) (Spend, error) {
 	return read(ctx, s, func(x tx) (Spend, error) { return x.spentInDay(), nil })
 }
 
 func (x tx) spentInDay() Spend {
-	return x.spent("spent_between", x.repo, x.now.Add(-day).UnixMilli(), int64(math.MaxInt64))
+	return x.spent("spent_since", x.repo, x.now.Add(-day).UnixMilli(), "")
 }

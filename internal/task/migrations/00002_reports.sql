@@ -4,5 +4,3 @@
 CREATE INDEX tasks_in_brief ON tasks (repo, seq, status, type, id, SUBSTR(title, 1, 200), SUBSTR(reason, 1, 200));
 CREATE INDEX tasks_by_completion ON tasks (repo, completed_at, status);
 CREATE INDEX tasks_by_author ON tasks (repo, status, origin, agent);
-DROP INDEX attempts_by_age;
-CREATE INDEX attempts_by_age ON attempts (started_at, task, holder, billed_usd, billed_tokens);

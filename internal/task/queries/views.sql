@@ -40,19 +40,12 @@ SELECT COUNT(*) FROM moments WHERE task = $1 AND attempt = $2;
 -- name: moments_page
 SELECT batch_index, turns_json FROM moments WHERE task = $1 AND attempt = $2 ORDER BY batch_index LIMIT $3 OFFSET $4;
 
--- name: verified_between
-SELECT COUNT(*), COUNT(*) FILTER (WHERE status = 'accepted'), COUNT(*) FILTER (WHERE status = 'rejected')
-FROM tasks WHERE repo = $1 AND completed_at >= $2 AND completed_at < $3 AND status <> 'failed';
-
--- name: spent_between
-SELECT COALESCE(SUM(billed_usd), 0), CAST(COALESCE(SUM(billed_tokens), 0) AS BIGINT)
-FROM attempts
-WHERE started_at >= $2 AND started_at < $3
-  -- In a clone's own database this set is empty, which spares a look at every attempt's task.
-  AND task NOT IN (SELECT id FROM tasks WHERE repo < $1 UNION ALL SELECT id FROM tasks WHERE repo > $1);
-
--- name: defects_before
-SELECT defects FROM scans WHERE repo = $1 AND scanned_at < $2 ORDER BY scanned_at DESC LIMIT 1;
+-- name: period
+SELECT fixes.*, spend.*, (SELECT defects FROM scans WHERE repo = $1 AND scanned_at < $3 ORDER BY scanned_at DESC LIMIT 1)
+FROM (SELECT COUNT(*) AS verified, COUNT(*) FILTER (WHERE status = 'accepted') AS accepted, COUNT(*) FILTER (WHERE status = 'rejected') AS rejected
+      FROM tasks WHERE repo = $1 AND completed_at >= $2 AND completed_at < $3 AND status <> 'failed') fixes,
+     (SELECT COALESCE(SUM(billed_usd), 0) AS usd, COALESCE(SUM(billed_tokens), 0) AS tokens
+      FROM attempts WHERE repo = $1 AND started_at >= $2 AND started_at < $3) spend;
 
 -- name: leased_progress
 SELECT t.id || ' ' || t.status || ' ' || CAST(t.heartbeat_at AS TEXT) || ' ' || t.draft
