@@ -23,12 +23,14 @@ type App struct {
 	// Warn is told what the user should know that is no reason to stop.
 	Warn func(string)
 	// Tools, if set, serves dojo's tools to each agent that works on a task.
-	Tools func(ctx context.Context, taskID string) (tools agent.Tools, stop func(), err error)
+	Tools func(ctx context.Context, a *App, taskID string) (tools agent.Tools, stop func(), err error)
 
 	repository *Repository
 	// shared is the PostgreSQL database. connected means that this app opened it, and did not inherit it.
 	shared    *task.Shared
 	connected bool
+	// serving is set in a worker's clone.
+	serving *serving
 	// others are the apps in the repositories of projects that belong elsewhere, by root.
 	others map[string]*App
 }
@@ -50,7 +52,7 @@ func (a *App) Close(ctx context.Context) (err error) {
 // Fresh returns an app in the same place that remembers nothing, and so reads the
 // settings again. It may be called from many goroutines. The caller closes the result.
 func (a *App) Fresh() *App {
-	return &App{Dir: a.Dir, Env: a.Env, Now: a.Now, Warn: a.Warn, Tools: a.Tools, shared: a.shared}
+	return &App{Dir: a.Dir, Env: a.Env, Now: a.Now, Warn: a.Warn, Tools: a.Tools, shared: a.shared, serving: a.serving}
 }
 
 // afresh does a job in the repository with a fresh app.

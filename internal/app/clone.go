@@ -51,7 +51,7 @@ func (a *App) openClone(ctx context.Context, address string, agents []string, re
 	if c.base, err = own.Repository(ctx); err != nil {
 		return nil, err
 	}
-	c.base.unattended, c.operators = true, cmp.Or(c.operators, c.base.Git)
+	own.serving, c.operators = &serving{}, cmp.Or(c.operators, c.base.Git)
 	if err = c.check(ctx); err == nil {
 		c.holder, err = c.base.workspaces.Enter(ctx)
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/dojo/dojo/internal/agent"
+	"github.com/dojo/dojo/internal/attempt"
 	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/fleet"
 	"github.com/dojo/dojo/internal/git"
@@ -67,16 +68,13 @@ func (c *clone) newDesk(ctx context.Context, terms fleet.Terms) (_ *desk, err er
 			err = errors.Join(err, a.Close(ctx))
 		}
 	}()
+	a.serving = &serving{c.operators, &terms.Origin}
 	r, err := a.Repository(ctx)
 	if err != nil {
 		return nil, err
 	}
-	r.unattended, r.pinned = true, &terms.Origin
-	if _, err := r.UseCommit(ctx, terms.Commit); err != nil {
-		return nil, err
-	}
-	*r.config = r.config.Under(terms.Limits)
-	r.Trust.Clone, r.Trust.Flags = c.operators.Common, fmt.Sprintf("-C %s --base %s", c.operators.Root, git.Short(terms.Commit))
+	var lowered []string
+	*r.config, lowered = r.config.Under(terms.Limits)
 	if err := r.mayWork(ctx); err != nil {
 		return nil, err
 	}
@@ -94,5 +92,21 @@ func (c *clone) newDesk(ctx context.Context, terms fleet.Terms) (_ *desk, err er
 		adapter = chooser.named
 	}
 	choose := func(context.Context) (agent.Adapter, string, error) { return adapter, "", nil }
-	return &desk{fleet.Desk{Service: service, Holder: c.holder.Name, Agent: choose}, terms.Run, r, 1}, nil
+	return &desk{fleet.Desk{Service: service, Holder: c.holder.Name, Agent: choose, Lowered: lowered}, terms.Run, r, 1}, nil
+}
+
+// serving says whose trust counts in a worker's clone, and which commit's settings.
+type serving struct {
+	operators *git.Repo
+	origin    *attempt.Origin
+}
+
+func (s *serving) apply(ctx context.Context, r *Repository) error {
+	if s == nil || s.origin == nil {
+		return nil
+	}
+	_, err := r.UseCommit(ctx, s.origin.Commit)
+	r.pinned, r.Trust.Clone = s.origin, s.operators.Common
+	r.Trust.Flags = fmt.Sprintf("-C %s --base %s", s.operators.Root, git.Short(s.origin.Commit))
+	return err
 }

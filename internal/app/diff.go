@@ -13,8 +13,10 @@ func (r *Repository) Diff(ctx context.Context, t task.Task) (string, error) {
 	if commit == "" {
 		return "", nil
 	}
-	if err := r.lander().Fetch(ctx, t); err != nil {
-		r.app.Warn(err.Error())
+	if t.Status == task.Completed {
+		if err := r.lander().Fetch(ctx, t); err != nil {
+			r.app.Warn(err.Error())
+		}
 	}
 	patch, err := r.Git.Patch(ctx, commit+"^", commit)
 	if err != nil {

@@ -35,9 +35,8 @@ type Repository struct {
 	extra        []check.Rule // see AddRules
 	// judged means that a referee was built, which may have left a checkout for reuse.
 	judged bool
-	// pinned is where the tasks of a run in the fleet start, and unattended means that this is a worker's clone.
-	pinned     *attempt.Origin
-	unattended bool
+	// pinned is where the tasks of a run in the fleet start.
+	pinned *attempt.Origin
 }
 
 // Repository opens the repository that holds the app's directory.
@@ -58,7 +57,7 @@ func (a *App) Repository(ctx context.Context) (*Repository, error) {
 		Trust:      trust.Store{Dir: filepath.Join(dirs.Data, "trust"), Clone: repo.Common, Everything: a.getenv("DOJO_TRUST") == "1"},
 		workspaces: workspace.NewManager(repo, filepath.Join(dirs.State, "worktrees")),
 	}
-	return a.repository, nil
+	return a.repository, a.serving.apply(ctx, a.repository)
 }
 
 func (r *Repository) close(ctx context.Context) (err error) {

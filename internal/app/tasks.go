@@ -47,7 +47,7 @@ func (r *Repository) tasks(ctx context.Context, create, mend bool) (store *task.
 }
 
 func (r *Repository) lander() *land.Service {
-	return &land.Service{Repo: r.Git, Store: r.store, Workspaces: r.workspaces, Warn: r.app.Warn}
+	return &land.Service{Repo: r.Git, Store: r.store, Workspaces: r.workspaces, Trust: r.Trust, Warn: r.app.Warn}
 }
 
 // childEnv is the environment of whatever dojo starts, which has no way into its database.
@@ -75,7 +75,7 @@ func (a *App) database(ctx context.Context) (_ *task.Shared, err error) {
 func (r *Repository) sharedTasks(ctx context.Context) (*task.Store, error) {
 	// A person may be asked for the passphrase of a key. A worker has nobody to ask.
 	repo := r.Git
-	if !r.unattended {
+	if r.app.serving == nil {
 		repo = repo.Attended()
 	}
 	remote, err := repo.Remote(ctx)

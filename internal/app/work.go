@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/attempt"
 	"github.com/dojo/dojo/internal/commission"
 	"github.com/dojo/dojo/internal/fault"
@@ -123,6 +124,9 @@ func (r *Repository) worker(ctx context.Context, writing bool, report func(attem
 	}
 	projects, err := r.app.Projects(ctx)
 	lessons := func() (string, error) { return projects.Lessons(r.Git) }
-	runner := &attempt.Runner{Referee: r.referee(cfg), Store: store, Workspaces: r.workspaces, Pinned: r.pinned, Lessons: lessons, Tools: r.app.Tools, Report: report}
-	return &work.Service{Runner: runner, Trust: r.Trust, Now: r.app.Now}, err
+	runner := &attempt.Runner{Referee: r.referee(cfg), Store: store, Workspaces: r.workspaces, Trust: r.Trust, Pinned: r.pinned, Lessons: lessons, Report: report}
+	if a := r.app; a.Tools != nil {
+		runner.Tools = func(ctx context.Context, taskID string) (agent.Tools, func(), error) { return a.Tools(ctx, a, taskID) }
+	}
+	return &work.Service{Runner: runner, Now: r.app.Now}, err
 }

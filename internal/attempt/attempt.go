@@ -15,6 +15,7 @@ import (
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/task"
 	"github.com/dojo/dojo/internal/trace"
+	"github.com/dojo/dojo/internal/trust"
 	"github.com/dojo/dojo/internal/workspace"
 )
 
@@ -23,6 +24,7 @@ type Runner struct {
 	*referee.Referee
 	Store      *task.Store
 	Workspaces *workspace.Manager
+	Trust      trust.Store
 	// Pinned, if set, is where work starts in place of HEAD.
 	Pinned *Origin
 	// Publish puts each verified branch on the remote in place of this clone.

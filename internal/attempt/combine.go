@@ -96,11 +96,38 @@ func (a *Attempt) combinedOptions(ctx context.Context, tip string, tracks []task
 		}
 		if lacks, err := a.runner.Repo.Lacks(ctx, other.Commit, tip); err != nil {
 			return opts, err
-		} else if !lacks {
-			opts.Acceptance = append(opts.Acceptance, command)
+		} else if lacks {
+			continue
 		}
+		if err := a.runner.trusts(other); err != nil {
+			return opts, err
+		}
+		opts.Acceptance = append(opts.Acceptance, command)
 	}
 	return opts, nil
+}
+
+// trusts returns an error unless the acceptance command of a verified track may run
+// here. One that was verified in this clone had to be trusted before it ran.
+func (r *Runner) trusts(track task.Task) error {
+	if r.Workspaces.Remote == nil {
+		return nil
+	}
+	return r.Trust.Require("task "+track.ID, track.Spec.Trust())
+}
+
+// Trusts returns an error unless every acceptance command that work on a task would run is trusted.
+func (r *Runner) Trusts(ctx context.Context, t task.Task) error {
+	if err := r.Trust.Require("task "+t.ID, t.Spec.Trust()); err != nil || t.Project == "" {
+		return err
+	}
+	tracks, err := r.Store.OfProject(ctx, t.Project)
+	for _, other := range tracks {
+		if err == nil && (other.Status == task.Completed || other.Status == task.Accepted) {
+			err = r.trusts(other)
+		}
+	}
+	return err
 }
 
 func (a *Attempt) sendBack(ctx context.Context, reason, evidence string) error {

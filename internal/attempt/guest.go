@@ -66,6 +66,17 @@ func (g *Guest) begin(ctx context.Context) error {
 	return errors.Join(err, g.attempt.lease.Beat(ctx))
 }
 
+// Look finds out whether the guest still has the lease, and does not prolong it.
+func (g *Guest) Look(ctx context.Context) error {
+	if !g.Active() {
+		return nil
+	}
+	return g.step(ctx, func(ctx context.Context) error {
+		_, err := g.attempt.lease.Allowance(ctx)
+		return err
+	})
+}
+
 // Beat keeps the lease, and records what the guest says it is doing.
 func (g *Guest) Beat(ctx context.Context, doing string) error {
 	if !g.Active() {

@@ -44,7 +44,7 @@ func (a *Attempt) Run(ctx context.Context, adapter agent.Adapter) error {
 		return errors.Join(context.Cause(ctx), a.shelve(ctx))
 	case result.Ending == agent.Faulted:
 		trace.Event(ctx, trace.Error, trace.Attrs{Task: a.task.ID, Error: result.Fault.Message})
-		if err := errors.Join(a.runner.Store.Pause(ctx, adapter.Name(), *result.Fault), a.shelve(ctx)); err != nil {
+		if err := errors.Join(a.lease.Pause(ctx, *result.Fault), a.shelve(ctx)); err != nil {
 			return err
 		}
 		return stopf(task.Pending, "%s", result.Fault.Message)

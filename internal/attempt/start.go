@@ -38,24 +38,26 @@ func (r *Runner) start(ctx context.Context, t task.Task) (Origin, error) {
 	if err != nil {
 		return o, err
 	}
-	absent, err := r.obtain(ctx, beneath)
+	elsewhere, err := task.Gather(ctx, r.Repo, r.Workspaces, o.Commit, beneath)
 	if err != nil {
 		return o, err
 	}
 	head, needed := o.Commit, task.InOrder(beneath, func(other task.Task) bool { return slices.Contains(t.DependsOn, other.ID) })
 	for _, other := range beneath {
-		isNeeded := slices.ContainsFunc(needed, func(n task.Task) bool { return n.ID == other.ID })
+		is := func(t task.Task) bool { return t.ID == other.ID }
+		isNeeded := slices.ContainsFunc(needed, is)
+		if slices.ContainsFunc(elsewhere, is) {
+			if isNeeded {
+				return o, stopf(task.Blocked, "the commit of its dependency %s is only in another clone: land it there, push, and retry this task", other.ID)
+			}
+			continue
+		}
 		if other.Status == task.Accepted {
 			if lacks, err := r.Repo.Lacks(ctx, other.Commit, o.Commit); err != nil {
 				return o, err
 			} else if !lacks {
 				continue
 			}
-		} else if slices.Contains(absent, other.Commit) {
-			if isNeeded {
-				return o, stopf(task.Blocked, "the commit of its dependency %s is only in the clone that made it: accept it there, push, and retry this task", other.ID)
-			}
-			continue
 		}
 		next, err := r.Repo.Replay(ctx, other.Commit, o.Commit, false)
 		switch {
@@ -72,20 +74,4 @@ func (r *Runner) start(ctx context.Context, t task.Task) (Origin, error) {
 		}
 	}
 	return o, nil
-}
-
-// obtain fetches the commits that other machines made for some tasks, and returns those that cannot be had.
-// A task that landed in a clone that has not pushed yet gets the commit that was verified instead.
-func (r *Runner) obtain(ctx context.Context, tasks []task.Task) ([]string, error) {
-	var commits []string
-	for _, t := range tasks {
-		commits = append(commits, t.Commit)
-	}
-	absent, err := r.Workspaces.Obtain(ctx, commits, task.BranchPrefixes()...)
-	for i, t := range tasks {
-		if t.Status == task.Accepted && t.Receipt != nil && slices.Contains(absent, t.Commit) {
-			tasks[i].Commit = t.Receipt.Head
-		}
-	}
-	return absent, err
 }

@@ -64,7 +64,7 @@ type session struct {
 
 func run(ctx context.Context, args, env []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	s := &session{in: stdin, out: newPrinter(stdout, env), err: newPrinter(stderr, env)}
-	s.app = &app.App{Env: env, Now: time.Now, Warn: s.warn, Tools: s.serveAgent}
+	s.app = &app.App{Env: env, Now: time.Now, Warn: s.warn, Tools: serveAgent}
 	root := s.newRoot()
 	root.SetArgs(args)
 	root.SetOut(stdout)

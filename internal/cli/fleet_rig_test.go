@@ -20,6 +20,7 @@ type team struct {
 	*user
 	server *dbtest.Server
 	remote string
+	shared *task.Shared
 	store  *task.Store
 }
 
@@ -43,7 +44,7 @@ func newTeam(t *testing.T, agent string, files map[string]string) *team {
 	}
 	t.Cleanup(func() { _ = shared.Close() })
 	_, key := git.Locate(m.remote, "")
-	m.store = shared.Store(key)
+	m.shared, m.store = shared, shared.Store(key)
 	return m
 }
 

@@ -203,7 +203,7 @@ func TestATaskIsNotCompletedUntilItsBranchIsPushed(t *testing.T) {
 	}
 	m := newTeam(t, maker, readme)
 	id, hook := m.add(1)[0], filepath.Join(m.remote, "hooks", "pre-receive")
-	write(t, hook, "#!/bin/sh\necho 'no pushes today' >&2; exit 1\n")
+	write(t, hook, "#!/bin/sh\nprintf 'no pushes today \\377' >&2; exit 1\n")
 	m.sh("chmod +x " + hook + " && git -C " + m.remote + " config core.hooksPath hooks")
 	m.worker(m.machine("one"), "--agent", "script")
 	if got := m.dojo(3, "work", "--fleet"); got.Tasks[0].Status != task.Pending || !strings.Contains(got.stderr, "no pushes today") {
@@ -212,6 +212,18 @@ func TestATaskIsNotCompletedUntilItsBranchIsPushed(t *testing.T) {
 	_ = os.Remove(hook)
 	if m.dojo(0, "work", "--fleet"); m.get(id).Status != task.Completed || len(m.outLines("log")) != 2 {
 		t.Fatalf("it is %s, after the agent's runs %v", m.get(id).Status, m.outLines("log"))
+	}
+}
+
+func TestAFailureOfAnyTextReachesThePerson(t *testing.T) {
+	if testing.Short() {
+		t.Skip("waits out the tries")
+	}
+	m := newTeam(t, maker, map[string]string{"README.md": "# Shop\n", ".dojo/config.toml": `verify.setup = ['printf "no\0disk"; false']`})
+	m.add(1)
+	m.worker(m.machine("one"), "--agent", "script")
+	if got := m.dojo(3, "work", "--fleet"); !strings.Contains(got.stderr, "no\ufffddisk") {
+		t.Fatal(got.stderr)
 	}
 }
 
@@ -235,5 +247,38 @@ func TestWithoutWorkersTheWorkOnPostgreSQLStaysInItsClone(t *testing.T) {
 		if got := m.dojo(2, args...); !strings.Contains(got.stderr, "set DOJO_DATABASE_URL") {
 			t.Errorf("with no database: %s", got.stderr)
 		}
+	}
+}
+
+func TestAWorkersOwnLimitLeavesTheTasksToOthers(t *testing.T) {
+	m := newTeam(t, maker, readme)
+	m.add(3)
+	stingy := m.machine("stingy")
+	stingy.set("tokens_per_day = 0")
+	m.worker(stingy, "--agent", "script")
+	run := m.start("work", "--fleet")
+	run.await("in this worker's own settings")
+	m.worker(m.machine("lavish"), "--agent", "script")
+	if run.exits(0); len(m.branches()) != 3 {
+		t.Fatalf("the remote has %v", m.branches())
+	}
+}
+
+func TestAWorkersAgentCanAskTheReferee(t *testing.T) {
+	m := newTeam(t, `echo 'print(1)' >new.py; mkfifo "$TMPDIR/in"
+		dojo mcp <"$TMPDIR/in" >"$WORK/out/answers" &
+		exec 3>"$TMPDIR/in"
+		echo '{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"sh","version":"1"}}}' >&3
+		echo '{"jsonrpc":"2.0","method":"notifications/initialized"}' >&3
+		echo '{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"dojo_verify"}}' >&3
+		until grep -q '"id":2' "$WORK/out/answers"; do sleep 0.05; done`,
+		map[string]string{"README.md": "# Shop\n", ".dojo/config.toml": "[verify]\ncommands = ['test -f new.py']\n"})
+	m.add(1)
+	operator := m.clone("operator", "DOJO_TRUST=")
+	operator.dojo(0, "trust", "--yes")
+	operator.start("worker", "--agent", "script")
+	m.dojo(0, "work", "--fleet")
+	if answers := strings.Join(m.outLines("answers"), " "); !strings.Contains(answers, `"passed":true`) || !strings.Contains(answers, `"untested":false`) {
+		t.Fatal(answers)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dojo/dojo/internal/agent"
+	"github.com/dojo/dojo/internal/app"
 	"github.com/dojo/dojo/internal/mcp"
 	"github.com/dojo/dojo/internal/proc"
 )
@@ -48,8 +49,8 @@ func (s *session) mcp(ctx context.Context, opts mcpOptions) error {
 }
 
 // serveAgent gives the agent of a task its tools.
-func (s *session) serveAgent(ctx context.Context, taskID string) (agent.Tools, func(), error) {
-	return mcp.Host(ctx, s.app, mcp.Options{Version: version(), Task: taskID})
+func serveAgent(ctx context.Context, a *app.App, taskID string) (agent.Tools, func(), error) {
+	return mcp.Host(ctx, a, mcp.Options{Version: version(), Task: taskID})
 }
 
 type keptOpen struct{ io.Writer }

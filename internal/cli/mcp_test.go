@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/dojo/dojo/internal/modeltest"
@@ -183,6 +184,26 @@ func TestASpawnedAgentStopsWithTheConnection(t *testing.T) {
 		t.Fatalf("got %+v", got)
 	}
 	u.dojo(0, "task", "cancel", got.ID)
+	u.wantTidy()
+}
+
+func TestTheServerStopsInTheMiddleOfACall(t *testing.T) {
+	u := shop(t, "")
+	write(t, filepath.Join(u.repo, ".dojo/config.toml"), "[verify]\ncommands = ['echo started >$WORK/out/started; sleep 600']\n")
+	u.sh("git add -A && git commit -qm Verify && echo 'print(1)' >new.py")
+	server := u.command("dojo", "mcp")
+	in, _ := server.StdinPipe()
+	if err := server.Start(); err != nil {
+		t.Fatal(err)
+	}
+	_, _ = fmt.Fprintln(in, `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"sh","version":"1"}}}
+		{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"dojo_verify"}}`)
+	eventually(func() bool { return len(u.outLines("started")) > 0 })
+	_ = server.Process.Signal(syscall.SIGTERM)
+	if _ = server.Wait(); server.ProcessState.ExitCode() != 130 || len(u.outLines("started")) == 0 {
+		t.Fatal(server.ProcessState)
+	}
+	u.sh("rm new.py")
 	u.wantTidy()
 }
 

@@ -96,7 +96,8 @@ func TestARunFromElsewhereSetsOnlyTheLimitsThatTheUserHasNot(t *testing.T) {
 	run.BudgetUSDPerDay, run.MaxConcurrentAgents, run.Confine, run.Web, run.Writable, run.Agent = 100, 30, false, true, []string{"/"}, "claude"
 	want := config.Default().Work
 	want.BudgetUSDPerDay, want.MaxConcurrentAgents, want.Agent = 7, 30, "codex"
-	if diff := cmp.Diff(want, cfg.Under(run).Work); diff != "" {
-		t.Error(diff)
+	got, overruled := cfg.Under(run)
+	if diff := cmp.Diff(want, got.Work); diff != "" || overruled[0] != "budget_usd_per_day" {
+		t.Error(diff, overruled)
 	}
 }

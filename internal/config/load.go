@@ -77,12 +77,13 @@ func Load(user, repo File) (Config, error) {
 
 // Under returns the settings with the limits of a run that another machine
 // began. Like a repository's, those cannot pass the limits that the user has set.
-func (c Config) Under(run Work) Config {
+// It also returns the keys that were overruled.
+func (c Config) Under(run Work) (Config, []string) {
 	own := c.Work
 	c.Work = run
-	c.Work.restrain(c.Ceiling, own)
+	overruled := c.Work.restrain(c.Ceiling, own)
 	c.Work.Agent, c.Work.Heartbeat, c.Work.Confine, c.Work.Web = own.Agent, own.Heartbeat, own.Confine, own.Web
-	return c
+	return c, overruled
 }
 
 func unlimited() Work {

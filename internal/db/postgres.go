@@ -81,7 +81,7 @@ func (d *DB) migrateServer(ctx context.Context, files fs.FS) error {
 	if err := d.Server.QueryRow(ctx, "SELECT MAX(version_id) FROM "+goose.DefaultTablename).Scan(&current); err == nil && current == sources[len(sources)-1].Version {
 		return nil
 	}
-	return d.Alone(ctx, func() error {
+	return d.Alone(ctx, Migration, func() error {
 		var missing bool
 		err := d.Server.QueryRow(ctx, "SELECT current_schema() IS NULL").Scan(&missing)
 		if err == nil && missing {
@@ -95,15 +95,18 @@ func (d *DB) migrateServer(ctx context.Context, files fs.FS) error {
 	})
 }
 
-// Alone runs a migration while no other process on the PostgreSQL database runs one.
-func (d *DB) Alone(ctx context.Context, do func() error) error {
-	// The lock has a connection of its own, since the migration needs the pool's.
+// Migration is the lock under which any schema changes.
+const Migration = "migration"
+
+// Alone runs do under a named lock, which all processes on the PostgreSQL database share.
+func (d *DB) Alone(ctx context.Context, lock string, do func() error) error {
+	// The lock has a connection of its own, since do may need all of the pool's.
 	conn, err := pgx.ConnectConfig(ctx, d.Server.Config().ConnConfig)
 	if err != nil {
 		return failed(err)
 	}
 	defer conn.Close(context.WithoutCancel(ctx))
-	if _, err := conn.Exec(ctx, "SELECT pg_advisory_lock(hashtextextended('dojo migration', 0))"); err != nil {
+	if _, err := conn.Exec(ctx, "SELECT pg_advisory_lock(hashtextextended($1, 1))", "dojo "+lock); err != nil {
 		return failed(err)
 	}
 	return do()

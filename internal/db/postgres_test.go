@@ -40,7 +40,7 @@ func connect(t *testing.T, address string) *db.DB {
 
 func TestManyProcessesMayMigrateAndWriteAtOnce(t *testing.T) {
 	t.Parallel()
-	server := dbtest.Start(t, "fsync = off")
+	server := dbtest.Start(t, "fsync = off", "default_transaction_isolation = 'repeatable read'")
 	var openers sync.WaitGroup
 	for range 8 {
 		openers.Go(func() {

@@ -80,11 +80,15 @@ func (t *Tx) enter(scope string) {
 	}
 }
 
-// makeStorable replaces what PostgreSQL refuses in text, which an agent's output may well hold.
+// Storable replaces what PostgreSQL refuses in text, which a command's output may well hold.
+func Storable(text string) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", "\ufffd"), "\ufffd")
+}
+
 func makeStorable(args []any) {
 	for i, arg := range args {
 		if value := reflect.ValueOf(arg); value.Kind() == reflect.String {
-			args[i] = strings.ToValidUTF8(strings.ReplaceAll(value.String(), "\x00", "\ufffd"), "\ufffd")
+			args[i] = Storable(value.String())
 		}
 	}
 }

@@ -28,7 +28,12 @@ type Tx struct {
 // overlaps, and commits unless something failed. If the connection to
 // PostgreSQL breaks, do is run again, and only its last run takes effect.
 func (d *DB) Write(ctx context.Context, scope string, do func(*Tx) error) error {
-	return d.run(ctx, nil, "dojo "+scope, do)
+	opts := &sql.TxOptions{}
+	if d.Server != nil {
+		// Any stricter level would take its snapshot before the wait for the other writers.
+		opts.Isolation = sql.LevelReadCommitted
+	}
+	return d.run(ctx, opts, "dojo "+scope, do)
 }
 
 // Read runs do on one consistent view of the database, also more than once.

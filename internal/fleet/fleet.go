@@ -23,6 +23,7 @@ import (
 
 	"github.com/dojo/dojo/internal/attempt"
 	"github.com/dojo/dojo/internal/config"
+	"github.com/dojo/dojo/internal/db"
 	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/task"
 )
@@ -95,7 +96,7 @@ func connect(ctx context.Context, shared *task.Shared, cfg *river.Config) (line,
 	if err != nil {
 		return line{}, err
 	}
-	err = shared.Alone(ctx, func() error {
+	err = shared.Alone(ctx, db.Migration, func() error {
 		_, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
 		return err
 	})

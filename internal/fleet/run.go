@@ -66,8 +66,10 @@ func (r *Run) carry(ctx context.Context, pending []task.Task) (map[string]work.R
 		case !t.Fixable && !r.HasAgent():
 			returned[t.ID] = work.Return{Denial: needsAgent()}
 			continue
-		case travelling && (issued || s.job.State == rivertype.JobStateRunning):
+		case travelling && s.Run == r.terms.Run:
 			r.issued[t.ID] = s.job.ID
+			continue
+		case travelling && s.Since.After(r.terms.Since):
 			continue
 		case travelling:
 			// An earlier run's ticket gives way to this run's terms.

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/riverqueue/river"
 
 	"github.com/dojo/dojo/internal/attempt"
+	"github.com/dojo/dojo/internal/db"
 	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/task"
 )
@@ -19,6 +21,15 @@ const linger = time.Second
 
 // take does a ticket's task if it can. Returning nil ends the ticket.
 func (w *Worker) take(ctx context.Context, job *river.Job[ticket]) error {
+	err := w.try(ctx, job)
+	if err == nil || errors.Is(err, &river.JobSnoozeError{}) {
+		return err
+	}
+	// River keeps trying to store an error that PostgreSQL refuses, and stores nothing else meanwhile.
+	return errors.New(db.Storable(err.Error()))
+}
+
+func (w *Worker) try(ctx context.Context, job *river.Job[ticket]) error {
 	if job.Args.Version > ticketVersion {
 		w.Report(attempt.Event{Kind: attempt.Warning, Text: "some tasks come from a newer dojo: install that here"})
 		return later(job)
@@ -57,7 +68,10 @@ func (w *Worker) take(ctx context.Context, job *river.Job[ticket]) error {
 	desk, release, err := w.Clones[job.Args.Repo].Desk(ctx, job.Args.Terms)
 	if err == nil {
 		defer release()
-		err = desk.Trust.Require("task "+t.ID, t.Spec.Trust())
+		err = desk.Trusts(ctx, t)
+	} else if ctx.Err() != nil {
+		// The failure took so long that the ticket was replaced, and its tries will never run out.
+		return w.decline(context.WithoutCancel(ctx), store, job, t, err)
 	}
 	if err == nil {
 		err = w.work(ctx, desk, job, t)
@@ -126,6 +140,8 @@ func (w *Worker) work(ctx context.Context, desk *Desk, job *river.Job[ticket], t
 		case denial.Moved || denial.Busy && !denial.General:
 			return later(job)
 		case denial.Busy:
+		case slices.Contains(desk.Lowered, denial.Setting):
+			return fault.Input("limit", "%s in this worker's own settings", denial.Reason)
 		case denial.Final || terms.Until.IsZero() || denial.Until.After(terms.Until):
 			return river.RecordOutput(ctx, denial)
 		default:

@@ -28,6 +28,8 @@ type Desk struct {
 	// Holder names the worker's process.
 	Holder string
 	Agent  work.Chooser
+	// Lowered names the run's limits that the operator's settings are stricter on.
+	Lowered []string
 }
 
 // A Worker takes the tasks of some repositories.

@@ -13,6 +13,7 @@ import (
 	"github.com/dojo/dojo/internal/git"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/trust"
 	"github.com/dojo/dojo/internal/workspace"
 )
 
@@ -21,8 +22,9 @@ type Service struct {
 	Repo       *git.Repo
 	Store      *task.Store
 	Workspaces *workspace.Manager
-	// Referee is needed only to accept and to lend.
+	// Referee and Trust are needed only to accept and to lend.
 	Referee *referee.Referee
+	Trust   trust.Store
 	// Warn is told what could not be put right.
 	Warn func(string)
 
@@ -51,7 +53,7 @@ type Result struct {
 	all bool
 }
 
-// deciding runs do while no other decision is carried out in this clone, and tidies up after it.
+// deciding runs do while no other decision is carried out on these tasks, and tidies up after it.
 func (s *Service) deciding(ctx context.Context, do func() error) error {
 	lock, err := s.Workspaces.Lock(ctx, "landing")
 	if err != nil {
@@ -63,7 +65,7 @@ func (s *Service) deciding(ctx context.Context, do func() error) error {
 	}
 	defer s.TidyRemote(ctx)
 	defer s.Tidy(ctx)
-	return do()
+	return s.Store.Alone(ctx, do)
 }
 
 // Reject turns tasks down and deletes their branches.
@@ -226,6 +228,9 @@ func (s *Service) land(ctx context.Context, ref string, batch, waiting []task.Ta
 		return err
 	}
 	if err := s.recheck(ctx, p, result); err != nil {
+		return err
+	}
+	if err := s.unchanged(ctx, batch); err != nil {
 		return err
 	}
 	accepted, err := s.advance(ctx, journal{Ref: ref, From: head, To: p.tip, Landings: p.landings()})

@@ -2,29 +2,36 @@ package land
 
 import (
 	"context"
-	"slices"
 
 	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/task"
 )
 
-// Fetch brings into this clone the commits that workers made for some tasks.
+// Fetch brings into this clone the commits that workers made for some tasks, and may point a task at another: see [task.Gather].
 func (s *Service) Fetch(ctx context.Context, tasks ...task.Task) error {
-	if s.Workspaces.Remote == nil {
-		return nil
+	elsewhere, err := task.Gather(ctx, s.Repo, s.Workspaces, "HEAD", tasks)
+	if err != nil || len(elsewhere) == 0 {
+		return err
 	}
-	var commits []string
-	for _, t := range tasks {
-		commits = append(commits, t.Commit)
+	t := elsewhere[0]
+	if t.Status == task.Accepted {
+		return fault.Outside("elsewhere", "task %s landed in another clone, and your branch does not have it yet: push it from there, and pull", t.ID)
 	}
-	absent, err := s.Workspaces.Obtain(ctx, commits, task.BranchPrefixes()...)
-	for _, t := range tasks {
-		if t.Status == task.Completed && slices.Contains(absent, t.Commit) {
-			return fault.Outside("elsewhere", "the commit of task %s is neither here nor on %s. Only workers push, so decide on it in the clone that made it (%s), or reject and retry it",
-				t.ID, s.Workspaces.Remote.Name, t.Process())
+	return fault.Outside("elsewhere", "the commit of task %s is neither here nor on %s. Only workers push, so decide on it in the clone that made it (%s), or reject and retry it",
+		t.ID, s.Workspaces.Remote.Name, t.Process())
+}
+
+// unchanged refuses to go on if another clone has decided on a task since it was
+// read, which it can if the database's restart has taken the lock away.
+func (s *Service) unchanged(ctx context.Context, batch []task.Task) error {
+	for _, t := range batch {
+		if now, err := s.Store.Get(ctx, t.ID); err != nil {
+			return err
+		} else if now.Status != t.Status || now.Lease != t.Lease {
+			return fault.Refused("stale", "nothing landed, because task %s has moved on, and is now %s", t.ID, now.Status)
 		}
 	}
-	return err
+	return nil
 }
 
 // TidyRemote deletes the branches that workers pushed and no task needs any more, even if ctx has ended.

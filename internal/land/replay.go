@@ -73,7 +73,7 @@ func (s *Service) replayOne(ctx context.Context, p *plan, t task.Task, sign bool
 		s.Warn(fmt.Sprintf("%s has commits that dojo did not verify. Only the verified one lands, and the branch stays", t.Branch))
 	}
 	// The user may have merged or picked the branch themselves.
-	landed, err := s.Repo.Line(ctx, "rev-list", "-1", "--grep=^"+task.Trailer+": "+t.ID+"$", p.base, "--not", t.Base)
+	landed, err := t.LandedIn(ctx, s.Repo, p.base, "--not", t.Base)
 	if err != nil {
 		return err
 	}
@@ -139,6 +139,12 @@ func (s *Service) recheck(ctx context.Context, p *plan, result *Result) error {
 	then, err := s.Store.ClaimedUnder(ctx, p.steps[0].ID)
 	if err != nil || len(p.steps) == 1 && !p.differs && fmt.Sprintf("%q", then.Verify) == fmt.Sprintf("%q", s.Referee.Config.Verify) {
 		return err
+	}
+	// A task that was done in this clone had to be trusted here before it ran.
+	for _, step := range p.steps {
+		if err := s.Trust.Require("task "+step.ID, step.Spec.Trust()); err != nil && s.Workspaces.Remote != nil {
+			return err
+		}
 	}
 	receipt, err := s.judge(ctx, p.base, p.steps)
 	if err != nil {

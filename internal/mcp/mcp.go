@@ -54,6 +54,15 @@ func Serve(ctx context.Context, a *app.App, opts Options, in io.ReadCloser, out 
 		settings.Instructions = instructions
 	}
 	s.mcp = sdk.NewServer(&sdk.Implementation{Name: "dojo", Version: opts.Version}, settings)
+	// The SDK waits for the calls in flight, and does not tell them that the server is stopping.
+	s.mcp.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
+		return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
+			ctx, cancel := context.WithCancel(ctx)
+			defer cancel()
+			defer context.AfterFunc(lifetime, cancel)()
+			return next(ctx, method, req)
+		}
+	})
 	s.addProjectTools()
 	s.addRepositoryTools()
 	s.addResources()

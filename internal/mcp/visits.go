@@ -69,7 +69,7 @@ func (v *visit) do(ctx context.Context, step func(*app.Visit) error) error {
 func (all *visits) prune(ctx context.Context) (err error) {
 	for id, v := range all.matching("") {
 		err = errors.Join(err, v.do(ctx, func(v *app.Visit) error {
-			if err := v.Beat(context.WithoutCancel(ctx), ""); err != nil || v.Active() {
+			if err := v.Look(context.WithoutCancel(ctx)); err != nil || v.Active() {
 				return err
 			}
 			all.mu.Lock()

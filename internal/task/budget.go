@@ -35,9 +35,9 @@ func (x tx) reserve(t Task, running []Task, c Claim) (Spend, *Denial) {
 	case c.exhausts(run):
 		return Spend{}, &Denial{Reason: fmt.Sprintf("this run's budget of $%.2f is spent", c.BudgetUSD), General: true, Final: true}
 	case today.Tokens <= 0:
-		return Spend{}, &Denial{Reason: fmt.Sprintf("the budget for 24 hours is spent (tokens_per_day is %d)", limits.TokensPerDay), General: true}
+		return Spend{}, &Denial{Reason: fmt.Sprintf("the budget for 24 hours is spent (tokens_per_day is %d)", limits.TokensPerDay), Setting: "tokens_per_day", General: true}
 	case c.exhausts(today):
-		return Spend{}, &Denial{Reason: fmt.Sprintf("the budget for 24 hours is spent (budget_usd_per_day is %g)", limits.BudgetUSDPerDay), General: true}
+		return Spend{}, &Denial{Reason: fmt.Sprintf("the budget for 24 hours is spent (budget_usd_per_day is %g)", limits.BudgetUSDPerDay), Setting: "budget_usd_per_day", General: true}
 	}
 	for _, other := range running {
 		if today = today.minus(other.reserved); other.payer() == c.payer() {

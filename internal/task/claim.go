@@ -58,6 +58,8 @@ type Denial struct {
 	General bool
 	// Final means that no waiting lifts it for this holder.
 	Final bool
+	// Setting is the key of the limit behind it, if waiting for a running task does not lift it.
+	Setting string
 	// Moved means that the task is no longer as the claimant saw it.
 	Moved bool
 	// Pause is the provider's fault, if that is the reason.
@@ -140,7 +142,7 @@ func (x tx) checkThrottle(t Task, running []Task, c Claim) *Denial {
 		return &Denial{Reason: fmt.Sprintf("every agent slot is taken (max_concurrent_agents is %d)", limits.MaxConcurrentAgents), Busy: true, General: true}
 	}
 	if t.Origin != FromPerson && db.Value[int](x.Tx, "count_unreviewed", x.repo) >= limits.MaxUnreviewed {
-		return &Denial{Reason: fmt.Sprintf("enough fixes wait for `dojo review` (max_unreviewed is %d)", limits.MaxUnreviewed)}
+		return &Denial{Reason: fmt.Sprintf("enough fixes wait for `dojo review` (max_unreviewed is %d)", limits.MaxUnreviewed), Setting: "max_unreviewed"}
 	}
 	return nil
 }

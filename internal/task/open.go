@@ -86,6 +86,14 @@ func read[T any](ctx context.Context, s *Store, do func(tx) (T, error)) (value T
 	return value, err
 }
 
+// Alone runs do while no other clone that shares the store is in a call of its own. It holds up nothing else.
+func (s *Store) Alone(ctx context.Context, do func() error) error {
+	if s.db.Server == nil {
+		return do()
+	}
+	return s.db.Alone(ctx, "deciding "+s.repo, do)
+}
+
 // Now returns the time on the clock that leases, throttles and budgets go by.
 func (s *Store) Now(ctx context.Context) (time.Time, error) {
 	return read(ctx, s, func(x tx) (time.Time, error) { return x.now, nil })

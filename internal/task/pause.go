@@ -42,12 +42,12 @@ func (p Pause) holds(now, since time.Time) bool {
 	return p.ends().IsZero() || now.Before(p.ends())
 }
 
-// Pause keeps every process from claiming tasks for a provider that has failed.
-func (s *Store) Pause(ctx context.Context, provider string, f agent.Fault) error {
-	return s.write(ctx, func(x tx) error {
-		x.Exec("set_pause", x.repo, provider, f.Kind, f.Message, db.Time(&x.now), db.Time(&f.ResetsAt))
-		return nil
+// Pause keeps every process from claiming tasks for the lease's provider, which has failed.
+func (l *Lease) Pause(ctx context.Context, f agent.Fault) error {
+	_, err := l.update(ctx, func(x tx, t *Task) {
+		x.Exec("set_pause", x.repo, t.Agent, f.Kind, f.Message, db.Time(&x.now), db.Time(&f.ResetsAt))
 	})
+	return err
 }
 
 // Resume lifts a provider's pause, and reports whether there was one.

@@ -24,6 +24,9 @@ type Scan struct {
 	// findings it would have reported if they were still there.
 	Found  []check.Finding
 	Covers func(Task) bool
+	// Follows, if set, tells whether Commit has another in its history. Where clones
+	// share the tasks, one may have been queued from a commit that this scan has yet to see.
+	Follows func(commit string) bool
 	// Wanted are the findings to queue, and Draft makes the task for some of one type in one file.
 	Wanted []check.Finding
 	Draft  func([]check.Finding) Task
@@ -37,6 +40,9 @@ type Scan struct {
 type Queued struct {
 	Created, Obsolete []Task
 	Held              []Hold
+	// Waiting are the findings that are held, and Ahead the ids of the tasks whose findings are only in a later commit.
+	Waiting []check.Finding
+	Ahead   []string
 }
 
 // A Hold is a reason that work waits.
@@ -54,7 +60,8 @@ var errDryRun = errors.New("dry run")
 // and retires the pending tasks and open questions whose findings are gone.
 func (s *Store) Queue(ctx context.Context, scan Scan) (q Queued, err error) {
 	err = s.write(ctx, func(x tx) error {
-		q = Queued{Obsolete: x.retire(scan), Held: []Hold{}}
+		q = Queued{Held: []Hold{}}
+		x.retire(scan, &q)
 		for _, group := range groups(x.fresh(scan.Wanted, &q)) {
 			x.admit(scan, group, &q)
 		}
@@ -77,23 +84,25 @@ func sameHolds(a, b []Hold) bool {
 	return slices.EqualFunc(a, b, func(a, b Hold) bool { return a.Reason == b.Reason && a.Findings == b.Findings })
 }
 
-func (x tx) retire(scan Scan) []Task {
+func (x tx) retire(scan Scan, q *Queued) {
 	found := map[string]bool{}
 	for _, f := range scan.Found {
 		found[f.ID] = true
 	}
-	var retired []Task
 	for _, t := range x.list(Pending, Blocked) {
 		if t.Status == Blocked && !t.Spec.IsQuestion() {
 			continue
 		}
 		remains := slices.ContainsFunc(t.Spec.Findings, func(f check.Finding) bool { return found[f.ID] })
-		if len(t.Spec.Findings) > 0 && !remains && scan.Covers(t) {
+		switch {
+		case len(t.Spec.Findings) == 0 || remains || !scan.Covers(t):
+		case scan.Follows != nil && t.Lease == 0 && !scan.Follows(t.Base):
+			q.Ahead = append(q.Ahead, t.ID)
+		default:
 			t.Status, t.Reason = Obsolete, "its findings are gone"
-			retired = append(retired, x.save(t))
+			q.Obsolete = append(q.Obsolete, x.save(t))
 		}
 	}
-	return retired
 }
 
 // fresh drops the findings that a task already answers for.
@@ -109,7 +118,7 @@ func (x tx) fresh(findings []check.Finding, q *Queued) []check.Finding {
 		}
 		again := latest[0].CreatedAt.Add(window)
 		if x.now.Before(again) {
-			q.hold("each had a task within the last hour", 1, again)
+			q.hold("each had a task within the last hour", []check.Finding{f}, again)
 		}
 		return x.now.Before(again)
 	})
@@ -169,24 +178,25 @@ func (x tx) admit(scan Scan, group []check.Finding, q *Queued) {
 	recent := db.Column[int64](x.Tx, "module_creations", x.repo, x.now.Add(-window).UnixMilli(), name)
 	switch {
 	case db.Value[int](x.Tx, "count_runnable_findings", x.repo) >= limits.MaxPendingNoAgent:
-		q.hold(fmt.Sprintf("the queue is full (max_pending_no_agent is %d)", limits.MaxPendingNoAgent), len(group), time.Time{})
+		q.hold(fmt.Sprintf("the queue is full (max_pending_no_agent is %d)", limits.MaxPendingNoAgent), group, time.Time{})
 	case len(recent) >= limits.MaxPerModuleHour:
 		var until time.Time
 		if limits.MaxPerModuleHour > 0 {
 			until = time.UnixMilli(recent[len(recent)-limits.MaxPerModuleHour]).Add(window)
 		}
-		q.hold(fmt.Sprintf("%s/ has had its new tasks for this hour (max_per_module_hour is %d)", name, limits.MaxPerModuleHour), len(group), until)
+		q.hold(fmt.Sprintf("%s/ has had its new tasks for this hour (max_per_module_hour is %d)", name, limits.MaxPerModuleHour), group, until)
 	default:
 		create(group, FromFinding)
 	}
 }
 
-func (q *Queued) hold(reason string, findings int, until time.Time) {
+func (q *Queued) hold(reason string, findings []check.Finding, until time.Time) {
 	i := slices.IndexFunc(q.Held, func(h Hold) bool { return h.Reason == reason })
 	if i < 0 {
 		i, q.Held = len(q.Held), append(q.Held, Hold{Reason: reason, Until: Stamp{until}})
 	}
-	q.Held[i].Findings += findings
+	q.Held[i].Findings += len(findings)
+	q.Waiting = append(q.Waiting, findings...)
 	if until.Before(q.Held[i].Until.Time) {
 		q.Held[i].Until.Time = until
 	}

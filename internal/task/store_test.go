@@ -236,7 +236,12 @@ func TestAFaultPausesEveryRunningProcess(t *testing.T) {
 	w := newWorld(t)
 	id := w.add()
 	w.now = w.now.Add(time.Second)
-	ok(w.Pause(t.Context(), "claude", agent.Fault{Kind: agent.Outage, Message: "it is down"}))
+	lease, down := w.lease(w.add()), agent.Fault{Kind: agent.Outage, Message: "it is down"}
+	ok(lease.Pause(t.Context(), down))
+	must(lease.End(t.Context(), task.Pending, ""))
+	if err := lease.Pause(t.Context(), down); !errors.Is(err, task.ErrLeaseLost) {
+		t.Fatalf("a lease that has ended paused the provider: %v", err)
+	}
 	w.wantDenied(id, "it is down")
 	w.now = w.now.Add(5 * time.Minute)
 	w.lease(id)

@@ -134,6 +134,9 @@ type Task struct {
 	dependencies          string
 }
 
+// Conflicted reports whether the task was verified, and then did not fit the branch that it was to land on.
+func (t Task) Conflicted() bool { return t.Commit != "" && t.conflicts > 0 }
+
 // A Spec is what a task must achieve and what its agent is told.
 type Spec struct {
 	Findings         []check.Finding `json:"findings"`

@@ -10,6 +10,7 @@ import (
 	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/attempt"
 	"github.com/dojo/dojo/internal/capability"
+	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/task"
 )
@@ -30,6 +31,9 @@ type dispatcher struct {
 	fault  error
 	parked map[string]bool
 	held   []task.Hold
+	// waiting and ahead are as in [task.Queued].
+	waiting []check.Finding
+	ahead   []string
 
 	adapter agent.Adapter
 	whyNone string
@@ -94,12 +98,8 @@ func (d *dispatcher) loop(parent context.Context) (failure error) {
 
 // round brings the queue up to date and starts every task that may start.
 func (d *dispatcher) round(ctx context.Context) error {
-	released, err := d.Store.Reap(ctx, d.Workspaces.Gone)
-	if err != nil {
+	if err := d.reap(ctx); err != nil {
 		return err
-	}
-	for _, t := range released {
-		d.Report(attempt.Event{Kind: attempt.Warning, Task: t, Text: t.Reason})
 	}
 	// Each claim makes room in the queue, so filling and claiming alternate until neither does anything.
 	for again := true; again; {
@@ -122,6 +122,14 @@ func (d *dispatcher) round(ctx context.Context) error {
 	return nil
 }
 
+func (d *dispatcher) reap(ctx context.Context) error {
+	released, err := d.Store.Reap(ctx, d.Workspaces.Gone)
+	for _, t := range released {
+		d.Report(attempt.Event{Kind: attempt.Warning, Task: t, Text: t.Reason})
+	}
+	return err
+}
+
 func (d *dispatcher) startAll(ctx context.Context, pending []task.Task) error {
 	d.denials, d.untrusted = map[string]*task.Denial{}, nil
 	var general *task.Denial
@@ -133,6 +141,8 @@ func (d *dispatcher) startAll(ctx context.Context, pending []task.Task) error {
 			denial, d.untrusted = &task.Denial{Reason: "its acceptance command needs `dojo trust`", Final: true}, append(d.untrusted, t.Spec.Trust()...)
 		case t.Spec.Call != nil && (d.parked[t.Spec.Call.Check] || d.report.Faults[t.Spec.Call.Check] != ""):
 			denial = &task.Denial{Reason: "the check " + t.Spec.Call.Check + " gives no result: see `dojo capabilities`", Final: true}
+		case slices.Contains(d.ahead, t.ID):
+			denial = needsNewer()
 		case t.Waiting:
 		case d.opts.Max > 0 && len(d.attempted) >= d.opts.Max && !slices.Contains(d.attempted, t.ID):
 			denial = &task.Denial{Reason: fmt.Sprintf("this run has reached --max %d", d.opts.Max), Final: true}

@@ -3,6 +3,7 @@ package work
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -42,10 +43,12 @@ const (
 // A follower is a run whose tasks the fleet takes.
 type follower struct {
 	*dispatcher
-	// open holds the run's unfinished tasks as they were last seen.
+	// open holds the run's unfinished tasks as they were last seen. It is nil at first.
 	open map[string]task.Task
 	// handed holds the tasks that count against --max.
 	handed map[string]bool
+	// outdated holds the tasks that a person could not land since the run began.
+	outdated map[string]bool
 	// moved means that a task has ended since the returned ones were last offered.
 	moved   bool
 	failure error
@@ -55,7 +58,7 @@ type follower struct {
 // follow hands tasks to the fleet and reports on them until none can go on. If it
 // is interrupted, the fleet goes on with what it has.
 func (d *dispatcher) follow(ctx context.Context) error {
-	f := &follower{dispatcher: d, open: map[string]task.Task{}, handed: map[string]bool{}, said: map[string]bool{}}
+	f := &follower{dispatcher: d, outdated: map[string]bool{}, handed: map[string]bool{}, said: map[string]bool{}}
 	d.denials = map[string]*task.Denial{}
 	for began := d.Now(); ; {
 		start := d.Now()
@@ -95,7 +98,7 @@ func (f *follower) say(text string) {
 
 // round brings the queue up to date, and counts the run's tasks that are with a worker or on their way to one.
 func (f *follower) round(ctx context.Context) (running, travelling int, err error) {
-	if err := f.replenish(ctx); err != nil {
+	if err := errors.Join(f.reap(ctx), f.replenish(ctx)); err != nil {
 		return 0, 0, err
 	}
 	tasks, err := f.Store.List(ctx, task.Pending, task.Claimed, task.Running)
@@ -113,6 +116,8 @@ func (f *follower) round(ctx context.Context) (running, travelling int, err erro
 		case t.Status.Leased():
 			running++
 		case f.denials[t.ID] != nil || f.late() || f.failure != nil:
+		case f.outdated[t.ID] || slices.Contains(f.ahead, t.ID):
+			f.denials[t.ID] = needsNewer()
 		case f.opts.Max > 0 && len(f.handed) >= f.opts.Max && !f.handed[t.ID]:
 			f.denials[t.ID] = &task.Denial{Reason: fmt.Sprintf("this run has reached --max %d", f.opts.Max), Final: true}
 		case f.opts.Max == 0 || !t.Waiting:
@@ -141,6 +146,9 @@ func (f *follower) observe(ctx context.Context, now []task.Task) error {
 	finished, err := f.Store.Some(ctx, slices.Collect(maps.Keys(ended)))
 	for _, t := range slices.Concat(now, finished) {
 		was, known := before[t.ID]
+		if before != nil && t.Status == task.Pending && t.Conflicted() && (!known || !was.Conflicted()) {
+			f.outdated[t.ID] = true
+		}
 		taken := t.Lease != was.Lease && (known || t.Status.Leased())
 		if taken {
 			host, _, _ := strings.Cut(t.Process(), "/")

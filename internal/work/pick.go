@@ -73,7 +73,7 @@ func (s *Service) Admit(ctx context.Context, target Target, holder, agentName st
 	}
 	var refusal error
 	for _, t := range pending {
-		if err := s.Trust.Require("task "+t.ID, t.Spec.Trust()); err != nil {
+		if err := s.Trusts(ctx, t); err != nil {
 			refusal = cmp.Or(refusal, err)
 			continue
 		}

@@ -13,11 +13,18 @@ import (
 
 // replenish brings the queue up to date.
 func (d *dispatcher) replenish(ctx context.Context) error {
+	// A pinned commit still has the findings that were fixed meanwhile, so only those that were held are offered again.
+	if d.Pinned != nil && d.checked != "" && len(d.waiting) == 0 {
+		return nil
+	}
 	queued, err := d.refill(ctx)
 	if err != nil {
 		return err
 	}
-	d.held = queued.Held
+	d.held, d.ahead = queued.Held, queued.Ahead
+	if d.Pinned != nil {
+		d.waiting = queued.Waiting
+	}
 	for _, t := range slices.Concat(queued.Created, queued.Obsolete) {
 		d.seen[t.ID] = true
 	}
@@ -56,7 +63,7 @@ func (d *dispatcher) refill(ctx context.Context) (task.Queued, error) {
 			}
 		}
 	}
-	return d.Offer(ctx, d.report, Terms{Branch: origin.Branch, Covers: d.selects, Advice: len(d.opts.Types) > 0 || d.opts.Depth == check.DepthFull, DryRun: d.opts.DryRun})
+	return d.Offer(ctx, d.report, Terms{Branch: origin.Branch, Only: d.waiting, Covers: d.selects, Advice: len(d.opts.Types) > 0 || d.opts.Depth == check.DepthFull, DryRun: d.opts.DryRun})
 }
 
 // Terms say how a scan is offered to the queue.
@@ -65,6 +72,8 @@ type Terms struct {
 	Branch string
 	// Covers tells whether the scan looked where a task's findings are.
 	Covers func(task.Task) bool
+	// Only, if set, holds the findings to queue.
+	Only []check.Finding
 	// Advice queues advice too, and DryRun stores nothing.
 	Advice, DryRun bool
 }
@@ -72,10 +81,13 @@ type Terms struct {
 // Offer queues the findings in a scan of a commit, as far as the throttle
 // allows, and retires the tasks whose findings it shows to be gone.
 func (s *Service) Offer(ctx context.Context, scan capability.Scan, terms Terms) (task.Queued, error) {
+	wanted := terms.Only
+	if wanted == nil {
+		wanted = slices.DeleteFunc(slices.Clone(scan.Findings), func(f check.Finding) bool { return f.Tier == check.Advice && !terms.Advice })
+	}
 	return s.Store.Queue(ctx, task.Scan{
-		Commit: scan.Tree.Commit, Found: scan.Findings,
+		Commit: scan.Tree.Commit, Found: scan.Findings, Wanted: wanted, Follows: s.follows(ctx, scan.Tree.Commit),
 		Covers: func(t task.Task) bool { return terms.Covers(t) && scan.Asked(t.Type, t.Spec.Call) },
-		Wanted: slices.DeleteFunc(slices.Clone(scan.Findings), func(f check.Finding) bool { return f.Tier == check.Advice && !terms.Advice }),
 		Draft: func(findings []check.Finding) task.Task {
 			t := s.draft(scan, findings)
 			t.Base, t.Target = scan.Tree.Commit, terms.Branch
@@ -83,6 +95,25 @@ func (s *Service) Offer(ctx context.Context, scan capability.Scan, terms Terms) 
 		},
 		Limits: s.Config.Work, DryRun: terms.DryRun,
 	})
+}
+
+// follows returns a test of whether tip has a commit in its history, or nil if no other clone shares the tasks.
+func (s *Service) follows(ctx context.Context, tip string) func(string) bool {
+	if s.Workspaces.Remote == nil {
+		return nil
+	}
+	known := map[string]bool{tip: true}
+	return func(commit string) bool {
+		if _, ok := known[commit]; !ok {
+			known[commit], _ = s.Repo.IsAncestor(ctx, commit, tip) // git fails on a commit that it has never seen
+		}
+		return known[commit]
+	}
+}
+
+// needsNewer is the denial of a task that cannot be done from the commit that a run starts from.
+func needsNewer() *task.Denial {
+	return &task.Denial{Reason: "it needs newer commits than this run started from: bring your branch and the remote's together, and run it again", Final: true}
 }
 
 // unasked reports whether a task is a question that no steward has looked at yet.

@@ -14,7 +14,6 @@ import (
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/task"
-	"github.com/dojo/dojo/internal/trust"
 )
 
 // Options choose the work and bound it. The zero value runs every defect and every added task.
@@ -70,8 +69,7 @@ func (r Result) Refused() bool {
 // A Service does the work of one repository.
 type Service struct {
 	*attempt.Runner
-	Trust trust.Store
-	Now   func() time.Time
+	Now func() time.Time
 }
 
 // Run does the work. It returns what it did even beside an error.
