@@ -91,7 +91,7 @@ func (u *user) start(args ...string) *process {
 
 // worker starts one for the team's remote, and waits until it takes tasks.
 func (m *team) worker(on *user, args ...string) *process {
-	p := on.start(append([]string{"worker", "--repo", m.remote}, args...)...)
+	p := on.start(append([]string{"worker", "--repo", "file://" + m.remote}, args...)...)
 	p.await("Taking tasks")
 	return p
 }
