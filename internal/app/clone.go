@@ -24,7 +24,7 @@ type clone struct {
 	key    string
 	base   *Repository
 	holder *workspace.Holder
-	// operators is the clone in which the operator gives their trust.
+	// operators is a clone whose trust counts here too.
 	operators *git.Repo
 	agents    []string
 	report    func(attempt.Event)

@@ -106,7 +106,7 @@ func (s *serving) apply(ctx context.Context, r *Repository) error {
 		return nil
 	}
 	_, err := r.UseCommit(ctx, s.origin.Commit)
-	r.pinned, r.Trust.Clone = s.origin, s.operators.Common
-	r.Trust.Flags = fmt.Sprintf("-C %s --base %s", s.operators.Root, git.Short(s.origin.Commit))
+	r.pinned, r.Trust.Also = s.origin, s.operators.Common
+	r.Trust.Flags = fmt.Sprintf("-C %s --base %s", r.Git.Root, git.Short(s.origin.Commit))
 	return err
 }

@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -120,5 +121,9 @@ func (a *App) progress(ctx context.Context, p *project.Project) (map[string]proj
 	if err != nil {
 		return nil, err
 	}
-	return status.Progress(ctx, tasks, p.Tracks)
+	statuses, err := status.Progress(ctx, tasks, p.Tracks)
+	if err == nil && len(statuses) == 0 {
+		err = errors.New("they were commissioned in another clone, or with DOJO_DATABASE_URL set otherwise")
+	}
+	return statuses, err
 }

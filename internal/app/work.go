@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/task"
 	"github.com/dojo/dojo/internal/taskfile"
+	"github.com/dojo/dojo/internal/tree"
 	"github.com/dojo/dojo/internal/work"
 )
 
@@ -79,7 +81,31 @@ func (r *Repository) Add(ctx context.Context, req work.Request) (task.Task, erro
 	if err != nil {
 		return task.Task{}, err
 	}
-	return service.Add(ctx, req)
+	added, err := service.Add(ctx, req)
+	if err == nil {
+		err = r.cautionAbout(ctx, added)
+	}
+	return added, err
+}
+
+// cautionAbout warns of what is more often a slip than not, before an agent is paid to find out.
+func (r *Repository) cautionAbout(ctx context.Context, t task.Task) error {
+	for _, path := range t.Spec.Scope.Paths {
+		if r.mustHave(ctx, t.Base, path) != nil {
+			r.app.Warn(fmt.Sprintf("--path %s matches nothing at HEAD. That is right only if the task is to create it", path))
+		}
+	}
+	if t.Spec.Acceptance == "" {
+		return nil
+	}
+	edited, err := r.Git.List(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+	for _, entry := range edited {
+		if name := entry[3:]; tree.IsTest(name) || strings.Contains(t.Spec.Acceptance, name) {
+			r.app.Warn(name + " is not committed as it is now, and the acceptance command sees only what is: commit it before `dojo work`")
+			break
+		}
+	}
+	return err
 }
 
 // Import adds the tasks of another tool's file, at a path as the user typed it.

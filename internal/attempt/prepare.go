@@ -10,6 +10,7 @@ import (
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/git"
+	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/task"
 	"github.com/dojo/dojo/internal/tree"
 )
@@ -93,10 +94,26 @@ func (a *Attempt) seeAcceptanceFail(ctx context.Context) error {
 	case run.Passed() && run.Trials[0].Flaky:
 		return stopf(task.Blocked, "the acceptance command %v, so it cannot prove a fix", run.Trials[0])
 	case run.Passed():
-		return stopf(task.Blocked, "the acceptance command `%s` already passes, so it cannot prove a fix", command)
+		return stopf(task.Blocked, "the acceptance command `%s` already passes, so it cannot prove a fix. It ran on what is committed: if a new test is to fail, commit that and retry the task", command)
+	case a.lacksProgram(ctx, command, run.Trials[0].Exit):
+		return stopf(task.Blocked, "the acceptance command names a program that is not on the PATH, which no change can mend: %v", run.Trials[0])
 	}
 	return nil
 }
+
+// lacksProgram reports whether the shell could not find the plain name that a command begins with.
+// A script or a tool's dependency that is missing may be the very thing that the task is to add.
+func (a *Attempt) lacksProgram(ctx context.Context, command string, exit int) bool {
+	const notFound = 127
+	name := plainName.FindString(command)
+	if exit != notFound || name == "" {
+		return false
+	}
+	probe, err := a.runner.Bench.Run(ctx, a.base, "command -v "+name)
+	return err == nil && !probe.Passed()
+}
+
+var plainName = lazy.New(`^\w[\w.+-]*(?:\s|$)`)
 
 func (a *Attempt) setupFailed(outcome fmt.Stringer) error {
 	if a.task.Project != "" {

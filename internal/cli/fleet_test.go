@@ -184,10 +184,11 @@ func TestAWorkerRunsOnlyWhatItsOperatorHasTrusted(t *testing.T) {
 	id := m.add(1)[0]
 	operator := m.clone("operator", "DOJO_TRUST=")
 	operator.start("worker", "--agent", "script")
+	m.sh("git commit -q --allow-empty -m Later && git push -q")
 	run := m.start("work", "--fleet")
-	run.await("cannot take it")
+	run.await("with DOJO_DATABASE_URL set")
 	_, advice, _ := strings.Cut(m.get(id).Reason, "then run `")
-	if advice, _, _ = strings.Cut(advice, "`"); len(m.outLines("ran")) > 0 || !strings.Contains(advice, operator.repo) {
+	if advice, _, _ = strings.Cut(advice, "`"); len(m.outLines("ran")) > 0 || !strings.Contains(run.output(), advice) {
 		t.Fatalf("the command ran, or the advice is wrong: %s", m.get(id).Reason)
 	}
 	operator.sh(advice + " --yes")
@@ -231,11 +232,19 @@ func TestWithoutWorkersTheWorkOnPostgreSQLStaysInItsClone(t *testing.T) {
 	m := newTeam(t, maker, readme)
 	id := m.add(1)[0]
 	m.dojo(0, "work", "--agent", "script")
-	if got := m.clone("other").dojo(3, "accept", id); len(m.branches()) > 0 || !strings.Contains(got.stderr, "the clone that made it") {
+	other := m.clone("other")
+	if got := other.dojo(3, "accept", id); len(m.branches()) > 0 || !strings.Contains(got.stderr, "the clone that made it") {
 		t.Fatalf("got %s", got.stderr)
 	}
+	m.add(1)
+	other.dojo(0, "work", "--agent", "script")
+	if got := other.dojo(0, "accept", "--all").Tasks; got[0].Status != task.Accepted || !strings.Contains(got[1].Reason, "left out: only workers push") {
+		t.Fatalf("got %+v", got)
+	}
+	other.sh("git push -q")
+	m.sh("git pull -q")
 	m.dojo(0, "accept", id)
-	m.wantAllLandedOnce(1)
+	m.wantAllLandedOnce(2)
 	m.wantTidy()
 
 	m.sh("git remote remove origin")

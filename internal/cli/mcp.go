@@ -25,7 +25,7 @@ can work on projects, think, check, verify, spawn an agent for a task, or claim
 one and do it. Accepting, rejecting and trusting stay with you.
 
 Register it once, with the line for your agent below.`,
-		Example: "  claude mcp add dojo -- dojo mcp\n  codex mcp add dojo -- dojo mcp\n  gemini mcp add dojo dojo mcp",
+		Example: "  claude mcp add --scope user dojo -- dojo mcp\n  codex mcp add dojo -- dojo mcp\n  gemini mcp add --scope user dojo dojo mcp",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return s.mcp(cmd.Context(), opts) },
 	}
@@ -42,6 +42,11 @@ func (s *session) mcp(ctx context.Context, opts mcpOptions) error {
 	}
 	if socket := cmp.Or(opts.socket, proc.Getenv(s.app.Env, agent.SocketVariable)); socket != "" {
 		return mcp.Relay(ctx, socket, s.in, s.out.w)
+	}
+	if opts.agent != "" {
+		if _, err := s.app.Chooser(ctx, opts.agent, nil); err != nil {
+			return err
+		}
 	}
 	return mcp.Serve(ctx, s.app, mcp.Options{
 		Version: version(), Agent: opts.agent, Task: s.app.OwnTask(ctx), Actor: proc.Getenv(s.app.Env, "DOJO_ACTOR"),

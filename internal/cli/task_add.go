@@ -15,7 +15,8 @@ func (s *session) newTaskAdd() *cobra.Command {
 		Use:   "add TITLE",
 		Short: "Add a task of your own",
 		Long: `Add a task for an agent. Give it an acceptance command if you can: dojo sees
-it fail before any agent starts, and pass because of the change.
+it fail before any agent starts, and pass because of the change. It runs in a
+clean checkout of HEAD, so commit a new test first.
 
 Paths bound what may change. They are also how a task gets to touch protected
 files, such as CI or the test runner's settings, which it must name.`,

@@ -148,7 +148,7 @@ func (s *session) work(ctx context.Context, opts workOptions) error {
 	s.show(result, func(p *printer) {
 		p.skipped(result.Skipped)
 		if opts.DryRun {
-			p.plan(result)
+			p.plan(result, opts.fleet)
 		} else {
 			p.summary(result, s.app.Now().Sub(started))
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/dojo/dojo/internal/work"
 )
 
-func (p *printer) plan(result work.Result) {
+func (p *printer) plan(result work.Result, fleet bool) {
 	var rows [][]painted
 	for _, t := range result.Tasks {
 		who := "an agent, as " + t.Posture
@@ -20,7 +20,9 @@ func (p *printer) plan(result work.Result) {
 	p.table(rows)
 	p.holds(result.Held)
 	p.linef("This was a dry run, and stored nothing. A real one would start with %s.", count(len(rows), "task"))
-	if len(rows) > 0 {
+	if len(rows) > 0 && fleet {
+		p.next("dojo work --fleet")
+	} else if len(rows) > 0 {
 		p.next("dojo work")
 	}
 }
@@ -47,6 +49,15 @@ func (p *printer) summary(result work.Result, took time.Duration) {
 	} else {
 		p.linef("\n%s. Took %s and spent %s.", tally(counts), took.Round(time.Second/10), spend(result.Spent))
 	}
+	earlier := map[task.Status]int{}
+	for _, status := range []task.Status{task.Completed, task.Failed, task.Blocked} {
+		if n := result.Counts[status] - counts[status]; n > 0 {
+			earlier[status] = n
+		}
+	}
+	if len(earlier) > 0 {
+		p.linef("Waiting for you from before: %s.", tally(earlier))
+	}
 	p.holds(result.Held)
 	stuck := slices.IndexFunc(tasks, func(t task.Task) bool { return t.Status == task.Failed || t.Status == task.Blocked })
 	switch {
@@ -54,6 +65,8 @@ func (p *printer) summary(result work.Result, took time.Duration) {
 		p.next("dojo review")
 	case stuck >= 0:
 		p.next("dojo task show " + tasks[stuck].ID)
+	case earlier[task.Completed] > 0:
+		p.next("dojo review")
 	default:
 		p.next("dojo status")
 	}

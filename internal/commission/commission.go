@@ -76,6 +76,9 @@ func (s *Service) Run(ctx context.Context, opts Options) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	if len(existing) == 0 && p.Commissioned() {
+		s.Warn("the tracks of " + p.ID + " were commissioned before, in another clone or with DOJO_DATABASE_URL set otherwise. They get new tasks here, so cancel one set")
+	}
 	result := Result{Project: p.ID, Verify: p.Verify}
 	var drafts []task.Task
 	files := map[string]string{}
@@ -118,7 +121,9 @@ func (s *Service) open(id string) (*project.Project, []project.Track, error) {
 	if err := p.CheckHome(s.Work.Repo); err != nil {
 		return nil, nil, err
 	}
-	if len(p.Tracks) == 0 {
+	if len(p.Tracks) == 0 && p.Pending != nil && p.Pending.Skill == skill.Tracks {
+		return nil, nil, fault.Input("project", "the project %s has no tracks, as no agent or model has yet answered `dojo tracks`: run it again with --agent NAME, or with a model connected", p.ID)
+	} else if len(p.Tracks) == 0 {
 		return nil, nil, fault.Input("project", "the project %s has no tracks to commission: make them with `dojo tracks`", p.ID)
 	}
 	tracks, err := p.Ordered()

@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -32,6 +33,14 @@ func (r *Run) Run() string { return r.terms.Run }
 
 // HasAgent implements [work.Fleet].
 func (r *Run) HasAgent() bool { return r.terms.Agent != NoAgent }
+
+// Wanted implements [work.Fleet].
+func (r *Run) Wanted() string {
+	if !r.HasAgent() {
+		return "--repo URL"
+	}
+	return "--repo URL --agent " + cmp.Or(r.terms.Agent, "NAME")
+}
 
 func (r *Run) here(params *river.JobListParams) *river.JobListParams {
 	return params.TagsAll(queue(r.terms.Repo, ""))

@@ -3,6 +3,7 @@ package fleet
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"time"
@@ -91,9 +92,12 @@ func later(job *river.Job[ticket]) error {
 }
 
 func (w *Worker) decline(ctx context.Context, store *task.Store, job *river.Job[ticket], t task.Task, why error) error {
+	if _, code := fault.Of(why); code == "untrusted" {
+		why = fmt.Errorf("%w. Do so on the worker's machine, with %s set", why, db.URLVariable)
+	}
 	w.Report(attempt.Event{Kind: attempt.Warning, Text: why.Error()})
 	host, _ := os.Hostname() // the reason reads well enough without it
-	if err := store.Explain(ctx, t.ID, "the worker on "+host+" cannot take it: "+why.Error()); err != nil {
+	if err := store.Decline(ctx, t.ID, host, why); err != nil {
 		return err
 	}
 	w.pause(linger / 4)

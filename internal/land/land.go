@@ -113,9 +113,6 @@ func (s *Service) Accept(ctx context.Context, opts Options) (result Result, err 
 		if err != nil || len(batch) == 0 {
 			return err
 		}
-		if err := s.Fetch(ctx, batch...); err != nil {
-			return err
-		}
 		ref, err := s.currentBranch(ctx)
 		if err != nil {
 			return err
@@ -152,11 +149,24 @@ func (s *Service) choose(ctx context.Context, opts Options, result *Result) (bat
 	if err := s.checkSeen(ctx, named...); err != nil {
 		return nil, nil, err
 	}
-	for _, t := range task.InOrder(waiting, func(t task.Task) bool { return opts.All && t.Status == task.Completed || slices.Contains(named, t.ID) }) {
+	wanted := task.InOrder(waiting, func(t task.Task) bool { return opts.All && t.Status == task.Completed || slices.Contains(named, t.ID) })
+	elsewhere, err := task.Gather(ctx, s.Repo, s.Workspaces, "HEAD", wanted)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, t := range wanted {
 		obstacle, err := s.unmetDependency(ctx, t, batch)
+		// Whatever builds on a commit that cannot be had is out of reach with it.
+		far := slices.IndexFunc(elsewhere, func(other task.Task) bool { return other.ID == t.ID || slices.Contains(t.DependsOn, other.ID) })
 		switch {
 		case err != nil:
 			return nil, nil, err
+		case far >= 0 && !opts.All:
+			return nil, nil, outOfReach(elsewhere[far])
+		case far >= 0:
+			if elsewhere = append(elsewhere, t); t.Status == task.Completed {
+				result.leaveOut(t, outOfReach(elsewhere[far]).Error())
+			}
 		case t.Status == task.Accepted:
 			batch = append(batch, t)
 		case s.unseen(t):

@@ -7,18 +7,20 @@ import (
 	"github.com/dojo/dojo/internal/task"
 )
 
-// Fetch brings into this clone the commits that workers made for some tasks, and may point a task at another: see [task.Gather].
+// Fetch brings into this clone the commits that workers made for some tasks.
 func (s *Service) Fetch(ctx context.Context, tasks ...task.Task) error {
 	elsewhere, err := task.Gather(ctx, s.Repo, s.Workspaces, "HEAD", tasks)
 	if err != nil || len(elsewhere) == 0 {
 		return err
 	}
-	t := elsewhere[0]
+	return outOfReach(elsewhere[0])
+}
+
+func outOfReach(t task.Task) error {
 	if t.Status == task.Accepted {
 		return fault.Outside("elsewhere", "task %s landed in another clone, and your branch does not have it yet: push it from there, and pull", t.ID)
 	}
-	return fault.Outside("elsewhere", "the commit of task %s is neither here nor on %s. Only workers push, so decide on it in the clone that made it (%s), or reject and retry it",
-		t.ID, s.Workspaces.Remote.Name, t.Process())
+	return fault.Outside("elsewhere", "only workers push, so the commit of task %s is just in the clone that made it, on %s: decide on it there, or reject and retry it", t.ID, t.Host())
 }
 
 // unchanged refuses to go on if another clone has decided on a task since it was

@@ -42,6 +42,12 @@ func (t Task) Process() string {
 	return process
 }
 
+// Host names the machine of that process.
+func (t Task) Host() string {
+	host, _, _ := strings.Cut(t.holder, "/")
+	return host
+}
+
 func (t Task) payer() string {
 	process, run, _ := strings.Cut(t.holder, runMark)
 	return cmp.Or(run, process)
@@ -103,8 +109,15 @@ func (x tx) vet(t Task, running []Task, c Claim) (Spend, *Denial) {
 	return x.reserve(t, running, c)
 }
 
-// Explain records why a pending task has not started, for a person on another machine.
-func (s *Store) Explain(ctx context.Context, id, reason string) error {
+// declinedBy begins the reason of a task that a worker has turned down.
+const declinedBy = "the worker on "
+
+// Declined reports whether the latest word on a task is that a worker cannot take it.
+func (t Task) Declined() bool { return strings.HasPrefix(t.Reason, declinedBy) }
+
+// Decline records why the worker on a host cannot take a pending task, for a person on another machine.
+func (s *Store) Decline(ctx context.Context, id, host string, why error) error {
+	reason := fmt.Sprintf("%s%s cannot take it: %v", declinedBy, host, why)
 	return s.write(ctx, func(x tx) error {
 		if t := x.get(id); t.Status == Pending && t.Reason != reason {
 			t.Reason = reason

@@ -21,6 +21,8 @@ type Store struct {
 	Dir string
 	// Clone is the repository's common git directory.
 	Clone string
+	// Also, if set, is another clone whose trust counts here.
+	Also string
 	// Everything trusts all commands without a record, for CI.
 	Everything bool
 	// Flags make `dojo trust` look at the settings that are in force.
@@ -40,8 +42,10 @@ func (s Store) Trusted(commands []string) bool {
 		return true
 	}
 	path, _ := s.record(commands)
-	_, err := os.Stat(path)
-	return err == nil
+	if _, err := os.Stat(path); err == nil {
+		return true
+	}
+	return s.Also != "" && Store{Dir: s.Dir, Clone: s.Also}.Trusted(commands)
 }
 
 // Require returns an error that shows the commands and the remedy, unless they are trusted.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/dojo/dojo/internal/attempt"
@@ -20,6 +19,8 @@ type Fleet interface {
 	Run() string
 	// HasAgent reports whether the run may use an agent.
 	HasAgent() bool
+	// Wanted says what a worker has to serve, as the flags of its command.
+	Wanted() string
 	// Carry sees to it that each pending task is on its way to a worker, and
 	// returns those that came back unstarted. One that is given again sets out again.
 	Carry(ctx context.Context, pending []task.Task) (returned map[string]Return, err error)
@@ -68,8 +69,8 @@ func (d *dispatcher) follow(ctx context.Context) error {
 			return err
 		case running > 0:
 		case travelling > 0:
-			if len(d.attempted) == 0 && d.Now().Sub(began) > unattended {
-				f.say("waiting for a worker: `dojo worker` starts one, for this repository and the agent")
+			if len(d.attempted)+len(f.said) == 0 && d.Now().Sub(began) > unattended {
+				f.say(attempt.Milestone, "waiting for a free worker like `dojo worker "+d.opts.Fleet.Wanted()+"`")
 			}
 		case f.late() || f.failure != nil || !f.moved && !d.worthWaiting():
 			return cmp.Or(d.opts.Fleet.Withdraw(ctx), f.failure, d.providerFault(), d.fault)
@@ -89,10 +90,10 @@ func (d *dispatcher) follow(ctx context.Context) error {
 
 func (f *follower) late() bool { return !f.opts.Until.IsZero() && f.Now().After(f.opts.Until) }
 
-func (f *follower) say(text string) {
+func (f *follower) say(kind attempt.EventKind, text string) {
 	if !f.said[text] {
 		f.said[text] = true
-		f.Report(attempt.Event{Kind: attempt.Milestone, Text: text})
+		f.Report(attempt.Event{Kind: kind, Text: text})
 	}
 }
 
@@ -151,8 +152,7 @@ func (f *follower) observe(ctx context.Context, now []task.Task) error {
 		}
 		taken := t.Lease != was.Lease && (known || t.Status.Leased())
 		if taken {
-			host, _, _ := strings.Cut(t.Process(), "/")
-			f.Report(attempt.Event{Kind: attempt.Step, Task: t, Text: t.Agent + " on " + host})
+			f.Report(attempt.Event{Kind: attempt.Step, Task: t, Text: t.Agent + " on " + t.Host()})
 			if !slices.Contains(f.attempted, t.ID) {
 				f.attempted = append(f.attempted, t.ID)
 			}
@@ -161,8 +161,9 @@ func (f *follower) observe(ctx context.Context, now []task.Task) error {
 			f.moved = true
 			f.Report(attempt.Event{Kind: attempt.Ended, Task: t})
 		}
-		if known && t.Status == task.Pending && !t.Waiting && t.Reason != was.Reason && t.Reason != "" {
-			f.say(t.Reason)
+		// A worker may have been turning the task down since before this run.
+		if t.Status == task.Pending && !t.Waiting && t.Reason != was.Reason && t.Reason != "" && (known || t.Declined()) {
+			f.say(attempt.Warning, t.Reason)
 		}
 	}
 	return err

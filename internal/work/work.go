@@ -55,6 +55,8 @@ type Result struct {
 
 	// Attempted holds the ids of the tasks that the run took on.
 	Attempted []string `json:"-"`
+	// Counts covers all the repository's tasks.
+	Counts map[task.Status]int `json:"-"`
 	// Files counts the files examined.
 	Files int `json:"-"`
 }
@@ -178,6 +180,9 @@ func (d *dispatcher) result(ctx context.Context) (Result, error) {
 				result.Held = append(result.Held, task.Hold{Reason: denial.Reason, Until: task.Stamp{Time: denial.Until}})
 			}
 		}
+	}
+	if result.Counts, err = d.Store.Counts(ctx); err != nil {
+		return result, err
 	}
 	result.Spent, err = d.Store.SpentBy(ctx, d.holder, d.since)
 	return result, err
