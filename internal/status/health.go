@@ -69,7 +69,11 @@ func tally(findings []check.Finding, key func(check.Finding) string) []Tally {
 	return tallies
 }
 
-// Bounds divides the last so many days into periods: the hours of one day, or else the local days. The last holds now.
+// maxPeriods is as many bars as a small chart has room for.
+const maxPeriods = 31
+
+// Bounds divides the last so many days into periods, of which the last holds now: the
+// hours of one day, or else local days, several together if there would be too many.
 func Bounds(now time.Time, days int) (bounds []time.Time) {
 	if days == 1 {
 		hour := time.Date(now.Year(), now.Month(), now.Day(), now.Hour(), 0, 0, 0, now.Location())
@@ -78,8 +82,10 @@ func Bounds(now time.Time, days int) (bounds []time.Time) {
 		}
 		return bounds
 	}
-	for i := 1 - days; i <= 1; i++ {
-		bounds = append(bounds, time.Date(now.Year(), now.Month(), now.Day()+i, 0, 0, 0, 0, now.Location()))
+	step := (days + maxPeriods - 1) / maxPeriods
+	for back := 0; back < days+step; back += step {
+		bounds = append(bounds, time.Date(now.Year(), now.Month(), now.Day()+1-min(back, days), 0, 0, 0, 0, now.Location()))
 	}
+	slices.Reverse(bounds)
 	return bounds
 }

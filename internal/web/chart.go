@@ -11,8 +11,8 @@ import (
 type chart struct {
 	// Figure sums the chart up, and Caption says how.
 	Name, Title, Figure, Caption string
-	// Top is the value at the top edge, and From and To the times at the sides.
-	Top, From, To string
+	// Top is the value at the top edge, and From the time at the left one.
+	Top, From string
 	// Line joins the marks. Without it they are bars.
 	Line  bool
 	Marks []chartMark
@@ -84,7 +84,7 @@ func (m measure) draw(c chart, history []task.Period, sum task.Period, layout st
 	// The top edge is rounded up to one significant digit.
 	unit := math.Pow(10, math.Floor(math.Log10(top)))
 	top = math.Ceil(top/unit) * unit
-	c.Top, c.From, c.To, c.Figure = m.write(top), history[0].Start.Format(layout), history[len(history)-1].Start.Format(layout), "–"
+	c.Top, c.From, c.Figure = m.write(top), history[0].Start.Format(layout), "–"
 	if v, ok := m.of(sum); ok {
 		c.Figure = m.write(v)
 	}
@@ -96,7 +96,7 @@ func (m measure) draw(c chart, history []task.Period, sum task.Period, layout st
 		}
 		mark := chartMark{
 			Left: percent(float64(i)+0.12, n), Width: percent(0.76, n), X: percent(float64(i)+0.5, n),
-			Y: percent(top-v, top), Height: percent(v, top), Label: p.Start.Format(layout) + ": " + m.write(v),
+			Y: percent(top-v, top), Height: percent(v, top), Label: "From " + p.Start.Format(layout) + ": " + m.write(v),
 		}
 		if mark.FromX, mark.FromY = mark.X, mark.Y; len(c.Marks) > 0 {
 			mark.FromX, mark.FromY = c.Marks[len(c.Marks)-1].X, c.Marks[len(c.Marks)-1].Y
