@@ -50,12 +50,23 @@ func (r *Repository) lander() *land.Service {
 	return &land.Service{Repo: r.Git, Store: r.store, Workspaces: r.workspaces, Trust: r.Trust, Warn: r.app.Warn}
 }
 
-// childEnv is the environment of whatever dojo starts, which has no way into its database.
+// TokenVariable holds the token of `dojo serve`, with which anyone can accept a change.
+const TokenVariable = "DOJO_TOKEN"
+
+// childEnv is the environment of whatever dojo starts, which has no way into its database or its dashboard.
 func (a *App) childEnv() []string {
 	if a.getenv(db.URLVariable) == "" {
-		return a.Env
+		return proc.Without(a.Env, TokenVariable)
 	}
-	return proc.Without(a.Env, db.URLVariable, "PGPASSWORD", "PGPASSFILE", "PGSSLPASSWORD")
+	return proc.Without(a.Env, TokenVariable, db.URLVariable, "PGPASSWORD", "PGPASSFILE", "PGSSLPASSWORD")
+}
+
+// Connect opens PostgreSQL, if the tasks are there, so that the apps which [App.Fresh] makes share its connections.
+func (a *App) Connect(ctx context.Context) (err error) {
+	if a.getenv(db.URLVariable) != "" {
+		_, err = a.database(ctx)
+	}
+	return err
 }
 
 // database returns the PostgreSQL database that the environment names.

@@ -97,7 +97,7 @@ func TestFindingsTravelFromOneCloneAndLandInAnother(t *testing.T) {
 	m := newTeam(t, `env >"$WORK/out/env"; `+relink, map[string]string{
 		"docs/guide.md": "# Guide\n\nOpen at nine.\n", "README.md": deadLink, "FAQ.md": deadLink, "CASE.md": "# Case\n\nRead the [guide](docs/Guide.md).\n",
 	})
-	m.env = append(m.env, "PGPASSWORD="+dbtest.Password)
+	m.env = append(m.env, "PGPASSWORD="+dbtest.Password, "DOJO_TOKEN="+dbtest.Password)
 	m.set("max_unreviewed = 1")
 	reviewer := m.clone("reviewer")
 	fixer := m.worker(m.machine("fixer"))

@@ -35,6 +35,9 @@ type change struct {
 	Findings []check.Finding `json:"findings"`
 	Diff     string          `json:"diff"`
 	Checkout string          `json:"checkout"`
+
+	// together is the branch of its project, if this clone has one.
+	together string
 }
 
 func (s *session) review(ctx context.Context, ids []string, checkout bool) error {
@@ -54,6 +57,14 @@ func (s *session) review(ctx context.Context, ids []string, checkout bool) error
 		c := change{Task: t, Findings: append([]check.Finding{}, t.Spec.Findings...)}
 		if c.Diff, err = repo.Diff(ctx, t); err != nil {
 			return err
+		}
+		if folder, _, _ := strings.Cut(t.Branch, "/"); t.Project != "" && folder != "" {
+			branch := task.ProjectBranch(folder+"/", t.Project)
+			if tip, err := repo.Git.Resolve(ctx, "refs/heads/"+branch); err != nil {
+				return err
+			} else if tip != "" {
+				c.together = branch
+			}
 		}
 		// The last track of a project has all the others under it.
 		if checkout && i == len(tasks)-1 {
@@ -101,9 +112,8 @@ func (p *printer) changes(changes []change) {
 		if i > 0 {
 			p.blank()
 		}
-		if c.Project != "" && (i == 0 || changes[i-1].Project != c.Project) && c.Branch != "" {
-			folder, _, _ := strings.Cut(c.Branch, "/")
-			p.linef("%s, whose verified tracks are together on %s\n", p.paint(strong, "Project "+c.Project), task.ProjectBranch(folder+"/", c.Project))
+		if c.together != "" && (i == 0 || changes[i-1].Project != c.Project) {
+			p.linef("%s, whose verified tracks are together on %s\n", p.paint(strong, "Project "+c.Project), c.together)
 		}
 		p.heading(c.Task)
 		p.receipt(c.Receipt)

@@ -30,6 +30,9 @@ The token is random unless DOJO_TOKEN sets it. Scripts send it as a bearer token
 }
 
 func (s *session) serve(ctx context.Context, opts web.Options) error {
+	if err := s.app.Connect(ctx); err != nil {
+		return err
+	}
 	server, err := web.Listen(ctx, s.app, opts)
 	if err != nil {
 		return err

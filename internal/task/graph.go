@@ -85,7 +85,7 @@ func (g *builder) addTask(x tx, t Task) {
 		}
 	}
 	var previous string
-	for i, m := range x.log(t.ID) {
+	for i, m := range x.log(t.ID, Window{}).Items {
 		label, status := fmt.Sprintf("attempt %d ends", m.Attempt), ""
 		if m.Conversation != nil {
 			label = fmt.Sprintf("attempt %d, batch %d", m.Attempt, m.BatchIndex)

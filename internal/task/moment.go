@@ -2,8 +2,6 @@ package task
 
 import (
 	"context"
-	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/agent"
@@ -72,36 +70,6 @@ func (r *Recorder) Add(ctx context.Context, turn agent.Turn) error {
 		x.Exec("move_actor", x.repo, t.Actor, turn.Cwd, action)
 		return nil
 	})
-}
-
-// Log returns the moments of all a task's attempts, in order.
-func (s *Store) Log(ctx context.Context, id string) ([]Moment, error) {
-	return read(ctx, s, func(x tx) ([]Moment, error) { return x.log(id), nil })
-}
-
-func (x tx) log(id string) []Moment {
-	moments := []Moment{}
-	for _, a := range x.attempts(id) {
-		total := 0
-		for _, c := range db.Rows(x.Tx, func(c *Conversation) []any { return []any{&c.BatchIndex, db.JSON(&c.Turns)} }, "moments", id, a.Number) {
-			c.TurnCount, c.ToolsUsed = len(c.Turns), []string{}
-			gists := make([]string, len(c.Turns))
-			for i, turn := range c.Turns {
-				gists[i] = Gist(turn)
-				if turn.Kind == agent.ToolUse && !slices.Contains(c.ToolsUsed, turn.Tool) {
-					c.ToolsUsed = append(c.ToolsUsed, turn.Tool)
-				}
-			}
-			total += c.TurnCount
-			moments = append(moments, Moment{Kind: "conversation", Attempt: a.Number, Synthesis: strings.Join(gists, " | "), Conversation: &c})
-		}
-		if a.Outcome != Underway {
-			synthesis := strings.TrimSuffix(fmt.Sprintf("attempt %d by %s %s: %s", a.Number, a.Agent, a.Outcome, a.Detail), ": ")
-			moments = append(moments, Moment{Kind: "completion", Attempt: a.Number, Synthesis: synthesis,
-				Completion: &Completion{a.Outcome, a.EndedAt.Sub(a.StartedAt.Time).Seconds(), total}})
-		}
-	}
-	return moments
 }
 
 // Gist puts a turn in one short line.

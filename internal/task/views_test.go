@@ -98,6 +98,17 @@ func TestEveryPageOfALogIsThatPartOfTheWhole(t *testing.T) {
 		}
 	}
 	whole := must(w.Log(ctx, id))
+	var shape []string
+	for _, m := range whole {
+		if m.Conversation != nil {
+			shape = append(shape, fmt.Sprint(m.Attempt, ":", m.TurnCount))
+		} else {
+			shape = append(shape, fmt.Sprint(m.Attempt, "=", m.TotalTurns))
+		}
+	}
+	if diff := cmp.Diff([]string{"1:5", "1:5", "1:2", "1=12", "2=0", "3:5", "3=5", "4:5", "4:2"}, shape); diff != "" {
+		t.Fatal(diff)
+	}
 	for offset := -len(whole) - 1; offset <= len(whole)+1; offset++ {
 		for limit := 1; limit <= len(whole); limit += 2 {
 			from := min(offset, len(whole))

@@ -12,7 +12,6 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -29,7 +28,6 @@ import (
 const DefaultAddr = "127.0.0.1:3656"
 
 const (
-	tokenVariable = "DOJO_TOKEN"
 	// guessable is the length below which a token draws a warning.
 	guessable = 16
 )
@@ -66,8 +64,6 @@ type Server struct {
 // Listen opens the port of a server that acts as a does. The caller must go on to [Server.Serve].
 func Listen(ctx context.Context, a *app.App, opts Options) (*Server, error) {
 	s := &Server{app: a.Fresh(), now: a.Now, warn: trigger.Sparingly(a.Warn, a.Now), agent: opts.Agent}
-	// Accepting runs the repository's tests, and so an agent's code, which must not be able to accept more.
-	s.app.Env = slices.DeleteFunc(slices.Clone(a.Env), func(entry string) bool { return strings.HasPrefix(entry, tokenVariable+"=") })
 	// What is wrong at the start is an error, while there is someone to read it.
 	if _, err := a.Chooser(ctx, opts.Agent, nil); err != nil {
 		return nil, err
@@ -75,9 +71,9 @@ func Listen(ctx context.Context, a *app.App, opts Options) (*Server, error) {
 	if repo, err := a.Repository(ctx); err == nil {
 		s.app.Dir = repo.Git.Root // the folder that it started in may go
 	}
-	token := cmp.Or(strings.TrimSpace(proc.Getenv(a.Env, tokenVariable)), rand.Text())
+	token := cmp.Or(strings.TrimSpace(proc.Getenv(a.Env, app.TokenVariable)), rand.Text())
 	if len(token) < guessable {
-		s.warn(fmt.Sprintf("%s is short enough to guess: use %d random characters or more", tokenVariable, guessable))
+		s.warn(fmt.Sprintf("%s is short enough to guess: use %d random characters or more", app.TokenVariable, guessable))
 	}
 	var err error
 	if s.pages, err = loadPages(a.Now); err != nil {

@@ -23,9 +23,6 @@ UPDATE attempts SET outcome = $2, detail = $3, receipt_json = $4, ended_at = $5 
 INSERT INTO moments (task, attempt, batch_index, turns_json) VALUES ($1, $2, $3, $4)
 ON CONFLICT (task, attempt, batch_index) DO UPDATE SET turns_json = $4;
 
--- name: moments
-SELECT batch_index, turns_json FROM moments WHERE task = $1 AND attempt = $2 ORDER BY batch_index;
-
 -- name: enlist_actor
 INSERT INTO actors (repo, id, posture, last_heartbeat) VALUES ($1, $2, $3, $4)
 ON CONFLICT (repo, id) DO UPDATE SET dead = FALSE, cwd = '', last_action = '', last_heartbeat = $4;
