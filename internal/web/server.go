@@ -27,10 +27,8 @@ import (
 // DefaultAddr is where the server listens unless it is told otherwise.
 const DefaultAddr = "127.0.0.1:3656"
 
-const (
-	// guessable is the length below which a token draws a warning.
-	guessable = 16
-)
+// guessable is the length below which a token draws a warning.
+const guessable = 16
 
 // Options say how to serve.
 type Options struct {
