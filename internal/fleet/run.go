@@ -134,7 +134,13 @@ func (r *Run) Withdraw(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return r.cancel(ctx, slices.DeleteFunc(stubs, func(s stub) bool { return s.Run != r.terms.Run })...)
+		started, err := r.shared.Store(r.terms.Repo).List(ctx, task.Claimed, task.Running)
+		if err != nil {
+			return err
+		}
+		return r.cancel(ctx, slices.DeleteFunc(stubs, func(s stub) bool {
+			return s.Run != r.terms.Run || slices.ContainsFunc(started, func(t task.Task) bool { return t.ID == s.Task })
+		})...)
 	})
 }
 

@@ -116,7 +116,7 @@ func (f *follower) round(ctx context.Context) (running, travelling int, err erro
 		switch {
 		case t.Status.Leased():
 			running++
-		case f.denials[t.ID] != nil || f.late() || f.failure != nil:
+		case f.denials[t.ID] != nil || f.late():
 		case f.outdated[t.ID] || slices.Contains(f.ahead, t.ID):
 			f.denials[t.ID] = needsNewer()
 		case f.opts.Max > 0 && len(f.handed) >= f.opts.Max && !f.handed[t.ID]:
@@ -124,6 +124,10 @@ func (f *follower) round(ctx context.Context) (running, travelling int, err erro
 		case f.opts.Max == 0 || !t.Waiting:
 			f.handed[t.ID], pending = true, append(pending, t)
 		}
+	}
+	// After a failure that other tasks would meet too, only those under way go on.
+	if f.failure != nil {
+		return running, 0, f.opts.Fleet.Withdraw(ctx)
 	}
 	returned, err := f.opts.Fleet.Carry(ctx, pending)
 	for _, t := range pending {
