@@ -77,6 +77,7 @@ linters:
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
             - github.com/dojo/dojo/internal/lazy
+            - github.com/dojo/dojo/internal/plaintext
         wiring:
           list-mode: lax
           files: ["**/internal/app/*.go", "!$test", "!**/*test/*.go"]
@@ -123,6 +124,7 @@ linters:
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
             - github.com/dojo/dojo/internal/lazy
+            - github.com/dojo/dojo/internal/plaintext
         shared-views:
           list-mode: lax
           files: ["**/internal/tool/*.go", "**/internal/status/*.go", "**/internal/chat/*.go", "!$test", "!**/*test/*.go"]
@@ -166,6 +168,7 @@ linters:
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
             - github.com/dojo/dojo/internal/lazy
+            - github.com/dojo/dojo/internal/plaintext
         joins:
           list-mode: lax
           files: ["**/internal/supervisor/*.go", "**/internal/commission/*.go", "**/internal/trigger/*.go", "**/internal/fleet/*.go", "!$test", "!**/*test/*.go"]
@@ -205,6 +208,7 @@ linters:
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
             - github.com/dojo/dojo/internal/lazy
+            - github.com/dojo/dojo/internal/plaintext
         flows:
           list-mode: lax
           files: ["**/internal/work/*.go", "**/internal/think/*.go", "**/internal/think/*/**", "**/internal/workflow/*.go", "**/internal/setup/*.go", "**/internal/hooks/*.go", "**/internal/demo/*.go", "!$test", "!**/*test/*.go"]
@@ -238,6 +242,7 @@ linters:
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
             - github.com/dojo/dojo/internal/lazy
+            - github.com/dojo/dojo/internal/plaintext
             - github.com/dojo/dojo/internal/think
         steps:
           list-mode: lax
@@ -270,6 +275,7 @@ linters:
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
             - github.com/dojo/dojo/internal/lazy
+            - github.com/dojo/dojo/internal/plaintext
         tasks:
           list-mode: lax
           files: ["**/internal/task/*.go", "!$test", "!**/*test/*.go"]
@@ -300,6 +306,7 @@ linters:
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
             - github.com/dojo/dojo/internal/lazy
+            - github.com/dojo/dojo/internal/plaintext
         referee:
           list-mode: lax
           files: ["**/internal/referee/*.go", "**/internal/referee/*/**", "!$test", "!**/*test/*.go"]
@@ -329,6 +336,7 @@ linters:
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
             - github.com/dojo/dojo/internal/lazy
+            - github.com/dojo/dojo/internal/plaintext
             - github.com/dojo/dojo/internal/referee
         plug-ins:
           list-mode: lax
@@ -358,6 +366,7 @@ linters:
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
             - github.com/dojo/dojo/internal/lazy
+            - github.com/dojo/dojo/internal/plaintext
         shared-by-rules:
           list-mode: lax
           files: ["**/internal/link/*.go", "**/internal/outline/*.go", "**/internal/chain/*.go", "!$test", "!**/*test/*.go"]
@@ -383,6 +392,7 @@ linters:
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
             - github.com/dojo/dojo/internal/lazy
+            - github.com/dojo/dojo/internal/plaintext
         contracts:
           list-mode: lax
           files: ["**/internal/check/*.go", "**/internal/agent/*.go", "**/internal/skill/*.go", "**/internal/site/*.go", "!$test", "!**/*test/*.go"]
@@ -404,6 +414,7 @@ linters:
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
             - github.com/dojo/dojo/internal/lazy
+            - github.com/dojo/dojo/internal/plaintext
         documents:
           list-mode: lax
           files: ["**/internal/project/*.go", "**/internal/packet/*.go", "**/internal/taskfile/*.go", "!$test", "!**/*test/*.go"]
@@ -422,6 +433,7 @@ linters:
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
             - github.com/dojo/dojo/internal/lazy
+            - github.com/dojo/dojo/internal/plaintext
         clone:
           list-mode: lax
           files: ["**/internal/tree/*.go", "**/internal/workspace/*.go", "**/internal/trust/*.go", "!$test", "!**/*test/*.go"]
@@ -437,6 +449,7 @@ linters:
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
             - github.com/dojo/dojo/internal/lazy
+            - github.com/dojo/dojo/internal/plaintext
         outside:
           list-mode: lax
           files: ["**/internal/git/*.go", "**/internal/llm/*.go", "**/internal/db/*.go", "**/internal/markdown/*.go", "**/internal/syntax/*.go", "!$test", "!**/*test/*.go"]
@@ -447,6 +460,7 @@ linters:
             - github.com/dojo/dojo/internal/config
             - github.com/dojo/dojo/internal/fault
             - github.com/dojo/dojo/internal/lazy
+            - github.com/dojo/dojo/internal/plaintext
         process:
           list-mode: lax
           files: ["**/internal/proc/*.go", "**/internal/trace/*.go", "**/internal/config/*.go", "!$test", "!**/*test/*.go"]
@@ -454,9 +468,10 @@ linters:
           allow:
             - github.com/dojo/dojo/internal/fault
             - github.com/dojo/dojo/internal/lazy
+            - github.com/dojo/dojo/internal/plaintext
         faults:
           list-mode: lax
-          files: ["**/internal/fault/*.go", "**/internal/lazy/*.go", "!$test", "!**/*test/*.go"]
+          files: ["**/internal/fault/*.go", "**/internal/lazy/*.go", "**/internal/plaintext/*.go", "!$test", "!**/*test/*.go"]
           deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
     errcheck:
       exclude-functions:

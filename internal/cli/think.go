@@ -2,17 +2,15 @@ package cli
 
 import (
 	"context"
-	"io"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/packet"
+	"github.com/dojo/dojo/internal/plaintext"
 	"github.com/dojo/dojo/internal/think"
 )
 
@@ -113,11 +111,11 @@ func (s *session) readMessage(ctx context.Context, args []string) (string, error
 		return message, nil
 	}
 	return interruptibly(ctx, func() (string, error) {
-		text, err := io.ReadAll(io.LimitReader(transform.NewReader(s.in, unicode.BOMOverride(transform.Nop)), think.MaxMessage+1))
+		text, err := plaintext.Read(s.in, think.MaxMessage)
 		if err != nil {
 			return "", fault.Input("usage", "cannot read the message: %w", err)
 		}
-		return string(text), think.CheckText("the message", string(text))
+		return string(text), nil
 	})
 }
 

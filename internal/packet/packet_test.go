@@ -55,7 +55,7 @@ func TestABadPacketIsRefusedByFieldName(t *testing.T) {
 		{`"artifacts": [`, `"artifacts": null, "more": [`, `artifacts is null, and must be a list`},
 		{`2850`, `"2850"`, `trace_summary.tokens_total is "2850", and must be a number`},
 		{`"why"`, `"colour": 1, "why"`, `next_move.colour is no field`},
-		{`"pdf"`, `"pdf",`, `line 77 is not JSON`},
+		{`"pdf"`, `"pdf",`, `line 76 is not JSON: it has a comma with no value after it`},
 		{"é", "\xe9", `not UTF-8`},
 		{text, `[]`, `must be an object`},
 		{text, " ", `it is empty`},

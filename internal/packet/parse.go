@@ -10,12 +10,9 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/plaintext"
 )
 
 // MaxSize is the size in bytes of the largest packet that [Read] accepts.
@@ -23,7 +20,7 @@ const MaxSize = 8 << 20
 
 // Read reads a packet that comes from outside, and refuses a bad one by the name of the field.
 func Read(r io.Reader) (Packet, error) {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), MaxSize+1))
+	text, err := plaintext.Read(r, MaxSize)
 	var p Packet
 	if err == nil {
 		err = decode(text, &p)
@@ -35,18 +32,14 @@ func Read(r io.Reader) (Packet, error) {
 }
 
 func decode(text []byte, p *Packet) error {
-	switch {
-	case len(text) > MaxSize:
-		return fmt.Errorf("it is larger than the limit of %d MiB", MaxSize>>20)
-	case len(bytes.TrimSpace(text)) == 0:
+	if len(bytes.TrimSpace(text)) == 0 {
 		return errors.New("it is empty")
-	case !utf8.Valid(text):
-		return errors.New("it is not UTF-8: save it again in that encoding")
+	}
+	if err := plaintext.JSONMistake(text, 0); err != nil {
+		return err
 	}
 	var head struct{ Version string }
-	if bad, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, &head)); ok {
-		return fmt.Errorf("line %d is not JSON: %w", 1+bytes.Count(text[:max(0, bad.Offset-1)], []byte("\n")), bad)
-	}
+	_ = json.Unmarshal(text, &head) // conform names a value of the wrong kind
 	if head.Version != "" && head.Version != Version {
 		return fmt.Errorf("version is %.20q, and this dojo reads only %q", head.Version, Version)
 	}

@@ -1,19 +1,17 @@
 package workflow
 
 import (
-	"bytes"
 	"context"
 	_ "embed"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"text/template"
-	"unicode/utf8"
 
 	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/plaintext"
 	"github.com/dojo/dojo/internal/project"
 	"github.com/dojo/dojo/internal/skill"
 )
@@ -94,14 +92,12 @@ func (req *Request) Attach(path string) error {
 		return fault.Input("usage", "cannot give the skill that file: %w", err)
 	}
 	defer f.Close()
-	content, err := io.ReadAll(io.LimitReader(f, MaxContext+1))
+	content, err := plaintext.Read(f, MaxContext)
 	switch {
-	case err != nil:
-		return fault.Input("usage", "cannot give the skill that file: %w", err)
-	case len(req.Context)+len(content) > MaxContext:
+	case errors.Is(err, plaintext.ErrTooLarge) || len(req.Context)+len(content) > MaxContext:
 		return fault.Input("limit", "with %s, the skill's files pass the limit of %d bytes", path, MaxContext)
-	case !utf8.Valid(content) || bytes.ContainsRune(content, 0):
-		return fault.Input("usage", "%s is not UTF-8 text", path)
+	case err != nil:
+		return fault.Input("usage", "cannot give the skill %s: %w", path, err)
 	}
 	req.Context += fmt.Sprintf("\n<file name=%q>\n%s\n</file>", filepath.Base(path), strings.TrimSpace(project.Plain(string(content))))
 	req.attached = append(req.attached, path)
