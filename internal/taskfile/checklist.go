@@ -1,72 +1,51 @@
 package taskfile
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/yuin/goldmark/v2/ast"
-	"github.com/yuin/goldmark/v2/parser"
-
 	"github.com/dojo/dojo/internal/lazy"
+	"github.com/dojo/dojo/internal/plaintext"
 )
 
-// An entry is a checkbox in a Markdown list.
-type entry struct {
-	text string
-	done bool
-	// phase is the nearest heading of the second level.
-	phase string
-}
-
 var (
-	checkbox  = lazy.New(`(?s)^\[(.?)\]\s+(\S.*)`)
-	specKitID = lazy.New(`(?s)^\**(T\d+[a-z]?)\**:?((?:\s+\[(?:P|US\d+)\])*)\s+(.*)`)
-	dependsOn = lazy.New(`(?i)\bdepends on\b[^)]*`)
-	idOrRange = lazy.New(`(T\d+[a-z]?)(?:\s*[-–]\s*(T\d+))?`)
-	numbered  = lazy.New(`(?s)^(\d+(?:\.\d+)+)\.?\s+(.*)`)
+	specKitID   = lazy.New(`(?s)^\**(T\d+[a-z]?)\**:?((?:[\s\p{Zs}]+\[(?:P|US\d+)\])*)[\s\p{Zs}]+(.*)`)
+	dependsOn   = lazy.New(`(?i)\bdepends[\s\p{Zs}]+on\b[^)]*`)
+	idOrRange   = lazy.New(`(T\d+[a-z]?)(?:[\s\p{Zs}]*\p{Pd}[\s\p{Zs}]*(T\d+))?`)
+	numbered    = lazy.New(`(?s)^(\d+(?:\.\d+)+)\.?[\s\p{Zs}]+(.*)`)
+	wrappedJSON = lazy.New(`(?m)^[ \t]*(\{)\s*["“]`)
 )
 
 func readChecklist(content []byte) (File, error) {
-	entries := checkboxes(content)
+	entries, strays := checkboxes(content)
+	var f File
 	switch {
-	case len(entries) == 0:
-		return File{}, errors.New("it has no tasks. dojo reads the tasks.md of spec-kit and OpenSpec, Task Master's tasks.json, and a beads export")
 	case slices.ContainsFunc(entries, func(e entry) bool { return specKitID.MatchString(e.text) }):
-		return specKit(entries), nil
+		f = specKit(entries)
+	case len(entries) > 0:
+		f = openSpec(entries)
+	case len(strays) > 0:
+		return File{}, errors.New(strays[0])
+	default:
+		return File{}, noChecklist(content)
 	}
-	return openSpec(entries), nil
+	f.Warnings = append(strays, f.Warnings...)
+	return f, nil
 }
 
-// checkboxes parses the Markdown, so that examples in fences and comments do not count.
-func checkboxes(source []byte) (entries []entry) {
-	text := func(n ast.Node) string {
-		var lines []string
-		if block, ok := n.(ast.BlockNode); ok {
-			for _, segment := range block.Source() {
-				lines = append(lines, strings.TrimSpace(string(source[segment.Start:segment.Stop])))
-			}
-		}
-		return strings.Join(lines, " ")
+// noChecklist tells JSON that was pasted with its surroundings from a file with no tasks.
+func noChecklist(content []byte) error {
+	if bytes.HasPrefix(bytes.TrimSpace(content), []byte("[")) && json.Valid(content) {
+		return errors.New(`it is a JSON list: beads issues go one to a line, as bd export writes them, and Task Master's go in {"tasks": [...]}`)
 	}
-	var phase string
-	var visit func(ast.Node)
-	visit = func(n ast.Node) {
-		if heading, ok := n.(*ast.Heading); ok && heading.Level <= 2 {
-			phase = text(n)
-		}
-		if _, ok := n.(*ast.ListItem); ok {
-			if match := checkbox.FindStringSubmatch(text(n.FirstChild())); match != nil {
-				entries = append(entries, entry{match[2], strings.EqualFold(match[1], "x"), phase})
-			}
-		}
-		for child := range n.Children() {
-			visit(child)
-		}
+	if at := wrappedJSON.FindStringSubmatchIndex(string(content)); at != nil && bytes.Contains(content, []byte("title")) {
+		return fmt.Errorf("a comment, a code fence or other text comes before the JSON on line %d: remove all but the JSON", plaintext.Line(content, at[2]))
 	}
-	visit(parser.New().Parse(source))
-	return entries
+	return errors.New("it has no tasks. dojo reads the tasks.md of spec-kit and OpenSpec, Task Master's tasks.json, and a beads export")
 }
 
 // openSpec has no dependency but order. Its numbers shift when a task is

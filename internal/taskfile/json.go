@@ -2,6 +2,7 @@ package taskfile
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +10,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/dojo/dojo/internal/plaintext"
 )
 
 // readJSON tells Task Master's one document from a beads export's stream of them.
@@ -20,7 +23,7 @@ func readJSON(content []byte) (File, error) {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return File{}, fmt.Errorf("the JSON that starts on line %d is broken: %w", 1+bytes.Count(content[:len(content)-len(rest)], []byte("\n")), err)
+			return File{}, cmp.Or(plaintext.JSONMistake(content, len(content)-len(rest)), err)
 		}
 		documents = append(documents, document)
 	}

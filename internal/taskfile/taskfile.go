@@ -8,10 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/plaintext"
 )
 
 // MaxSize is the size in bytes of the largest file that is read.
@@ -41,10 +39,7 @@ type File struct {
 
 // Read reads a task file, telling its format by its content. name is for messages.
 func Read(name string, r io.Reader) (File, error) {
-	content, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), MaxSize+1))
-	if err == nil && len(content) > MaxSize {
-		err = fmt.Errorf("it is larger than the limit of %d MiB", MaxSize>>20)
-	}
+	content, err := plaintext.Read(r, MaxSize)
 	var f File
 	if err == nil && bytes.HasPrefix(bytes.TrimSpace(content), []byte("{")) {
 		f, err = readJSON(content)

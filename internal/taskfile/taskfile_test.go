@@ -49,15 +49,52 @@ func TestRead(t *testing.T) {
 
 func TestBadFilesNameTheCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"# Notes\n":                                  "it has no tasks",
-		"- [ ] T1 One\n- [ ] T1 Two\n":               "two tasks have the id T1",
-		`{"id":"a","title":"A"}` + "\n" + `{"id":"b`: "line 2",
-		`{"name": "package"}`:                        `"name" is not a Task Master tag`,
-		`{"tasks": [{"id": 1}]}`:                     "master/1 has no title",
-		strings.Repeat(" ", taskfile.MaxSize+1):      "larger than the limit",
+		"# Notes\n":                                         "it has no tasks",
+		"- [ ] T1 One\n- [ ] T1 Two\n":                      "two tasks have the id T1",
+		`{"id":"a","title":"A"}` + "\n" + `{"id":"b`:        "line 2",
+		"- [ ] 1.1 caf\xe9":                                 "save it as UTF-8",
+		"{\"id\":\"a\",\"title\":\"caf\xe9\"}":              "save it as UTF-8",
+		"{\"tasks\": [\n{\"id\": 1},\n]}":                   "line 2 is not JSON: it has a comma",
+		"{\n“tasks”: []}":                                   "line 2 is not JSON: “ is a curly quote",
+		"// mine\n{\"id\":\"a\",\"title\":\"A\"}":           "comes before the JSON on line 2",
+		"```json\n{\n\"tasks\": [{\"title\": \"A\"}]}\n```": "comes before the JSON on line 2",
+		"# Tasks\n[ ] 1.1 One\n":                            "line 2 looks like a task",
+		`[{"id":"a","title":"A"}]`:                          "it is a JSON list",
+		"{}\n{\"id\":1\n{}":                                 "starts on line 2",
+		`{"name": "package"}`:                               `"name" is not a Task Master tag`,
+		`{"tasks": [{"id": 1}]}`:                            "master/1 has no title",
+		strings.Repeat(" ", taskfile.MaxSize+1):             "larger than the limit",
 	} {
 		if _, err := taskfile.Read("tasks", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.30q: got %v, want %q", text, err, want)
 		}
+	}
+}
+
+func TestItemsAsPeopleTypeThem(t *testing.T) {
+	for _, clean := range []string{
+		"## 1. Start\n- [ ] 1.1 One\n- [x] 1.2 Two\n  - [ ] 1.3 Three\n",
+		"## Setup\n- [ ] T001 [P] One\n- [ ] T002 [P] Two\n## User Story 1\n- [ ] T003 Three\n## User Story 2\n- [ ] T004 Four\n",
+	} {
+		want, err := taskfile.Read("tasks", strings.NewReader(clean))
+		if err != nil || len(want.Items) < 2 {
+			t.Fatal(want, err)
+		}
+		for _, typed := range [][2]string{
+			{"- ", "-\u00a0"}, {"- ", "– "}, {"- ", "—\u202f"}, {"- ", "•\t"}, {"- ", "-"}, {"- ", "\u200b- "},
+			{"] ", "]\u00a0"}, {"[ ] ", "[ ]"}, {"[ ]", "[  ]"}, {"[x]", "[ x]"}, {" ", "\u00a0"}, {" ", "\u3000"}, {"\n", "\r"},
+		} {
+			got, err := taskfile.Read("tasks", strings.NewReader(strings.ReplaceAll(clean, typed[0], typed[1])))
+			if diff := cmp.Diff(want, got, cmp.AllowUnexported(taskfile.Item{})); err != nil || diff != "" {
+				t.Errorf("%q: %v\n%s", typed, err, diff)
+			}
+		}
+	}
+}
+
+func TestALineThatOnlyLooksLikeATaskIsNamed(t *testing.T) {
+	f, err := taskfile.Read("tasks", strings.NewReader("- [ ] One\n\n→ [ ] Two\n\n    - [ ] Three\n\n```\n– [ ] Sample\n```\n- [x](a.md)\n"))
+	if err != nil || len(f.Items) != 1 || len(f.Warnings) != 2 || !strings.HasPrefix(f.Warnings[0], "line 3 ") || !strings.HasPrefix(f.Warnings[1], "line 5 ") {
+		t.Errorf("got %+v, %v", f, err)
 	}
 }
