@@ -89,7 +89,10 @@ func (p *Pass) Each(ctx context.Context, filter func(path string) bool, visit fu
 					continue
 				}
 				if err := visit(ctx, p.Files[i].Path); tree.Unreadable(err) {
-					p.Skipf("%v", err)
+					// dojo's own settings have a reader that takes more, and "not read" would deny that they apply.
+					if !tree.Match([]string{".dojo/**/*.toml"}, p.Files[i].Path) {
+						p.Skipf("%v", err)
+					}
 				} else if err != nil {
 					return err
 				}

@@ -34,6 +34,22 @@ func TestMistakesNameTheFileLineAndRemedy(t *testing.T) {
 		"[work]\ntimeout = 30":               `a length of time`,
 		"[work]\ntimeout = 'soon'":           `repo.toml:2: work.timeout takes a length of time`,
 		"[work]\nagent = “claude”":           `repo.toml:2: `,
+		"[verify]\ncommand = ['x']":          `repo.toml:2: unknown key "verify.command": did you mean "verify.commands"?`,
+		"[agents.a]\ncommands = ['x']":       `did you mean "agents.a.command"?`,
+		"agent = 'claude'":                   `did you mean "work.agent"?`,
+		"[work]\nretries = 30\ntimeout = 30": `repo.toml:3: work.timeout takes a length of time`,
+		"\nverify = {timeout = 1.5}":         `repo.toml:2: verify.timeout takes a length of time`,
+		"[work]\nretries = '3'":              `repo.toml:2: work.retries takes a whole number, without quotes`,
+		"[work]\nweb = true\nweb = true":     `repo.toml:3: this is not valid TOML: key web is already defined`,
+		"[work]\rweb = true\r":               `save it with LF or CRLF`,
+		"```toml\n[work]\n```":               `repo.toml:1: this is not valid TOML: it has a code fence`,
+		"[[work]]":                           `repo.toml:1: work takes a table, under the heading [work]`,
+		"[verify]\nsetup = [“a”]":            `repo.toml:2: this is not valid TOML: “ is a curly quote: type a straight "`,
+		"[work]\nagent = \"a”\n":             `If the curly quote ” ends a string`,
+		"[work]\nretries\u00a0= 1":           `repo.toml:2: this is not valid TOML: it has a no-break`,
+		"[work]\nretries = 1\u00a0":          `no-break`,
+		"# caf\xe9":                          `repo.toml: it is not UTF-8 text: save it as UTF-8`,
+		"[work]\n\nmax_unreviewed = -1":      `repo.toml:3: work.max_unreviewed is -1`,
 		"[work]\nretries = -1":               `work.retries is -1`,
 		"[work]\nbudget_usd_per_day = nan":   `work.budget_usd_per_day is NaN`,
 		"[verify]\ncopy = ['../secret']":     `must be a path inside the repository`,
@@ -43,7 +59,7 @@ func TestMistakesNameTheFileLineAndRemedy(t *testing.T) {
 		strings.Repeat("# padding\n", 2<<17): `larger than the limit`,
 	} {
 		_, err := load("", text)
-		if class, _ := fault.Of(err); err == nil || class != fault.ClassInput || !strings.Contains(err.Error(), want) {
+		if class, _ := fault.Of(err); err == nil || class != fault.ClassInput || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "struct") {
 			t.Errorf("%.40q: got %v, want an input error with %q", text, err, want)
 		}
 	}

@@ -12,7 +12,7 @@ type Duration struct{ time.Duration }
 func (d *Duration) UnmarshalText(text []byte) error {
 	parsed, err := time.ParseDuration(string(text))
 	if err != nil || parsed <= 0 {
-		return fmt.Errorf(`%q is not a length of time: write it with a unit, like "90s" or "10m"`, text)
+		return notDuration(text)
 	}
 	d.Duration = parsed
 	return nil
@@ -20,3 +20,10 @@ func (d *Duration) UnmarshalText(text []byte) error {
 
 // MarshalText implements [encoding.TextMarshaler].
 func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
+
+// notDuration is the error for a text that is no [Duration].
+type notDuration string
+
+func (text notDuration) Error() string {
+	return fmt.Sprintf(`%q is not a length of time: write it with a unit, like "90s" or "10m"`, string(text))
+}

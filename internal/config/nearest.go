@@ -16,6 +16,19 @@ func Nearest(word string, choices []string) string {
 	})
 }
 
+// Likely is like [Nearest], and returns "" if no choice is near enough for word to be a slip for it.
+func Likely(word string, choices []string) string {
+	if word == "" || len(choices) == 0 {
+		return ""
+	}
+	nearest := Nearest(word, choices)
+	word, choice := strings.ToLower(word), strings.ToLower(nearest)
+	if strings.HasPrefix(choice, word) || distance(word, choice) <= min(len(word)/2, 2+len(word)/8) {
+		return nearest
+	}
+	return ""
+}
+
 func distance(a, b string) int {
 	row := make([]int, len(b)+1)
 	for j := range row {

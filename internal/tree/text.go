@@ -17,6 +17,7 @@ func (r refusal) Error() string { return string(r) }
 
 const (
 	errBinary   refusal = "it is binary"
+	errUTF16    refusal = "it is UTF-16: save it as UTF-8 to have it checked"
 	errMinified refusal = "its lines are so long that it looks minified"
 	errNested   refusal = "it is nested too deeply"
 	errChanged  refusal = "it changed while it was being checked"
@@ -90,6 +91,8 @@ func unfit(content []byte) refusal {
 		meanLine = 2000
 	)
 	switch {
+	case bytes.HasPrefix(content, []byte("\xff\xfe")) || bytes.HasPrefix(content, []byte("\xfe\xff")):
+		return errUTF16
 	case bytes.IndexByte(content[:min(len(content), sniffed)], 0) >= 0:
 		return errBinary
 	case tooDeep(content):
