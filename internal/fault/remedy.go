@@ -1,0 +1,32 @@
+package fault
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"syscall"
+)
+
+// WithRemedy adds the fix to an error of the file system that may turn up
+// anywhere, so that no caller needs a case for it. It leaves others as they are.
+func WithRemedy(err error) error {
+	_, ofNetwork := errors.AsType[*net.OpError](err)
+	switch {
+	case errors.Is(err, syscall.EROFS):
+		return fmt.Errorf("%w\nThat file system is read-only: mount it for writing, or use a copy of the repository and a DOJO_HOME elsewhere", err)
+	case errors.Is(err, fs.ErrPermission) && !ofNetwork, readOnlyDatabase(err):
+		return fmt.Errorf("%w\nYour user lacks permission: check the owner and mode of that path and of its folder (`ls -ld`), and change them with chown or chmod", err)
+	}
+	return err
+}
+
+// readOnlyDatabase recognises SQLITE_READONLY, whose error wraps none of the file system's.
+func readOnlyDatabase(err error) bool {
+	const primary, readOnly = 0xff, 8
+	coded, ok := errors.AsType[interface {
+		error
+		Code() int
+	}](err)
+	return ok && coded.Code()&primary == readOnly
+}
