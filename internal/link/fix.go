@@ -58,7 +58,7 @@ func (v view) fix(ctx context.Context, d dead, pass *check.Pass) (*check.Fix, er
 	if !ok {
 		return nil, nil
 	}
-	return &check.Fix{Description: fmt.Sprintf("%s -> %s (%s)", d.Dest, dest, to.proof), Edits: []check.Edit{edit}}, nil
+	return &check.Fix{Description: fmt.Sprintf("%s -> %s (%s)", readable(d.Dest), readable(dest), to.proof), Edits: []check.Edit{edit}}, nil
 }
 
 // editOf replaces only the part of a destination that changes, so that escapes

@@ -104,7 +104,7 @@ func (r repair) outcomes(ctx context.Context, findings []check.Finding) ([]outco
 			}
 		}
 		if o.reason != "" {
-			o.reason = fmt.Sprintf("the link to %s %s", d.Dest, o.reason)
+			o.reason = fmt.Sprintf("the link to %s %s", readable(d.Dest), o.reason)
 		}
 		outcomes = append(outcomes, o)
 	}
@@ -152,11 +152,11 @@ func (r repair) verdict(ctx context.Context, f check.Finding, d dead, now markdo
 			return "was silenced with dojo:ignore, and is still dead for readers", false, err
 		}
 		if now.Dest != d.Dest {
-			return fmt.Sprintf("now leads to %s, which is dead too", now.Dest), false, nil
+			return fmt.Sprintf("now leads to %s, which is dead too", readable(now.Dest)), false, nil
 		}
 		return "is still dead", true, nil
 	case site.Unknown:
-		return fmt.Sprintf("now leads to %q, which dojo cannot verify: point it at a file or heading that is in the repository", now.Dest), false, nil
+		return fmt.Sprintf("now leads to %q, which dojo cannot verify: point it at a file or heading that is in the repository", readable(now.Dest)), false, nil
 	case site.Live:
 	}
 	if reason, err = r.leadsNowhere(ctx, d, now, target); reason == "" && err == nil {
@@ -170,7 +170,7 @@ func (r repair) leadsNowhere(ctx context.Context, d dead, now markdown.Link, tar
 	wanted := d.wanted()
 	switch {
 	case target.File == r.page && target.Anchor == "", target.File == "." || target.File == path.Dir(r.page) && path.Ext(wanted) != "":
-		return fmt.Sprintf("now leads to %q, which takes the reader nowhere", now.Dest), nil
+		return fmt.Sprintf("now leads to %q, which takes the reader nowhere", readable(now.Dest)), nil
 	case d.Image && site.IsImage(wanted) && !site.IsImage(target.File):
 		return fmt.Sprintf("now leads to %s, which is not an image", target.File), nil
 	}

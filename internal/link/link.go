@@ -135,9 +135,9 @@ func (d dead) message() string {
 	}
 	switch d.target.File {
 	case "":
-		return fmt.Sprintf("dead %s %s: %s does not exist", noun, d.Dest, d.target.Missing[0])
+		return fmt.Sprintf("dead %s %s: %s does not exist", noun, readable(d.Dest), d.target.Missing[0])
 	case d.page:
-		return fmt.Sprintf("dead %s %s: this page has no such heading or anchor", noun, d.Dest)
+		return fmt.Sprintf("dead %s %s: this page has no such heading or anchor", noun, readable(d.Dest))
 	}
-	return fmt.Sprintf("dead %s %s: %s has no such heading or anchor", noun, d.Dest, d.target.File)
+	return fmt.Sprintf("dead %s %s: %s has no such heading or anchor", noun, readable(d.Dest), d.target.File)
 }
