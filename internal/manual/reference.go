@@ -29,7 +29,9 @@ func reference(root *cobra.Command) []byte {
 
 // description turns a command's help, which is plain text with indented blocks, into Markdown.
 func description(cmd *cobra.Command) string {
-	paragraphs := strings.Split(strings.TrimSpace(cmp.Or(cmd.Long, cmd.Short+".")), "\n\n")
+	// The help that cobra writes has headings of its own, which would break the page's outline.
+	help := regexp.MustCompile(`(?m)^#{2,} `).ReplaceAllString(cmp.Or(cmd.Long, cmd.Short+"."), "")
+	paragraphs := strings.Split(strings.TrimSpace(help), "\n\n")
 	for i, text := range paragraphs {
 		if indented := regexp.MustCompile(`(?m)^[ \t]`).FindStringIndex(text); indented != nil {
 			paragraphs[i] = strings.TrimSpace(escape(text[:indented[0]]) + "\n" + block(text[indented[0]:]))
