@@ -66,6 +66,8 @@ func (r *Repository) Check(ctx context.Context, req CheckRequest) (report check.
 	}
 	if err == nil && base != "" && len(scan.Findings) > 0 {
 		scan.Findings, err = introduced(ctx, trees, base, set, scan, opts)
+	} else if req.Staged && base == "" {
+		scan.Findings = check.IntroducedFirst(scan.Findings)
 	}
 	if err != nil {
 		return report, nil, err
@@ -151,7 +153,7 @@ func mustMatch(t *tree.Tree, path string) error {
 }
 
 // checkThresholds refuses a threshold that no rule has, since a misspelt one would do nothing.
-func checkThresholds(cfg config.Config) error {
+func checkThresholds(cfg config.Config, files ...config.File) error {
 	for _, name := range slices.Sorted(maps.Keys(cfg.Check.Thresholds)) {
 		var known []string
 		for _, rule := range Rules() {
@@ -159,7 +161,7 @@ func checkThresholds(cfg config.Config) error {
 		}
 		if !slices.Contains(known, name) {
 			const table = "check.thresholds."
-			return fault.Input("config", "in the settings, unknown key %q: did you mean %q?", table+name, table+config.Nearest(name, known))
+			return fault.Input("config", "%s: unknown key %q: did you mean %q?", config.Where(table+name, files...), table+name, table+config.Nearest(name, known))
 		}
 	}
 	return nil

@@ -77,17 +77,30 @@ func enabledRules(cfg config.Config, extra ...check.Rule) []check.Rule {
 
 // Types returns the proper names of types given in any letter case, among the built-in ones and more.
 func Types(names []string, more ...string) ([]string, error) {
-	known := append([]string{task.Request, task.Track}, more...)
-	for _, rule := range Rules() {
-		known = append(known, rule.Type)
-	}
+	known := slices.Concat([]string{task.Request, task.Track}, more, RuleTypes())
 	types := make([]string, len(names))
 	for i, name := range names {
 		if types[i] = strings.ToUpper(name); !slices.Contains(known, types[i]) {
-			return nil, fault.Input("usage", "there is no type %q: did you mean %s?", name, config.Nearest(name, known))
+			return nil, NoSuchType(name, known)
 		}
 	}
 	return types, nil
+}
+
+// RuleTypes lists the types that the built-in rules report.
+func RuleTypes() (types []string) {
+	for _, rule := range Rules() {
+		types = append(types, rule.Type)
+	}
+	return types
+}
+
+// NoSuchType names the known type that is likely meant or, if none is near, all of them.
+func NoSuchType(name string, known []string) error {
+	if likely := config.Likely(name, known); likely != "" {
+		return fault.Input("usage", "there is no type %q: did you mean %s?", name, likely)
+	}
+	return fault.Input("usage", "there is no type %q: choose from %s", name, strings.Join(slices.Compact(slices.Sorted(slices.Values(known))), ", "))
 }
 
 // misspelt warns of settings for a type that nothing reports. Types are open, so that is no error.
@@ -106,10 +119,11 @@ func (r *Repository) misspelt(cfg config.Config) (warnings []string) {
 	return warnings
 }
 
-func checkPostures(cfg config.Config) error {
+func checkPostures(cfg config.Config, files ...config.File) error {
 	for _, name := range slices.Sorted(maps.Keys(cfg.Types)) {
 		if posture := cfg.Types[name].Posture; posture != "" && !slices.Contains(agent.Postures(), strings.ToLower(posture)) {
-			return fault.Input("config", "types.%s.posture is %q, and must be one of %s", name, posture, strings.Join(agent.Postures(), ", "))
+			key := "types." + name + ".posture"
+			return fault.Input("config", "%s: %s is %q, and must be one of %s", config.Where(key, files...), key, posture, strings.Join(agent.Postures(), ", "))
 		}
 	}
 	return nil

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/dojo/dojo/internal/attempt"
 	"github.com/dojo/dojo/internal/capability"
@@ -94,7 +96,23 @@ func (r *Repository) Resolve(ctx context.Context, rev string) (string, error) {
 	}
 	commit, err := r.Git.Resolve(ctx, rev)
 	if err == nil && commit == "" {
-		return "", fault.Input("revision", "%q names no commit here; in CI, the branch may have to be fetched, or given as origin/%s", rev, rev)
+		return "", fault.Input("revision", "%q names no commit here; %s", rev, r.howToFind(ctx, rev))
 	}
 	return commit, err
+}
+
+// howToFind advises on a revision that is missing, from the remotes that there are.
+func (r *Repository) howToFind(ctx context.Context, rev string) string {
+	listed, _ := r.Git.Line(ctx, "remote") // without the list, the advice is only less apt
+	remotes := strings.Fields(listed)
+	remote, _, _ := strings.Cut(rev, "/")
+	switch {
+	case len(remotes) == 0:
+		return "this repository has no remote, so give a commit or a branch that `git branch` lists"
+	case slices.Contains(remotes, remote):
+		return "it may have to be fetched, with `git fetch " + remote + "`"
+	case remote != "origin" && slices.Contains(remotes, "origin"):
+		return "in CI, the branch may have to be fetched, or given as origin/" + rev
+	}
+	return "`git branch --all` lists the branches, and the remotes are " + strings.Join(remotes, ", ")
 }

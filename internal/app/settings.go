@@ -45,7 +45,7 @@ func (r *Repository) Use(file config.File) error {
 		if rest, ok := strings.CutPrefix(path, "~/"); ok {
 			cfg.Work.Writable[i] = filepath.Join(r.app.getenv("HOME"), rest)
 		} else if !filepath.IsAbs(path) {
-			return fault.Input("config", "work.writable: %q must start with / or ~/", path)
+			return fault.Input("config", "in your own config.toml, work.writable: %q must start with / or ~/", path)
 		}
 	}
 	r.config, r.checks = &cfg, nil
@@ -84,7 +84,7 @@ func (a *App) load(repoFile config.File) (config.Config, error) {
 	if err != nil {
 		return config.Config{}, err
 	}
-	return cfg, errors.Join(checkPostures(cfg), checkThresholds(cfg))
+	return cfg, errors.Join(checkPostures(cfg, repoFile, userFile), checkThresholds(cfg, repoFile, userFile))
 }
 
 // Config returns the settings in force here, which outside a repository are the user's alone.

@@ -61,6 +61,12 @@ func (c Change) Introduced(ctx context.Context, before, after []Finding) ([]Find
 	return introduced, nil
 }
 
+// IntroducedFirst is [Change.Introduced] for a repository's first commit, which has
+// no base. It is no more to blame than a later one for what nobody has written.
+func IntroducedFirst(findings []Finding) []Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return f.Latent != nil })
+}
+
 // sameWording reports whether a finding's line reads as that of one of the old ones did.
 func (c Change) sameWording(ctx context.Context, old []Finding, f Finding) (bool, error) {
 	for _, o := range old {

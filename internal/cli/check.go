@@ -144,14 +144,13 @@ func (s *session) explain(opts checkOptions) error {
 	if err := s.format(opts.format, "text"); err != nil {
 		return err
 	}
-	types, err := app.Types([]string{opts.explain})
-	if err != nil {
-		return err
-	}
 	rules := app.Rules()
-	i := slices.IndexFunc(rules, func(rule check.Rule) bool { return rule.Type == types[0] })
+	i := slices.IndexFunc(rules, func(rule check.Rule) bool { return strings.EqualFold(rule.Type, opts.explain) })
 	if i < 0 {
-		return fault.Input("usage", "%s is a type of task, which no rule reports", types[0])
+		if types, err := app.Types([]string{opts.explain}); err == nil {
+			return fault.Input("usage", "%s is a type of task, which no rule reports", types[0])
+		}
+		return app.NoSuchType(opts.explain, app.RuleTypes())
 	}
 	rule, thresholds := rules[i], map[string]int{}
 	maps.Copy(thresholds, rule.Thresholds)

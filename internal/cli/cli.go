@@ -69,12 +69,13 @@ func run(ctx context.Context, args, env []string, stdin io.Reader, stdout, stder
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	s.addBuiltins(root)
 	traced, flush := trace.Export(ctx, s.warn)
 	defer flush()
 	cmd, err := root.ExecuteContextC(traced)
 	if err != nil && !s.running {
 		s.json = slices.Contains(args, "--json")
-		err = fault.Input("usage", "%w\nRun `%s --help` for usage", err, cmd.CommandPath())
+		err = fault.Input("usage", "%w\nRun `%s --help` for usage", explainUsage(cmd, err), cmd.CommandPath())
 	}
 	if closeErr := s.app.Close(ctx); closeErr != nil {
 		s.warn(closeErr.Error())
@@ -143,6 +144,7 @@ func (s *session) exit(ctx context.Context, err error) int {
 	if err == nil {
 		return 0
 	}
+	err = fault.WithRemedy(err)
 	class, code := fault.Of(err)
 	exit := map[fault.Class]int{fault.ClassRefused: exitNo, fault.ClassInput: exitInput, fault.ClassOutside: exitOutside}[class]
 	if ctx.Err() != nil {

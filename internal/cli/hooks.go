@@ -19,7 +19,7 @@ func (s *session) newHooks() *cobra.Command {
 else: not an old defect, a check that fails or a missing dojo. The post-commit
 hook queues the findings of the commit. Hooks that you have go on working.`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		RunE: s.listCommands,
 	}
 	cmd.AddCommand(&cobra.Command{
 		Use:   "install",
@@ -109,6 +109,11 @@ func (s *session) runHook(ctx context.Context, hook string) error {
 	}
 	if result.Fault != nil {
 		s.warn(result.Fault.Error())
+	}
+	if hook == hooks.PreCommit && len(result.Findings) > 0 {
+		if head, err := repo.Git.Resolve(ctx, "HEAD"); err == nil && head == "" {
+			result.Findings = check.IntroducedFirst(result.Findings)
+		}
 	}
 	defects := result.Count(check.Defect)
 	refused := hook == hooks.PreCommit && defects > 0

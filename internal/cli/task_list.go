@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dojo/dojo/internal/app"
 	"github.com/dojo/dojo/internal/task"
 )
 
@@ -49,7 +50,9 @@ func (s *session) taskList(ctx context.Context, opts listOptions) error {
 	limit := int(min(opts.limit, math.MaxInt))
 	if s.json {
 		page, err := store.Newest(ctx, filter, task.Window{Limit: limit})
-		slices.Reverse(page.Items)
+		if slices.Reverse(page.Items); err == nil && len(page.Items) == 0 {
+			err = s.hintAtTypes(ctx, store, opts.types)
+		}
 		return s.showTasks(page.Items, "", err)
 	}
 	// What goes to a pipe is never cut, since a script would not notice.
@@ -63,12 +66,39 @@ func (s *session) taskList(ctx context.Context, opts listOptions) error {
 	}
 	if page.Total == 0 {
 		s.out.linef("There are no such tasks.")
+		err := s.hintAtTypes(ctx, store, opts.types)
 		s.out.next("dojo work")
-		return nil
+		return err
 	}
 	if s.out.briefs(page.Items); cut && page.Total > limit {
 		s.out.linef("\nThese are the newest %d of %d. --all lists the rest.", limit, page.Total)
 	}
 	s.out.next("dojo task show ID")
+	return nil
+}
+
+// hintAtTypes warns of a type that no task has and no rule reports. Types are open, so that is no error.
+func (s *session) hintAtTypes(ctx context.Context, store *task.Store, typed []string) error {
+	if len(typed) == 0 {
+		return nil
+	}
+	// A capability's types are known from recent tasks, which spares reading them all.
+	recent, err := store.Newest(ctx, task.Filter{}, task.Window{Limit: screenful})
+	if err != nil {
+		return err
+	}
+	var seen []string
+	for _, t := range recent.Items {
+		seen = append(seen, t.Type)
+	}
+	for _, name := range typed {
+		ofType, err := store.Briefs(ctx, task.Filter{Types: []string{name}}, 1)
+		if err != nil {
+			return err
+		}
+		if _, unknown := app.Types([]string{name}, seen...); unknown != nil && ofType.Total == 0 {
+			s.warn(unknown.Error())
+		}
+	}
 	return nil
 }
