@@ -137,7 +137,9 @@ func TestCachedAndUncachedChecksAgree(t *testing.T) {
 				req := app.CheckRequest{Fixes: true, Staged: w.IntN(6) == 0, Since: oneOf(w.Rand, []string{"", "", "", "", "side"})}
 				cached := checkAfresh(t, w.Repo, req)
 				req.NoCache = true
-				if diff := cmp.Diff(checkAfresh(t, w.Repo, req), cached); diff != "" {
+				// Functions are never equal, so only whether a finding has one is compared.
+				latent := cmp.Comparer(func(a, b func(*tree.Tree) bool) bool { return (a == nil) == (b == nil) })
+				if diff := cmp.Diff(checkAfresh(t, w.Repo, req), cached, latent); diff != "" {
 					t.Fatalf("step %d, %+v (-uncached +cached):\n%s", step, req, diff)
 				}
 				for _, f := range cached.Findings {
