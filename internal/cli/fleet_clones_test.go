@@ -14,12 +14,11 @@ import (
 
 func TestAModelsCommandNeedsTrustOnEveryMachineThatRunsIt(t *testing.T) {
 	m := newTeam(t, maker, readme)
-	track := func(spec task.Spec) string {
-		added, err := m.store.Add(t.Context(), task.Task{Type: task.Track, Title: "Build it", Posture: "fixer", Origin: task.FromPerson, Project: "shop", Spec: spec})
+	track := func(spec task.Spec) {
+		_, err := m.store.Add(t.Context(), task.Task{Type: task.Track, Title: "Build it", Posture: "fixer", Origin: task.FromPerson, Project: "shop", Spec: spec})
 		if err != nil {
 			t.Fatal(err)
 		}
-		return added.ID
 	}
 	track(task.Spec{Acceptance: `echo $MACHINE >>$WORK/out/ran; test $(ls *.md | wc -l) -ge 2`, NeedsTrust: true})
 	trusting := m.worker(m.machine("trusting"), "--agent", "script")

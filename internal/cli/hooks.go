@@ -110,11 +110,6 @@ func (s *session) runHook(ctx context.Context, hook string) error {
 	if result.Fault != nil {
 		s.warn(result.Fault.Error())
 	}
-	if hook == hooks.PreCommit && len(result.Findings) > 0 {
-		if head, err := repo.Git.Resolve(ctx, "HEAD"); err == nil && head == "" {
-			result.Findings = check.IntroducedFirst(result.Findings)
-		}
-	}
 	defects := result.Count(check.Defect)
 	refused := hook == hooks.PreCommit && defects > 0
 	s.show(result, func(p *printer) {

@@ -13,7 +13,7 @@ import (
 func (s *Service) atHead(ctx context.Context, scan capability.Scan, opts check.Options) (head capability.Scan, lacks map[string]bool, err error) {
 	t := scan.Tree
 	if t.Commit == "" {
-		return head, ids(scan.Findings), nil
+		return head, ids(check.IntroducedFirst(scan.Findings)), nil
 	}
 	base, err := s.Trees.Commit(ctx, t.Commit)
 	if err != nil || slices.Equal(base.Files(), t.Files()) {
