@@ -51,41 +51,61 @@ func (r Router) route(ctx context.Context, message string) (Reply, error) {
 	if command == "/dojo" {
 		command, text = firstWord(text)
 	}
-	switch command, args := strings.ToLower(command), strings.Fields(text); command {
-	case "", "help", "--help":
-		return render("help", page{})
-	case "skills":
-		return render("skills", page{Skills: skill.All()})
-	case "init":
-		name, flags := options(text, "desc", "from")
-		p, err := r.Init(ctx, name, project.Line(flags.text("desc")), flags.text("from"))
-		return about("init", p, err)
-	case "switch":
-		p, err := r.Projects.Switch(ctx, strings.TrimPrefix(strings.Join(args, " "), "@"))
-		return about("switch", p, err)
-	case "status":
-		return r.status(ctx, args)
-	case "list":
-		return r.list(args)
-	case "archive":
-		return r.archive(ctx, args)
-	case "scout", "spec", "tracks", "commission", "retro":
-		return r.request(ctx, command, text)
-	case "think":
-		return r.think(ctx, text)
-	case "run":
-		if len(args) == 0 {
-			return Reply{}, fault.Input("usage", "name the skill to run: `/dojo skills` lists them")
-		}
-		name, text := firstWord(text)
-		return r.request(ctx, name, text)
-	default:
+	handle := handlerOf(strings.ToLower(command))
+	switch {
+	case handle == nil:
 		return Reply{}, fault.Input("usage", "there is no command %.80q: `/dojo help` lists them", command)
+	case isFlag("help")(text):
+		// To a skill it would be the request, and start a turn that the user pays for.
+		handle = Router.help
 	}
+	return handle(r, ctx, text)
 }
 
-func (r Router) status(ctx context.Context, args []string) (Reply, error) {
-	id, rest, err := r.Projects.Mention(args)
+// A handler takes the text that follows its command.
+type handler func(Router, context.Context, string) (Reply, error)
+
+// handlerOf returns nil for a command that chat lacks.
+func handlerOf(command string) handler {
+	switch command {
+	case "", "help", "--help":
+		return Router.help
+	case "scout", "spec", "tracks", "commission", "retro":
+		return func(r Router, ctx context.Context, text string) (Reply, error) { return r.request(ctx, command, text) }
+	}
+	return map[string]handler{
+		"init": Router.create, "switch": Router.switchTo, "status": Router.status, "list": Router.list, "archive": Router.archive,
+		"skills": Router.skills, "run": Router.run, "think": Router.think,
+	}[command]
+}
+
+func (Router) help(context.Context, string) (Reply, error) { return render("help", page{}) }
+
+func (Router) skills(context.Context, string) (Reply, error) {
+	return render("skills", page{Skills: skill.All()})
+}
+
+func (r Router) create(ctx context.Context, text string) (Reply, error) {
+	name, flags := options(text, "desc", "from")
+	p, err := r.Init(ctx, name, project.Line(flags.text("desc")), flags.text("from"))
+	return about("init", p, err)
+}
+
+func (r Router) switchTo(ctx context.Context, text string) (Reply, error) {
+	p, err := r.Projects.Switch(ctx, strings.TrimPrefix(project.Line(text), "@"))
+	return about("switch", p, err)
+}
+
+func (r Router) run(ctx context.Context, text string) (Reply, error) {
+	name, text := firstWord(text)
+	if name == "" {
+		return Reply{}, fault.Input("usage", "name the skill to run: `/dojo skills` lists them")
+	}
+	return r.request(ctx, name, text)
+}
+
+func (r Router) status(ctx context.Context, text string) (Reply, error) {
+	id, rest, err := r.Projects.Mention(strings.Fields(text))
 	if err != nil {
 		return Reply{}, err
 	} else if len(rest) > 0 {
@@ -95,7 +115,8 @@ func (r Router) status(ctx context.Context, args []string) (Reply, error) {
 	return about("status", p, err)
 }
 
-func (r Router) list(args []string) (Reply, error) {
+func (r Router) list(_ context.Context, text string) (Reply, error) {
+	args := strings.Fields(text)
 	all := slices.ContainsFunc(args, isFlag("all"))
 	if len(slices.DeleteFunc(args, isFlag("all"))) > 0 {
 		return Reply{}, fault.Input("usage", "list takes only `--all`")
@@ -111,7 +132,8 @@ func (r Router) list(args []string) (Reply, error) {
 	return render("list", p)
 }
 
-func (r Router) archive(ctx context.Context, args []string) (Reply, error) {
+func (r Router) archive(ctx context.Context, text string) (Reply, error) {
+	args := strings.Fields(text)
 	undo := slices.ContainsFunc(args, isFlag("undo"))
 	name := strings.Join(slices.DeleteFunc(args, isFlag("undo")), " ")
 	meta, err := r.Projects.Archive(ctx, strings.TrimPrefix(name, "@"), !undo)

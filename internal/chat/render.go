@@ -42,11 +42,17 @@ func about(name string, p *project.Project, err error) (Reply, error) {
 	return render(name, page{Project: p})
 }
 
-// Failure words an error for chat, where commands begin with a slash.
+// Failure words an error for chat, where commands begin with a slash. One that chat lacks is left to the terminal.
 func Failure(err error) Reply {
 	// Only what reads as one of dojo's own commands stays code.
-	commands := lazy.New("\\\\`/?(dojo [\\w @-]+)\\\\`")
-	return Reply{Text: "**Not done:** " + commands.ReplaceAllString(escape(err.Error()), "`/$1`")}
+	commands := lazy.New("\\\\`/?dojo [\\w @-]+\\\\`")
+	return Reply{Text: "**Not done:** " + commands.ReplaceAllStringFunc(escape(err.Error()), func(quoted string) string {
+		line := strings.Trim(quoted, "\\`/")
+		if name, _ := firstWord(strings.TrimPrefix(line, "dojo")); handlerOf(name) == nil {
+			return "`" + line + "` (in a terminal)"
+		}
+		return "`/" + line + "`"
+	})}
 }
 
 // escape keeps text on one line, and from being read as Markdown or HTML.

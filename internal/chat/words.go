@@ -50,12 +50,13 @@ func (f flags) text(name string) string {
 	return f[name][0]
 }
 
-// options gives each named flag the text up to the next one, and returns the text before the first.
+// options gives each named flag the text up to the next one, from a space or "=" on, and returns the text before the first.
 func options(text string, names ...string) (before string, given flags) {
 	given = flags{}
 	for _, at := range lastFirst(text) {
-		if i := slices.IndexFunc(names, func(name string) bool { return isFlag(name)(text[at[0]:at[1]]) }); i >= 0 {
-			given[names[i]] = slices.Insert(given[names[i]], 0, unquote(text[at[1]:]))
+		flag, _, _ := strings.Cut(text[at[0]:at[1]], "=")
+		if i := slices.IndexFunc(names, func(name string) bool { return isFlag(name)(flag) }); i >= 0 {
+			given[names[i]] = slices.Insert(given[names[i]], 0, unquote(strings.TrimPrefix(text[at[0]+len(flag):], "=")))
 			text = text[:at[0]]
 		}
 	}

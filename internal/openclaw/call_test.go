@@ -166,3 +166,23 @@ func TestEachConversationGoesOnWithItsOwnSession(t *testing.T) {
 	has(t, think("ann", "--new the garden"), "the garden", "!the bakery")
 	has(t, think("ann", "and then"), "the garden")
 }
+
+func TestAnErrorOffersOnlyCommandsThatChatHas(t *testing.T) {
+	p := newPlugin(t)
+	has(t, p.say("status"), "`/dojo init NAME`")
+	has(t, p.say("think --session gone on"), "`dojo session list` (in a terminal)", "!/dojo session")
+}
+
+func TestAFlagTakesItsValueAfterAnEqualsSign(t *testing.T) {
+	p := newPlugin(t)
+	p.say(`init tides --desc="High = low"`)
+	has(t, p.say("status"), "**tides**: High = low")
+	has(t, p.say("think --mode=gardener the boat"), "**Gardener**", "!--mode")
+}
+
+func TestAskingASkillForHelpStartsNoTurn(t *testing.T) {
+	p := newPlugin(t)
+	p.say("init tides")
+	has(t, p.call(`"command": {"args": "spec --help"}`)[0].Raw, "What it does", "!continueAgent")
+	has(t, p.prompt(), "!Pending")
+}
