@@ -1,7 +1,6 @@
 package markdown
 
 import (
-	"bytes"
 	"html/template"
 	"io"
 	"strings"
@@ -14,20 +13,27 @@ import (
 	"github.com/yuin/goldmark/v2/util"
 )
 
-// maxRendered is the size in bytes above which a document is shown as it is written.
-const maxRendered = 256 << 10
+// A document is shown as it is written if it is past any of these.
+const (
+	// maxRendered and maxHTML are sizes in bytes. Each use of a reference repeats its address, so a small document can be huge as HTML.
+	maxRendered, maxHTML = 256 << 10, 4 << 20
+	// maxCells is for all tables together, whose short rows are filled up.
+	maxCells = 100_000
+	// maxMarks is for the brackets and emphasis between two blank lines, where each may be compared with every other.
+	maxMarks = 8000
+)
 
 // HTML renders a document that anyone may have written. HTML in it is shown as
 // text, only http, https and mailto links are followed, and an image becomes a link.
 func HTML(src string) (template.HTML, error) {
-	if len(src) > maxRendered {
-		return template.HTML("<pre>" + template.HTMLEscapeString(src) + "</pre>"), nil
+	if len(src) > maxRendered || laborious(src) {
+		return asWritten(src), nil
 	}
 	source := []byte(src)
 	_, body := frontMatter(source)
 	source = source[body:]
 	link := html.NodeRendererFunc(renderLink)
-	var out bytes.Buffer
+	var out capped
 	err := html.New(
 		html.WithExtensions(extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)),
 			extension.NewStrikethroughHTMLRenderer(), extension.NewTaskListItemHTMLRenderer()),
@@ -35,7 +41,45 @@ func HTML(src string) (template.HTML, error) {
 			ast.KindLink: instead(link), ast.KindImage: instead(link), ast.KindAutoLink: instead(link),
 		}),
 	).Render(&out, source, htmlBlindParser().Parse(source))
-	return template.HTML(out.String()), err
+	if out.full {
+		return asWritten(src), nil
+	}
+	return template.HTML(out.text.String()), err
+}
+
+func asWritten(src string) template.HTML {
+	return template.HTML("<pre>" + template.HTMLEscapeString(src) + "</pre>")
+}
+
+// laborious reports whether parsing could take time out of all proportion to a document's size.
+func laborious(src string) bool {
+	var cells, columns, marks int
+	for line := range strings.Lines(src) {
+		if strings.Trim(line, " \t\r\n") == "" {
+			columns, marks = 0, 0
+		}
+		columns = max(columns, strings.Count(line, "|"))
+		for _, mark := range []string{"[", "*", "_", "~"} {
+			marks += strings.Count(line, mark)
+		}
+		if cells += columns; cells > maxCells || marks > maxMarks {
+			return true
+		}
+	}
+	return false
+}
+
+// A capped keeps up to maxHTML bytes, and fails from then on.
+type capped struct {
+	text strings.Builder
+	full bool
+}
+
+func (c *capped) Write(p []byte) (int, error) {
+	if c.full = c.full || c.text.Len()+len(p) > maxHTML; c.full {
+		return 0, io.ErrShortWrite
+	}
+	return c.text.Write(p)
 }
 
 func instead(r html.NodeRenderer) html.NodeRendererDecorator {
@@ -54,26 +98,42 @@ func htmlBlindParser() parser.Parser {
 }
 
 func renderLink(w io.Writer, source []byte, node ast.Node, entering bool, _ renderer.Context) (ast.WalkStatus, error) {
-	var dest, label string
+	dest := followed(source, node)
+	// Links cannot nest, and the outer one is where a badge or a picture leads.
+	for outer := node.Parent(); dest != ""; outer = outer.Parent() {
+		if _, inline := outer.(ast.InlineNode); !inline {
+			break
+		} else if followed(source, outer) != "" {
+			dest = ""
+		}
+	}
+	var tag string
+	switch {
+	case dest == "":
+	case entering:
+		tag = `<a rel="noreferrer" href="` + template.HTMLEscapeString(dest) + `">`
+	default:
+		tag = "</a>"
+	}
+	if auto, ok := node.(*ast.AutoLink); ok && entering {
+		tag += template.HTMLEscapeString(auto.Label.Value(source))
+	}
+	_, err := io.WriteString(w, tag)
+	return ast.WalkContinue, err
+}
+
+// followed returns where a node leads, or "" unless that is a place which a reader may be sent to.
+func followed(source []byte, node ast.Node) (dest string) {
 	switch n := node.(type) {
 	case *ast.Link:
 		dest = n.Destination.Value(source)
 	case *ast.Image:
 		dest = n.Destination.Value(source)
 	case *ast.AutoLink:
-		dest, label = n.Destination.Value(source), n.Label.Value(source)
+		dest = n.Destination.Value(source)
 	}
-	var tag string
-	switch scheme, _, _ := strings.Cut(strings.ToLower(dest), ":"); {
-	case !strings.Contains(dest, ":") || scheme != "http" && scheme != "https" && scheme != "mailto":
-	case entering:
-		tag = `<a rel="noreferrer" href="` + template.HTMLEscapeString(dest) + `">`
-	default:
-		tag = "</a>"
+	if scheme, _, ok := strings.Cut(strings.ToLower(dest), ":"); ok && (scheme == "http" || scheme == "https" || scheme == "mailto") {
+		return dest
 	}
-	if entering {
-		tag += template.HTMLEscapeString(label)
-	}
-	_, err := io.WriteString(w, tag)
-	return ast.WalkContinue, err
+	return ""
 }

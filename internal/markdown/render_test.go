@@ -37,3 +37,31 @@ func TestAHugeDocumentIsShownAsWritten(t *testing.T) {
 		t.Error(got[:20])
 	}
 }
+
+func TestALinkWithinALinkLeadsWhereTheOuterOneDoes(t *testing.T) {
+	for src, want := range map[string]string{
+		"[![build](https://a.test/b.svg)](https://a.test/ci)": `<p><a rel="noreferrer" href="https://a.test/ci">build</a></p>`,
+		"[see <https://a.test/x>](https://a.test/y)":          `<p><a rel="noreferrer" href="https://a.test/y">see https://a.test/x</a></p>`,
+		"[![build](https://a.test/b.svg)](ci.md)":             `<p><a rel="noreferrer" href="https://a.test/b.svg">build</a></p>`,
+	} {
+		if got, err := markdown.HTML(src); err != nil || strings.TrimSpace(string(got)) != want {
+			t.Errorf("%q gives %q, %v", src, got, err)
+		}
+	}
+}
+
+func TestASmallDocumentThatWouldCostTooMuchIsShownAsWritten(t *testing.T) {
+	for name, src := range map[string]string{
+		"short rows":    strings.Repeat("|a", 2000) + "\n" + strings.Repeat("|-", 2000) + "\n" + strings.Repeat("a\n", 200),
+		"one reference": "[a]: https://a.test/" + strings.Repeat("a", 8000) + "\n\n" + strings.Repeat("[a]\n\n", 2000),
+		"open links":    strings.Repeat("[a](", 10_000),
+	} {
+		if got, err := markdown.HTML(src); err != nil || !strings.HasPrefix(string(got), "<pre>") {
+			t.Errorf("%s: %d bytes, %v", name, len(got), err)
+		}
+	}
+	long := "| a | b |\n|-|-|\n" + strings.Repeat("| **a** | [b](https://a.test) |\n", 1000)
+	if got, err := markdown.HTML(long); err != nil || !strings.HasPrefix(string(got), "<table>") {
+		t.Errorf("an ordinary table gives %.20q, %v", got, err)
+	}
+}
