@@ -35,8 +35,8 @@ type Options struct {
 	Agent string
 	// Rules are checks of the program's own.
 	Rules []Rule
-	// Env is the whole environment, or nil for the process's. DOJO_HOME in it moves
-	// all of the user's dojo files, and DOJO_TRUST=1 trusts the repository's commands.
+	// Env is the whole environment, or nil for the process's. DOJO_HOME in it moves all of the
+	// user's dojo files, which HOME and XDG_* in it do not. DOJO_TRUST=1 trusts the repository's commands.
 	Env []string
 	// Warn, if set, is told what is worth knowing but is no reason to stop.
 	// It may be called from several goroutines at once.

@@ -278,3 +278,41 @@ func TestTheCommandLeavesTheTaskOfARuleThatItLacks(t *testing.T) {
 		t.Fatalf("got %+v", result)
 	}
 }
+
+func TestFixWaitsForATaskThatAnotherCallIsRunning(t *testing.T) {
+	git := withDraft(t)
+	repo := open(t, git, options(t, "sleep 1; echo Done >'a [1].txt'", drafts()))
+	tasks := make([]dojo.Task, 3)
+	var all sync.WaitGroup
+	for i := range tasks {
+		all.Go(func() {
+			var err error
+			if tasks[i], err = repo.Fix(t.Context(), draft()); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	all.Wait()
+	if tasks[0].Commit == "" || tasks[1].Commit != tasks[0].Commit || tasks[2].Commit != tasks[0].Commit {
+		t.Errorf("got %+v", tasks)
+	}
+}
+
+func TestFixByPlaceRunsTheTaskOfThatPlaceAndFindsItAgain(t *testing.T) {
+	git, rule := gittest.New(t), drafts()
+	git.Commit(gittest.Files{"a.txt": "DRAFT a\n", "docs/b.txt": "DRAFT b\n"})
+	rule.Scope = []string{"docs/b.txt"}
+	_, err := open(t, git, options(t, "", rule)).Fix(t.Context(), dojo.Finding{Type: "DRAFT", Path: "a.txt"})
+	wantError(t, err, "no_agent", dojo.ErrRefused, dojo.ErrNoAgent)
+
+	repo := open(t, git, options(t, "echo Done >docs/b.txt", rule))
+	first, err := repo.Fix(t.Context(), dojo.Finding{Type: "DRAFT", Path: "docs"})
+	if err != nil || !strings.Contains(first.Title, "docs/b.txt") {
+		t.Fatalf("got %+v, %v", first, err)
+	}
+	for _, path := range []string{"docs/b.txt", "docs", "docs/*.txt"} {
+		if again, err := repo.Fix(t.Context(), dojo.Finding{Type: "DRAFT", Path: path}); err != nil || again.ID != first.ID {
+			t.Errorf("%s: got %+v, %v", path, again, err)
+		}
+	}
+}

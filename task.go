@@ -59,7 +59,8 @@ type Gate struct {
 
 // Fix runs the task of a finding from the commit at HEAD, and returns when it has ended.
 // The task also covers the like findings in that file. f may come from [Repository.Check],
-// or be only a Type and a Path. If its change already waits, Fix returns that task again.
+// or be only a Type and a Path. If its change already waits, Fix returns that task
+// again, and if another call or process is running it, Fix waits for that.
 //
 // The error is nil only if the change is verified. It then waits on its own
 // branch, and the working tree is as it was. A task that ended otherwise comes

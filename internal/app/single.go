@@ -5,11 +5,13 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/tree"
 	"github.com/dojo/dojo/internal/work"
 )
 
@@ -17,7 +19,7 @@ import (
 const CodeNoAgent = "no_agent"
 
 // Fix runs the task of one finding to its end. A finding with no ID stands for the
-// first of its type at its path. Unless the task is verified, an error comes beside it.
+// first of its type at or under its path. Unless the task is verified, an error comes beside it.
 func (r *Repository) Fix(ctx context.Context, f check.Finding, chooser *Chooser) (task.Task, error) {
 	types := []string{strings.ToUpper(f.Type)}
 	if !slices.Contains(r.extraTypes(), types[0]) {
@@ -41,9 +43,11 @@ func (r *Repository) Fix(ctx context.Context, f check.Finding, chooser *Chooser)
 		return task.Task{}, err
 	}
 	slices.Reverse(earlier)
-	for i, t := range slices.Concat(pending, earlier) {
-		byPlace := f.ID == "" && (i < len(pending) || t.Type == types[0] && t.Path == f.Path)
-		if byPlace || slices.ContainsFunc(t.Spec.Findings, func(own check.Finding) bool { return own.ID == f.ID }) {
+	meant := func(own check.Finding) bool {
+		return own.ID == f.ID || f.ID == "" && own.Type == types[0] && (f.Path == "" || tree.Match([]string{f.Path}, own.Path))
+	}
+	for _, t := range slices.Concat(pending, earlier) {
+		if slices.ContainsFunc(t.Spec.Findings, meant) {
 			return r.finish(ctx, t, chooser)
 		}
 	}
@@ -70,29 +74,51 @@ func (r *Repository) Do(ctx context.Context, req work.Request, chooser *Chooser)
 	return r.finish(ctx, t, chooser)
 }
 
-// finish runs a task if it is pending, and makes an error of any end but a verified commit.
-func (r *Repository) finish(ctx context.Context, t task.Task, chooser *Chooser) (task.Task, error) {
-	code := string(t.Status)
-	if t.Status == task.Pending {
-		agentless := false
-		choose := func(ctx context.Context) (agent.Adapter, string, error) {
-			adapter, whyNone, err := chooser.Choose(ctx)
-			agentless = adapter == nil
-			return adapter, whyNone, err
+// finish runs a task if it is pending, waits for it if another run holds it, and makes an error of any end but a verified commit.
+func (r *Repository) finish(ctx context.Context, t task.Task, chooser *Chooser) (_ task.Task, err error) {
+	agentless := false
+	choose := func(ctx context.Context) (agent.Adapter, string, error) {
+		adapter, whyNone, err := chooser.Choose(ctx)
+		agentless = adapter == nil
+		return adapter, whyNone, err
+	}
+	for err == nil && (t.Status == task.Pending || t.Status.Leased()) {
+		if t.Status.Leased() {
+			t, err = r.lookAgain(ctx, t)
+			continue
 		}
-		result, err := r.Work(ctx, work.Options{IDs: []string{t.ID}, Agent: choose}, r.warnings)
+		var result work.Result
+		result, err = r.Work(ctx, work.Options{IDs: []string{t.ID}, Agent: choose}, r.warnings)
 		if at := slices.IndexFunc(result.Tasks, func(other task.Task) bool { return other.ID == t.ID }); at >= 0 {
 			t = result.Tasks[at]
 		}
-		if err != nil {
-			return t, err
-		}
-		if code = string(t.Status); t.Status == task.Pending && agentless {
-			code = CodeNoAgent
+		if !t.Status.Leased() {
+			break
 		}
 	}
-	if t.Status == task.Completed {
-		return t, nil
+	if err != nil || t.Status == task.Completed {
+		return t, err
+	}
+	code := string(t.Status)
+	if t.Status == task.Pending && agentless {
+		code = CodeNoAgent
 	}
 	return t, fault.Refused(code, "%s", strings.TrimSuffix("task "+t.ID+" is "+string(t.Status)+": "+t.Reason, ": "))
+}
+
+// lookAgain returns a task that another run holds as it is a moment later. That run may be another process's, and may have died.
+func (r *Repository) lookAgain(ctx context.Context, t task.Task) (task.Task, error) {
+	select {
+	case <-ctx.Done():
+		return t, context.Cause(ctx)
+	case <-time.After(250 * time.Millisecond):
+	}
+	if err := r.lander().Recover(ctx); err != nil {
+		return t, err
+	}
+	now, err := r.store.Get(ctx, t.ID)
+	if err != nil {
+		return t, err
+	}
+	return now, nil
 }
