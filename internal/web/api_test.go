@@ -5,10 +5,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -181,4 +184,48 @@ func TestThePagesWorkOnPostgreSQL(t *testing.T) {
 		s.want(http.StatusOK, "GET "+path, "", text)
 	}
 	s.decide(http.StatusOK, change, "accept", "", `"status":"accepted"`)
+}
+
+func TestArchivedProjectsAreListedOnlyIfAskedFor(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, nil).serve()
+	s.run("init", "tides")
+	s.run("archive", "tides")
+	for query, total := range map[string]string{"": "0", "all=0": "0", "all=false": "0", "all": "1", "all=1": "1"} {
+		s.want(http.StatusOK, "GET /api/projects?"+query, "", `"total":`+total)
+	}
+	s.want(http.StatusBadRequest, "GET /api/projects?all=no", "", "true or false")
+}
+
+func TestFindingsAreNotThoseOfACheckThatBeganAtAnEarlierCommit(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, gittest.Files{"README.md": "[a](gone.md)\n", ".dojo/capabilities/slow/capability.toml": `[[check]]
+id = "slow"
+command = ["sh", "-c", "[ -e $OUT/began ] || { : >$OUT/began; until [ -e $OUT/go ]; do sleep 0.02; done; sleep 1; }"]
+format = "exit"
+on_problem = "SLOW"
+scope = ["*"]
+`}, "DOJO_TRUST=1").serve()
+	s.want(http.StatusOK, "GET /health", "")
+	for tick := time.Tick(20 * time.Millisecond); ; <-tick {
+		if _, err := os.Stat(filepath.Join(s.out, "began")); err == nil {
+			break
+		} else if page := s.want(http.StatusOK, "GET /health", ""); !strings.Contains(page, `id="checking"`) {
+			t.Fatalf("the capability did not run:\n%s", page)
+		}
+	}
+	s.repo.Commit(gittest.Files{"gone.md": "# Back\n"})
+	s.check(os.WriteFile(filepath.Join(s.out, "go"), nil, 0o644))
+	s.want(http.StatusOK, "GET /api/findings?tier=defect", "", `"findings":[]`)
+}
+
+func TestFindingsSayThatACheckFailedToRun(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, gittest.Files{".dojo/capabilities/broken/capability.toml": `[[check]]
+id = "broken"
+command = ["sh", "-c", "echo nonsense"]
+format = "signal"
+on_problem = "BROKEN"
+`}, "DOJO_TRUST=1").serve()
+	s.want(http.StatusOK, "GET /api/findings", "", `"skipped":[{"check":"broken/broken"`)
 }

@@ -64,7 +64,7 @@ func parseDiff(patch string, whole bool) diff {
 			continue
 		case strings.HasPrefix(text, "@@ "):
 			ranges := append(strings.Fields(text), "", "")
-			_, _ = fmt.Sscanf(ranges[1]+ranges[2], "-%d", &oldLine) // git writes them, so they are numbers
+			_, _ = fmt.Sscanf(ranges[1], "-%d", &oldLine) // git writes them, so they are numbers
 			_, _ = fmt.Sscanf(ranges[2], "+%d", &newLine)
 			line, inHunk = diffLine{Kind: "hunk", Text: text}, true
 		case !inHunk:

@@ -42,6 +42,19 @@ func (c *call) number(name string, usual, least, most int) (int, error) {
 	return n, nil
 }
 
+// flag reads a yes or no from the query, where its name alone is a yes.
+func (c *call) flag(name string) (bool, error) {
+	text := c.query.Get(name)
+	if text == "" {
+		return c.query.Has(name), nil
+	}
+	yes, err := strconv.ParseBool(text)
+	if err != nil {
+		return false, fault.Input("usage", "%s is %.40q, and must be true or false", name, text)
+	}
+	return yes, nil
+}
+
 // words reads a list from the query, where it may be repeated or joined by commas.
 func (c *call) words(name string) []string {
 	return strings.FieldsFunc(strings.Join(c.query[name], ","), func(r rune) bool { return r == ',' })

@@ -24,7 +24,11 @@ func listProjects(c *call) (list projectList, err error) {
 	if err != nil {
 		return list, err
 	}
-	if list.Listing, err = store.List(c.query.Has("all") && c.query.Get("all") != "false"); err == nil {
+	all, err := c.flag("all")
+	if err != nil {
+		return list, err
+	}
+	if list.Listing, err = store.List(all); err == nil {
 		list.Projects, list.paging, err = paged(c, list.Projects)
 	}
 	return list, err

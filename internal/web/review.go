@@ -133,11 +133,15 @@ func (s *Server) reviewPage(c *call) (view, error) {
 	if err != nil || t.ID == "" {
 		return v, err
 	}
+	whole, err := c.flag("whole")
+	if err != nil {
+		return nil, err
+	}
 	shown, err := changeOf(c.Context(), repo, store, t)
 	if err != nil {
 		return nil, err
 	}
-	v.Title, v.Change, v.Diff = first(t.Title), &shown, parseDiff(shown.Diff, c.query.Has("whole"))
+	v.Title, v.Change, v.Diff = first(t.Title), &shown, parseDiff(shown.Diff, whole)
 	v.Source, v.Moved = local("/review/"+t.ID, url.Values{"seen": {t.Commit}}), c.query.Has("seen") && c.query.Get("seen") != t.Commit
 	return v, v.fillQueue(c.Context(), store, t)
 }

@@ -66,7 +66,8 @@ func (s *Server) awaitFindings(c *call, anew bool) (*checked, error) {
 		s.survey.mu.Lock()
 		latest = s.survey.latest
 		s.survey.mu.Unlock()
-		if !anew || !latest.At.Before(asked) {
+		// One that began earlier may be of another HEAD, which the next round finds out.
+		if !latest.At.Before(asked) {
 			return latest, nil
 		}
 	}
