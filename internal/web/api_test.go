@@ -195,6 +195,7 @@ func TestArchivedProjectsAreListedOnlyIfAskedFor(t *testing.T) {
 		s.want(http.StatusOK, "GET /api/projects?"+query, "", `"total":`+total)
 	}
 	s.want(http.StatusBadRequest, "GET /api/projects?all=no", "", "true or false")
+	s.want(http.StatusOK, "GET /projects", "", `href="/projects?all=1">Show 1 archived project`)
 }
 
 func TestFindingsAreNotThoseOfACheckThatBeganAtAnEarlierCommit(t *testing.T) {

@@ -86,8 +86,10 @@ type projectView struct {
 	projectDetail
 	List   projectList
 	Active string
-	Phases []phaseStep
-	Graph  graph
+	// Archived is counted only when no project is listed.
+	Archived int
+	Phases   []phaseStep
+	Graph    graph
 	// Open is the artifact on show, and Asked its path as the project lists it.
 	Open  artifact
 	Asked string
@@ -110,7 +112,13 @@ func projectPage(c *call) (view, error) {
 	}
 	id := cmp.Or(c.PathValue("id"), v.Active)
 	if id == "" && len(v.List.Projects) == 0 {
-		return v, nil
+		store, err := c.app.Projects(c.Context())
+		if err != nil {
+			return nil, err
+		}
+		all, err := store.List(true)
+		v.Archived = len(all.Projects) - v.List.Total
+		return v, err
 	} else if id == "" {
 		id = v.List.Projects[0].ID
 	}
