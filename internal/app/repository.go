@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"errors"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,6 +31,8 @@ type Repository struct {
 	config     *config.Config
 	store      *task.Store
 	storePath  string
+	// held is what has to be closed with the repository.
+	held []io.Closer
 	// settingsTree is the commit whose settings are in force, unless the working tree's are.
 	settingsTree *tree.Tree
 	checks       *capability.Set
@@ -63,11 +66,11 @@ func (a *App) Repository(ctx context.Context) (*Repository, error) {
 }
 
 func (r *Repository) close(ctx context.Context) (err error) {
-	if r.judged {
-		err = r.workspaces.Sweep(ctx, nil)
+	for _, held := range r.held {
+		err = errors.Join(err, held.Close())
 	}
-	if r.store != nil {
-		err = errors.Join(err, r.store.Close())
+	if r.judged {
+		err = errors.Join(err, r.workspaces.Sweep(ctx, nil))
 	}
 	return errors.Join(err, r.Trees.Close())
 }

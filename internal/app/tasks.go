@@ -23,14 +23,8 @@ func (r *Repository) tasks(ctx context.Context, create, mend bool) (store *task.
 	if _, err := os.Stat(path); err != nil && !create {
 		path = db.Memory
 	}
-	if r.store != nil {
-		if shared || path == r.storePath || path == db.Memory {
-			return r.store, nil
-		}
-		// The empty stand-in gives way to the real one.
-		if err := r.store.Close(); err != nil {
-			return nil, err
-		}
+	if r.store != nil && (shared || path == r.storePath || path == db.Memory) {
+		return r.store, nil
 	}
 	if shared {
 		store, err = r.sharedTasks(ctx)
@@ -40,6 +34,8 @@ func (r *Repository) tasks(ctx context.Context, create, mend bool) (store *task.
 	if err != nil {
 		return nil, err
 	}
+	// The empty stand-in gives way to the real store, but stays open for whoever has it.
+	r.held = append(r.held, store)
 	if r.store, r.storePath = store, path; mend {
 		err = r.lander().Recover(ctx)
 	}
@@ -119,6 +115,12 @@ func (r *Repository) Landing(ctx context.Context) (*land.Service, error) {
 	if err != nil {
 		return nil, err
 	}
+	// This keeps other processes from sweeping away the checkout that the gates reuse.
+	holder, err := r.workspaces.Enter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r.held = append(r.held, holder)
 	service, err := r.Decisions(ctx)
 	service.Referee = judge
 	return service, err

@@ -121,7 +121,7 @@ func (s *site) serve(flags ...string) *site {
 	s.check(err)
 	s.check(cmd.Start())
 	s.tb.Cleanup(func() {
-		if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 130 || strings.Contains(stderr.String(), "DATA RACE") || strings.Contains(stderr.String(), "panic") {
+		if _ = cmd.Wait(); s.tb.Failed() || cmd.ProcessState.ExitCode() != 130 || strings.Contains(stderr.String(), "DATA RACE") || strings.Contains(stderr.String(), "panic") {
 			s.tb.Errorf("the server ended with %s:\n%s", cmd.ProcessState, &stderr)
 		}
 	})
