@@ -61,7 +61,6 @@ func accept(ctx context.Context, repo *app.Repository, id string, d decision) (l
 	if err != nil {
 		return land.Result{}, err
 	}
-	// Every request tidies up, and a live page makes many while the gates run.
 	result, err := service.Accept(ctx, land.Options{IDs: []string{id}})
 	if err != nil && len(result.Tasks) > 0 {
 		err = partly{err, result}
