@@ -26,7 +26,7 @@ func (s Spend) least(o Spend) Spend { return Spend{min(s.USD, o.USD), min(s.Toke
 // the day's or the run's once every running task has spent all that it may.
 func (x tx) reserve(t Task, running []Task, c Claim) (Spend, *Denial) {
 	limits := c.Config.Work
-	today := Spend{limits.BudgetUSDPerDay, limits.TokensPerDay}.minus(x.spent("spent_since", x.repo, x.now.Add(-day).UnixMilli(), ""))
+	today := Spend{limits.BudgetUSDPerDay, limits.TokensPerDay}.minus(x.spentInDay())
 	run := Spend{math.MaxFloat64, math.MaxInt64}
 	if c.BudgetUSD > 0 {
 		run.USD = c.BudgetUSD - x.spent("spent_since", x.repo, c.Since.UnixMilli(), c.payer()).USD
@@ -77,4 +77,13 @@ func (x tx) spent(query string, args ...any) Spend {
 // SpentBy returns what one holder, or one run, has spent since it began.
 func (s *Store) SpentBy(ctx context.Context, holder string, since time.Time) (Spend, error) {
 	return read(ctx, s, func(x tx) (Spend, error) { return x.spent("spent_since", x.repo, since.UnixMilli(), holder), nil })
+}
+
+// SpentInDay returns what the last 24 hours have cost.
+func (s *Store) SpentInDay(ctx context.Context) (Spend, error) {
+	return read(ctx, s, func(x tx) (Spend, error) { return x.spentInDay(), nil })
+}
+
+func (x tx) spentInDay() Spend {
+	return x.spent("spent_since", x.repo, x.now.Add(-day).UnixMilli(), "")
 }

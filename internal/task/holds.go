@@ -58,12 +58,3 @@ func (x tx) denials(running []Task, cfg config.Config) (holds []Hold) {
 	}
 	return holds
 }
-
-// SpentInDay returns what the last 24 hours have cost.
-func (s *Store) SpentInDay(ctx context.Context) (Spend, error) {
-	return read(ctx, s, func(x tx) (Spend, error) { return x.spentInDay(), nil })
-}
-
-func (x tx) spentInDay() Spend {
-	return x.spent("spent_since", x.repo, x.now.Add(-day).UnixMilli(), "")
-}
