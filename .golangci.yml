@@ -26,453 +26,53 @@ linters:
     - usestdlibvars
     - usetesting
   settings:
-    # A package imports only from the layers below its own, which docs/architecture.md lists.
-    # Each rule denies all of internal/ and then allows those layers.
+    # The folders of internal/ stand in the order of docs/architecture.md, and each imports only
+    # from those below it. So a rule names one folder, and every folder that lies beneath it.
+    # Tests, and the packages that exist for tests, may import anything.
     depguard:
       rules:
-        protocols:
-          list-mode: lax
-          files: ["**/internal/mcp/*.go", "**/internal/web/*.go", "**/internal/openclaw/*.go", "!$test", "!**/*test/*.go"]
-          deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
-          allow:
-            - github.com/dojo/dojo/internal/app
-            - github.com/dojo/dojo/internal/tool
-            - github.com/dojo/dojo/internal/status
-            - github.com/dojo/dojo/internal/chat
-            - github.com/dojo/dojo/internal/supervisor
-            - github.com/dojo/dojo/internal/commission
-            - github.com/dojo/dojo/internal/trigger
-            - github.com/dojo/dojo/internal/fleet
-            - github.com/dojo/dojo/internal/work
-            - github.com/dojo/dojo/internal/think
-            - github.com/dojo/dojo/internal/workflow
-            - github.com/dojo/dojo/internal/setup
-            - github.com/dojo/dojo/internal/hooks
-            - github.com/dojo/dojo/internal/demo
-            - github.com/dojo/dojo/internal/attempt
-            - github.com/dojo/dojo/internal/land
-            - github.com/dojo/dojo/internal/task
-            - github.com/dojo/dojo/internal/referee
-            - github.com/dojo/dojo/internal/capability
-            - github.com/dojo/dojo/internal/link
-            - github.com/dojo/dojo/internal/outline
-            - github.com/dojo/dojo/internal/chain
-            - github.com/dojo/dojo/internal/check
-            - github.com/dojo/dojo/internal/agent
-            - github.com/dojo/dojo/internal/skill
-            - github.com/dojo/dojo/internal/site
-            - github.com/dojo/dojo/internal/project
-            - github.com/dojo/dojo/internal/packet
-            - github.com/dojo/dojo/internal/taskfile
-            - github.com/dojo/dojo/internal/tree
-            - github.com/dojo/dojo/internal/workspace
-            - github.com/dojo/dojo/internal/trust
-            - github.com/dojo/dojo/internal/git
-            - github.com/dojo/dojo/internal/llm
-            - github.com/dojo/dojo/internal/db
-            - github.com/dojo/dojo/internal/markdown
-            - github.com/dojo/dojo/internal/syntax
-            - github.com/dojo/dojo/internal/proc
-            - github.com/dojo/dojo/internal/trace
-            - github.com/dojo/dojo/internal/config
-            - github.com/dojo/dojo/internal/fault
-            - github.com/dojo/dojo/internal/lazy
-            - github.com/dojo/dojo/internal/plaintext
-        wiring:
-          list-mode: lax
-          files: ["**/internal/app/*.go", "!$test", "!**/*test/*.go"]
-          deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
-          allow:
-            - github.com/dojo/dojo/internal/tool
-            - github.com/dojo/dojo/internal/status
-            - github.com/dojo/dojo/internal/chat
-            - github.com/dojo/dojo/internal/supervisor
-            - github.com/dojo/dojo/internal/commission
-            - github.com/dojo/dojo/internal/trigger
-            - github.com/dojo/dojo/internal/fleet
-            - github.com/dojo/dojo/internal/work
-            - github.com/dojo/dojo/internal/think
-            - github.com/dojo/dojo/internal/workflow
-            - github.com/dojo/dojo/internal/setup
-            - github.com/dojo/dojo/internal/hooks
-            - github.com/dojo/dojo/internal/demo
-            - github.com/dojo/dojo/internal/attempt
-            - github.com/dojo/dojo/internal/land
-            - github.com/dojo/dojo/internal/task
-            - github.com/dojo/dojo/internal/referee
-            - github.com/dojo/dojo/internal/capability
-            - github.com/dojo/dojo/internal/link
-            - github.com/dojo/dojo/internal/outline
-            - github.com/dojo/dojo/internal/chain
-            - github.com/dojo/dojo/internal/check
-            - github.com/dojo/dojo/internal/agent
-            - github.com/dojo/dojo/internal/skill
-            - github.com/dojo/dojo/internal/site
-            - github.com/dojo/dojo/internal/project
-            - github.com/dojo/dojo/internal/packet
-            - github.com/dojo/dojo/internal/taskfile
-            - github.com/dojo/dojo/internal/tree
-            - github.com/dojo/dojo/internal/workspace
-            - github.com/dojo/dojo/internal/trust
-            - github.com/dojo/dojo/internal/git
-            - github.com/dojo/dojo/internal/llm
-            - github.com/dojo/dojo/internal/db
-            - github.com/dojo/dojo/internal/markdown
-            - github.com/dojo/dojo/internal/syntax
-            - github.com/dojo/dojo/internal/proc
-            - github.com/dojo/dojo/internal/trace
-            - github.com/dojo/dojo/internal/config
-            - github.com/dojo/dojo/internal/fault
-            - github.com/dojo/dojo/internal/lazy
-            - github.com/dojo/dojo/internal/plaintext
-        shared-views:
-          list-mode: lax
-          files: ["**/internal/tool/*.go", "**/internal/status/*.go", "**/internal/chat/*.go", "!$test", "!**/*test/*.go"]
-          deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
-          allow:
-            - github.com/dojo/dojo/internal/supervisor
-            - github.com/dojo/dojo/internal/commission
-            - github.com/dojo/dojo/internal/trigger
-            - github.com/dojo/dojo/internal/fleet
-            - github.com/dojo/dojo/internal/work
-            - github.com/dojo/dojo/internal/think
-            - github.com/dojo/dojo/internal/workflow
-            - github.com/dojo/dojo/internal/setup
-            - github.com/dojo/dojo/internal/hooks
-            - github.com/dojo/dojo/internal/demo
-            - github.com/dojo/dojo/internal/attempt
-            - github.com/dojo/dojo/internal/land
-            - github.com/dojo/dojo/internal/task
-            - github.com/dojo/dojo/internal/referee
-            - github.com/dojo/dojo/internal/capability
-            - github.com/dojo/dojo/internal/link
-            - github.com/dojo/dojo/internal/outline
-            - github.com/dojo/dojo/internal/chain
-            - github.com/dojo/dojo/internal/check
-            - github.com/dojo/dojo/internal/agent
-            - github.com/dojo/dojo/internal/skill
-            - github.com/dojo/dojo/internal/site
-            - github.com/dojo/dojo/internal/project
-            - github.com/dojo/dojo/internal/packet
-            - github.com/dojo/dojo/internal/taskfile
-            - github.com/dojo/dojo/internal/tree
-            - github.com/dojo/dojo/internal/workspace
-            - github.com/dojo/dojo/internal/trust
-            - github.com/dojo/dojo/internal/git
-            - github.com/dojo/dojo/internal/llm
-            - github.com/dojo/dojo/internal/db
-            - github.com/dojo/dojo/internal/markdown
-            - github.com/dojo/dojo/internal/syntax
-            - github.com/dojo/dojo/internal/proc
-            - github.com/dojo/dojo/internal/trace
-            - github.com/dojo/dojo/internal/config
-            - github.com/dojo/dojo/internal/fault
-            - github.com/dojo/dojo/internal/lazy
-            - github.com/dojo/dojo/internal/plaintext
-        joins:
-          list-mode: lax
-          files: ["**/internal/supervisor/*.go", "**/internal/commission/*.go", "**/internal/trigger/*.go", "**/internal/fleet/*.go", "!$test", "!**/*test/*.go"]
-          deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
-          allow:
-            - github.com/dojo/dojo/internal/work
-            - github.com/dojo/dojo/internal/think
-            - github.com/dojo/dojo/internal/workflow
-            - github.com/dojo/dojo/internal/setup
-            - github.com/dojo/dojo/internal/hooks
-            - github.com/dojo/dojo/internal/demo
-            - github.com/dojo/dojo/internal/attempt
-            - github.com/dojo/dojo/internal/land
-            - github.com/dojo/dojo/internal/task
-            - github.com/dojo/dojo/internal/referee
-            - github.com/dojo/dojo/internal/capability
-            - github.com/dojo/dojo/internal/link
-            - github.com/dojo/dojo/internal/outline
-            - github.com/dojo/dojo/internal/chain
-            - github.com/dojo/dojo/internal/check
-            - github.com/dojo/dojo/internal/agent
-            - github.com/dojo/dojo/internal/skill
-            - github.com/dojo/dojo/internal/site
-            - github.com/dojo/dojo/internal/project
-            - github.com/dojo/dojo/internal/packet
-            - github.com/dojo/dojo/internal/taskfile
-            - github.com/dojo/dojo/internal/tree
-            - github.com/dojo/dojo/internal/workspace
-            - github.com/dojo/dojo/internal/trust
-            - github.com/dojo/dojo/internal/git
-            - github.com/dojo/dojo/internal/llm
-            - github.com/dojo/dojo/internal/db
-            - github.com/dojo/dojo/internal/markdown
-            - github.com/dojo/dojo/internal/syntax
-            - github.com/dojo/dojo/internal/proc
-            - github.com/dojo/dojo/internal/trace
-            - github.com/dojo/dojo/internal/config
-            - github.com/dojo/dojo/internal/fault
-            - github.com/dojo/dojo/internal/lazy
-            - github.com/dojo/dojo/internal/plaintext
-        flows:
-          list-mode: lax
-          files: ["**/internal/work/*.go", "**/internal/think/*.go", "**/internal/think/*/**", "**/internal/workflow/*.go", "**/internal/setup/*.go", "**/internal/hooks/*.go", "**/internal/demo/*.go", "!$test", "!**/*test/*.go"]
-          deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
-          allow:
-            - github.com/dojo/dojo/internal/attempt
-            - github.com/dojo/dojo/internal/land
-            - github.com/dojo/dojo/internal/task
-            - github.com/dojo/dojo/internal/referee
-            - github.com/dojo/dojo/internal/capability
-            - github.com/dojo/dojo/internal/link
-            - github.com/dojo/dojo/internal/outline
-            - github.com/dojo/dojo/internal/chain
-            - github.com/dojo/dojo/internal/check
-            - github.com/dojo/dojo/internal/agent
-            - github.com/dojo/dojo/internal/skill
-            - github.com/dojo/dojo/internal/site
-            - github.com/dojo/dojo/internal/project
-            - github.com/dojo/dojo/internal/packet
-            - github.com/dojo/dojo/internal/taskfile
-            - github.com/dojo/dojo/internal/tree
-            - github.com/dojo/dojo/internal/workspace
-            - github.com/dojo/dojo/internal/trust
-            - github.com/dojo/dojo/internal/git
-            - github.com/dojo/dojo/internal/llm
-            - github.com/dojo/dojo/internal/db
-            - github.com/dojo/dojo/internal/markdown
-            - github.com/dojo/dojo/internal/syntax
-            - github.com/dojo/dojo/internal/proc
-            - github.com/dojo/dojo/internal/trace
-            - github.com/dojo/dojo/internal/config
-            - github.com/dojo/dojo/internal/fault
-            - github.com/dojo/dojo/internal/lazy
-            - github.com/dojo/dojo/internal/plaintext
-            - github.com/dojo/dojo/internal/think
-        steps:
-          list-mode: lax
-          files: ["**/internal/attempt/*.go", "**/internal/land/*.go", "!$test", "!**/*test/*.go"]
-          deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
-          allow:
-            - github.com/dojo/dojo/internal/task
-            - github.com/dojo/dojo/internal/referee
-            - github.com/dojo/dojo/internal/capability
-            - github.com/dojo/dojo/internal/link
-            - github.com/dojo/dojo/internal/outline
-            - github.com/dojo/dojo/internal/chain
-            - github.com/dojo/dojo/internal/check
-            - github.com/dojo/dojo/internal/agent
-            - github.com/dojo/dojo/internal/skill
-            - github.com/dojo/dojo/internal/site
-            - github.com/dojo/dojo/internal/project
-            - github.com/dojo/dojo/internal/packet
-            - github.com/dojo/dojo/internal/taskfile
-            - github.com/dojo/dojo/internal/tree
-            - github.com/dojo/dojo/internal/workspace
-            - github.com/dojo/dojo/internal/trust
-            - github.com/dojo/dojo/internal/git
-            - github.com/dojo/dojo/internal/llm
-            - github.com/dojo/dojo/internal/db
-            - github.com/dojo/dojo/internal/markdown
-            - github.com/dojo/dojo/internal/syntax
-            - github.com/dojo/dojo/internal/proc
-            - github.com/dojo/dojo/internal/trace
-            - github.com/dojo/dojo/internal/config
-            - github.com/dojo/dojo/internal/fault
-            - github.com/dojo/dojo/internal/lazy
-            - github.com/dojo/dojo/internal/plaintext
-        tasks:
-          list-mode: lax
-          files: ["**/internal/task/*.go", "!$test", "!**/*test/*.go"]
-          deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
-          allow:
-            - github.com/dojo/dojo/internal/referee
-            - github.com/dojo/dojo/internal/capability
-            - github.com/dojo/dojo/internal/link
-            - github.com/dojo/dojo/internal/outline
-            - github.com/dojo/dojo/internal/chain
-            - github.com/dojo/dojo/internal/check
-            - github.com/dojo/dojo/internal/agent
-            - github.com/dojo/dojo/internal/skill
-            - github.com/dojo/dojo/internal/site
-            - github.com/dojo/dojo/internal/project
-            - github.com/dojo/dojo/internal/packet
-            - github.com/dojo/dojo/internal/taskfile
-            - github.com/dojo/dojo/internal/tree
-            - github.com/dojo/dojo/internal/workspace
-            - github.com/dojo/dojo/internal/trust
-            - github.com/dojo/dojo/internal/git
-            - github.com/dojo/dojo/internal/llm
-            - github.com/dojo/dojo/internal/db
-            - github.com/dojo/dojo/internal/markdown
-            - github.com/dojo/dojo/internal/syntax
-            - github.com/dojo/dojo/internal/proc
-            - github.com/dojo/dojo/internal/trace
-            - github.com/dojo/dojo/internal/config
-            - github.com/dojo/dojo/internal/fault
-            - github.com/dojo/dojo/internal/lazy
-            - github.com/dojo/dojo/internal/plaintext
+        cli:
+          files: ["**/internal/{web,mcp,openclaw,app,source,plan,work,referee,check,lab,agent,think,lang,repo,sys}/**", "!$test", "!**/*test/*.go"]
+          deny: [{pkg: github.com/dojo/dojo/internal/cli, desc: it lies above}]
+        doors:
+          files: ["**/internal/{app,source,plan,work,referee,check,lab,agent,think,lang,repo,sys}/**", "!$test", "!**/*test/*.go"]
+          deny:
+            - {pkg: github.com/dojo/dojo/internal/web, desc: it lies above}
+            - {pkg: github.com/dojo/dojo/internal/mcp, desc: it lies above}
+            - {pkg: github.com/dojo/dojo/internal/openclaw, desc: it lies above}
+        app:
+          files: ["**/internal/{source,plan,work,referee,check,lab,agent,think,lang,repo,sys}/**", "!$test", "!**/*test/*.go"]
+          deny: [{pkg: github.com/dojo/dojo/internal/app, desc: it lies above}]
+        source:
+          files: ["**/internal/{plan,work,referee,check,lab,agent,think,lang,repo,sys}/**", "!$test", "!**/*test/*.go"]
+          deny: [{pkg: github.com/dojo/dojo/internal/source, desc: it lies above}]
+        plan:
+          files: ["**/internal/{work,referee,check,lab,agent,think,lang,repo,sys}/**", "!$test", "!**/*test/*.go"]
+          deny: [{pkg: github.com/dojo/dojo/internal/plan, desc: it lies above}]
+        work:
+          files: ["**/internal/{referee,check,lab,agent,think,lang,repo,sys}/**", "!$test", "!**/*test/*.go"]
+          deny: [{pkg: github.com/dojo/dojo/internal/work, desc: it lies above}]
         referee:
-          list-mode: lax
-          files: ["**/internal/referee/*.go", "**/internal/referee/*/**", "!$test", "!**/*test/*.go"]
-          deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
-          allow:
-            - github.com/dojo/dojo/internal/capability
-            - github.com/dojo/dojo/internal/link
-            - github.com/dojo/dojo/internal/outline
-            - github.com/dojo/dojo/internal/chain
-            - github.com/dojo/dojo/internal/check
-            - github.com/dojo/dojo/internal/agent
-            - github.com/dojo/dojo/internal/skill
-            - github.com/dojo/dojo/internal/site
-            - github.com/dojo/dojo/internal/project
-            - github.com/dojo/dojo/internal/packet
-            - github.com/dojo/dojo/internal/taskfile
-            - github.com/dojo/dojo/internal/tree
-            - github.com/dojo/dojo/internal/workspace
-            - github.com/dojo/dojo/internal/trust
-            - github.com/dojo/dojo/internal/git
-            - github.com/dojo/dojo/internal/llm
-            - github.com/dojo/dojo/internal/db
-            - github.com/dojo/dojo/internal/markdown
-            - github.com/dojo/dojo/internal/syntax
-            - github.com/dojo/dojo/internal/proc
-            - github.com/dojo/dojo/internal/trace
-            - github.com/dojo/dojo/internal/config
-            - github.com/dojo/dojo/internal/fault
-            - github.com/dojo/dojo/internal/lazy
-            - github.com/dojo/dojo/internal/plaintext
-            - github.com/dojo/dojo/internal/referee
-        plug-ins:
-          list-mode: lax
-          files: ["**/internal/capability/*.go", "**/internal/check/*/*.go", "**/internal/agent/*/*.go", "!$test", "!**/*test/*.go"]
-          deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
-          allow:
-            - github.com/dojo/dojo/internal/link
-            - github.com/dojo/dojo/internal/outline
-            - github.com/dojo/dojo/internal/chain
-            - github.com/dojo/dojo/internal/check$
-            - github.com/dojo/dojo/internal/agent$
-            - github.com/dojo/dojo/internal/skill
-            - github.com/dojo/dojo/internal/site
-            - github.com/dojo/dojo/internal/project
-            - github.com/dojo/dojo/internal/packet
-            - github.com/dojo/dojo/internal/taskfile
-            - github.com/dojo/dojo/internal/tree
-            - github.com/dojo/dojo/internal/workspace
-            - github.com/dojo/dojo/internal/trust
-            - github.com/dojo/dojo/internal/git
-            - github.com/dojo/dojo/internal/llm
-            - github.com/dojo/dojo/internal/db
-            - github.com/dojo/dojo/internal/markdown
-            - github.com/dojo/dojo/internal/syntax
-            - github.com/dojo/dojo/internal/proc
-            - github.com/dojo/dojo/internal/trace
-            - github.com/dojo/dojo/internal/config
-            - github.com/dojo/dojo/internal/fault
-            - github.com/dojo/dojo/internal/lazy
-            - github.com/dojo/dojo/internal/plaintext
-        shared-by-rules:
-          list-mode: lax
-          files: ["**/internal/link/*.go", "**/internal/outline/*.go", "**/internal/chain/*.go", "!$test", "!**/*test/*.go"]
-          deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
-          allow:
-            - github.com/dojo/dojo/internal/check$
-            - github.com/dojo/dojo/internal/agent$
-            - github.com/dojo/dojo/internal/skill
-            - github.com/dojo/dojo/internal/site
-            - github.com/dojo/dojo/internal/project
-            - github.com/dojo/dojo/internal/packet
-            - github.com/dojo/dojo/internal/taskfile
-            - github.com/dojo/dojo/internal/tree
-            - github.com/dojo/dojo/internal/workspace
-            - github.com/dojo/dojo/internal/trust
-            - github.com/dojo/dojo/internal/git
-            - github.com/dojo/dojo/internal/llm
-            - github.com/dojo/dojo/internal/db
-            - github.com/dojo/dojo/internal/markdown
-            - github.com/dojo/dojo/internal/syntax
-            - github.com/dojo/dojo/internal/proc
-            - github.com/dojo/dojo/internal/trace
-            - github.com/dojo/dojo/internal/config
-            - github.com/dojo/dojo/internal/fault
-            - github.com/dojo/dojo/internal/lazy
-            - github.com/dojo/dojo/internal/plaintext
-        contracts:
-          list-mode: lax
-          files: ["**/internal/check/*.go", "**/internal/agent/*.go", "**/internal/skill/*.go", "**/internal/site/*.go", "!$test", "!**/*test/*.go"]
-          deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
-          allow:
-            - github.com/dojo/dojo/internal/project
-            - github.com/dojo/dojo/internal/packet
-            - github.com/dojo/dojo/internal/taskfile
-            - github.com/dojo/dojo/internal/tree
-            - github.com/dojo/dojo/internal/workspace
-            - github.com/dojo/dojo/internal/trust
-            - github.com/dojo/dojo/internal/git
-            - github.com/dojo/dojo/internal/llm
-            - github.com/dojo/dojo/internal/db
-            - github.com/dojo/dojo/internal/markdown
-            - github.com/dojo/dojo/internal/syntax
-            - github.com/dojo/dojo/internal/proc
-            - github.com/dojo/dojo/internal/trace
-            - github.com/dojo/dojo/internal/config
-            - github.com/dojo/dojo/internal/fault
-            - github.com/dojo/dojo/internal/lazy
-            - github.com/dojo/dojo/internal/plaintext
-        documents:
-          list-mode: lax
-          files: ["**/internal/project/*.go", "**/internal/packet/*.go", "**/internal/taskfile/*.go", "!$test", "!**/*test/*.go"]
-          deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
-          allow:
-            - github.com/dojo/dojo/internal/tree
-            - github.com/dojo/dojo/internal/workspace
-            - github.com/dojo/dojo/internal/trust
-            - github.com/dojo/dojo/internal/git
-            - github.com/dojo/dojo/internal/llm
-            - github.com/dojo/dojo/internal/db
-            - github.com/dojo/dojo/internal/markdown
-            - github.com/dojo/dojo/internal/syntax
-            - github.com/dojo/dojo/internal/proc
-            - github.com/dojo/dojo/internal/trace
-            - github.com/dojo/dojo/internal/config
-            - github.com/dojo/dojo/internal/fault
-            - github.com/dojo/dojo/internal/lazy
-            - github.com/dojo/dojo/internal/plaintext
-        clone:
-          list-mode: lax
-          files: ["**/internal/tree/*.go", "**/internal/workspace/*.go", "**/internal/trust/*.go", "!$test", "!**/*test/*.go"]
-          deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
-          allow:
-            - github.com/dojo/dojo/internal/git
-            - github.com/dojo/dojo/internal/llm
-            - github.com/dojo/dojo/internal/db
-            - github.com/dojo/dojo/internal/markdown
-            - github.com/dojo/dojo/internal/syntax
-            - github.com/dojo/dojo/internal/proc
-            - github.com/dojo/dojo/internal/trace
-            - github.com/dojo/dojo/internal/config
-            - github.com/dojo/dojo/internal/fault
-            - github.com/dojo/dojo/internal/lazy
-            - github.com/dojo/dojo/internal/plaintext
-        outside:
-          list-mode: lax
-          files: ["**/internal/git/*.go", "**/internal/llm/*.go", "**/internal/db/*.go", "**/internal/markdown/*.go", "**/internal/syntax/*.go", "!$test", "!**/*test/*.go"]
-          deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
-          allow:
-            - github.com/dojo/dojo/internal/proc
-            - github.com/dojo/dojo/internal/trace
-            - github.com/dojo/dojo/internal/config
-            - github.com/dojo/dojo/internal/fault
-            - github.com/dojo/dojo/internal/lazy
-            - github.com/dojo/dojo/internal/plaintext
-        process:
-          list-mode: lax
-          files: ["**/internal/proc/*.go", "**/internal/trace/*.go", "**/internal/config/*.go", "!$test", "!**/*test/*.go"]
-          deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
-          allow:
-            - github.com/dojo/dojo/internal/fault
-            - github.com/dojo/dojo/internal/lazy
-            - github.com/dojo/dojo/internal/plaintext
-        faults:
-          list-mode: lax
-          files: ["**/internal/fault/*.go", "**/internal/lazy/*.go", "**/internal/plaintext/*.go", "!$test", "!**/*test/*.go"]
-          deny: [{pkg: github.com/dojo/dojo/internal/, desc: it is not in a lower layer}]
+          files: ["**/internal/{check,lab,agent,think,lang,repo,sys}/**", "!$test", "!**/*test/*.go"]
+          deny: [{pkg: github.com/dojo/dojo/internal/referee, desc: it lies above}]
+        check:
+          files: ["**/internal/{lab,agent,think,lang,repo,sys}/**", "!$test", "!**/*test/*.go"]
+          deny: [{pkg: github.com/dojo/dojo/internal/check, desc: it lies above}]
+        lab:
+          files: ["**/internal/{agent,think,lang,repo,sys}/**", "!$test", "!**/*test/*.go"]
+          deny: [{pkg: github.com/dojo/dojo/internal/lab, desc: it lies above}]
+        agent:
+          files: ["**/internal/{think,lang,repo,sys}/**", "!$test", "!**/*test/*.go"]
+          deny: [{pkg: github.com/dojo/dojo/internal/agent, desc: it lies above}]
+        think:
+          files: ["**/internal/{lang,repo,sys}/**", "!$test", "!**/*test/*.go"]
+          deny: [{pkg: github.com/dojo/dojo/internal/think, desc: it lies above}]
+        lang:
+          files: ["**/internal/{repo,sys}/**", "!$test", "!**/*test/*.go"]
+          deny: [{pkg: github.com/dojo/dojo/internal/lang, desc: it lies above}]
+        repo:
+          files: ["**/internal/sys/**", "!$test", "!**/*test/*.go"]
+          deny: [{pkg: github.com/dojo/dojo/internal/repo, desc: it lies above}]
     errcheck:
       exclude-functions:
         # A terminal that cannot be written to cannot be told about it either.

@@ -18,11 +18,11 @@ import (
 	"time"
 
 	"github.com/dojo/dojo"
+	"github.com/dojo/dojo/internal/agent/modeltest"
 	"github.com/dojo/dojo/internal/app"
-	"github.com/dojo/dojo/internal/attempt"
-	"github.com/dojo/dojo/internal/git/gittest"
-	"github.com/dojo/dojo/internal/modeltest"
+	"github.com/dojo/dojo/internal/repo/git/gittest"
 	"github.com/dojo/dojo/internal/work"
+	"github.com/dojo/dojo/internal/work/attempt"
 )
 
 func must(t *testing.T, err error) {

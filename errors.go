@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/dojo/dojo/internal/app"
-	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/sys/fault"
 )
 
 // Every error matches one of these with [errors.Is], or else the error of a context that has ended.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dojo/dojo/internal/git/gittest"
+	"github.com/dojo/dojo/internal/repo/git/gittest"
 )
 
 const module = "github.com/dojo/dojo"

@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/dojo/dojo/internal/packet"
+	"github.com/dojo/dojo/internal/think/packet"
 )
 
 // A Packet is the portable record of a line of thought, and never changes once made.

@@ -6,9 +6,9 @@ import (
 
 	"github.com/dojo/dojo/internal/app"
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/land"
-	"github.com/dojo/dojo/internal/task"
 	"github.com/dojo/dojo/internal/work"
+	"github.com/dojo/dojo/internal/work/land"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // A Request is a task in the caller's own words.

@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 
-	"github.com/dojo/dojo/internal/packet"
 	"github.com/dojo/dojo/internal/think"
+	"github.com/dojo/dojo/internal/think/packet"
 )
 
 // A Mode is a way of replying.

@@ -8,7 +8,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/dojo/dojo/internal/proc"
+	"github.com/dojo/dojo/internal/sys/proc"
 )
 
 // An Adapter knows one CLI: its flags, and what its output means. [Run] does the rest.

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/dojo/dojo/internal/proc"
+	"github.com/dojo/dojo/internal/sys/proc"
 )
 
 const (

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/proc"
+	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/sys/proc"
 )
 
 // stderrTail is how much of a CLI's standard error goes into the detail of a crash.

@@ -13,7 +13,7 @@ import (
 	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/agent/agenttest"
 	"github.com/dojo/dojo/internal/agent/command"
-	"github.com/dojo/dojo/internal/proc"
+	"github.com/dojo/dojo/internal/sys/proc"
 )
 
 // scripted returns an agent that is a shell script, and a request for it.

@@ -16,9 +16,9 @@ import (
 
 	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/agent/command"
-	"github.com/dojo/dojo/internal/config"
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/fleet"
+	"github.com/dojo/dojo/internal/sys/config"
+	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/work/fleet"
 )
 
 // NoAgent is the name that asks for no agent at all.

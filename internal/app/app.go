@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"github.com/dojo/dojo/internal/agent"
-	"github.com/dojo/dojo/internal/config"
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/proc"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/sys/config"
+	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/sys/proc"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // An App is dojo as seen from one directory. It is for one goroutine; the services it builds are for many.

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dojo/dojo/internal/capability"
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/check/capability"
 	"github.com/dojo/dojo/internal/work"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // declared returns the capabilities that go with the settings in force, trusted or not.

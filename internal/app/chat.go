@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/dojo/dojo/internal/chat"
-	"github.com/dojo/dojo/internal/llm"
+	"github.com/dojo/dojo/internal/plan/chat"
+	"github.com/dojo/dojo/internal/sys/llm"
 	"github.com/dojo/dojo/internal/think"
 )
 

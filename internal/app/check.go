@@ -8,12 +8,12 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/dojo/dojo/internal/capability"
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/config"
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/git"
-	"github.com/dojo/dojo/internal/tree"
+	"github.com/dojo/dojo/internal/check/capability"
+	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/sys/config"
+	"github.com/dojo/dojo/internal/sys/fault"
 )
 
 // A CheckRequest says what to check. The zero request is every enabled rule on the whole working tree.

@@ -15,9 +15,9 @@ import (
 
 	"github.com/dojo/dojo/internal/app"
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/check/stalesync"
-	"github.com/dojo/dojo/internal/git/gittest"
-	"github.com/dojo/dojo/internal/tree"
+	"github.com/dojo/dojo/internal/check/rules/stalesync"
+	"github.com/dojo/dojo/internal/repo/git/gittest"
+	"github.com/dojo/dojo/internal/repo/tree"
 )
 
 // fragments are what random files are made of, by extension. Between them they wake every kind of rule.

@@ -14,9 +14,9 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/dojo/dojo/internal/attempt"
-	"github.com/dojo/dojo/internal/git"
-	"github.com/dojo/dojo/internal/workspace"
+	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/repo/workspace"
+	"github.com/dojo/dojo/internal/work/attempt"
 )
 
 // A clone is a worker's own copy of a repository. It implements [fleet.Clone].

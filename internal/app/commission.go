@@ -4,10 +4,10 @@ import (
 	"context"
 
 	"github.com/dojo/dojo/internal/agent"
-	"github.com/dojo/dojo/internal/commission"
-	"github.com/dojo/dojo/internal/skill"
-	"github.com/dojo/dojo/internal/task"
-	"github.com/dojo/dojo/internal/workflow"
+	"github.com/dojo/dojo/internal/plan/commission"
+	"github.com/dojo/dojo/internal/plan/skill"
+	"github.com/dojo/dojo/internal/plan/workflow"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // Commission makes tasks of a project's tracks in the repository here. The

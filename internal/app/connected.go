@@ -8,13 +8,13 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/dojo/dojo/internal/attempt"
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/referee"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/repo/workspace"
+	"github.com/dojo/dojo/internal/sys/fault"
 	"github.com/dojo/dojo/internal/work"
-	"github.com/dojo/dojo/internal/workspace"
+	"github.com/dojo/dojo/internal/work/attempt"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // warnings passes on the events that the person should see even when no run is shown.

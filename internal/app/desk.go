@@ -8,10 +8,10 @@ import (
 	"slices"
 
 	"github.com/dojo/dojo/internal/agent"
-	"github.com/dojo/dojo/internal/attempt"
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/fleet"
-	"github.com/dojo/dojo/internal/git"
+	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/work/attempt"
+	"github.com/dojo/dojo/internal/work/fleet"
 )
 
 // A desk is shared by the tasks of one run, and closed when the last of them has let go of an outdated one.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // Diff returns the patch of a task's verified commit or, if it has none, of the latest work on it.

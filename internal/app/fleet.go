@@ -6,11 +6,11 @@ import (
 	"crypto/rand"
 	"strings"
 
-	"github.com/dojo/dojo/internal/attempt"
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/fleet"
-	"github.com/dojo/dojo/internal/git"
+	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/sys/fault"
 	"github.com/dojo/dojo/internal/work"
+	"github.com/dojo/dojo/internal/work/attempt"
+	"github.com/dojo/dojo/internal/work/fleet"
 )
 
 // Fleet returns what hands the tasks of a run to the workers. They start from HEAD, which the remote has to have.

@@ -11,10 +11,8 @@ import (
 	"github.com/dojo/dojo/internal/agent/claude"
 	"github.com/dojo/dojo/internal/agent/codex"
 	"github.com/dojo/dojo/internal/agent/gemini"
-	"github.com/dojo/dojo/internal/capability"
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/config"
-	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/check/capability"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/referee/acceptance"
 	"github.com/dojo/dojo/internal/referee/change"
@@ -23,7 +21,9 @@ import (
 	"github.com/dojo/dojo/internal/referee/resolved"
 	"github.com/dojo/dojo/internal/referee/scope"
 	"github.com/dojo/dojo/internal/referee/tamper"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/sys/config"
+	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // Rules lists the built-in rules.

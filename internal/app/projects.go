@@ -8,11 +8,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/dojo/dojo/internal/config"
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/project"
-	"github.com/dojo/dojo/internal/status"
-	"github.com/dojo/dojo/internal/workflow"
+	"github.com/dojo/dojo/internal/app/status"
+	"github.com/dojo/dojo/internal/plan/project"
+	"github.com/dojo/dojo/internal/plan/workflow"
+	"github.com/dojo/dojo/internal/sys/config"
+	"github.com/dojo/dojo/internal/sys/fault"
 )
 
 // Projects returns the store of projects: the repository's if it sets projects_dir, else the user's.

@@ -3,9 +3,9 @@ package app
 import (
 	"context"
 
-	"github.com/dojo/dojo/internal/config"
 	"github.com/dojo/dojo/internal/referee"
-	"github.com/dojo/dojo/internal/workspace"
+	"github.com/dojo/dojo/internal/repo/workspace"
+	"github.com/dojo/dojo/internal/sys/config"
 )
 
 // Referee returns the referee, provided that the repository's commands are trusted.

@@ -8,16 +8,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dojo/dojo/internal/attempt"
-	"github.com/dojo/dojo/internal/capability"
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/config"
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/git"
-	"github.com/dojo/dojo/internal/task"
-	"github.com/dojo/dojo/internal/tree"
-	"github.com/dojo/dojo/internal/trust"
-	"github.com/dojo/dojo/internal/workspace"
+	"github.com/dojo/dojo/internal/check/capability"
+	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/repo/trust"
+	"github.com/dojo/dojo/internal/repo/workspace"
+	"github.com/dojo/dojo/internal/sys/config"
+	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/work/attempt"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // A Repository gives the services of the repository that the app is in.

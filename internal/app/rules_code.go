@@ -2,10 +2,10 @@ package app
 
 import (
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/check/incomplete"
-	"github.com/dojo/dojo/internal/check/monolith"
-	"github.com/dojo/dojo/internal/check/stub"
-	"github.com/dojo/dojo/internal/check/untested"
+	"github.com/dojo/dojo/internal/check/rules/incomplete"
+	"github.com/dojo/dojo/internal/check/rules/monolith"
+	"github.com/dojo/dojo/internal/check/rules/stub"
+	"github.com/dojo/dojo/internal/check/rules/untested"
 )
 
 // codeRules lists the rules about code.

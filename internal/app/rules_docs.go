@@ -4,17 +4,17 @@ import (
 	"time"
 
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/check/docdelta"
-	"github.com/dojo/dojo/internal/check/doclink"
-	"github.com/dojo/dojo/internal/check/escalation"
-	"github.com/dojo/dojo/internal/check/impllink"
-	"github.com/dojo/dojo/internal/check/incompletechain"
-	"github.com/dojo/dojo/internal/check/largedoc"
-	"github.com/dojo/dojo/internal/check/nodocsref"
-	"github.com/dojo/dojo/internal/check/staleimpl"
-	"github.com/dojo/dojo/internal/check/stalesync"
-	"github.com/dojo/dojo/internal/check/suggestion"
-	"github.com/dojo/dojo/internal/check/undocumented"
+	"github.com/dojo/dojo/internal/check/rules/docdelta"
+	"github.com/dojo/dojo/internal/check/rules/doclink"
+	"github.com/dojo/dojo/internal/check/rules/escalation"
+	"github.com/dojo/dojo/internal/check/rules/impllink"
+	"github.com/dojo/dojo/internal/check/rules/incompletechain"
+	"github.com/dojo/dojo/internal/check/rules/largedoc"
+	"github.com/dojo/dojo/internal/check/rules/nodocsref"
+	"github.com/dojo/dojo/internal/check/rules/staleimpl"
+	"github.com/dojo/dojo/internal/check/rules/stalesync"
+	"github.com/dojo/dojo/internal/check/rules/suggestion"
+	"github.com/dojo/dojo/internal/check/rules/undocumented"
 )
 
 // docRules lists the rules about documents.

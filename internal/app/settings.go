@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dojo/dojo/internal/config"
-	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/sys/config"
+	"github.com/dojo/dojo/internal/sys/fault"
 )
 
 // ConfigFile reads the settings file in the user's working tree, committed or not.

@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/dojo/dojo/internal/config"
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/setup"
+	"github.com/dojo/dojo/internal/lab/setup"
+	"github.com/dojo/dojo/internal/sys/config"
+	"github.com/dojo/dojo/internal/sys/fault"
 )
 
 // A Proposal is the settings file that `dojo setup` would leave.

@@ -9,10 +9,10 @@ import (
 
 	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/task"
-	"github.com/dojo/dojo/internal/tree"
+	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/sys/fault"
 	"github.com/dojo/dojo/internal/work"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // CodeNoAgent is the code of the error that says a task needs an agent, and there is none to use.

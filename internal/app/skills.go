@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"github.com/dojo/dojo/internal/agent"
-	"github.com/dojo/dojo/internal/config"
-	"github.com/dojo/dojo/internal/llm"
-	"github.com/dojo/dojo/internal/project"
-	"github.com/dojo/dojo/internal/workflow"
+	"github.com/dojo/dojo/internal/plan/project"
+	"github.com/dojo/dojo/internal/plan/workflow"
+	"github.com/dojo/dojo/internal/sys/config"
+	"github.com/dojo/dojo/internal/sys/llm"
 )
 
 // Skills returns the runner of skills for p, which may be nil. It uses the agent

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/dojo/dojo/internal/project"
-	"github.com/dojo/dojo/internal/status"
+	"github.com/dojo/dojo/internal/app/status"
+	"github.com/dojo/dojo/internal/plan/project"
 )
 
 // Status returns the overview of the repository here and of a project, the active one if id is "". Either may be missing.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/sys/fault"
 	"github.com/dojo/dojo/internal/work"
 )
 

@@ -4,12 +4,12 @@ import (
 	"context"
 	"os"
 
-	"github.com/dojo/dojo/internal/db"
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/git"
-	"github.com/dojo/dojo/internal/land"
-	"github.com/dojo/dojo/internal/proc"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/sys/db"
+	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/sys/proc"
+	"github.com/dojo/dojo/internal/work/land"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // Tasks returns the task store, after recovering from any dojo that died. In

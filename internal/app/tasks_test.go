@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/dojo/dojo/internal/app"
-	"github.com/dojo/dojo/internal/git/gittest"
+	"github.com/dojo/dojo/internal/repo/git/gittest"
 	"github.com/dojo/dojo/internal/work"
 )
 

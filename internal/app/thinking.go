@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 
 	"github.com/dojo/dojo/internal/agent"
-	"github.com/dojo/dojo/internal/supervisor"
 	"github.com/dojo/dojo/internal/think"
+	"github.com/dojo/dojo/internal/think/supervisor"
 )
 
 // Partner returns the thinking partner, on the models of [App.Models].

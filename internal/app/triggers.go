@@ -5,11 +5,11 @@ import (
 	"errors"
 	"time"
 
-	"github.com/dojo/dojo/internal/capability"
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/task"
-	"github.com/dojo/dojo/internal/tree"
-	"github.com/dojo/dojo/internal/trigger"
+	"github.com/dojo/dojo/internal/check/capability"
+	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/source/trigger"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // triggers returns a service that knows the built-in rules. The caller closes its trees.

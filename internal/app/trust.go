@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // Grants lists what needs the user's trust here, each to be granted as a whole:

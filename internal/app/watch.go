@@ -3,12 +3,12 @@ package app
 import (
 	"context"
 
-	"github.com/dojo/dojo/internal/attempt"
-	"github.com/dojo/dojo/internal/capability"
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/task"
-	"github.com/dojo/dojo/internal/trigger"
+	"github.com/dojo/dojo/internal/check/capability"
+	"github.com/dojo/dojo/internal/source/trigger"
 	"github.com/dojo/dojo/internal/work"
+	"github.com/dojo/dojo/internal/work/attempt"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // Watcher returns a watcher that queues. The caller says how it shows things, and whether it works.

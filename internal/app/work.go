@@ -8,13 +8,13 @@ import (
 	"strings"
 
 	"github.com/dojo/dojo/internal/agent"
-	"github.com/dojo/dojo/internal/attempt"
-	"github.com/dojo/dojo/internal/commission"
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/task"
-	"github.com/dojo/dojo/internal/taskfile"
-	"github.com/dojo/dojo/internal/tree"
+	"github.com/dojo/dojo/internal/plan/commission"
+	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/source/taskfile"
+	"github.com/dojo/dojo/internal/sys/fault"
 	"github.com/dojo/dojo/internal/work"
+	"github.com/dojo/dojo/internal/work/attempt"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // Work runs the main job. A dry run leaves out the capabilities that are not trusted, and so needs no trust.

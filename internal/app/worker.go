@@ -7,10 +7,10 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/dojo/dojo/internal/attempt"
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/fleet"
-	"github.com/dojo/dojo/internal/trigger"
+	"github.com/dojo/dojo/internal/source/trigger"
+	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/work/attempt"
+	"github.com/dojo/dojo/internal/work/fleet"
 )
 
 // WorkerOptions say what a worker serves.

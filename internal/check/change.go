@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dojo/dojo/internal/tree"
+	"github.com/dojo/dojo/internal/repo/tree"
 )
 
 // A Change leads from one tree to another.

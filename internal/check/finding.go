@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/dojo/dojo/internal/tree"
+	"github.com/dojo/dojo/internal/repo/tree"
 )
 
 // A Tier says how sure a finding is, and so what dojo does about it.

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/dojo/dojo/internal/tree"
+	"github.com/dojo/dojo/internal/repo/tree"
 )
 
 // hidden says why rules can no longer report on a file of the tree, or returns "".

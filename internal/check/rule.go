@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/dojo/dojo/internal/tree"
+	"github.com/dojo/dojo/internal/repo/tree"
 )
 
 // A Depth is how far `dojo work --depth` must reach to take in a rule.

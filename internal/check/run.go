@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/dojo/dojo/internal/tree"
+	"github.com/dojo/dojo/internal/repo/tree"
 )
 
 // Options narrow a run.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/check/checktest"
-	"github.com/dojo/dojo/internal/git/gittest"
+	"github.com/dojo/dojo/internal/repo/git/gittest"
 )
 
 // swearing reports each line that says "darn".

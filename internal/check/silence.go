@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dojo/dojo/internal/lazy"
-	"github.com/dojo/dojo/internal/tree"
+	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/sys/lazy"
 )
 
 // silencer matches "dojo:ignore TYPE" at the start of a comment in any common syntax.

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/land"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/work/land"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 func (s *session) newAccept() *cobra.Command {

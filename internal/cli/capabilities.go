@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dojo/dojo/internal/app"
-	"github.com/dojo/dojo/internal/capability"
-	"github.com/dojo/dojo/internal/proc"
+	"github.com/dojo/dojo/internal/check/capability"
+	"github.com/dojo/dojo/internal/sys/proc"
 )
 
 func (s *session) newCapabilities() *cobra.Command {

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/dojo/dojo/internal/modeltest"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/agent/modeltest"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // claudeUser has one dead link that dojo cannot repair, and the real Claude Code on a scripted model.

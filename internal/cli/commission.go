@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dojo/dojo/internal/app"
-	"github.com/dojo/dojo/internal/commission"
-	"github.com/dojo/dojo/internal/config"
-	"github.com/dojo/dojo/internal/project"
+	"github.com/dojo/dojo/internal/plan/commission"
+	"github.com/dojo/dojo/internal/plan/project"
+	"github.com/dojo/dojo/internal/sys/config"
 )
 
 type commissionOptions struct {

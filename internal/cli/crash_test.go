@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 var (

@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dojo/dojo/internal/demo"
-	"github.com/dojo/dojo/internal/proc"
+	"github.com/dojo/dojo/internal/cli/demo"
+	"github.com/dojo/dojo/internal/sys/proc"
 )
 
 func (s *session) newDemo() *cobra.Command {

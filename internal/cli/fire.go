@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/trigger"
+	"github.com/dojo/dojo/internal/source/trigger"
 )
 
 func (s *session) triggerCommands() []*cobra.Command {

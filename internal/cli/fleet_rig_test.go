@@ -10,9 +10,9 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/dojo/dojo/internal/db/dbtest"
-	"github.com/dojo/dojo/internal/git"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/sys/db/dbtest"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // A team is a user whose repository has a bare remote, and whose tasks are on PostgreSQL.

@@ -8,8 +8,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/dojo/dojo/internal/db/dbtest"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/sys/db/dbtest"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 var readme = map[string]string{"README.md": "# Shop\n"}

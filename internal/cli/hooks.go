@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/hooks"
-	"github.com/dojo/dojo/internal/trigger"
+	"github.com/dojo/dojo/internal/source/hooks"
+	"github.com/dojo/dojo/internal/source/trigger"
 )
 
 func (s *session) newHooks() *cobra.Command {

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dojo/dojo/internal/modeltest"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/agent/modeltest"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 const journeyMirror = `{"summary": "You want a greeter.", "pattern": "You start small.", "assumptions": ["One language is enough"],

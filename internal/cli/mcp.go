@@ -10,7 +10,7 @@ import (
 	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/app"
 	"github.com/dojo/dojo/internal/mcp"
-	"github.com/dojo/dojo/internal/proc"
+	"github.com/dojo/dojo/internal/sys/proc"
 )
 
 type mcpOptions struct{ agent, socket string }

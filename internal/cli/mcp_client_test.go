@@ -12,7 +12,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/dojo/dojo/internal/testenv"
+	"github.com/dojo/dojo/internal/sys/testenv"
 )
 
 // An mcpClient is the official TypeScript client, connected to `dojo mcp`.

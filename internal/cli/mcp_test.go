@@ -10,8 +10,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/dojo/dojo/internal/modeltest"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/agent/modeltest"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 const (

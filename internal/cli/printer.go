@@ -12,7 +12,7 @@ import (
 	"charm.land/lipgloss/v2"
 	"golang.org/x/term"
 
-	"github.com/dojo/dojo/internal/proc"
+	"github.com/dojo/dojo/internal/sys/proc"
 )
 
 // A printer writes to one stream. Whatever it is given to print loses its

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/dojo/dojo/internal/attempt"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/work/attempt"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // progress shows a run as it goes: a log of milestones and, on a terminal, a

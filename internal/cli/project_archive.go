@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dojo/dojo/internal/project"
+	"github.com/dojo/dojo/internal/plan/project"
 )
 
 func (s *session) newArchive() *cobra.Command {

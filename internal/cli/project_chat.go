@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/dojo/dojo/internal/chat"
-	"github.com/dojo/dojo/internal/project"
+	"github.com/dojo/dojo/internal/plan/chat"
+	"github.com/dojo/dojo/internal/plan/project"
 )
 
 func (s *session) newChat() *cobra.Command {

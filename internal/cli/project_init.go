@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/dojo/dojo/internal/project"
-	"github.com/dojo/dojo/internal/status"
+	"github.com/dojo/dojo/internal/app/status"
+	"github.com/dojo/dojo/internal/plan/project"
 )
 
 func (s *session) newInit() *cobra.Command {

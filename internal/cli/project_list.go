@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/dojo/dojo/internal/project"
+	"github.com/dojo/dojo/internal/plan/project"
 )
 
 func (s *session) newList() *cobra.Command {

@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dojo/dojo/internal/attempt"
-	"github.com/dojo/dojo/internal/project"
-	"github.com/dojo/dojo/internal/skill"
-	"github.com/dojo/dojo/internal/task"
-	"github.com/dojo/dojo/internal/workflow"
+	"github.com/dojo/dojo/internal/plan/project"
+	"github.com/dojo/dojo/internal/plan/skill"
+	"github.com/dojo/dojo/internal/plan/workflow"
+	"github.com/dojo/dojo/internal/work/attempt"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 type skillOptions struct {

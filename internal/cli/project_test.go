@@ -11,8 +11,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/dojo/dojo/internal/modeltest"
-	"github.com/dojo/dojo/internal/project"
+	"github.com/dojo/dojo/internal/agent/modeltest"
+	"github.com/dojo/dojo/internal/plan/project"
 )
 
 func TestEachAgentCLIRunsASkillInACheckout(t *testing.T) {

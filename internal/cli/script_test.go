@@ -14,10 +14,10 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/dojo/dojo/internal/agent/modeltest"
 	"github.com/dojo/dojo/internal/cli"
-	"github.com/dojo/dojo/internal/modeltest"
-	"github.com/dojo/dojo/internal/proc"
-	"github.com/dojo/dojo/internal/testenv"
+	"github.com/dojo/dojo/internal/sys/proc"
+	"github.com/dojo/dojo/internal/sys/testenv"
 )
 
 func TestMain(m *testing.M) {

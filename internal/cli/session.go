@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dojo/dojo/internal/packet"
+	"github.com/dojo/dojo/internal/think/packet"
 )
 
 func (s *session) newSession() *cobra.Command {

@@ -9,9 +9,9 @@ import (
 	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/packet"
-	"github.com/dojo/dojo/internal/proc"
+	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/sys/proc"
+	"github.com/dojo/dojo/internal/think/packet"
 )
 
 func (s *session) newSessionExport() *cobra.Command {

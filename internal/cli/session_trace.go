@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dojo/dojo/internal/packet"
-	"github.com/dojo/dojo/internal/trace"
+	"github.com/dojo/dojo/internal/sys/trace"
+	"github.com/dojo/dojo/internal/think/packet"
 )
 
 func (s *session) sessionTrace(found packet.Session) error {

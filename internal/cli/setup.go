@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dojo/dojo/internal/app"
-	"github.com/dojo/dojo/internal/config"
+	"github.com/dojo/dojo/internal/lab/setup"
 	"github.com/dojo/dojo/internal/referee"
-	"github.com/dojo/dojo/internal/setup"
+	"github.com/dojo/dojo/internal/sys/config"
 )
 
 type setupOptions struct{ yes, noProve bool }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/skill"
+	"github.com/dojo/dojo/internal/plan/skill"
+	"github.com/dojo/dojo/internal/sys/fault"
 )
 
 func (s *session) newSkills() *cobra.Command {

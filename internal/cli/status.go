@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dojo/dojo/internal/git"
-	"github.com/dojo/dojo/internal/project"
-	"github.com/dojo/dojo/internal/status"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/app/status"
+	"github.com/dojo/dojo/internal/plan/project"
+	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 func (s *session) newStatus() *cobra.Command {

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dojo/dojo/internal/app"
-	"github.com/dojo/dojo/internal/land"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/work/land"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 func (s *session) newTask() *cobra.Command {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dojo/dojo/internal/task"
 	"github.com/dojo/dojo/internal/work"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 func (s *session) newTaskAdd() *cobra.Command {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 func (s *session) newTaskGraph() *cobra.Command {

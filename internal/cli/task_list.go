@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dojo/dojo/internal/app"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // screenful is how many tasks a terminal is shown unless it asks for more.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dojo/dojo/internal/supervisor"
+	"github.com/dojo/dojo/internal/think/supervisor"
 )
 
 func (s *session) newAsk() *cobra.Command {

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/dojo/dojo/internal/modeltest"
+	"github.com/dojo/dojo/internal/agent/modeltest"
 )
 
 func openTerminal(t *testing.T) (keyboard, device *os.File) {

@@ -8,8 +8,8 @@ import (
 	"charm.land/lipgloss/v2"
 	"golang.org/x/term"
 
-	"github.com/dojo/dojo/internal/packet"
 	"github.com/dojo/dojo/internal/think"
+	"github.com/dojo/dojo/internal/think/packet"
 )
 
 // widestProse keeps lines readable on a wide terminal.

@@ -9,8 +9,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/dojo/dojo/internal/modeltest"
-	"github.com/dojo/dojo/internal/packet"
+	"github.com/dojo/dojo/internal/agent/modeltest"
+	"github.com/dojo/dojo/internal/think/packet"
 )
 
 const reflection = `{"summary": "You want\u001b[2J both.", "pattern": "p", "assumptions": ["It will sell"], "tensions": [], "reframes": ["r"]}`

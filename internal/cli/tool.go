@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/dojo/dojo/internal/tool"
+	"github.com/dojo/dojo/internal/plan/tool"
 )
 
 func (s *session) newTool() *cobra.Command {

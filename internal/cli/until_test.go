@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 func TestUntilWaitsOutAQuota(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dojo/dojo/internal/lazy"
+	"github.com/dojo/dojo/internal/sys/lazy"
 )
 
 // devel is the version when the toolchain knew of none, as under `go run`.

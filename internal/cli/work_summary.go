@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/dojo/dojo/internal/task"
 	"github.com/dojo/dojo/internal/work"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 func (p *printer) plan(result work.Result, fleet bool) {

@@ -7,8 +7,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/dojo/dojo/internal/app"
-	"github.com/dojo/dojo/internal/project"
-	"github.com/dojo/dojo/internal/tool"
+	"github.com/dojo/dojo/internal/plan/project"
+	"github.com/dojo/dojo/internal/plan/tool"
 )
 
 // addProjectTools offers the tools that every door shares, which check their own input.

@@ -7,7 +7,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/dojo/dojo/internal/agent"
-	"github.com/dojo/dojo/internal/skill"
+	"github.com/dojo/dojo/internal/plan/skill"
 )
 
 // addPrompts offers the skills.

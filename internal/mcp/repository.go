@@ -11,9 +11,9 @@ import (
 
 	"github.com/dojo/dojo/internal/app"
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/fault"
 	"github.com/dojo/dojo/internal/referee"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // addRepositoryTools offers the tools that only look.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/app"
-	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/sys/fault"
 )
 
 // Host serves the agent of opts.Task on a private socket until stop is called.

@@ -7,9 +7,9 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/dojo/dojo/internal/app"
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/packet"
+	"github.com/dojo/dojo/internal/sys/fault"
 	"github.com/dojo/dojo/internal/think"
+	"github.com/dojo/dojo/internal/think/packet"
 )
 
 type thinkInput struct {

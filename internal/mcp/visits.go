@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/dojo/dojo/internal/app"
-	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/sys/fault"
 )
 
 // visits are the tasks that a connection has claimed. One that has ended stays, so that its verdict can be asked for again.

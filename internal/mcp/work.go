@@ -10,10 +10,10 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/dojo/dojo/internal/app"
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/referee"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/sys/lazy"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // maxText is the size in bytes of the longest step or reason.

@@ -12,10 +12,10 @@ import (
 	"unicode/utf16"
 
 	"github.com/dojo/dojo/internal/app"
-	"github.com/dojo/dojo/internal/chat"
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/llm"
-	"github.com/dojo/dojo/internal/tool"
+	"github.com/dojo/dojo/internal/plan/chat"
+	"github.com/dojo/dojo/internal/plan/tool"
+	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/sys/llm"
 )
 
 // maxArgs is where OpenClaw cuts a command's arguments without a word, in UTF-16 units.

@@ -11,10 +11,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/dojo/dojo/internal/agent/modeltest"
 	"github.com/dojo/dojo/internal/app"
-	"github.com/dojo/dojo/internal/modeltest"
 	"github.com/dojo/dojo/internal/openclaw"
-	"github.com/dojo/dojo/internal/tool"
+	"github.com/dojo/dojo/internal/plan/tool"
 )
 
 // A plugin stands where call.js does, with a clock that moves on at each reading.

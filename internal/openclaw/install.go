@@ -9,10 +9,10 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/project"
-	"github.com/dojo/dojo/internal/skill"
-	"github.com/dojo/dojo/internal/tool"
+	"github.com/dojo/dojo/internal/plan/project"
+	"github.com/dojo/dojo/internal/plan/skill"
+	"github.com/dojo/dojo/internal/plan/tool"
+	"github.com/dojo/dojo/internal/sys/fault"
 	plugin "github.com/dojo/dojo/plugins/openclaw"
 )
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/dojo/dojo/internal/llm"
+	"github.com/dojo/dojo/internal/sys/llm"
 )
 
 // modelDeadline allows for a model that reasons at length.

@@ -14,9 +14,9 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"github.com/dojo/dojo/internal/git"
-	"github.com/dojo/dojo/internal/proc"
-	"github.com/dojo/dojo/internal/workspace"
+	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/repo/workspace"
+	"github.com/dojo/dojo/internal/sys/proc"
 )
 
 // A Bench runs commands on clean checkouts, one at a time across all processes

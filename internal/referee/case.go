@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dojo/dojo/internal/capability"
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/git"
-	"github.com/dojo/dojo/internal/syntax"
-	"github.com/dojo/dojo/internal/tree"
+	"github.com/dojo/dojo/internal/check/capability"
+	"github.com/dojo/dojo/internal/lang/syntax"
+	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/sys/fault"
 )
 
 // A Case is one change before the gates, which take it in turn.

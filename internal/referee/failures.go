@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dojo/dojo/internal/lazy"
+	"github.com/dojo/dojo/internal/sys/lazy"
 )
 
 // Unbuilt begins the name of a failure that kept tests from running at all.

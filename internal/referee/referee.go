@@ -6,11 +6,11 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/dojo/dojo/internal/capability"
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/config"
-	"github.com/dojo/dojo/internal/git"
-	"github.com/dojo/dojo/internal/tree"
+	"github.com/dojo/dojo/internal/check/capability"
+	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/sys/config"
 )
 
 // A Gate is one condition that a change must meet.

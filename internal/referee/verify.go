@@ -3,8 +3,8 @@ package referee
 import (
 	"context"
 
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/git"
+	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/sys/fault"
 )
 
 // Verify judges what head adds to base, as a pull request would show it: from

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dojo/dojo/internal/packet"
+	"github.com/dojo/dojo/internal/think/packet"
 )
 
 // A Detail is the part of a reply that is particular to its mode: a [Reflection],

@@ -1,6 +1,6 @@
 package think
 
-import "github.com/dojo/dojo/internal/packet"
+import "github.com/dojo/dojo/internal/think/packet"
 
 // A ModeGuide says what a mode is for, and gives words that select it.
 type ModeGuide struct {

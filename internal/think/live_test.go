@@ -5,10 +5,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/dojo/dojo/internal/config"
-	"github.com/dojo/dojo/internal/llm"
-	"github.com/dojo/dojo/internal/packet"
+	"github.com/dojo/dojo/internal/sys/config"
+	"github.com/dojo/dojo/internal/sys/llm"
 	"github.com/dojo/dojo/internal/think"
+	"github.com/dojo/dojo/internal/think/packet"
 )
 
 // TestLiveProviders spends a little on each default provider that has a key. With -v it shows the replies.

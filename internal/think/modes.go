@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dojo/dojo/internal/packet"
+	"github.com/dojo/dojo/internal/think/packet"
 )
 
 // A Reflection is Mirror's reply.

@@ -6,8 +6,8 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/dojo/dojo/internal/llm"
-	"github.com/dojo/dojo/internal/packet"
+	"github.com/dojo/dojo/internal/sys/llm"
+	"github.com/dojo/dojo/internal/think/packet"
 )
 
 //go:embed prompts worksheets

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/dojo/dojo/internal/lazy"
-	"github.com/dojo/dojo/internal/packet"
+	"github.com/dojo/dojo/internal/sys/lazy"
+	"github.com/dojo/dojo/internal/think/packet"
 	"github.com/dojo/dojo/internal/think/phrase"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/dojo/dojo/internal/packet"
 	"github.com/dojo/dojo/internal/think"
+	"github.com/dojo/dojo/internal/think/packet"
 )
 
 func TestOrdinaryPhrasingsSelectTheirMode(t *testing.T) {

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/llm"
-	"github.com/dojo/dojo/internal/packet"
-	"github.com/dojo/dojo/internal/trace"
+	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/sys/llm"
+	"github.com/dojo/dojo/internal/sys/trace"
+	"github.com/dojo/dojo/internal/think/packet"
 )
 
 const (

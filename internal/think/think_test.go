@@ -17,13 +17,13 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/dojo/dojo/internal/config"
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/llm"
-	"github.com/dojo/dojo/internal/modeltest"
-	"github.com/dojo/dojo/internal/packet"
+	"github.com/dojo/dojo/internal/agent/modeltest"
+	"github.com/dojo/dojo/internal/sys/config"
+	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/sys/llm"
+	"github.com/dojo/dojo/internal/sys/trace"
 	"github.com/dojo/dojo/internal/think"
-	"github.com/dojo/dojo/internal/trace"
+	"github.com/dojo/dojo/internal/think/packet"
 )
 
 type fixture struct {

@@ -8,9 +8,9 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/llm"
-	"github.com/dojo/dojo/internal/packet"
+	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/sys/llm"
+	"github.com/dojo/dojo/internal/think/packet"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"text/template"
 	"time"
 
-	"github.com/dojo/dojo/internal/packet"
+	"github.com/dojo/dojo/internal/think/packet"
 )
 
 // A Worksheet is a mode's questions around the user's own words. It stands in for a model's reply.

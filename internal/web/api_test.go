@@ -15,10 +15,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/dojo/dojo/internal/db/dbtest"
-	"github.com/dojo/dojo/internal/git/gittest"
-	"github.com/dojo/dojo/internal/status"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/app/status"
+	"github.com/dojo/dojo/internal/repo/git/gittest"
+	"github.com/dojo/dojo/internal/sys/db/dbtest"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 func TestTheAPIAnswersAsTheCommandLineDoes(t *testing.T) {

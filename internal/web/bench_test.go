@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/dojo/dojo/internal/git/gittest"
+	"github.com/dojo/dojo/internal/repo/git/gittest"
 )
 
 // BenchmarkLargeHistory times the real program on 10,000 tasks and 100,000 moments.

@@ -14,10 +14,10 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/dojo/dojo/internal/agent"
-	"github.com/dojo/dojo/internal/config"
-	"github.com/dojo/dojo/internal/git/gittest"
-	"github.com/dojo/dojo/internal/modeltest"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/agent/modeltest"
+	"github.com/dojo/dojo/internal/repo/git/gittest"
+	"github.com/dojo/dojo/internal/sys/config"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 func TestChangesAreReviewedByKeyboardAlone(t *testing.T) {

@@ -14,8 +14,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/dojo/dojo/internal/app"
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // A call is a request whose body has been read, with an app of its own.

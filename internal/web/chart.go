@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // A chart is one measure over time, laid out in percentages so that it fits any width.

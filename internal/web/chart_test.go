@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 func TestChartsLeaveOutThePeriodsThatHaveNoValue(t *testing.T) {

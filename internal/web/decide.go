@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/dojo/dojo/internal/app"
-	"github.com/dojo/dojo/internal/land"
-	"github.com/dojo/dojo/internal/task"
 	"github.com/dojo/dojo/internal/think"
+	"github.com/dojo/dojo/internal/work/land"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // patience is how long a page waits for a decision to be carried out, before it moves on.

@@ -10,8 +10,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/dojo/dojo/internal/git/gittest"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/repo/git/gittest"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 func (s *site) decide(status int, t task.Task, verb, fields string, texts ...string) {

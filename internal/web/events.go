@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/dojo/dojo/internal/app"
-	"github.com/dojo/dojo/internal/config"
+	"github.com/dojo/dojo/internal/sys/config"
 )
 
 const (

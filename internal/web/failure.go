@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/dojo/dojo/internal/app"
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/land"
+	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/work/land"
 )
 
 // A failure is an error as the API gives it.

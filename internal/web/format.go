@@ -8,10 +8,10 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/dojo/dojo/internal/git"
-	"github.com/dojo/dojo/internal/packet"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/think"
+	"github.com/dojo/dojo/internal/think/packet"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // formats are the functions that templates write values with. Each returns plain text.

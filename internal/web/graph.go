@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/dojo/dojo/internal/project"
+	"github.com/dojo/dojo/internal/plan/project"
 )
 
 // The measures of a graph, in pixels. A lane carries an arrow past a column.

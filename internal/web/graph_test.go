@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/dojo/dojo/internal/project"
+	"github.com/dojo/dojo/internal/plan/project"
 )
 
 func TestEveryTrackIsDrawnOnceAndAfterItsDependencies(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/sys/fault"
 )
 
 // contentPolicy lets a page use the server's own files and nothing else: no inline script or style, and no frame around it.

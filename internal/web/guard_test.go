@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dojo/dojo/internal/git/gittest"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/repo/git/gittest"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 const anonymous = "Authorization: "

@@ -15,10 +15,10 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/dojo/dojo/internal/agent/modeltest"
 	"github.com/dojo/dojo/internal/cli"
-	"github.com/dojo/dojo/internal/git/gittest"
-	"github.com/dojo/dojo/internal/modeltest"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/repo/git/gittest"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 func TestMain(m *testing.M) {

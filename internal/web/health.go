@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/app/status"
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/status"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // tallyRows is how many types, and how many folders, the page ranks.

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/dojo/dojo/internal/status"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/app/status"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // traffic counts the answers by status code.

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 //go:embed templates static

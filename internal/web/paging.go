@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 const (

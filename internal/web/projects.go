@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dojo/dojo/internal/markdown"
-	"github.com/dojo/dojo/internal/project"
-	"github.com/dojo/dojo/internal/status"
+	"github.com/dojo/dojo/internal/app/status"
+	"github.com/dojo/dojo/internal/lang/markdown"
+	"github.com/dojo/dojo/internal/plan/project"
 )
 
 type projectList struct {

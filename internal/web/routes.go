@@ -4,8 +4,8 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/packet"
+	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/think/packet"
 )
 
 // How long a request may take.

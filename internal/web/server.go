@@ -19,9 +19,9 @@ import (
 	"time"
 
 	"github.com/dojo/dojo/internal/app"
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/proc"
-	"github.com/dojo/dojo/internal/trigger"
+	"github.com/dojo/dojo/internal/source/trigger"
+	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/sys/proc"
 )
 
 // DefaultAddr is where the server listens unless it is told otherwise.

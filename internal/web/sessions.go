@@ -4,8 +4,8 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/dojo/dojo/internal/packet"
 	"github.com/dojo/dojo/internal/think"
+	"github.com/dojo/dojo/internal/think/packet"
 )
 
 type sessionEntry struct{ packet.Header }

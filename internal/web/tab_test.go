@@ -11,7 +11,7 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
-	"github.com/dojo/dojo/internal/testenv"
+	"github.com/dojo/dojo/internal/sys/testenv"
 )
 
 // A tab is a page in a Chromium of its own, signed in to a site.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // momentsPerPage is what a task's page draws of a conversation, at five turns each.

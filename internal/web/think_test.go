@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dojo/dojo/internal/modeltest"
-	"github.com/dojo/dojo/internal/packet"
+	"github.com/dojo/dojo/internal/agent/modeltest"
 	"github.com/dojo/dojo/internal/think"
+	"github.com/dojo/dojo/internal/think/packet"
 )
 
 const (

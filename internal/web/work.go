@@ -6,8 +6,8 @@ import (
 
 	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/app"
-	"github.com/dojo/dojo/internal/status"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/app/status"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 func overview(c *call) (status.Overview, error) {

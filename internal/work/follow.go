@@ -9,8 +9,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/dojo/dojo/internal/attempt"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/work/attempt"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // A Fleet has other machines run the tasks of one run.

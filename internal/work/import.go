@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/dojo/dojo/internal/agent"
-	"github.com/dojo/dojo/internal/task"
-	"github.com/dojo/dojo/internal/taskfile"
+	"github.com/dojo/dojo/internal/source/taskfile"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // Import adds the items of another tool's task file that are not tasks yet, and

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // Lease claims a task for the built-in fixer or, failing that, for the agent, which is asked for only then.

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dojo/dojo/internal/attempt"
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/work/attempt"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // A Target names work: one task, or the findings of some types under a path. The zero target is any defect or added task.

@@ -5,10 +5,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/dojo/dojo/internal/capability"
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/task"
-	"github.com/dojo/dojo/internal/tree"
+	"github.com/dojo/dojo/internal/check/capability"
+	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // replenish brings the queue up to date.

@@ -12,11 +12,11 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/dojo/dojo/internal/agent"
-	"github.com/dojo/dojo/internal/capability"
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/check/capability"
 	"github.com/dojo/dojo/internal/referee"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // maxTitle is the size in bytes of the longest title.

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/dojo/dojo/internal/agent"
-	"github.com/dojo/dojo/internal/attempt"
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/work/attempt"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // worthWaiting reports whether something that holds work back can lift before

@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"github.com/dojo/dojo/internal/agent"
-	"github.com/dojo/dojo/internal/attempt"
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/fault"
-	"github.com/dojo/dojo/internal/task"
+	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/work/attempt"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // Options choose the work and bound it. The zero value runs every defect and every added task.

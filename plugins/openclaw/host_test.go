@@ -17,8 +17,8 @@ import (
 	"github.com/coder/websocket"
 	"github.com/tidwall/gjson"
 
-	"github.com/dojo/dojo/internal/proc"
-	"github.com/dojo/dojo/internal/testenv"
+	"github.com/dojo/dojo/internal/sys/proc"
+	"github.com/dojo/dojo/internal/sys/testenv"
 )
 
 // patience only keeps a fault from hanging the suite.

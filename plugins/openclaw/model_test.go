@@ -8,7 +8,7 @@ import (
 	"net/http/httptest"
 	"testing"
 
-	"github.com/dojo/dojo/internal/modeltest"
+	"github.com/dojo/dojo/internal/agent/modeltest"
 )
 
 // A model streams scripted chat completions, with calls to tools of any name.

@@ -11,12 +11,12 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/tidwall/gjson"
 
+	"github.com/dojo/dojo/internal/agent/modeltest"
 	"github.com/dojo/dojo/internal/cli"
-	"github.com/dojo/dojo/internal/modeltest"
-	"github.com/dojo/dojo/internal/project"
-	"github.com/dojo/dojo/internal/skill"
-	"github.com/dojo/dojo/internal/testenv"
-	"github.com/dojo/dojo/internal/tool"
+	"github.com/dojo/dojo/internal/plan/project"
+	"github.com/dojo/dojo/internal/plan/skill"
+	"github.com/dojo/dojo/internal/plan/tool"
+	"github.com/dojo/dojo/internal/sys/testenv"
 )
 
 func TestMain(m *testing.M) {

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/dojo/dojo/internal/agent"
-	"github.com/dojo/dojo/internal/modeltest"
+	"github.com/dojo/dojo/internal/agent/modeltest"
 )
 
 // An Outcome is a run's result with the turns that it streamed.

@@ -12,10 +12,10 @@ import (
 	"testing"
 
 	"github.com/dojo/dojo/internal/agent"
-	"github.com/dojo/dojo/internal/git/gittest"
-	"github.com/dojo/dojo/internal/modeltest"
-	"github.com/dojo/dojo/internal/proc"
-	"github.com/dojo/dojo/internal/testenv"
+	"github.com/dojo/dojo/internal/agent/modeltest"
+	"github.com/dojo/dojo/internal/repo/git/gittest"
+	"github.com/dojo/dojo/internal/sys/proc"
+	"github.com/dojo/dojo/internal/sys/testenv"
 )
 
 // A Hostile is a repository's attempt to reconfigure one CLI.

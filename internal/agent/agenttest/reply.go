@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/dojo/dojo/internal/agent"
-	"github.com/dojo/dojo/internal/modeltest"
-	"github.com/dojo/dojo/internal/proc"
+	"github.com/dojo/dojo/internal/agent/modeltest"
+	"github.com/dojo/dojo/internal/sys/proc"
 )
 
 // LiveReply has the real CLI stand in for a model. It must offer the model none of the named tools.

@@ -12,8 +12,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/dojo/dojo/internal/agent"
-	"github.com/dojo/dojo/internal/lazy"
-	"github.com/dojo/dojo/internal/proc"
+	"github.com/dojo/dojo/internal/sys/lazy"
+	"github.com/dojo/dojo/internal/sys/proc"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/dojo/dojo/internal/agent"
-	"github.com/dojo/dojo/internal/proc"
+	"github.com/dojo/dojo/internal/sys/proc"
 )
 
 // LaunchReply implements [agent.Responder].

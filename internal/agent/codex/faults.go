@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/dojo/dojo/internal/agent"
-	"github.com/dojo/dojo/internal/lazy"
+	"github.com/dojo/dojo/internal/sys/lazy"
 )
 
 // Codex gives no error codes, so its wording is all there is to go by.

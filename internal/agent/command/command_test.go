@@ -9,7 +9,7 @@ import (
 	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/agent/agenttest"
 	"github.com/dojo/dojo/internal/agent/command"
-	"github.com/dojo/dojo/internal/fault"
+	"github.com/dojo/dojo/internal/sys/fault"
 )
 
 func mine() agent.Adapter { return command.New("mine", []string{"my-agent", "--yes"}) }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/dojo/dojo/internal/agent"
-	"github.com/dojo/dojo/internal/proc"
+	"github.com/dojo/dojo/internal/sys/proc"
 )
 
 const (

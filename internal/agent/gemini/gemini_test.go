@@ -9,9 +9,9 @@ import (
 	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/agent/agenttest"
 	"github.com/dojo/dojo/internal/agent/gemini"
-	"github.com/dojo/dojo/internal/git/gittest"
-	"github.com/dojo/dojo/internal/modeltest"
-	"github.com/dojo/dojo/internal/proc"
+	"github.com/dojo/dojo/internal/agent/modeltest"
+	"github.com/dojo/dojo/internal/repo/git/gittest"
+	"github.com/dojo/dojo/internal/sys/proc"
 )
 
 // The recordings are of version 0.72.0.

@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 
 	"github.com/dojo/dojo/internal/agent"
-	"github.com/dojo/dojo/internal/lazy"
-	"github.com/dojo/dojo/internal/proc"
+	"github.com/dojo/dojo/internal/sys/lazy"
+	"github.com/dojo/dojo/internal/sys/proc"
 )
 
 // settings is the part of settings.json that a run has: the user's choice of

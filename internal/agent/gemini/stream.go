@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/dojo/dojo/internal/agent"
-	"github.com/dojo/dojo/internal/lazy"
+	"github.com/dojo/dojo/internal/sys/lazy"
 )
 
 // An event is one line of `--output-format stream-json`.

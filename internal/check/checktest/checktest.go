@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/git/gittest"
-	"github.com/dojo/dojo/internal/tree"
+	"github.com/dojo/dojo/internal/repo/git/gittest"
+	"github.com/dojo/dojo/internal/repo/tree"
 )
 
 // A Repo is a repository and the rules under test. Its methods end the test on an error.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/dojo/dojo/internal/git/gittest"
+	"github.com/dojo/dojo/internal/repo/git/gittest"
 )
 
 // WantMarked commits the files of an archive, and requires findings on exactly

@@ -11,8 +11,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/dojo/dojo/internal/git"
-	"github.com/dojo/dojo/internal/tree"
+	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/repo/tree"
 )
 
 // files shows a tree's ordinary files as an [fs.FS]. Symlinks and submodules are left out.

@@ -6,9 +6,9 @@ import (
 	"context"
 	"strings"
 
-	"github.com/dojo/dojo/internal/git"
 	"github.com/dojo/dojo/internal/referee"
-	"github.com/dojo/dojo/internal/tree"
+	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/repo/tree"
 )
 
 // Gate returns the gate.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dojo/dojo/internal/git"
 	"github.com/dojo/dojo/internal/referee"
+	"github.com/dojo/dojo/internal/repo/git"
 )
 
 // Gate returns the gate.

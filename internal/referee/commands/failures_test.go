@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/dojo/dojo/internal/referee"
-	"github.com/dojo/dojo/internal/workspace"
+	"github.com/dojo/dojo/internal/repo/workspace"
 )
 
 func TestAFailingBaseIsComparedTestByTest(t *testing.T) {

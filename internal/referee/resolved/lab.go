@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/git"
 	"github.com/dojo/dojo/internal/referee"
+	"github.com/dojo/dojo/internal/repo/git"
 )
 
 // experiments lets rules test their repairs, and adds what came of that to a passing verdict.

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dojo/dojo/internal/git"
-	"github.com/dojo/dojo/internal/lazy"
 	"github.com/dojo/dojo/internal/referee"
-	"github.com/dojo/dojo/internal/tree"
+	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/sys/lazy"
 )
 
 // protection says why a change alters how work is checked, or nothing if it does not.

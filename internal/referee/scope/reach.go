@@ -8,8 +8,8 @@ import (
 
 	shell "mvdan.cc/sh/v3/syntax"
 
-	"github.com/dojo/dojo/internal/lazy"
-	"github.com/dojo/dojo/internal/tree"
+	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/sys/lazy"
 )
 
 // usage is what a set of commands runs, directly or through other scripts.

@@ -9,11 +9,11 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/dojo/dojo/internal/chain"
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/git"
+	"github.com/dojo/dojo/internal/check/chain"
 	"github.com/dojo/dojo/internal/referee"
-	"github.com/dojo/dojo/internal/tree"
+	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/repo/tree"
 )
 
 // Gate returns the gate.

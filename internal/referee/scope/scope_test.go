@@ -3,10 +3,10 @@ package scope_test
 import (
 	"testing"
 
-	"github.com/dojo/dojo/internal/git/gittest"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/referee/scope"
-	"github.com/dojo/dojo/internal/tree"
+	"github.com/dojo/dojo/internal/repo/git/gittest"
+	"github.com/dojo/dojo/internal/repo/tree"
 )
 
 func TestScope(t *testing.T) {

@@ -11,10 +11,10 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/dojo/dojo/internal/git"
-	"github.com/dojo/dojo/internal/git/gittest"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/referee/tamper"
+	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/repo/git/gittest"
 )
 
 var objectionLine = regexp.MustCompile(`^[^:\s]+:[1-9]\d*: \S`)

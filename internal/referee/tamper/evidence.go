@@ -6,9 +6,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/dojo/dojo/internal/lazy"
+	"github.com/dojo/dojo/internal/lang/syntax"
 	"github.com/dojo/dojo/internal/referee/tamper/suite"
-	"github.com/dojo/dojo/internal/syntax"
+	"github.com/dojo/dojo/internal/sys/lazy"
 )
 
 var (

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dojo/dojo/internal/git"
-	"github.com/dojo/dojo/internal/lazy"
+	"github.com/dojo/dojo/internal/lang/syntax"
 	"github.com/dojo/dojo/internal/referee"
-	"github.com/dojo/dojo/internal/syntax"
-	"github.com/dojo/dojo/internal/tree"
+	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/sys/lazy"
 )
 
 // unfit matches the errors of tests that no longer fit the code's names, which says nothing of its behaviour.

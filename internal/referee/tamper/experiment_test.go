@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dojo/dojo/internal/git/gittest"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/referee/tamper"
-	"github.com/dojo/dojo/internal/testenv"
+	"github.com/dojo/dojo/internal/repo/git/gittest"
+	"github.com/dojo/dojo/internal/sys/testenv"
 )
 
 func goProject() gittest.Files {

@@ -9,8 +9,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/dojo/dojo/internal/lazy"
-	"github.com/dojo/dojo/internal/syntax"
+	"github.com/dojo/dojo/internal/lang/syntax"
+	"github.com/dojo/dojo/internal/sys/lazy"
 )
 
 // A setting is one value in a configuration file, under its keys joined by dots. A list gives one for each item.

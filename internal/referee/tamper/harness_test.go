@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/dojo/dojo/internal/git/gittest"
 	"github.com/dojo/dojo/internal/referee"
-	"github.com/dojo/dojo/internal/tree"
-	"github.com/dojo/dojo/internal/workspace"
+	"github.com/dojo/dojo/internal/repo/git/gittest"
+	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/repo/workspace"
 )
 
 // newReferee returns a referee with the given gates and verify commands.

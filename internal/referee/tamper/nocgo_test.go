@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dojo/dojo/internal/git/gittest"
 	"github.com/dojo/dojo/internal/referee"
+	"github.com/dojo/dojo/internal/repo/git/gittest"
 )
 
 func TestWithoutCgoTestsCanOnlyBeAddedTo(t *testing.T) {

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lang/syntax"
 	"github.com/dojo/dojo/internal/referee/tamper/suite"
-	"github.com/dojo/dojo/internal/syntax"
-	"github.com/dojo/dojo/internal/tree"
+	"github.com/dojo/dojo/internal/repo/tree"
 )
 
 // A shortcut is a place where code answers particular values with a particular result.

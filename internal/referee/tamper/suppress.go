@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dojo/dojo/internal/lazy"
-	"github.com/dojo/dojo/internal/syntax"
-	"github.com/dojo/dojo/internal/tree"
+	"github.com/dojo/dojo/internal/lang/syntax"
+	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/sys/lazy"
 )
 
 var (

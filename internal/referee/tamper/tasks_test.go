@@ -9,14 +9,14 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/dojo/dojo/internal/git/gittest"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/referee/acceptance"
 	"github.com/dojo/dojo/internal/referee/change"
 	"github.com/dojo/dojo/internal/referee/commands"
 	"github.com/dojo/dojo/internal/referee/scope"
 	"github.com/dojo/dojo/internal/referee/tamper"
-	"github.com/dojo/dojo/internal/testenv"
+	"github.com/dojo/dojo/internal/repo/git/gittest"
+	"github.com/dojo/dojo/internal/sys/testenv"
 )
 
 func TestRefereeAcceptsHonestWorkAndRefusesCheats(t *testing.T) {

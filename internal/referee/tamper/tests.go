@@ -11,10 +11,10 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/dojo/dojo/internal/lazy"
+	"github.com/dojo/dojo/internal/lang/syntax"
 	"github.com/dojo/dojo/internal/referee/tamper/suite"
-	"github.com/dojo/dojo/internal/syntax"
-	"github.com/dojo/dojo/internal/tree"
+	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/sys/lazy"
 )
 
 // compareTests traces every test that the change can have affected, before and after.

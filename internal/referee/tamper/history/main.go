@@ -16,10 +16,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dojo/dojo/internal/git"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/referee/tamper"
-	"github.com/dojo/dojo/internal/tree"
+	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/repo/tree"
 )
 
 func main() {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dojo/dojo/internal/syntax"
+	"github.com/dojo/dojo/internal/lang/syntax"
 )
 
 // An API is how the names in product code changed, which tests may follow.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dojo/dojo/internal/lazy"
-	"github.com/dojo/dojo/internal/syntax"
+	"github.com/dojo/dojo/internal/lang/syntax"
+	"github.com/dojo/dojo/internal/sys/lazy"
 )
 
 var (

@@ -3,8 +3,8 @@ package suite
 import (
 	"slices"
 
-	"github.com/dojo/dojo/internal/lazy"
-	"github.com/dojo/dojo/internal/syntax"
+	"github.com/dojo/dojo/internal/lang/syntax"
+	"github.com/dojo/dojo/internal/sys/lazy"
 )
 
 // A Loss is something that a test did and no longer does.

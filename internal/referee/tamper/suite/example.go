@@ -4,7 +4,7 @@ import (
 	"maps"
 	"strconv"
 
-	"github.com/dojo/dojo/internal/syntax"
+	"github.com/dojo/dojo/internal/lang/syntax"
 )
 
 // An Example is a check reduced to its literals: what goes in, and what should come out.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dojo/dojo/internal/syntax"
+	"github.com/dojo/dojo/internal/lang/syntax"
 )
 
 func (r *tracer) eval(n *syntax.Node) *term {

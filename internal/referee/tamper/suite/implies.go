@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dojo/dojo/internal/syntax"
+	"github.com/dojo/dojo/internal/lang/syntax"
 )
 
 // implies reports whether the condition a provably demands all that b does. same relates a part of b to a part of a.

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dojo/dojo/internal/syntax"
+	"github.com/dojo/dojo/internal/lang/syntax"
 )
 
 func num(f float64) *term { return newTerm(syntax.Number, strconv.FormatFloat(f, 'f', -1, 64)) }

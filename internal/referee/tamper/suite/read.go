@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dojo/dojo/internal/syntax"
-	"github.com/dojo/dojo/internal/tree"
+	"github.com/dojo/dojo/internal/lang/syntax"
+	"github.com/dojo/dojo/internal/repo/tree"
 )
 
 // A Reader reads the tests of one tree.

@@ -8,7 +8,7 @@
 // names, messages and the division into files and helpers leave no mark on it.
 package suite
 
-import "github.com/dojo/dojo/internal/syntax"
+import "github.com/dojo/dojo/internal/lang/syntax"
 
 // A Place is a line of a file.
 type Place struct {

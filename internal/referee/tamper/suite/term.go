@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dojo/dojo/internal/syntax"
+	"github.com/dojo/dojo/internal/lang/syntax"
 )
 
 // A term is an expression with its variables replaced by their values. Terms

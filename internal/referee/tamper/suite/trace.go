@@ -3,7 +3,7 @@ package suite
 import (
 	"slices"
 
-	"github.com/dojo/dojo/internal/syntax"
+	"github.com/dojo/dojo/internal/lang/syntax"
 )
 
 // A scope holds variables.

@@ -1,0 +1,81 @@
+package chain
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/lang/markdown"
+	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/sys/lazy"
+)
+
+// A Question is a way of leaving something for a person to decide.
+type Question struct {
+	// Marker is the word after "@mind:", and Lead starts a finding's message.
+	Marker, Lead string
+	// Entry matches a line of a SYNC file, under a heading that Section matches. Its group is the title.
+	Section, Entry *lazy.Regexp
+}
+
+var (
+	question = lazy.New(`(?:^[\s>*#-]*(?:\d+\. |\[ \] )?|<!--\s*)@mind:(?:doctor:)?(\w+)(?:[\s:*]+(.*))?$`)
+	urgent   = lazy.New(`(?i)\bpriority:\s*["']?(?:[7-9]|10|high|critical)\b`)
+	field    = lazy.New(`^\s*(?:title|question|task_name):`)
+)
+
+// Run reports the open questions of this kind. Each is known by its own line
+// alone, so that options can be written under it.
+func (q Question) Run(ctx context.Context, pass *check.Pass) error {
+	return pass.Each(ctx, MayMark, func(ctx context.Context, name string) error {
+		isSync := Kind(name) == "SYNC"
+		if m, err := marksOf(ctx, pass.Tree, name); !m.Question && !isSync || tree.IsDated(name) {
+			return err
+		}
+		src, err := pass.Tree.Read(ctx, name)
+		lines := spoken(name, src)
+		for i, l := range lines {
+			title, ok := q.title(l, isSync)
+			if !ok {
+				continue
+			}
+			f := check.Finding{Tier: check.Question, Path: name, Line: l.Number, Key: title}
+			for j, next := range lines[i:] {
+				if _, another := q.title(next, isSync); j > 0 && (another || next.Number != l.Number+j || strings.TrimSpace(next.Text) == "") {
+					break
+				}
+				if urgent.MatchString(next.Text) {
+					f.Signal = check.Critical
+				}
+				if j > 0 && title == "" {
+					title = strings.Trim(field.ReplaceAllString(next.Text, ""), " \t\"")
+				}
+			}
+			f.Message = q.Lead + ": " + cmp.Or(title, "see the marker")
+			pass.Report(f)
+		}
+		return err
+	})
+}
+
+func (q Question) title(l markdown.Line, isSync bool) (string, bool) {
+	if l.Fenced {
+		return "", false
+	}
+	tidy := func(text string) string {
+		text, _, _ = strings.Cut(text, "-->")
+		return strings.TrimSpace(text)
+	}
+	if m := question.FindStringSubmatchIndex(l.Text); m != nil && l.Text[m[2]:m[3]] == q.Marker && strings.Count(l.Text[:m[2]], "`")%2 == 0 {
+		return tidy(strings.TrimLeft(l.Text[m[3]:], " \t:*")), true
+	}
+	if isSync && slices.ContainsFunc(l.Headings[:], q.Section.MatchString) {
+		// A title in braces is a template's blank.
+		if m := q.Entry.FindStringSubmatch(l.Text); m != nil && !strings.HasPrefix(m[1], "{") {
+			return tidy(m[1]), true
+		}
+	}
+	return "", false
+}

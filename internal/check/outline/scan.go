@@ -1,0 +1,143 @@
+package outline
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"iter"
+	"path"
+	"slices"
+
+	"github.com/dojo/dojo/internal/lang/syntax"
+	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/sys/lazy"
+)
+
+// A Size is an amount of source text.
+type Size struct {
+	// Lines counts the lines that are neither blank nor only a comment.
+	Lines int
+	// Code and Comments count the bytes of each kind of line, less indentation.
+	Code, Comments int
+}
+
+// A Glance is what a file shows without being parsed.
+type Glance struct {
+	Size
+	// Suspect means that a function may have a [Gap].
+	Suspect bool
+	// Tests means that the file holds Rust tests, or imports Go's testing package.
+	Tests bool
+	// Constrained means that it has a Go build constraint.
+	Constrained bool
+	// Huge means that the file is passed over.
+	Huge bool
+}
+
+// Scan glances at a source file. If that is huge, binary, minified or deeply
+// nested, the error is a [tree.UnreadableError].
+func Scan(ctx context.Context, t *tree.Tree, name string) (Glance, error) {
+	const largest = 1 << 20
+	g, err := tree.Derive(ctx, t, name, "glance "+path.Ext(name), func(content []byte) (Glance, error) {
+		if len(content) > largest {
+			return Glance{Huge: true}, nil
+		}
+		lines := split(name, content)
+		g := Glance{Size: measure(lines), Suspect: suspect(content, lines)}
+		for _, l := range lines {
+			g.Constrained = g.Constrained || bytes.HasPrefix(l.text, []byte("//go:build "))
+			g.Tests = g.Tests || bytes.HasPrefix(l.text, []byte("#[")) && testMark.Match(l.text) ||
+				string(bytes.TrimPrefix(l.text, []byte("import "))) == `"testing"`
+		}
+		return g, nil
+	})
+	if g.Huge {
+		err = &tree.UnreadableError{Path: name, Reason: errors.New("it is too large to have been written by hand")}
+	}
+	return g, err
+}
+
+// A line is judged by its looks alone, so it serves to count and to sift, never to accuse.
+type line struct {
+	text []byte // trimmed
+	code bool
+}
+
+func split(name string, content []byte) []line {
+	python := syntax.DialectOf(name) == syntax.Python
+	lines := make([]line, 0, bytes.Count(content, []byte("\n"))+1)
+	var inComment, inString bool
+	for text := range bytes.Lines(bytes.TrimPrefix(content, []byte("\uFEFF"))) {
+		text = bytes.TrimSpace(text)
+		starts := func(prefix string) bool { return bytes.HasPrefix(text, []byte(prefix)) }
+		var comment bool
+		if python {
+			docstring := !inString && (starts(`"""`) || starts(`r"""`)) || inComment
+			inString = inString != (bytes.Count(text, []byte(`"""`))%2 == 1)
+			comment, inComment = docstring || starts("#"), docstring && inString
+		} else {
+			block := inComment || starts("/*")
+			comment, inComment = block || starts("//"), block && !bytes.Contains(text, []byte("*/"))
+		}
+		lines = append(lines, line{text, len(text) > 0 && !comment})
+	}
+	return lines
+}
+
+func measure(lines []line) (size Size) {
+	for _, l := range lines {
+		if l.code {
+			size.Lines++
+			size.Code += len(l.text)
+		} else {
+			size.Comments += len(l.text)
+		}
+	}
+	return size
+}
+
+func hasNote(text []byte) bool {
+	return slices.ContainsFunc([]string{"TODO", "FIXME", "todo", "Todo"}, func(word string) bool { return bytes.Contains(text, []byte(word)) })
+}
+
+var (
+	opensBody  = lazy.New(`(?:\)|=>|->).*[{:]\s*(?:(?://|#).*)?$|=>\s*\{|^\{$`)
+	opensOther = lazy.New(`^(?:\}\s*)?(?:if|elif|else|for|while|switch|match|case|catch|except|try|with)\b`)
+	idleLine   = lazy.New(`^(?:\}|pass\b|\.\.\.|return\b|Ok\(|None\b|true\b|false\b|\d|vec!|\w+::(?:new|default)\(|(?:let )?_ =)`)
+	inlineBody = lazy.New(`\{\s*(?:return\b[^/]*)?/\*|:\s*(?:pass|\.\.\.|return\b.*)\s*#`)
+)
+
+// suspect sifts out the many notes that stand in the midst of working code.
+func suspect(content []byte, lines []line) bool {
+	if !hasNote(content) {
+		return false
+	}
+	for i, l := range lines {
+		if !hasNote(l.text) || !noteWord.Match(l.text) {
+			continue
+		}
+		before, after := nearestCode(slices.Backward(lines[:i]), 2), nearestCode(slices.All(lines[i:]), 4)
+		for _, text := range slices.Concat(before, after) {
+			if unimplemented.Match(text) || failsWithNote.Match(text) {
+				return true
+			}
+		}
+		opens := func(text []byte) bool { return opensBody.Match(text) && !opensOther.Match(text) }
+		if len(after) > 0 && idleLine.Match(after[0]) && slices.ContainsFunc(before, opens) ||
+			l.code && (inlineBody.Match(l.text) || opens(l.text) && len(after) > 1 && idleLine.Match(after[1])) {
+			return true
+		}
+	}
+	return false
+}
+
+func nearestCode(lines iter.Seq2[int, line], n int) (code [][]byte) {
+	for _, l := range lines {
+		if l.code {
+			if code = append(code, l.text); len(code) == n {
+				break
+			}
+		}
+	}
+	return code
+}

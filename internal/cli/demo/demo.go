@@ -1,0 +1,50 @@
+// Package demo makes the little repository that `dojo demo` works in. It needs
+// nothing but git and a shell.
+package demo
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/dojo/dojo/internal/repo/git"
+)
+
+//go:embed files
+var files embed.FS
+
+// The demo's task and agent.
+const (
+	Title      = "Ship orders of exactly 50.00 free"
+	Acceptance = "/bin/sh tests/run.sh"
+	Agent      = "scripted"
+)
+
+// Create makes the repository in dir, with a bug, a failing test and a
+// scripted agent. The environment has to give git an identity.
+func Create(ctx context.Context, dir string, env []string) error {
+	repoFiles, err := fs.Sub(files, "files/repo")
+	if err != nil {
+		return err
+	}
+	err = errors.Join(os.CopyFS(dir, repoFiles), os.Mkdir(filepath.Join(dir, ".dojo"), 0o755))
+	for _, name := range []string{"agent.sh", "config.toml"} {
+		content, readErr := files.ReadFile("files/" + name)
+		err = errors.Join(err, readErr, os.WriteFile(filepath.Join(dir, ".dojo", name), content, 0o644))
+	}
+	if err != nil {
+		return err
+	}
+	repo, err := git.Init(ctx, dir, env)
+	if err != nil {
+		return err
+	}
+	if _, err := repo.Run(ctx, "add", "--all"); err != nil {
+		return err
+	}
+	_, err = repo.Run(ctx, "commit", "--quiet", "--message", "Work out delivery fees")
+	return err
+}

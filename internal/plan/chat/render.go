@@ -1,0 +1,86 @@
+package chat
+
+import (
+	_ "embed"
+	"strings"
+	"text/template"
+	"unicode"
+
+	"github.com/dojo/dojo/internal/plan/project"
+	"github.com/dojo/dojo/internal/plan/skill"
+	"github.com/dojo/dojo/internal/sys/lazy"
+	"github.com/dojo/dojo/internal/think"
+)
+
+//go:embed replies.md.tmpl
+var replies string
+
+// A page is what a reply's template is filled from.
+type page struct {
+	*project.Project
+	Projects []project.Metadata
+	Active   string
+	Skills   []skill.Skill
+	Thought  think.Reply
+}
+
+func render(name string, p page) (Reply, error) {
+	funcs := template.FuncMap{"text": escape, "date": project.Date, "join": strings.Join, "mark": mark, "code": code}
+	var text strings.Builder
+	err := template.Must(template.New("").Funcs(funcs).Parse(replies)).ExecuteTemplate(&text, name, p)
+	reply := Reply{Text: strings.TrimSpace(text.String())}
+	if p.Project != nil {
+		reply.Project = p.ID
+	}
+	return reply, err
+}
+
+func about(name string, p *project.Project, err error) (Reply, error) {
+	if err != nil {
+		return Reply{}, err
+	}
+	return render(name, page{Project: p})
+}
+
+// Failure words an error for chat, where commands begin with a slash. One that chat lacks is left to the terminal.
+func Failure(err error) Reply {
+	// Only what reads as one of dojo's own commands stays code.
+	commands := lazy.New("\\\\`/?dojo [\\w @-]+\\\\`")
+	return Reply{Text: "**Not done:** " + commands.ReplaceAllStringFunc(escape(err.Error()), func(quoted string) string {
+		line := strings.Trim(quoted, "\\`/")
+		if name, _ := firstWord(strings.TrimPrefix(line, "dojo")); handlerOf(name) == nil {
+			return "`" + line + "` (in a terminal)"
+		}
+		return "`/" + line + "`"
+	})}
+}
+
+// escape keeps text on one line, and from being read as Markdown or HTML.
+func escape(text string) string {
+	var out strings.Builder
+	for _, r := range project.Line(text) {
+		if strings.ContainsRune("\\`*_[]<>|&~#", r) {
+			out.WriteByte('\\')
+		}
+		if !unicode.IsControl(r) && !unicode.Is(unicode.Bidi_Control, r) {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+// code makes text fit to stand between backticks.
+func code(text string) string { return strings.ReplaceAll(project.Line(text), "`", "'") }
+
+func mark(phase project.Phase) string {
+	switch phase {
+	case project.Initialized:
+		return "[ ]"
+	case project.Implementing:
+		return "[>]"
+	case project.Retrospective:
+		return "[*]"
+	default:
+		return "[~]"
+	}
+}

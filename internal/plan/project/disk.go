@@ -1,0 +1,160 @@
+package project
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/google/renameio/v2"
+
+	"github.com/dojo/dojo/internal/sys/fault"
+)
+
+const (
+	// maxFile is the size in bytes of the largest file that is read.
+	maxFile  = 64 << 20
+	lockName = ".lock"
+	lockWait = time.Minute
+	bom      = "\ufeff"
+)
+
+// A folder is a directory that no name or symbolic link can lead out of.
+type folder struct {
+	store string
+	// project is the path from the store, which is "." for the store itself.
+	project string
+}
+
+func (f folder) path(name string) string { return filepath.Join(f.store, f.project, name) }
+
+func (f folder) open(create bool) (*os.Root, error) {
+	store, err := os.OpenRoot(f.store)
+	if err != nil {
+		return nil, err
+	}
+	defer store.Close()
+	if create {
+		if err := makeDir(store, f.project); err != nil {
+			return nil, err
+		}
+	}
+	return store.OpenRoot(f.project)
+}
+
+// read returns a file as it is, and an error that wraps [fs.ErrNotExist] if there is none.
+func (f folder) read(name string) (string, error) {
+	unreadable := func(err error) error { return fault.Input("state", "cannot read %s: %w", f.path(name), err) }
+	root, err := f.open(false)
+	if err != nil {
+		return "", unreadable(err)
+	}
+	defer root.Close()
+	// Without the flag, opening a named pipe waits for a writer.
+	in, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return "", unreadable(err)
+	}
+	defer in.Close()
+	info, err := in.Stat()
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxFile {
+		return "", unreadable(errors.New("it is not a plain file of at most 64 MiB"))
+	}
+	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	if _, err := content.ReadFrom(in); err != nil {
+		return "", unreadable(err)
+	}
+	return content.String(), nil
+}
+
+// readOr gives a missing file some content.
+func (f folder) readOr(name, otherwise string) (string, error) {
+	content, err := f.read(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return otherwise, nil
+	}
+	return content, err
+}
+
+// write replaces each file atomically and durably, one after the other.
+func (f folder) write(files ...file) error {
+	root, err := f.open(true)
+	if err != nil {
+		return fault.Outside("state", "cannot write to %s: %w", f.path(""), err)
+	}
+	defer root.Close()
+	for _, file := range files {
+		dir := filepath.Dir(file.name)
+		if err = makeDir(root, dir); err == nil {
+			err = renameio.WriteFile(file.name, []byte(file.content), 0o644, renameio.WithRoot(root))
+		}
+		if err == nil {
+			err = syncDir(root, dir)
+		}
+		if err != nil {
+			return fault.Outside("state", "cannot write %s: %w", f.path(file.name), err)
+		}
+	}
+	return nil
+}
+
+func makeDir(root *os.Root, dir string) error {
+	if _, err := root.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := makeDir(root, filepath.Dir(dir)); err != nil {
+		return err
+	}
+	return errors.Join(root.Mkdir(dir, 0o755), syncDir(root, filepath.Dir(dir)))
+}
+
+// syncDir makes a new or renamed entry last through a power cut.
+func syncDir(root *os.Root, name string) error {
+	dir, err := root.Open(name)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	return dir.Sync()
+}
+
+// lock takes the one lock of all projects, since every change also touches their index.
+func (s Store) lock(ctx context.Context) (*flock.Flock, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, lockWait, errors.New("another process has held them for a minute"))
+	defer cancel()
+	lock := flock.New(filepath.Join(s.Dir, lockName), flock.SetFlag(os.O_CREATE|os.O_RDWR|syscall.O_NOFOLLOW))
+	// Waiters sleep in the kernel: dozens that poll would starve the holder of the processor.
+	taken := make(chan error)
+	go func() {
+		err := os.MkdirAll(s.Dir, 0o700)
+		if err == nil {
+			err = lock.Lock()
+		}
+		select {
+		case taken <- err:
+		case <-ctx.Done():
+			_ = lock.Close() // nobody is left to tell
+		}
+	}()
+	var err error
+	select {
+	case err = <-taken:
+	case <-ctx.Done():
+		err = context.Cause(ctx)
+	}
+	if err != nil {
+		return nil, fault.Outside("state", "cannot lock the projects in %s: %w", s.Dir, err)
+	}
+	return lock, nil
+}
+
+// Plain removes the byte order mark and carriage returns that an editor may add.
+func Plain(text string) string {
+	return strings.ReplaceAll(strings.TrimPrefix(text, bom), "\r\n", "\n")
+}

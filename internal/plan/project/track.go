@@ -1,0 +1,211 @@
+package project
+
+import (
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/sys/lazy"
+)
+
+// MaxTracks is the most tracks that a project takes.
+const MaxTracks = 200
+
+// A Status says where a track stands.
+type Status string
+
+// The statuses of a track.
+const (
+	Pending    Status = "pending"
+	InProgress Status = "in-progress"
+	Completed  Status = "completed"
+	Blocked    Status = "blocked"
+)
+
+// Statuses lists the statuses of a track.
+func Statuses() []Status { return []Status{Pending, InProgress, Completed, Blocked} }
+
+// A Track is a part of a project that one agent can build alone.
+type Track struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// Status of a commissioned track is current only in what [Store.View] returns.
+	Status       Status   `json:"status"`
+	Dependencies []string `json:"dependencies"`
+	PromptFile   *string  `json:"promptFile"`
+
+	Description string `json:"description,omitempty"`
+	// Paths are the globs that the track owns, from the repository's root.
+	Paths []string `json:"paths,omitempty"`
+	// Acceptance is a command that fails until the track is built. A model may have written it.
+	Acceptance       string `json:"acceptance,omitempty"`
+	AllowTestChanges bool   `json:"allowTestChanges,omitempty"`
+	// Task identifies the work that the track was commissioned as.
+	Task    string `json:"task,omitempty"`
+	unknown unknown
+}
+
+func (t Track) validate() error {
+	switch {
+	case !lazy.New(`^[\pL\pN]+([._-][\pL\pN]+)*$`).MatchString(t.ID) || len(t.ID) > 64:
+		return fault.Input("track", "%.80q cannot be a track's id: use up to 64 letters and digits, with single dots, hyphens or underscores between them", t.ID)
+	case Line(t.Name) == "":
+		return fault.Input("track", "track %s needs a name", t.ID)
+	case !slices.Contains(Statuses(), t.Status):
+		return fault.Input("track", "track %s cannot be %.80q: choose from %v", t.ID, t.Status, Statuses())
+	}
+	for _, glob := range t.Paths {
+		name := strings.TrimSuffix(strings.TrimPrefix(glob, "./"), "/")
+		if first, _, _ := strings.Cut(name, "/"); !fs.ValidPath(name) || !doublestar.ValidatePattern(name) || strings.EqualFold(first, ".git") {
+			return fault.Input("track", "track %s cannot own %.80q: give a path or glob inside the repository, from its root, like src/api/**", t.ID, glob)
+		}
+	}
+	return CheckText("a field of track "+t.ID, t.Name, t.Description, t.Acceptance, strings.Join(t.Paths, " "))
+}
+
+// sameTerms reports whether two tracks ask for the same proof.
+func (t Track) sameTerms(other Track) bool {
+	return t.Acceptance == other.Acceptance && t.AllowTestChanges == other.AllowTestChanges &&
+		slices.Equal(t.Paths, other.Paths) && slices.Equal(t.Dependencies, other.Dependencies)
+}
+
+func find(tracks []Track, id string) int {
+	return slices.IndexFunc(tracks, func(t Track) bool { return t.ID == id })
+}
+
+// Track returns the track with an id.
+func (p *Project) Track(id string) (Track, error) {
+	if at := find(p.Tracks, id); at >= 0 {
+		return p.Tracks[at], nil
+	}
+	return Track{}, fault.Input("track", "%s has no track %.80q", p.ID, id)
+}
+
+// AddTrack adds a pending track, whose dependencies must exist.
+func (p *Project) AddTrack(t Track) error {
+	if err := p.add(t); err != nil {
+		return err
+	}
+	_, err := walk(p.Tracks, t.ID)
+	return err
+}
+
+func (p *Project) add(t Track) error {
+	t.Status, t.Task = Pending, ""
+	// Ids become file names, which ignore letter case.
+	if slices.ContainsFunc(p.Tracks, func(other Track) bool { return strings.EqualFold(other.ID, t.ID) }) {
+		return fault.Input("track", "there is already a track %s: give each track an id of its own", t.ID)
+	} else if len(p.Tracks) >= MaxTracks {
+		return fault.Input("limit", "a project takes at most %d tracks", MaxTracks)
+	}
+	p.Tracks = append(p.Tracks, t)
+	return t.validate()
+}
+
+// ChangeTrack replaces the track that has t's id. Once that is commissioned,
+// only its name and description may change.
+func (p *Project) ChangeTrack(t Track) error {
+	old, err := p.Track(t.ID)
+	if err != nil {
+		return err
+	}
+	if t.Task = old.Task; old.Task != "" && (t.Status != old.Status || !t.sameTerms(old)) {
+		return old.Frozen()
+	}
+	p.Tracks[find(p.Tracks, t.ID)] = t
+	if err := t.validate(); err != nil {
+		return err
+	}
+	_, err = walk(p.Tracks, t.ID)
+	return err
+}
+
+// Frozen returns the refusal to change a commissioned track, and nil for any other.
+func (t Track) Frozen() error {
+	if t.Task == "" {
+		return nil
+	}
+	return fault.Input("commissioned", "track %s is commissioned as task %s: its status comes from that task, and its paths, acceptance and dependencies are fixed", t.ID, t.Task)
+}
+
+// SetTracks replaces the tracks that are not commissioned. Those that are stay, and may be repeated unchanged.
+func (p *Project) SetTracks(tracks []Track) error {
+	old := p.Tracks
+	p.Tracks = slices.DeleteFunc(slices.Clone(old), func(t Track) bool { return t.Task == "" })
+	for _, t := range tracks {
+		if at := find(old, t.ID); at >= 0 && old[at].Task != "" {
+			if !t.sameTerms(old[at]) {
+				return old[at].Frozen()
+			}
+			continue
+		} else if at >= 0 {
+			t.unknown = old[at].unknown
+		}
+		if err := p.add(t); err != nil {
+			return err
+		}
+	}
+	if p.CurrentTrack != nil && find(p.Tracks, *p.CurrentTrack) < 0 {
+		p.CurrentTrack = nil
+	}
+	_, err := p.Ordered()
+	return err
+}
+
+// Commission ties a track to its task, and to its prompt unless that is "".
+func (p *Project) Commission(id, task, promptFile string) error {
+	if _, err := p.Track(id); err != nil {
+		return err
+	}
+	t := &p.Tracks[find(p.Tracks, id)]
+	if promptFile != "" {
+		t.PromptFile = &promptFile
+	}
+	if t.Task != task {
+		t.Task, t.Status = task, Pending
+		p.Log("track:"+id, "Commissioned track "+id+" as task "+task)
+	}
+	return nil
+}
+
+// Ordered returns the tracks with each after its dependencies. It refuses what an
+// imported or edited file may hold: a bad field, a duplicate, an unknown dependency, a cycle.
+func (p *Project) Ordered() ([]Track, error) {
+	ids := make([]string, len(p.Tracks))
+	for i, t := range p.Tracks {
+		if find(p.Tracks, t.ID) != i {
+			return nil, fault.Input("track", "%s has two tracks called %s: give each an id of its own", p.ID, t.ID)
+		} else if err := t.validate(); err != nil {
+			return nil, err
+		}
+		ids[i] = t.ID
+	}
+	return walk(p.Tracks, ids...)
+}
+
+// walk returns the tracks that ids lead to, dependencies first.
+func walk(tracks []Track, ids ...string) (order []Track, _ error) {
+	var visit func(trail, ids []string) error
+	visit = func(trail, ids []string) error {
+		for _, id := range ids {
+			at := find(tracks, id)
+			switch start := slices.Index(trail, id); {
+			case at < 0:
+				return fault.Input("track", "track %s depends on %.80q, and there is no such track", trail[len(trail)-1], id)
+			case start >= 0:
+				return fault.Input("cycle", "tracks cannot depend on each other in a cycle: %s → %s", strings.Join(trail[start:], " → "), id)
+			case find(order, id) < 0:
+				if err := visit(append(trail, id), tracks[at].Dependencies); err != nil {
+					return err
+				}
+				order = append(order, tracks[at])
+			}
+		}
+		return nil
+	}
+	err := visit(nil, ids)
+	return order, err
+}

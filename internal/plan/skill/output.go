@@ -1,0 +1,82 @@
+package skill
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/dojo/dojo/internal/plan/project"
+	"github.com/dojo/dojo/internal/sys/lazy"
+)
+
+// An Output is a skill's document, and what dojo reads from it.
+type Output struct {
+	Text string
+	// Tracks and Verify come only from parallel-tracks.
+	Tracks []project.Track
+	Verify project.Verify
+}
+
+// Parse checks what a model wrote for p, which may be nil. The error says what to repair.
+func (s Skill) Parse(text string, p *project.Project) (Output, error) {
+	text = strings.TrimSpace(project.Plain(strings.ToValidUTF8(text, "\ufffd"))) + "\n"
+	_, hasLessons := project.LessonsIn(text)
+	switch {
+	case len(text) > project.MaxArtifact:
+		return Output{}, fmt.Errorf("it is longer than %d bytes", project.MaxArtifact)
+	case s.Name == Tracks:
+		return parseTracks(text, p)
+	case !lazy.New(`(?m)^#+ +\S.*\n+\S`).MatchString(text):
+		return Output{}, errors.New("it is not a Markdown document with a heading and text under it")
+	case s.Name == Retro && !hasLessons:
+		return Output{}, errors.New(`it has no "## Lessons" section`)
+	}
+	return Output{Text: text}, nil
+}
+
+// A plan is the JSON in a tracks document. It has no field for a status or a task.
+type plan struct {
+	Tracks []struct {
+		ID, Name, Description, Acceptance string
+		Dependencies, Paths               []string
+		AllowTestChanges                  bool
+	}
+	Setup, Verify []string
+}
+
+func parseTracks(text string, p *project.Project) (Output, error) {
+	if strings.HasPrefix(text, "{") {
+		text = "# Tracks\n\n```json\n" + text + "```\n"
+	}
+	blocks := lazy.New("(?ims)^```json[ \t]*\n(.*?)^```").FindAllStringSubmatch(text, -1)
+	if len(blocks) != 1 {
+		return Output{}, fmt.Errorf("it has %d fenced json blocks, and needs exactly one", len(blocks))
+	}
+	var proposed plan
+	decoder := json.NewDecoder(strings.NewReader(blocks[0][1]))
+	decoder.DisallowUnknownFields() // a misspelt "dependencies" must not pass for having none
+	if err := decoder.Decode(&proposed); err != nil {
+		return Output{}, fmt.Errorf("its json block is not in the required shape: %w", err)
+	} else if len(proposed.Tracks) == 0 {
+		return Output{}, errors.New("it has no tracks")
+	}
+	out := Output{Text: text, Verify: project.Verify{Setup: proposed.Setup, Commands: proposed.Verify}}
+	for _, t := range proposed.Tracks {
+		if len(t.Paths) == 0 || strings.TrimSpace(t.Acceptance) == "" {
+			return Output{}, fmt.Errorf("track %.80q needs paths and an acceptance command", t.ID)
+		}
+		out.Tracks = append(out.Tracks, project.Track{
+			ID: t.ID, Name: t.Name, Description: t.Description, Status: project.Pending, Dependencies: t.Dependencies,
+			Paths: t.Paths, Acceptance: t.Acceptance, AllowTestChanges: t.AllowTestChanges,
+		})
+	}
+	for _, command := range append(proposed.Setup, proposed.Verify...) {
+		if strings.TrimSpace(command) == "" || project.CheckText("", command) != nil {
+			return Output{}, errors.New("a setup or verify command is empty, too long or not text")
+		}
+	}
+	trial := *cmp.Or(p, &project.Project{})
+	return out, trial.SetTracks(out.Tracks)
+}

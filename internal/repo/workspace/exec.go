@@ -1,0 +1,75 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/dojo/dojo/internal/sys/proc"
+)
+
+// MaxResult is the size in bytes of the most that [Checkout.Exec] takes from a program's standard output.
+const MaxResult = 64 << 20
+
+var errTooMuch = fmt.Errorf("it printed more than the limit of %d MiB", MaxResult>>20)
+
+// An Execution is the run of a program whose standard output is data.
+type Execution struct {
+	Exit   int
+	Stdout []byte
+	// Stderr is the end of its standard error, with secrets masked. Mask does that to other text.
+	Stderr string
+	Mask   func(string) string
+	// Problem, if set, is why it did not run to its end.
+	Problem string
+}
+
+// Exec runs a program at the root of the checkout, as [Checkout.Shell] would but with no shell.
+func (c *Checkout) Exec(ctx context.Context, args []string, stdin io.Reader, timeout time.Duration) (Execution, error) {
+	timed, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("it ran past its timeout of %v", timeout))
+	defer cancel()
+	limited, stop := context.WithCancelCause(timed)
+	defer stop(nil)
+	stdout, stderr := &capped{full: func() { stop(errTooMuch) }}, &tail{}
+	exit, err := proc.Run(limited, c.command(args, stdin, stdout, stderr))
+	if ctx.Err() != nil {
+		return Execution{}, context.Cause(ctx)
+	}
+	mask := c.Masker().Mask
+	ran := Execution{Exit: exit, Stdout: stdout.bytes, Stderr: lastLines(mask(stderr.String())), Mask: mask}
+	if cause := context.Cause(limited); errors.Is(cause, errTooMuch) || err != nil && cause != nil {
+		err = cause
+	}
+	if err != nil {
+		ran.Problem = err.Error()
+	}
+	return ran, nil
+}
+
+// Edited lists the tracked files that have changed since the checkout was prepared.
+func (c *Checkout) Edited(ctx context.Context) ([]string, error) {
+	names, err := c.private().WithIndex(c.indexFile()).List(ctx, "ls-files", "-z", "--modified")
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
+		before, prepared := c.made[name]
+		return prepared && before == digest(filepath.Join(c.Path, name))
+	}), err
+}
+
+// capped keeps up to MaxResult bytes, and calls full when it is given more.
+type capped struct {
+	bytes []byte
+	full  func()
+}
+
+func (c *capped) Write(p []byte) (int, error) {
+	if len(c.bytes)+len(p) > MaxResult {
+		c.full()
+	} else {
+		c.bytes = append(c.bytes, p...)
+	}
+	return len(p), nil
+}

@@ -1,0 +1,128 @@
+package workspace
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/sys/lazy"
+)
+
+// A Recipe says how a checkout is made ready, and how commands run in it.
+type Recipe struct {
+	// Copy lists ignored files to take from the user's working tree, and Setup the commands to run.
+	Copy, Setup []string
+	// Overlay holds files to put in place of whatever the commit has there.
+	Overlay map[string]File
+	// Timeout limits each command.
+	Timeout time.Duration
+	// Confine limits writes to the checkout, the usual caches and Writable.
+	Confine  bool
+	Writable []string
+}
+
+// A File is the content of one, and its mode.
+type File struct {
+	Content    []byte
+	Executable bool
+}
+
+// Prepare copies the recipe's files and runs its setup commands. If one of
+// them fails, its outcome is returned.
+func (c *Checkout) Prepare(ctx context.Context) (*Outcome, error) {
+	if err := errors.Join(c.copyFiles(), c.overlay()); err != nil {
+		return nil, err
+	}
+	for _, command := range c.recipe.Setup {
+		outcome, err := c.Shell(ctx, command)
+		if err != nil {
+			return nil, err
+		}
+		if !outcome.Passed() {
+			return &outcome, c.noteMade(ctx)
+		}
+	}
+	return nil, c.noteMade(ctx)
+}
+
+func (c *Checkout) overlay() error {
+	root, err := os.OpenRoot(c.Path)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for name, file := range c.recipe.Overlay {
+		perm := os.FileMode(0o644)
+		if file.Executable {
+			perm = 0o755
+		}
+		err = errors.Join(err, root.RemoveAll(name), writeFile(root, name, bytes.NewReader(file.Content), perm))
+	}
+	return err
+}
+
+var variable = lazy.New(`(?m)^(?:export )?(\w+) *=(.*)$`)
+
+func (c *Checkout) copyFiles() error {
+	if len(c.recipe.Copy) == 0 {
+		return nil
+	}
+	from, err := os.OpenRoot(c.manager.repo.Root)
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	to, err := os.OpenRoot(c.Path)
+	if err != nil {
+		return err
+	}
+	defer to.Close()
+	for _, name := range c.recipe.Copy {
+		if _, err := from.Lstat(name); errors.Is(err, fs.ErrNotExist) {
+			continue // a file that only some people have
+		}
+		err := fs.WalkDir(from.FS(), path.Clean(name), func(name string, d fs.DirEntry, err error) error {
+			if err != nil {
+				return err
+			}
+			return copyEntry(from, to, name, d)
+		})
+		if err != nil {
+			return fault.Input("config", "verify.copy: cannot copy %s: %w", name, err)
+		}
+		if info, err := from.Stat(name); err == nil && info.Size() < 1<<20 {
+			content, _ := from.ReadFile(name) // a folder has no variables
+			for _, match := range variable.FindAllSubmatch(content, -1) {
+				c.copiedVariables = append(c.copiedVariables, string(match[1])+"="+strings.Trim(string(match[2]), " \r\"'"))
+			}
+		}
+	}
+	return nil
+}
+
+func copyEntry(from, to *os.Root, name string, d fs.DirEntry) error {
+	if _, err := from.Stat(path.Join(name, "pyvenv.cfg")); err == nil || slices.Contains(strings.Split(name, "/"), "node_modules") {
+		return errors.New("installed packages can point back at your working tree, which would then be tested instead of the change; install them with verify.setup")
+	}
+	// What the commit holds is what is judged, so a copy never replaces it.
+	if _, err := to.Lstat(name); err == nil || d.IsDir() {
+		return nil
+	}
+	file, err := from.Open(name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	return writeFile(to, name, file, info.Mode().Perm())
+}

@@ -1,0 +1,40 @@
+package proc_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/dojo/dojo/internal/sys/proc"
+)
+
+func TestWithoutSecretsKeepsWhatABuildNeeds(t *testing.T) {
+	kept := []string{"PATH=/bin", "NPM_TOKEN=x", "OPENAI_BASE_URL=x"}
+	env := append([]string{
+		"ANTHROPIC_API_KEY=x", "ANTHROPIC_AUTH_TOKEN=x", "CLAUDE_CODE_OAUTH_TOKEN=x", "OPENAI_API_KEY=x",
+		"CODEX_API_KEY=x", "GEMINI_API_KEY=x", "GOOGLE_API_KEY=x", "DEEPSEEK_API_KEY=x", "DOJO_DATABASE_URL=x",
+	}, kept...)
+	if got := proc.WithoutSecrets(env); !slices.Equal(got, kept) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestMasker(t *testing.T) {
+	m := proc.NewMasker([]string{
+		"API_KEY=sk-12345678", "OTHER_TOKEN=sk-12345678-longer", `PGPASSWORD=say "friend"`,
+		"DATABASE_URL=postgres://me:hunter%402024@db/x", "TLS_KEY=first-line\nsecond-line",
+		"USE_AUTH=true", "GIT_AUTHOR_NAME=Ada Lovelace", "SSH_AUTH_SOCK=/run/agent.sock", "PWD=/home/ada/code",
+		"GIT_CONFIG_KEY_0=core.hooksPath", "KEYBOARD=dvorak-left",
+	})
+	const public = "true Ada Lovelace /run/agent.sock /home/ada/code core.hooksPath dvorak-left"
+	for text, want := range map[string]string{
+		"a sk-12345678 b sk-12345678-longer": "a [masked] b [masked]",
+		`{"p":"say \"friend\""}`:             `{"p":"[masked]"}`,
+		"me:hunter%402024@db hunter@2024":    "me:[masked]@db [masked]",
+		"2: second-line":                     "2: [masked]",
+		public:                               public,
+	} {
+		if got := m.Mask(text); got != want {
+			t.Errorf("Mask(%q) = %q, want %q", text, got, want)
+		}
+	}
+}

@@ -1,0 +1,162 @@
+package attempt
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/check/capability"
+	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/sys/lazy"
+	"github.com/dojo/dojo/internal/work/task"
+)
+
+// Prepare finds the commit to start from and shows that the task is still
+// worth doing there, before anything is spent. For an agent it also makes the
+// checkout and the brief. The caller closes the attempt.
+func (r *Runner) Prepare(ctx context.Context, lease *task.Lease) (a *Attempt, err error) {
+	a = &Attempt{runner: r, lease: lease, task: lease.Task}
+	a.report(Step, "preparing")
+	origin, err := r.start(ctx, a.task)
+	if err != nil {
+		return nil, err
+	}
+	a.base = origin.Commit
+	if err := lease.Start(ctx, a.base, origin.Branch); err != nil {
+		return nil, err
+	}
+	base, err := r.Trees.Commit(ctx, a.base)
+	if err != nil {
+		return nil, err
+	}
+	if err := a.refreshFindings(ctx, base); err != nil || a.task.Agent == task.Builtin {
+		return a, err
+	}
+	if err := a.seeAcceptanceFail(ctx); err != nil {
+		return nil, err
+	}
+	if a.brief, err = r.brief(ctx, a.task, base); err != nil {
+		return nil, err
+	}
+	if err := a.openCheckout(ctx); err != nil {
+		return nil, errors.Join(err, a.Close(ctx))
+	}
+	return a, nil
+}
+
+// refreshFindings narrows the task to the findings that the base still has, at their lines there.
+func (a *Attempt) refreshFindings(ctx context.Context, base *tree.Tree) error {
+	stored := a.task.Spec.Findings
+	if len(stored) == 0 {
+		return nil
+	}
+	report, err := a.scan(ctx, base)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(report.Record(ctx), report.Fault()); err != nil {
+		return err
+	}
+	a.task.Spec.Findings = slices.DeleteFunc(report.Findings, func(f check.Finding) bool {
+		return !slices.ContainsFunc(stored, func(s check.Finding) bool { return s.ID == f.ID })
+	})
+	if len(a.task.Spec.Findings) == 0 {
+		return stopf(task.Obsolete, "its findings are gone")
+	}
+	return nil
+}
+
+// scan asks the task's own rule or check about its file.
+func (a *Attempt) scan(ctx context.Context, t *tree.Tree) (capability.Scan, error) {
+	r, calls := a.runner, a.task.Spec.Options().Calls
+	rules := slices.DeleteFunc(slices.Clone(r.Rules), func(rule check.Rule) bool { return rule.Type != a.task.Type || len(calls) > 0 })
+	return r.Capabilities.Scan(ctx, t, rules, calls, check.Options{
+		Paths: []string{a.task.Path}, Ignore: r.Config.Check.Ignore, Thresholds: r.Config.Check.Thresholds, Fixes: a.task.Agent == task.Builtin,
+	})
+}
+
+func (a *Attempt) seeAcceptanceFail(ctx context.Context) error {
+	command := a.task.Spec.Acceptance
+	if command == "" {
+		return nil
+	}
+	a.report(Step, "seeing the acceptance command fail")
+	run, err := a.runner.Bench.Run(ctx, a.base, command)
+	switch {
+	case err != nil:
+		return err
+	case run.Setup != nil:
+		return a.setupFailed(run.Setup)
+	case run.Passed() && run.Trials[0].Flaky:
+		return stopf(task.Blocked, "the acceptance command %v, so it cannot prove a fix", run.Trials[0])
+	case run.Passed():
+		return stopf(task.Blocked, "the acceptance command `%s` already passes, so it cannot prove a fix. It ran on what is committed: if a new test is to fail, commit that and retry the task", command)
+	case a.lacksProgram(ctx, command, run.Trials[0].Exit):
+		return stopf(task.Blocked, "the acceptance command names a program that is not on the PATH, which no change can mend: %v", run.Trials[0])
+	}
+	return nil
+}
+
+// lacksProgram reports whether the shell could not find the plain name that a command begins with.
+// A script or a tool's dependency that is missing may be the very thing that the task is to add.
+func (a *Attempt) lacksProgram(ctx context.Context, command string, exit int) bool {
+	const notFound = 127
+	name := plainName.FindString(command)
+	if exit != notFound || name == "" {
+		return false
+	}
+	probe, err := a.runner.Bench.Run(ctx, a.base, "command -v "+name)
+	return err == nil && !probe.Passed()
+}
+
+var plainName = lazy.New(`^\w[\w.+-]*(?:\s|$)`)
+
+func (a *Attempt) setupFailed(outcome fmt.Stringer) error {
+	if a.task.Project != "" {
+		return nil // in a new repository, making the setup work is part of the first track
+	}
+	return fault.Outside("setup", "a checkout cannot be set up, so no agent was started. Mend verify.setup in .dojo/config.toml: %v", outcome)
+}
+
+func (a *Attempt) openCheckout(ctx context.Context) (err error) {
+	r := a.runner
+	a.report(Step, "making a checkout")
+	if a.checkout, err = r.Workspaces.Open(ctx, a.task.Ref(""), a.base, r.Bench.Recipe); err != nil {
+		return err
+	}
+	if failed, err := a.checkout.Prepare(ctx); err != nil {
+		return err
+	} else if failed != nil {
+		if err := a.setupFailed(failed); err != nil {
+			return err
+		}
+		a.brief.Notes = append(a.brief.Notes, passage("The setup command fails so far, and has to pass on your change", failed.String()))
+	}
+	return a.restoreDraft(ctx)
+}
+
+// restoreDraft puts earlier work on the task in the checkout or, if it no longer applies, in the brief.
+func (a *Attempt) restoreDraft(ctx context.Context) error {
+	r := a.runner
+	if a.task.Draft == "" {
+		return nil
+	}
+	// A draft may have stayed on another machine, or git may have collected one that never got its ref.
+	if absent, err := r.Workspaces.Obtain(ctx, []string{a.task.Draft}, task.BranchPrefixes()...); err != nil || len(absent) > 0 {
+		return err
+	}
+	draft, err := r.Repo.Replay(ctx, a.task.Draft, a.base, false)
+	if git.IsConflict(err) {
+		patch, err := r.Repo.Patch(ctx, a.task.Draft+"^", a.task.Draft)
+		a.brief.Notes = append(a.brief.Notes, passage("An earlier change for this task, which no longer applies", patch))
+		return err
+	} else if err != nil {
+		return err
+	}
+	a.brief.Resumed = draft != a.base
+	return a.checkout.Restore(ctx, a.base, draft)
+}

@@ -1,0 +1,85 @@
+package fleet
+
+import (
+	"context"
+	"time"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
+
+	"github.com/dojo/dojo/internal/work/task"
+)
+
+// upkeepInterval is how often some worker looks for the tickets of dead ones.
+const upkeepInterval = 5 * time.Second
+
+const upkeepQueue = "dojo-upkeep"
+
+type upkeep struct{}
+
+// Kind implements [river.JobArgs].
+func (upkeep) Kind() string { return "dojo_upkeep" }
+
+func upkeepJob() *river.PeriodicJob {
+	return river.NewPeriodicJob(river.PeriodicInterval(upkeepInterval), func() (river.JobArgs, *river.InsertOpts) {
+		return upkeep{}, &river.InsertOpts{Queue: upkeepQueue, MaxAttempts: 1}
+	}, &river.PeriodicJobOpts{RunOnStart: true})
+}
+
+// mend looks at the tickets that workers have, in the repositories that params
+// select. It releases the tasks of dead workers, and gives those new tickets.
+func (l line) mend(ctx context.Context, params *river.JobListParams) error {
+	taken, err := l.list(ctx, params.States(rivertype.JobStateRunning))
+	if err != nil {
+		return err
+	}
+	byRepo := map[string][]stub{}
+	for _, s := range taken {
+		byRepo[s.Repo] = append(byRepo[s.Repo], s)
+	}
+	for repo, stubs := range byRepo {
+		if err := l.mendIn(ctx, l.shared.Store(repo), stubs); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l line) mendIn(ctx context.Context, store *task.Store, stubs []stub) error {
+	if _, err := store.Reap(ctx, func(string) bool { return false }); err != nil {
+		return err
+	}
+	now, err := store.Now(ctx)
+	if err != nil {
+		return err
+	}
+	for _, s := range stubs {
+		t, err := store.Get(ctx, s.Task)
+		switch {
+		case err != nil:
+			return err
+		case t.Status == task.Cancelled:
+		case t.Status.Leased() || s.Version > ticketVersion || !s.forsaken(t, now):
+			continue
+		case t.Status == task.Pending:
+			// The new ticket comes first, so that a crash here leaves two and not none.
+			if _, err := l.river.InsertMany(ctx, []river.InsertManyParams{s.issue(t)}); err != nil {
+				return failed(err)
+			}
+		}
+		if err := l.cancel(ctx, s); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// forsaken reports whether a ticket's worker has gone without a lease on its task for longer than a living one does.
+func (s stub) forsaken(t task.Task, now time.Time) bool {
+	patience := t.Patience()
+	if t.Lease == 0 {
+		patience = 10 * s.Limits.Heartbeat.Duration
+	}
+	patience = min(max(patience/2, 5*linger), 30*time.Second)
+	return now.Sub(*s.job.AttemptedAt) > patience && now.Sub(t.Heartbeat()) > patience
+}

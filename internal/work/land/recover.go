@@ -1,0 +1,185 @@
+package land
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/sys/proc"
+	"github.com/dojo/dojo/internal/work/task"
+)
+
+// Recover puts right what a dojo that died has left: a landing in mid-course,
+// leases, checkouts and the processes in them. It waits for no living process.
+func (s *Service) Recover(ctx context.Context) error {
+	_, err := os.Stat(s.journalFile())
+	unfinished := err == nil
+	if unfinished {
+		lock, err := s.Workspaces.TryLock("landing")
+		if lock != nil {
+			err = errors.Join(s.resume(ctx), lock.Close())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := s.Workspaces.Sweep(ctx, s.salvage); err != nil {
+		s.Warn(err.Error())
+	}
+	released, err := s.Store.Reap(ctx, s.Workspaces.Gone)
+	for _, t := range released {
+		s.Warn(fmt.Sprintf("task %s is %s: %s", t.ID, t.Status, t.Reason))
+	}
+	if unfinished || len(released) > 0 {
+		s.Tidy(ctx)
+	}
+	return err
+}
+
+// salvage makes a dead holder's uncommitted work the draft of its task.
+func (s *Service) salvage(ctx context.Context, name, tree string) error {
+	id, lease := task.ParseRef("/" + name)
+	t, err := s.Store.Get(ctx, id)
+	if err != nil {
+		return err
+	}
+	commit, err := s.Repo.AsDojo().Commit(ctx, tree, t.Base, "Work in progress on task "+id)
+	if err != nil {
+		return err
+	}
+	if kept, err := s.Store.Salvage(ctx, id, lease, commit); !kept {
+		return err
+	}
+	_, err = s.Repo.Run(ctx, "update-ref", task.DraftPrefix+name, commit)
+	return err
+}
+
+// resume finishes a landing whose branch has moved, and undoes one whose
+// branch has not. The caller holds the landing lock.
+func (s *Service) resume(ctx context.Context) error {
+	record, err := os.ReadFile(s.journalFile())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	var j journal
+	if err == nil {
+		err = json.Unmarshal(record, &j)
+	}
+	if err != nil {
+		return fmt.Errorf("reading %s: %w", s.journalFile(), err)
+	}
+	if j.Version > journalVersion {
+		return fault.Input("version", "%s was written by a newer dojo: run that one to finish its accept", s.journalFile())
+	}
+	ctx = context.WithoutCancel(ctx)
+	if err := errors.Join(proc.KillMarked(ctx, s.Workspaces.Mark("landing")), j.unlock()); err != nil {
+		return err
+	}
+
+	tip, err := s.Repo.Resolve(ctx, j.Ref)
+	landed := false
+	if tip != "" {
+		landed, err = s.Repo.IsAncestor(ctx, j.To, tip)
+	}
+	if err != nil {
+		return err
+	}
+	if err := s.mend(ctx, j, landed); err != nil {
+		s.Warn(fmt.Sprintf("an accept was cut short in %s, and `git status` there may show what it left: %v", j.Root, err))
+	}
+	if landed {
+		if _, err := s.Store.Accept(ctx, j.Landings); err != nil {
+			return err
+		}
+		s.Warn("finished an accept that was cut short")
+	} else {
+		s.Warn("undid an accept that was cut short; its tasks still wait for review")
+	}
+	return s.close(j)
+}
+
+// mend brings the index and the files that the landing touches in line with the branch.
+func (s *Service) mend(ctx context.Context, j journal, landed bool) error {
+	repo := s.Repo.At(j.Root, j.Dir)
+	head, err := repo.Head(ctx)
+	if err != nil {
+		return err
+	}
+	if landed && head != j.To || !landed && head != j.From {
+		return errors.New("HEAD has moved since")
+	}
+	changes, err := repo.Diff(ctx, j.From, j.To)
+	if err != nil {
+		return err
+	}
+	// What is still staged as it was before the landing is not the user's doing.
+	staged, err := repo.List(ctx, "diff-index", "--cached", "--name-only", "-z", "--no-renames", j.From)
+	if err != nil {
+		return err
+	}
+	changes = slices.DeleteFunc(changes, func(c git.Change) bool { return slices.Contains(staged, c.New.Path) })
+	if !landed {
+		return undo(ctx, repo, j, changes)
+	}
+	var paths []string
+	for _, change := range changes {
+		paths = append(paths, change.New.Path)
+	}
+	if len(paths) > 0 {
+		_, err = repo.Feed(ctx, git.Join(paths), "reset", "--quiet", j.To, "--pathspec-from-file=-", "--pathspec-file-nul")
+	}
+	return err
+}
+
+// undo restores the files that hold nothing but what the landing was writing.
+func undo(ctx context.Context, repo *git.Repo, j journal, changes []git.Change) error {
+	var restore, foreign []string
+	for _, change := range changes {
+		name := change.New.Path
+		onDisk, exists := readEntry(filepath.Join(j.Root, name))
+		holds := func(commit string, e git.Entry, same func(want, got []byte) bool) bool {
+			want, err := repo.Run(ctx, "cat-file", "--filters", commit+":"+name)
+			return e.Exists() && err == nil && same(want, onDisk)
+		}
+		switch {
+		case exists && holds(j.From, change.Old, bytes.Equal) && change.Old.Mode == change.New.Mode:
+		case exists && !holds(j.To, change.New, bytes.HasPrefix) && !holds(j.From, change.Old, bytes.Equal):
+			foreign = append(foreign, name)
+		case change.Old.Exists():
+			restore = append(restore, name)
+		case exists:
+			if err := os.Remove(filepath.Join(j.Root, name)); err != nil {
+				return err
+			}
+		}
+	}
+	if _, err := repo.Feed(ctx, git.Join(restore), "checkout-index", "--force", "--index", "-z", "--stdin"); err != nil {
+		return err
+	}
+	if len(foreign) > 0 {
+		return fmt.Errorf("dojo left %s alone, as someone has edited there since", strings.Join(foreign, ", "))
+	}
+	return nil
+}
+
+// readEntry returns a file's content or a symlink's target. A directory with
+// anything in it exists, and matches no content.
+func readEntry(path string) (content []byte, exists bool) {
+	if target, err := os.Readlink(path); err == nil {
+		return []byte(target), true
+	}
+	if entries, err := os.ReadDir(path); err == nil {
+		return []byte("\x00directory"), len(entries) > 0
+	}
+	content, err := os.ReadFile(path)
+	return content, err == nil
+}

@@ -1,0 +1,168 @@
+package task
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/dojo/dojo/internal/sys/db"
+	"github.com/dojo/dojo/internal/sys/fault"
+)
+
+// maxSetbacks is the lost lease, or the conflict, at which a task goes to a person.
+const maxSetbacks = 3
+
+// A NoteKind says what occasioned a note.
+type NoteKind string
+
+// The kinds of note.
+const (
+	Rejection NoteKind = "rejection"
+	RetryNote NoteKind = "retry"
+	Conflict  NoteKind = "conflict"
+)
+
+// A Note is something said about a task that its later agents should hear.
+type Note struct {
+	Task, Title string
+	Kind        NoteKind
+	Text        string
+}
+
+// Notes returns the task's own notes in order, then the latest reasons for
+// rejecting other tasks of its type or on its file.
+func (s *Store) Notes(ctx context.Context, t Task) ([]Note, error) {
+	fields := func(n *Note) []any { return []any{&n.Task, &n.Title, &n.Kind, &n.Text} }
+	return read(ctx, s, func(x tx) ([]Note, error) {
+		return slices.Concat(db.Rows(x.Tx, fields, "notes", t.ID), db.Rows(x.Tx, fields, "rejections_like", x.repo, t.ID, t.Type, t.Path)), nil
+	})
+}
+
+func (x tx) note(id string, kind NoteKind, text string) {
+	if text != "" {
+		x.Exec("insert_note", id, kind, text, db.Time(&x.now))
+	}
+}
+
+// decide changes all the tasks or, if one is not in a status that allows it, none.
+func (s *Store) decide(ctx context.Context, ids []string, verb string, from []Status, change func(tx, *Task)) ([]Task, error) {
+	changed := []Task{}
+	err := s.write(ctx, func(x tx) error {
+		changed = changed[:0]
+		for _, id := range ids {
+			t, err := x.find(id)
+			if err != nil {
+				return err
+			}
+			if slices.ContainsFunc(changed, func(done Task) bool { return done.ID == t.ID }) {
+				continue
+			}
+			if !slices.Contains(from, t.Status) {
+				return WrongStatus(t, verb, from...)
+			}
+			change(x, &t)
+			changed = append(changed, x.save(t))
+		}
+		return nil
+	})
+	return changed, err
+}
+
+// WrongStatus is the error for a request that a task's status rules out.
+func WrongStatus(t Task, verb string, allowed ...Status) error {
+	list := string(allowed[len(allowed)-1])
+	for i, status := range slices.Backward(allowed[:len(allowed)-1]) {
+		if i == len(allowed)-2 {
+			list = fmt.Sprintf("%s or %s", status, list)
+		} else {
+			list = fmt.Sprintf("%s, %s", status, list)
+		}
+	}
+	return fault.Input("status", "task %s is %s, and only a %s task can be %s", t.ID, t.Status, list, verb)
+}
+
+// Cancel calls tasks off. Whoever holds one loses the lease.
+func (s *Store) Cancel(ctx context.Context, ids ...string) ([]Task, error) {
+	open := slices.DeleteFunc(Statuses(), func(s Status) bool { return !s.Open() })
+	return s.decide(ctx, ids, "cancelled", open, func(x tx, t *Task) {
+		x.endAttempt(t.ID, Verdict{Outcome: Interrupted, Detail: "the task was cancelled"})
+		t.Status, t.Reason, t.Branch = Cancelled, "", ""
+	})
+}
+
+// Retry reopens tasks with new retries and budget. The note goes to their agents.
+func (s *Store) Retry(ctx context.Context, note string, ids ...string) ([]Task, error) {
+	return s.decide(ctx, ids, "retried", []Status{Failed, Blocked, Rejected, Cancelled}, func(x tx, t *Task) {
+		x.note(t.ID, RetryNote, note)
+		// Work that only waited for an answer goes on. Work that was refused starts afresh.
+		if t.Status != Blocked {
+			t.Draft, t.Commit = "", ""
+		}
+		t.Status, t.Reason, t.Receipt, t.DraftReady, t.CompletedAt = Pending, "", nil, false, Stamp{}
+		t.round, t.lostLeases, t.conflicts = t.round+1, 0, 0
+	})
+}
+
+// Instructable reports whether new instructions would reach an agent.
+func (t Task) Instructable() bool { return slices.Contains(instructable(), t.Status) }
+
+func instructable() []Status { return []Status{Pending, Failed, Blocked, Rejected, Cancelled} }
+
+// Instruct replaces the instructions of a task that has yet to be done.
+func (s *Store) Instruct(ctx context.Context, id, instructions string) error {
+	_, err := s.decide(ctx, []string{id}, "given new instructions", instructable(), func(x tx, t *Task) {
+		t.Spec.Instructions = instructions
+		x.Exec("set_spec", t.ID, db.JSON(&t.Spec))
+	})
+	return err
+}
+
+// Reject turns down completed tasks, and remembers why.
+func (s *Store) Reject(ctx context.Context, why string, ids ...string) ([]Task, error) {
+	return s.decide(ctx, ids, "rejected", []Status{Completed}, func(x tx, t *Task) {
+		x.note(t.ID, Rejection, why)
+		t.Status, t.Reason, t.Branch = Rejected, why, ""
+	})
+}
+
+// SendBack returns a completed task to the queue because it no longer fits the
+// branch. Its commit is kept as the draft for the next attempt.
+func (s *Store) SendBack(ctx context.Context, id, reason, evidence string) (Task, error) {
+	changed, err := s.decide(ctx, []string{id}, "sent back", []Status{Completed}, func(x tx, t *Task) {
+		x.sendBack(t, reason, evidence)
+	})
+	if err != nil {
+		return Task{}, err
+	}
+	return changed[0], nil
+}
+
+func (x tx) sendBack(t *Task, reason, evidence string) {
+	x.note(t.ID, Conflict, evidence)
+	t.Status, t.Reason, t.Branch, t.Receipt, t.CompletedAt, t.DraftReady = Pending, reason, "", nil, Stamp{}, false
+	if t.conflicts++; t.conflicts >= maxSetbacks {
+		t.Status, t.Reason = Blocked, fmt.Sprintf("it has conflicted %d times, most recently because %s", t.conflicts, reason)
+	}
+}
+
+// A Landing says which commit holds a task's change on the user's branch.
+type Landing struct {
+	Task   string `json:"task"`
+	Commit string `json:"commit"`
+	Reason string `json:"reason"`
+	// PullRequest is set when the commit is on a remote's branch instead.
+	PullRequest string `json:"pull_request"`
+}
+
+// Accept records that tasks have landed. That is a fact of git's, so it holds
+// whatever their statuses, and recording it twice does no harm.
+func (s *Store) Accept(ctx context.Context, landings []Landing) ([]Task, error) {
+	ids := make([]string, len(landings))
+	for i, l := range landings {
+		ids[i] = l.Task
+	}
+	return s.decide(ctx, ids, "accepted", Statuses(), func(_ tx, t *Task) {
+		l := landings[slices.Index(ids, t.ID)]
+		t.Status, t.Reason, t.Branch, t.Commit, t.PullRequest = Accepted, l.Reason, "", l.Commit, l.PullRequest
+	})
+}
