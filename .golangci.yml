@@ -12,6 +12,7 @@ linters:
     - depguard
     - errorlint
     - exhaustive
+    - exhaustruct
     - gochecknoinits
     - gocritic
     - misspell
@@ -81,6 +82,9 @@ linters:
         - fmt.Fprintln
     exhaustive:
       default-signifies-exhaustive: true
+    # A service is built from a whole Deps, so that none is half filled.
+    exhaustruct:
+      include: ['.*\.\w*Deps$']
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/app"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/check/gorule"
@@ -77,13 +78,17 @@ func (r Rule) spec() gorule.Spec {
 // which are from the repository's root. It creates no task, and findings are no error.
 // If one of the repository's own checks fails to run, the report comes beside the error.
 func (r *Repository) Check(ctx context.Context, paths ...string) (Report, error) {
-	req := app.CheckRequest{Fixes: true}
+	req := check.Request{Fixes: true}
 	for _, name := range paths {
 		req.Paths = append(req.Paths, path.Clean(name))
 	}
 	var report Report
-	err := r.use(ctx, func(repo *app.Repository, _ *app.Chooser) error {
-		found, _, err := repo.Check(ctx, req)
+	err := r.use(ctx, func(repo *app.Repository, _ *agent.Chooser) error {
+		checker, err := repo.Checker(ctx)
+		if err != nil {
+			return err
+		}
+		found, err := checker.Check(ctx, req)
 		for _, f := range found.Findings {
 			report.Findings = append(report.Findings, Finding{
 				ID: f.ID, Type: f.Type, Tier: string(f.Tier), Path: f.Path, Line: f.Line, Message: f.Message, Fixable: f.Fix != nil,

@@ -22,9 +22,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/app"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/check/gorule"
+	"github.com/dojo/dojo/internal/sys/fault"
 )
 
 // Options are laid over dojo's settings files. The zero value is ready to use.
@@ -59,7 +61,6 @@ func (o Options) app(dir string) *app.App {
 type Repository struct {
 	template *app.App
 	agent    string
-	rules    []check.Rule
 }
 
 // Open returns the repository that holds dir, after checking its settings and opts. It writes nothing.
@@ -74,23 +75,23 @@ func Open(ctx context.Context, dir string, opts Options) (*Repository, error) {
 		if err != nil {
 			return nil, public(ctx, err)
 		}
-		r.rules = append(r.rules, rule)
+		if _, unknown := app.Types([]string{rule.Type}, check.TypesOf(r.template.ExtraRules)...); unknown == nil {
+			return nil, public(ctx, fault.Input("rule", "the type %s is taken: give the rule another", rule.Type))
+		}
+		r.template.ExtraRules = append(r.template.ExtraRules, rule)
 	}
-	if err := r.use(ctx, func(*app.Repository, *app.Chooser) error { return nil }); err != nil {
+	if err := r.use(ctx, func(*app.Repository, *agent.Chooser) error { return nil }); err != nil {
 		return nil, err
 	}
 	return r, nil
 }
 
 // use gives one call its own services, under the settings as they now are.
-func (r *Repository) use(ctx context.Context, call func(*app.Repository, *app.Chooser) error) (err error) {
+func (r *Repository) use(ctx context.Context, call func(*app.Repository, *agent.Chooser) error) (err error) {
 	a := r.template.Fresh()
 	defer func() { err = public(ctx, errors.Join(err, a.Close(ctx))) }()
 	repo, err := a.Repository(ctx)
 	if err != nil {
-		return err
-	}
-	if err := repo.AddRules(r.rules); err != nil {
 		return err
 	}
 	chooser, err := a.Chooser(ctx, r.agent, nil)

@@ -273,7 +273,9 @@ func TestTheCommandLeavesTheTaskOfARuleThatItLacks(t *testing.T) {
 	must(t, err)
 	chooser, err := command.Chooser(t.Context(), "script", nil)
 	must(t, err)
-	result, err := repo.Work(t.Context(), work.Options{IDs: []string{left.ID}, Agent: chooser.Choose}, func(attempt.Event) {})
+	service, err := repo.Work(t.Context(), func(attempt.Event) {})
+	must(t, err)
+	result, err := service.Run(t.Context(), work.Options{IDs: []string{left.ID}}, chooser)
 	if must(t, err); result.Tasks[0].Status != "pending" || !strings.Contains(result.Held[0].Reason, "the rule DRAFT") {
 		t.Fatalf("got %+v", result)
 	}

@@ -5,8 +5,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/dojo/dojo/internal/app"
+	"github.com/dojo/dojo/internal/repo/trust"
 	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/work"
 )
 
 // Every error matches one of these with [errors.Is], or else the error of a context that has ended.
@@ -45,7 +46,9 @@ func (e *Error) Unwrap() error { return e.Err }
 
 // Is reports whether target is one of the package's Err values, and describes e.
 func (e *Error) Is(target error) bool {
-	return target == e.kind || target == ErrUntrusted && e.Code == "untrusted" || target == ErrNoAgent && e.Code == app.CodeNoAgent
+	return target == e.kind ||
+		target == ErrUntrusted && e.Code == trust.CodeUntrusted ||
+		target == ErrNoAgent && e.Code == work.CodeNoAgent
 }
 
 func public(ctx context.Context, err error) error {

@@ -4,9 +4,11 @@ import (
 	"context"
 	"path"
 
+	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/app"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/work"
+	"github.com/dojo/dojo/internal/work/attempt"
 	"github.com/dojo/dojo/internal/work/land"
 	"github.com/dojo/dojo/internal/work/task"
 )
@@ -69,15 +71,17 @@ func (r *Repository) Fix(ctx context.Context, f Finding) (Task, error) {
 	if f.Path != "" {
 		f.Path = path.Clean(f.Path)
 	}
-	return r.task(ctx, func(repo *app.Repository, agents *app.Chooser) (task.Task, error) {
-		return repo.Fix(ctx, check.Finding{ID: f.ID, Type: f.Type, Path: f.Path}, agents)
+	return r.task(ctx, func(service *work.Service, agents *agent.Chooser) (task.Task, error) {
+		return service.Fix(ctx, check.Finding{ID: f.ID, Type: f.Type, Path: f.Path}, agents)
 	})
 }
 
 // Run adds a task and has the agent do it. Its results are as for [Repository.Fix].
 func (r *Repository) Run(ctx context.Context, req Request) (Task, error) {
-	return r.task(ctx, func(repo *app.Repository, agents *app.Chooser) (task.Task, error) {
-		return repo.Do(ctx, work.Request{Title: req.Title, Acceptance: req.Acceptance, Paths: req.Paths, AllowTestChanges: req.AllowTestChanges}, agents)
+	return r.task(ctx, func(service *work.Service, agents *agent.Chooser) (task.Task, error) {
+		return service.Do(ctx, work.Request{
+			Title: req.Title, Acceptance: req.Acceptance, Paths: req.Paths, AllowTestChanges: req.AllowTestChanges,
+		}, agents)
 	})
 }
 
@@ -85,19 +89,23 @@ func (r *Repository) Run(ctx context.Context, req Request) (Task, error) {
 // If the branch has moved, the referee judges the result first. It is the
 // only call that changes the working tree, and it keeps uncommitted edits.
 func (r *Repository) Accept(ctx context.Context, taskID string) error {
-	return r.use(ctx, func(repo *app.Repository, _ *app.Chooser) error {
-		landing, err := repo.Landing(ctx)
+	return r.use(ctx, func(repo *app.Repository, _ *agent.Chooser) error {
+		lander, err := repo.Lander(ctx)
 		if err == nil {
-			_, err = landing.Accept(ctx, land.Options{IDs: []string{taskID}})
+			_, err = lander.Accept(ctx, land.Options{IDs: []string{taskID}})
 		}
 		return err
 	})
 }
 
-func (r *Repository) task(ctx context.Context, run func(*app.Repository, *app.Chooser) (task.Task, error)) (Task, error) {
+func (r *Repository) task(ctx context.Context, run func(*work.Service, *agent.Chooser) (task.Task, error)) (Task, error) {
 	var t task.Task
-	err := r.use(ctx, func(repo *app.Repository, agents *app.Chooser) (err error) {
-		t, err = run(repo, agents)
+	err := r.use(ctx, func(repo *app.Repository, agents *agent.Chooser) error {
+		service, err := repo.Work(ctx, attempt.Warnings(r.template.Warn))
+		if err != nil {
+			return err
+		}
+		t, err = run(service, agents)
 		return err
 	})
 	result := Task{ID: t.ID, Title: t.Title, Status: string(t.Status), Reason: t.Reason, Agent: t.Agent, Branch: t.Branch, Commit: t.Commit, CostUSD: t.CostUSD}

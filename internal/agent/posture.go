@@ -1,6 +1,13 @@
 package agent
 
-import "strings"
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/dojo/dojo/internal/sys/config"
+	"github.com/dojo/dojo/internal/sys/fault"
+)
 
 // Postures lists the stances that an agent can be given.
 func Postures() []string {
@@ -23,4 +30,17 @@ func PostureFor(problemType string) string {
 	default:
 		return "fixer"
 	}
+}
+
+// ValidatePostures refuses settings that give a type a posture which there is not. files are those that they came from.
+func ValidatePostures(types map[string]config.Type, files ...config.File) error {
+	for _, name := range slices.Sorted(maps.Keys(types)) {
+		posture := types[name].Posture
+		if posture != "" && !slices.Contains(Postures(), strings.ToLower(posture)) {
+			key := "types." + name + ".posture"
+			return fault.Input("config", "%s: %s is %q, and must be one of %s",
+				config.Where(key, files...), key, posture, strings.Join(Postures(), ", "))
+		}
+	}
+	return nil
 }

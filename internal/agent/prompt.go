@@ -24,8 +24,8 @@ type Brief struct {
 
 	// Guides are the repository's instruction files, and Notes what has been said about this task and ones like it.
 	Guides, Notes []Passage
-	// Guest is the checkout's path if the agent came for the task through MCP, and so does not stand there.
-	Guest string
+	// Worktree is the checkout's path if the agent came for the task through MCP, and so does not stand there.
+	Worktree string
 	// Resumed means that the checkout holds earlier work on the task.
 	Resumed bool
 	// Feedback is the referee's reason for refusing the last attempt.

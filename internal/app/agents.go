@@ -3,34 +3,22 @@ package app
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-	"sync"
-
-	"github.com/google/renameio/v2"
 
 	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/agent/command"
 	"github.com/dojo/dojo/internal/sys/config"
-	"github.com/dojo/dojo/internal/sys/fault"
-	"github.com/dojo/dojo/internal/work/fleet"
+	"github.com/dojo/dojo/internal/sys/llm"
 )
 
-// NoAgent is the name that asks for no agent at all.
-const NoAgent = fleet.NoAgent
-
-// allAdapters lists the CLIs that dojo knows, then the configured commands. One of those replaces a CLI of its name.
-func allAdapters(cfg config.Config) []agent.Adapter {
-	all := slices.DeleteFunc(adapters(), func(a agent.Adapter) bool { return len(cfg.Agents[a.Name()].Command) > 0 })
+func (a *App) roster(cfg config.Config) agent.Roster {
+	roster := agent.Roster{Known: adapters(), Env: a.childEnv()}
 	for _, name := range slices.Sorted(maps.Keys(cfg.Agents)) {
-		all = append(all, command.New(name, cfg.Agents[name].Command))
+		roster.Configured = append(roster.Configured, command.New(name, cfg.Agents[name].Command))
 	}
-	return all
+	return roster
 }
 
 // Providers describes every agent as it is installed here.
@@ -39,88 +27,80 @@ func (a *App) Providers(ctx context.Context) ([]agent.Provider, error) {
 	if err != nil {
 		return nil, err
 	}
-	all := allAdapters(cfg)
-	providers := make([]agent.Provider, len(all))
-	var probes sync.WaitGroup
-	for i, adapter := range all {
-		probes.Go(func() { providers[i] = adapter.Probe(ctx, a.childEnv()) })
-	}
-	probes.Wait()
-	return providers, nil
+	return a.roster(cfg).Providers(ctx), nil
 }
 
-// A Chooser picks the agent for a command. It looks for none until it is asked to choose.
-type Chooser struct {
-	app *App
-	// name is the agent that the user named, if they did, and named its adapter.
-	name  string
-	named agent.Adapter
-	ask   func(agent.Provider) (bool, error)
+// agentName returns the agent that the user has named by a flag, else in DOJO_AGENT, else in the settings.
+func (a *App) agentName(flag string, cfg config.Config) string {
+	return cmp.Or(flag, a.getenv("DOJO_AGENT"), cfg.Work.Agent)
 }
 
-// Chooser returns the chooser of the agent given by flag, else by DOJO_AGENT,
-// else by the settings, else of the first CLI that is logged in. ask gets the
-// user's consent to one that was merely found, and is nil if they cannot be asked.
-func (a *App) Chooser(ctx context.Context, flag string, ask func(agent.Provider) (bool, error)) (*Chooser, error) {
+// Chooser returns the chooser of the agent that the user has named, else of the first CLI that is
+// logged in. ask gets their consent to one that was merely found, and is nil if they cannot be asked.
+func (a *App) Chooser(ctx context.Context, flag string, ask agent.Asker) (*agent.Chooser, error) {
 	cfg, err := a.Config(ctx)
 	if err != nil {
 		return nil, err
 	}
-	c := &Chooser{app: a, name: cmp.Or(flag, a.getenv("DOJO_AGENT"), cfg.Work.Agent), ask: ask}
-	var names []string
-	for _, adapter := range allAdapters(cfg) {
-		if names = append(names, adapter.Name()); adapter.Name() == c.name {
-			c.named = adapter
-		}
+	dirs, err := a.dirs()
+	if err != nil {
+		return nil, err
 	}
-	if c.named == nil && c.name != "" && c.name != NoAgent {
-		return nil, fault.Input("agent", "there is no agent %q: choose from %s or none, or define it under [agents.NAME] in the settings", c.name, strings.Join(names, ", "))
-	}
-	return c, nil
+	consent := agent.Consent{Dir: filepath.Join(dirs.State, "consent"), Ask: ask}
+	return agent.NewChooser(a.roster(cfg), a.agentName(flag, cfg), consent)
 }
 
-// Choose returns the agent or, if there is none to use, a sentence on how to get one.
-func (c *Chooser) Choose(ctx context.Context) (adapter agent.Adapter, whyNone string, err error) {
-	if c.name == NoAgent {
-		return nil, "it needs an agent: run `dojo work --agent NAME` (`dojo agents` lists them)", nil
-	}
-	if c.named != nil {
-		if p := c.named.Probe(ctx, c.app.childEnv()); !p.Found || !p.LoggedIn {
-			return nil, "", fault.Outside("agent", "the agent %s cannot run: %s", p.Name, p.Fix)
-		}
-		return c.named, "", nil
-	}
-	for _, adapter := range adapters() {
-		p := adapter.Probe(ctx, c.app.childEnv())
-		if !p.Found || !p.LoggedIn {
-			continue
-		}
-		if agreed, err := c.consent(p); err != nil || !agreed {
-			return nil, fmt.Sprintf("it needs an agent, and dojo spends on none without your word: run `dojo work --agent %s`, which bills to %s", p.Name, p.Billing), err
-		}
-		return adapter, "", nil
-	}
-	return nil, "it needs an agent, and none is logged in: `dojo agents` says how to get one", nil
+// Chooser is [App.Chooser] for when nobody is there to ask.
+func (r *Repository) Chooser(ctx context.Context, flag string) (*agent.Chooser, error) {
+	return r.app.Chooser(ctx, flag, nil)
 }
 
-// consent asks once about each CLI, and remembers the answer either way.
-func (c *Chooser) consent(p agent.Provider) (bool, error) {
-	const yes, no = "yes\n", "no\n"
-	dirs, err := c.app.dirs()
+// requireAgentTrust refuses an agent whose command comes from the repository's settings, unless those are trusted.
+func (a *App) requireAgentTrust(cfg config.Config, name string) error {
+	own, err := a.load(config.File{})
+	if err != nil || slices.Equal(cfg.Agents[name].Command, own.Agents[name].Command) {
+		return err
+	}
+	return a.repository.Trust.Require(config.RepoFile, cfg.Commands)
+}
+
+// Models returns the client of the agent CLI given by flag, else of the user's
+// models or keys, else of the CLI that [App.Chooser] picks. It may have no model.
+func (a *App) Models(ctx context.Context, flag string, ask agent.Asker) (*llm.Client, error) {
+	cfg, err := a.Config(ctx)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	file := filepath.Join(dirs.State, "consent", p.Name)
-	if answer, err := os.ReadFile(file); err == nil || c.ask == nil {
-		return string(answer) == yes, nil
+	client := llm.New(cfg, a.Env)
+	if len(client.Models) > 0 && (flag == "" || flag == agent.None) {
+		return client, nil
 	}
-	agreed, err := c.ask(p)
+	client.Models = nil
+	client.Hint = "To connect a model, set DEEPSEEK_API_KEY or OPENAI_API_KEY, add [[models]] to your config.toml, " +
+		"or pass --agent claude, codex or gemini."
+
+	chooser, err := a.Chooser(ctx, flag, ask)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	answer := no
-	if agreed {
-		answer = yes
+	// A CLI that was named is not probed: if it cannot run, it fails as any model does.
+	adapter := chooser.Named()
+	if adapter == nil {
+		choice, err := chooser.Choose(ctx)
+		if choice.Adapter == nil {
+			return client, err
+		}
+		adapter = choice.Adapter
 	}
-	return agreed, errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), renameio.WriteFile(file, []byte(answer), 0o600))
+	// Only a custom command has tools, and so writes to confine.
+	_, custom := cfg.Agents[adapter.Name()]
+	model, err := agent.AsModel(adapter, agent.Request{Env: a.childEnv(), Confine: custom && cfg.Work.Confine, Writable: cfg.Work.Writable})
+	if err != nil {
+		return nil, err
+	}
+	if err := a.requireAgentTrust(cfg, adapter.Name()); err != nil {
+		return nil, err
+	}
+	client.Models = []llm.Model{model}
+	return client, nil
 }

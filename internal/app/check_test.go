@@ -97,18 +97,22 @@ func (w wanderer) step(t *testing.T) {
 }
 
 // checkAfresh stands for one run of `dojo check`.
-func checkAfresh(t *testing.T, repo *gittest.Repo, req app.CheckRequest) check.Report {
+func checkAfresh(t *testing.T, repo *gittest.Repo, req check.Request) check.Report {
 	t.Helper()
 	a := &app.App{Dir: repo.Root, Env: append(repo.Env(), "DOJO_HOME="+t.TempDir()), Now: time.Now, Warn: func(w string) { t.Error(w) }}
 	r, err := a.Repository(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
-	report, _, err := r.Check(t.Context(), req)
+	checker, err := r.Checker(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	scan, err := checker.Check(t.Context(), req)
 	if err := errors.Join(err, a.Close(t.Context())); err != nil {
 		t.Fatal(err)
 	}
-	return report
+	return scan.Report
 }
 
 func TestCachedAndUncachedChecksAgree(t *testing.T) {
@@ -134,7 +138,7 @@ func TestCachedAndUncachedChecksAgree(t *testing.T) {
 				for range 3 {
 					w.step(t)
 				}
-				req := app.CheckRequest{Fixes: true, Staged: w.IntN(6) == 0, Since: oneOf(w.Rand, []string{"", "", "", "", "side"})}
+				req := check.Request{Fixes: true, Staged: w.IntN(6) == 0, Since: oneOf(w.Rand, []string{"", "", "", "", "side"})}
 				cached := checkAfresh(t, w.Repo, req)
 				req.NoCache = true
 				// Functions are never equal, so only whether a finding has one is compared.

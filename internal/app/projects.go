@@ -1,18 +1,20 @@
 package app
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"os"
-	"path/filepath"
-	"strings"
 
-	"github.com/dojo/dojo/internal/app/status"
+	"github.com/dojo/dojo/internal/agent"
+	"github.com/dojo/dojo/internal/plan"
+	"github.com/dojo/dojo/internal/plan/chat"
+	"github.com/dojo/dojo/internal/plan/commission"
 	"github.com/dojo/dojo/internal/plan/project"
 	"github.com/dojo/dojo/internal/plan/workflow"
+	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/sys/config"
 	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/sys/llm"
+	"github.com/dojo/dojo/internal/think"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 // Projects returns the store of projects: the repository's if it sets projects_dir, else the user's.
@@ -26,68 +28,28 @@ func (a *App) Projects(ctx context.Context) (project.Store, error) {
 	if err != nil || cfg.ProjectsDir == "" {
 		return store, err
 	}
-	store.Within = a.repository.Git
-	store.Dir = filepath.Join(store.Within.Root, cfg.ProjectsDir)
-	// A repository must not lead dojo's writes elsewhere, by a symbolic link either.
-	root, err := os.OpenRoot(store.Within.Root)
-	if err != nil {
-		return store, err
-	}
-	defer root.Close()
-	first, _, _ := strings.Cut(filepath.ToSlash(filepath.Clean(cfg.ProjectsDir)), "/")
-	if _, err := root.Stat(cfg.ProjectsDir); err != nil && !os.IsNotExist(err) || strings.EqualFold(first, ".git") {
-		return store, fault.Input("config", "%s: projects_dir must be a folder inside the repository, and %q is not", config.RepoFile, cfg.ProjectsDir)
-	}
-	return store, nil
+	return plan.InRepository(store, a.repository.Git, cfg.ProjectsDir)
 }
 
-// InitProject makes a project in the repository here, if there is one, from a thinking session, if one is named.
-func (a *App) InitProject(ctx context.Context, name, description, from string) (*project.Project, error) {
-	store, err := a.Projects(ctx)
+// Planner returns what starts projects and moves between them.
+func (a *App) Planner(ctx context.Context) (*plan.Planner, error) {
+	projects, err := a.Projects(ctx)
 	if err != nil {
 		return nil, err
 	}
-	adopt := func(*project.Project) error { return nil }
-	if from != "" {
-		sessions, err := a.Sessions()
-		if err != nil {
-			return nil, err
-		}
-		session, err := sessions.Get(from)
-		if err != nil {
-			return nil, err
-		}
-		description = cmp.Or(description, project.Clip(session.Packet.Session.Title, project.MaxText))
-		adopt = func(p *project.Project) error { return workflow.Adopt(p, session.Packet) }
-	}
-	return store.Create(ctx, name, description, func(p *project.Project) error {
-		if a.repository != nil && p.Home() == nil {
-			p.Bind(a.repository.Git)
-		}
-		return adopt(p)
-	})
-}
-
-// SwitchProject makes a project the active one and, if here is set, gives it to the repository here.
-func (a *App) SwitchProject(ctx context.Context, name string, here bool) (*project.Project, error) {
-	store, err := a.Projects(ctx)
-	if err == nil && here {
-		if _, err = a.Repository(ctx); err == nil && name != "" {
-			_, err = store.Update(ctx, name, func(p *project.Project) error {
-				p.Bind(a.repository.Git)
-				p.Log("command:switch", "Moved to the repository "+p.Home().Root)
-				return nil
-			})
-		}
-	}
+	sessions, err := a.Sessions()
 	if err != nil {
 		return nil, err
 	}
-	return store.Switch(ctx, name)
+	var repo *git.Repo
+	if a.repository != nil {
+		repo = a.repository.Git
+	}
+	return plan.NewPlanner(projects, sessions, repo), nil
 }
 
-// Home returns the app in a project's repository. That is a itself if p is nil, has none, or belongs here.
-func (a *App) Home(ctx context.Context, p *project.Project) (*App, error) {
+// home returns the app in a project's repository. That is a itself if p is nil, has none, or belongs here.
+func (a *App) home(ctx context.Context, p *project.Project) (*App, error) {
 	if p == nil || p.Home() == nil {
 		return a, nil
 	}
@@ -98,7 +60,8 @@ func (a *App) Home(ctx context.Context, p *project.Project) (*App, error) {
 	if a.others[root] == nil {
 		other := &App{Dir: root, Env: a.Env, Now: a.Now, Warn: a.Warn}
 		if r, err := other.Repository(ctx); err != nil || !p.In(r.Git) {
-			return nil, fault.Input("elsewhere", "the repository of %[1]s is no longer at %[2]s: go to it and run `dojo switch %[1]s --here`", p.ID, root)
+			return nil, fault.Input("elsewhere",
+				"the repository of %[1]s is no longer at %[2]s: go to it and run `dojo switch %[1]s --here`", p.ID, root)
 		}
 		if a.others == nil {
 			a.others = map[string]*App{}
@@ -108,8 +71,9 @@ func (a *App) Home(ctx context.Context, p *project.Project) (*App, error) {
 	return a.others[root], nil
 }
 
-func (a *App) progress(ctx context.Context, p *project.Project) (map[string]project.Status, error) {
-	home, err := a.Home(ctx, p)
+// TasksOf returns the task store of a project's repository.
+func (a *App) TasksOf(ctx context.Context, p *project.Project) (*task.Store, error) {
+	home, err := a.home(ctx, p)
 	if err != nil {
 		return nil, err
 	}
@@ -117,13 +81,127 @@ func (a *App) progress(ctx context.Context, p *project.Project) (map[string]proj
 	if err != nil {
 		return nil, err
 	}
-	tasks, err := r.Tasks(ctx)
+	return r.Tasks(ctx)
+}
+
+func (a *App) progress(ctx context.Context, p *project.Project) (map[string]project.Status, error) {
+	store, err := a.TasksOf(ctx, p)
 	if err != nil {
 		return nil, err
 	}
-	statuses, err := status.Progress(ctx, tasks, p.Tracks)
-	if err == nil && len(statuses) == 0 {
-		err = errors.New("they were commissioned in another clone, or with DOJO_DATABASE_URL set otherwise")
+	return commission.Progress(ctx, store, p)
+}
+
+// Skills returns the runner of skills for p, which may be nil. It uses the agent
+// that [App.Chooser] picks, in a checkout of p's repository, and failing that a model.
+func (a *App) Skills(ctx context.Context, p *project.Project, flag string, ask agent.Asker) (*workflow.Runner, error) {
+	projects, err := a.Projects(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return statuses, err
+	home, err := a.home(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	cfg, err := home.Config(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var repo *git.Repo
+	var head string
+	if home.repository != nil {
+		repo = home.repository.Git
+		if head, err = repo.Resolve(ctx, "HEAD"); err != nil {
+			return nil, err
+		}
+	}
+	reader, client, err := home.skillDoer(ctx, cfg, head, flag, ask)
+	if err != nil {
+		return nil, err
+	}
+	return &workflow.Runner{Projects: projects, Config: cfg, Repo: repo, Agent: reader, Client: client}, nil
+}
+
+// skillDoer returns the agent that reads the commit head, if there are both, and the models.
+func (a *App) skillDoer(ctx context.Context, cfg config.Config, head, flag string, ask agent.Asker) (*workflow.Agent, *llm.Client, error) {
+	if head == "" {
+		// With nothing to read, an agent CLI is only one more model.
+		client, err := a.Models(ctx, flag, ask)
+		return nil, client, err
+	}
+	chooser, err := a.Chooser(ctx, flag, ask)
+	if err != nil {
+		return nil, nil, err
+	}
+	choice, err := chooser.Choose(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	if choice.Adapter == nil {
+		client, err := a.Models(ctx, agent.None, nil)
+		return nil, client, err
+	}
+	if err := a.requireAgentTrust(cfg, choice.Adapter.Name()); err != nil {
+		return nil, nil, err
+	}
+	_, custom := cfg.Agents[choice.Adapter.Name()]
+	reader := &workflow.Agent{Adapter: choice.Adapter, Custom: custom, Workspaces: a.repository.clone.workspaces, Commit: head}
+	return reader, llm.New(cfg, a.Env), nil
+}
+
+// Commission returns the service that makes tasks of a project's tracks, provided that the project
+// may have tasks here. The agent is chosen as for a skill, and report is told of each prompt that it writes.
+func (r *Repository) Commission(ctx context.Context, id, flag string, ask agent.Asker, report func(string)) (*commission.Service, error) {
+	projects, err := r.app.Projects(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// Nothing is created in a repository that is not the project's.
+	p, err := projects.Get(id)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.CheckHome(r.Git); err != nil {
+		return nil, err
+	}
+	queue, err := r.Queue(ctx)
+	if err != nil {
+		return nil, err
+	}
+	store, err := r.Tasks(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return commission.NewService(commission.Deps{
+		Repo: r.Git, Projects: projects, Tasks: store, Queue: queue, Report: report, Warn: r.app.Warn,
+		OpenSkills: func(ctx context.Context, p *project.Project) (*workflow.Runner, error) {
+			return r.app.Skills(ctx, p, flag, ask)
+		},
+	}), nil
+}
+
+// Chat returns the router of the commands that arrive as chat. It thinks with the
+// models in the settings and then with host, the chat's own, which may be nil.
+func (a *App) Chat(ctx context.Context, host llm.Model) (chat.Router, error) {
+	cfg, err := a.Config(ctx)
+	if err != nil {
+		return chat.Router{}, err
+	}
+	projects, err := a.Projects(ctx)
+	if err != nil {
+		return chat.Router{}, err
+	}
+	planner, err := a.Planner(ctx)
+	if err != nil {
+		return chat.Router{}, err
+	}
+	models := llm.New(cfg, a.Env)
+	models.Hint = "To connect a model, add `[[models]]` to dojo's config.toml, or set `DEEPSEEK_API_KEY` or `OPENAI_API_KEY`."
+	if host != nil {
+		// A key in the environment is then the host's, and nobody chose it for dojo.
+		models.Models = append(models.Models[:len(cfg.Models)], host)
+	}
+	sessions, err := a.Sessions()
+	partner := think.Partner{Models: models, Store: sessions, Now: a.Now}
+	return chat.Router{Projects: projects, Init: planner.Init, Partner: partner}, err
 }

@@ -3,59 +3,105 @@ package app
 import (
 	"context"
 
+	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/lab"
+	"github.com/dojo/dojo/internal/lab/setup"
 	"github.com/dojo/dojo/internal/referee"
-	"github.com/dojo/dojo/internal/repo/workspace"
 	"github.com/dojo/dojo/internal/sys/config"
 )
 
+func (r *Repository) lab(cfg config.Config) *lab.Lab {
+	return lab.New(r.Git, r.clone.workspaces, lab.Recipe(cfg))
+}
+
+// trusted is the parts that run a repository's commands, and the settings that they follow.
+type trusted struct {
+	config config.Config
+	checks *check.Set
+	lab    *lab.Lab
+}
+
+// trusted is the one way to those parts. It refuses unless the commands and every capability are trusted.
+func (r *Repository) trusted(ctx context.Context) (trusted, error) {
+	cfg, err := r.Config()
+	if err != nil {
+		return trusted{}, err
+	}
+	if err := r.Trust.Require(config.RepoFile, cfg.Commands); err != nil {
+		return trusted{}, err
+	}
+	own, err := r.Capabilities(ctx)
+	if err != nil {
+		return trusted{}, err
+	}
+	if err := own.RequireTrust(); err != nil {
+		return trusted{}, err
+	}
+	checks, err := r.Checks(ctx)
+	if err != nil {
+		return trusted{}, err
+	}
+	r.clone.mayRun = true
+	return trusted{config: cfg, checks: checks, lab: r.lab(cfg)}, nil
+}
+
+func (r *Repository) referee(t trusted) *referee.Referee {
+	return referee.New(referee.Deps{
+		Repo: r.Git, Trees: r.Trees, Workspaces: r.clone.workspaces,
+		Checks: t.checks, Lab: t.lab, Verify: t.config.Verify, Gates: gates(),
+	})
+}
+
 // Referee returns the referee, provided that the repository's commands are trusted.
 func (r *Repository) Referee(ctx context.Context) (*referee.Referee, error) {
+	t, err := r.trusted(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return r.referee(t), nil
+}
+
+// RefereeAt returns the referee under the settings of the commit that base names, and that commit.
+// A change that it judges from there cannot loosen its own gates.
+func (r *Repository) RefereeAt(ctx context.Context, base string) (*referee.Referee, string, error) {
+	at, commit, err := r.At(ctx, base)
+	if err != nil {
+		return nil, "", err
+	}
+	judge, err := at.Referee(ctx)
+	return judge, commit, err
+}
+
+// Prover returns the prover of the verify commands, provided that they are trusted.
+func (r *Repository) Prover(ctx context.Context) (*setup.Prover, error) {
+	t, err := r.trusted(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return setup.NewProver(t.lab, r.Trees, t.config.Verify.Commands), nil
+}
+
+// Grants lists what needs the user's trust here, each to be granted as a whole: the commands
+// in the settings, each capability, and the tasks' acceptance commands that are not yet trusted.
+func (r *Repository) Grants(ctx context.Context) (grants [][]string, err error) {
 	cfg, err := r.Config()
 	if err != nil {
 		return nil, err
 	}
-	if err := r.Trust.Require(config.RepoFile, cfg.Commands); err != nil {
-		return nil, err
+	if len(cfg.Commands) > 0 {
+		grants = append(grants, cfg.Commands)
 	}
-	_, untrusted, err := r.Capabilities(ctx)
+	declared, err := r.Declared(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if len(untrusted) > 0 {
-		return nil, r.Trust.Require(untrusted[0].Dir, untrusted[0].Grant())
+	for _, c := range declared {
+		grants = append(grants, c.Grant())
 	}
-	r.judged = true
-	return r.referee(cfg), nil
-}
-
-// referee has the capabilities if they have been loaded.
-func (r *Repository) referee(cfg config.Config) *referee.Referee {
-	return &referee.Referee{
-		Repo: r.Git, Trees: r.Trees, Rules: enabledRules(cfg, r.extra...), Capabilities: r.checks, Config: cfg, Gates: gates(),
-		Bench: &referee.Bench{Repo: r.Git, Workspaces: r.workspaces, Recipe: recipe(cfg)},
-	}
-}
-
-// Verify judges what the revision head adds to base, under the settings of base. An empty head is the working tree.
-func (r *Repository) Verify(ctx context.Context, base, head string, terms referee.Options) (receipt referee.Receipt, changed bool, err error) {
-	if base, err = r.UseCommit(ctx, base); err != nil {
-		return receipt, false, err
-	}
-	if head != "" {
-		if head, err = r.Resolve(ctx, head); err != nil {
-			return receipt, false, err
-		}
-	}
-	judge, err := r.Referee(ctx)
+	tasks, err := r.openTasks(ctx, toRead)
 	if err != nil {
-		return receipt, false, err
+		return nil, err
 	}
-	return judge.Verify(ctx, base, head, terms)
-}
-
-func recipe(cfg config.Config) workspace.Recipe {
-	return workspace.Recipe{
-		Copy: cfg.Verify.Copy, Setup: cfg.Verify.Setup, Timeout: cfg.Verify.Timeout.Duration,
-		Confine: cfg.Work.Confine, Writable: cfg.Work.Writable,
-	}
+	ofTasks, err := r.queue(cfg, tasks).Untrusted(ctx, r.Trust)
+	return append(grants, ofTasks...), err
 }

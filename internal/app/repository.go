@@ -5,10 +5,8 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
-	"slices"
-	"strings"
 
-	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/app/status"
 	"github.com/dojo/dojo/internal/check/capability"
 	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/repo/tree"
@@ -16,35 +14,38 @@ import (
 	"github.com/dojo/dojo/internal/repo/workspace"
 	"github.com/dojo/dojo/internal/sys/config"
 	"github.com/dojo/dojo/internal/sys/fault"
-	"github.com/dojo/dojo/internal/work/attempt"
-	"github.com/dojo/dojo/internal/work/task"
 )
 
-// A Repository gives the services of the repository that the app is in.
+// A Repository builds the services of one clone under one source of settings, which
+// never changes. For other settings there is another Repository: see [Repository.At].
 type Repository struct {
 	Git   *git.Repo
 	Trees *tree.Source
 	Trust trust.Store
 
-	app        *App
-	workspaces *workspace.Manager
-	config     *config.Config
-	store      *task.Store
-	storePath  string
-	// held is what has to be closed with the repository.
-	held []io.Closer
-	// settingsTree is the commit whose settings are in force, unless the working tree's are.
-	settingsTree *tree.Tree
-	checks       *capability.Set
-	untrusted    []*capability.Capability
-	extra        []check.Rule // see AddRules
-	// judged means that a referee was built, which may have left a checkout for reuse.
-	judged bool
-	// pinned is where the tasks of a run in the fleet start.
-	pinned *attempt.Origin
+	app   *App
+	clone *clone
+	// commit is the one whose capabilities are in force, or nil for the working tree's.
+	commit *tree.Tree
+
+	// These are read when they are first needed.
+	config       *config.Config
+	capabilities *capability.Set
 }
 
-// Repository opens the repository that holds the app's directory.
+// A clone holds what is open in a repository, under whichever settings.
+type clone struct {
+	workspaces *workspace.Manager
+	// tasks is nil until a store is opened.
+	tasks *tasks
+	// held is what has to be closed with the repository.
+	held []io.Closer
+	// mayRun means that a service was built which can run commands, and so may leave a checkout for reuse.
+	mayRun bool
+}
+
+// Repository opens the repository that holds the app's directory, under the settings in
+// its working tree. In a worker's clone they are those of the commit that the run is at.
 func (a *App) Repository(ctx context.Context) (*Repository, error) {
 	if a.repository != nil {
 		return a.repository, nil
@@ -57,65 +58,77 @@ func (a *App) Repository(ctx context.Context) (*Repository, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.repository = &Repository{
-		Git: repo, Trees: tree.NewSource(repo), app: a,
-		Trust:      trust.Store{Dir: filepath.Join(dirs.Data, "trust"), Clone: repo.Common, Everything: a.getenv("DOJO_TRUST") == "1"},
-		workspaces: workspace.NewManager(repo, filepath.Join(dirs.State, "worktrees")),
+	r := &Repository{
+		Git: repo, Trees: tree.NewSource(repo),
+		Trust: trust.Store{Dir: filepath.Join(dirs.Data, "trust"), Clone: repo.Common, Everything: a.getenv("DOJO_TRUST") == "1"},
+		app:   a,
+		clone: &clone{workspaces: workspace.NewManager(repo, filepath.Join(dirs.State, "worktrees"))},
 	}
-	return a.repository, a.serving.apply(ctx, a.repository)
+	if a.worker == nil || a.worker.origin == nil {
+		a.repository = r
+		return r, nil
+	}
+	if a.repository, err = a.worker.view(ctx, r); err != nil {
+		return nil, errors.Join(err, r.close(ctx))
+	}
+	return a.repository, nil
 }
 
+// repositoryIfAny is like [App.Repository], and returns nil outside a repository.
+func (a *App) repositoryIfAny(ctx context.Context) (*Repository, error) {
+	r, err := a.Repository(ctx)
+	if NotARepository(err) {
+		return nil, nil
+	}
+	return r, err
+}
+
+// NotARepository reports whether err says that the directory is in no repository.
+func NotARepository(err error) bool { return fault.HasCode(err, "repository") }
+
 func (r *Repository) close(ctx context.Context) (err error) {
-	for _, held := range r.held {
+	for _, held := range r.clone.held {
 		err = errors.Join(err, held.Close())
 	}
-	if r.judged {
-		err = errors.Join(err, r.workspaces.Sweep(ctx, nil))
+	if r.clone.mayRun {
+		err = errors.Join(err, r.clone.workspaces.Sweep(ctx, nil))
 	}
 	return errors.Join(err, r.Trees.Close())
 }
 
-// Path turns a path or glob as the user typed it into one from the repository's root.
-func (r *Repository) Path(typed string) (string, error) {
-	dir, name := r.app.Dir, typed
-	if filepath.IsAbs(typed) {
-		dir, name = filepath.Split(filepath.Clean(typed))
+// Paths turns paths or globs as the user typed them into ones from the repository's root.
+func (r *Repository) Paths(typed ...string) ([]string, error) {
+	paths := make([]string, len(typed))
+	for i, name := range typed {
+		var err error
+		if paths[i], err = r.Git.Relative(r.app.Dir, name); err != nil {
+			return nil, err
+		}
 	}
-	// Git reports the root with its symlinks resolved.
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = resolved
-	}
-	rel, err := filepath.Rel(r.Git.Root, filepath.Join(dir, name))
-	if err != nil || !filepath.IsLocal(rel) {
-		return "", fault.Input("usage", "%s is outside the repository %s", typed, r.Git.Root)
-	}
-	return filepath.ToSlash(rel), nil
+	return paths, nil
 }
 
-// Resolve returns the commit that the user means by rev.
-func (r *Repository) Resolve(ctx context.Context, rev string) (string, error) {
-	if rev == "HEAD" {
-		return r.Git.Head(ctx)
+// Status returns the overview of the repository here and of a project, the active one if id is "". Either may be missing.
+func (a *App) Status(ctx context.Context, id string) (status.Overview, error) {
+	r, err := a.repositoryIfAny(ctx)
+	if err != nil {
+		return status.Overview{}, err
 	}
-	commit, err := r.Git.Resolve(ctx, rev)
-	if err == nil && commit == "" {
-		return "", fault.Input("revision", "%q names no commit here; %s", rev, r.howToFind(ctx, rev))
+	var here *status.Clone
+	if r != nil {
+		cfg, err := r.Config()
+		if err != nil {
+			return status.Overview{}, err
+		}
+		store, err := r.Tasks(ctx)
+		if err != nil {
+			return status.Overview{}, err
+		}
+		here = &status.Clone{Repo: r.Git, Tasks: store, Trusted: r.Trust.Trusted(cfg.Commands)}
 	}
-	return commit, err
-}
-
-// howToFind advises on a revision that is missing, from the remotes that there are.
-func (r *Repository) howToFind(ctx context.Context, rev string) string {
-	listed, _ := r.Git.Line(ctx, "remote") // without the list, the advice is only less apt
-	remotes := strings.Fields(listed)
-	remote, _, _ := strings.Cut(rev, "/")
-	switch {
-	case len(remotes) == 0:
-		return "this repository has no remote, so give a commit or a branch that `git branch` lists"
-	case slices.Contains(remotes, remote):
-		return "it may have to be fetched, with `git fetch " + remote + "`"
-	case remote != "origin" && slices.Contains(remotes, "origin"):
-		return "in CI, the branch may have to be fetched, or given as origin/" + rev
+	projects, err := a.Projects(ctx)
+	if err != nil {
+		return status.Overview{}, err
 	}
-	return "`git branch --all` lists the branches, and the remotes are " + strings.Join(remotes, ", ")
+	return status.Of(ctx, here, projects, id)
 }

@@ -4,70 +4,28 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
+	"github.com/dojo/dojo/internal/agent"
+	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/check/capability"
 	"github.com/dojo/dojo/internal/sys/config"
 	"github.com/dojo/dojo/internal/sys/fault"
 )
 
-// ConfigFile reads the settings file in the user's working tree, committed or not.
-func (r *Repository) ConfigFile() (config.File, error) {
-	return config.Read(func(name string) (*os.File, error) { return os.OpenInRoot(r.Git.Root, name) }, config.RepoFile)
-}
-
-// Config returns the settings in force in the user's working tree.
-func (r *Repository) Config() (config.Config, error) {
-	if r.config == nil {
-		file, err := r.ConfigFile()
-		if err != nil {
-			return config.Config{}, err
-		}
-		if err := r.Use(file); err != nil {
-			return config.Config{}, err
-		}
+// Config returns the settings in force here, which outside a repository are the user's alone.
+func (a *App) Config(ctx context.Context) (config.Config, error) {
+	r, err := a.repositoryIfAny(ctx)
+	switch {
+	case err != nil:
+		return config.Config{}, err
+	case r == nil:
+		return a.load(config.File{})
 	}
-	return *r.config, nil
-}
-
-// Use puts a settings file in force, in place of the working tree's.
-func (r *Repository) Use(file config.File) error {
-	cfg, err := r.app.load(file)
-	if err != nil {
-		return err
-	}
-	for _, warning := range slices.Concat(cfg.Warnings, r.misspelt(cfg)) {
-		r.app.Warn(warning)
-	}
-	for i, path := range cfg.Work.Writable {
-		if rest, ok := strings.CutPrefix(path, "~/"); ok {
-			cfg.Work.Writable[i] = filepath.Join(r.app.getenv("HOME"), rest)
-		} else if !filepath.IsAbs(path) {
-			return fault.Input("config", "in your own config.toml, work.writable: %q must start with / or ~/", path)
-		}
-	}
-	r.config, r.checks = &cfg, nil
-	return nil
-}
-
-// UseCommit puts in force the settings of the commit that rev names, and returns that commit.
-func (r *Repository) UseCommit(ctx context.Context, rev string) (string, error) {
-	commit, err := r.Resolve(ctx, rev)
-	if err != nil {
-		return "", err
-	}
-	t, err := r.Trees.Commit(ctx, commit)
-	if err != nil {
-		return "", err
-	}
-	content, err := t.Read(ctx, config.RepoFile)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", fault.Input("config", "%w", err)
-	}
-	r.settingsTree, r.Trust.Flags = t, "--base "+rev
-	return commit, r.Use(config.File{Name: config.RepoFile + " at " + rev, Content: content})
+	return r.Config()
 }
 
 // load lays a repository's settings file over the user's.
@@ -84,16 +42,91 @@ func (a *App) load(repoFile config.File) (config.Config, error) {
 	if err != nil {
 		return config.Config{}, err
 	}
-	return cfg, errors.Join(checkPostures(cfg, repoFile, userFile), checkThresholds(cfg, repoFile, userFile))
+	return cfg, errors.Join(
+		agent.ValidatePostures(cfg.Types, repoFile, userFile),
+		check.ValidateThresholds(cfg.Check, Rules(), repoFile, userFile),
+	)
 }
 
-// Config returns the settings in force here, which outside a repository are the user's alone.
-func (a *App) Config(ctx context.Context) (config.Config, error) {
-	r, err := a.Repository(ctx)
-	if NotARepository(err) {
-		return a.load(config.File{})
-	} else if err != nil {
+// ConfigFile reads the settings file in the user's working tree, committed or not.
+func (r *Repository) ConfigFile() (config.File, error) {
+	return config.Read(func(name string) (*os.File, error) { return os.OpenInRoot(r.Git.Root, name) }, config.RepoFile)
+}
+
+// Config returns the repository's settings.
+func (r *Repository) Config() (config.Config, error) {
+	if r.config == nil {
+		file, err := r.ConfigFile()
+		if err != nil {
+			return config.Config{}, err
+		}
+		cfg, err := r.load(file)
+		if err != nil {
+			return config.Config{}, err
+		}
+		r.config = &cfg
+	}
+	return *r.config, nil
+}
+
+// load is like [App.load], and warns of what is amiss in the settings.
+func (r *Repository) load(file config.File) (config.Config, error) {
+	cfg, err := r.app.load(file)
+	if err != nil {
 		return config.Config{}, err
 	}
-	return r.Config()
+	for _, warning := range slices.Concat(cfg.Warnings, r.misspelt(cfg)) {
+		r.app.Warn(warning)
+	}
+	return cfg.ExpandWritable(r.app.getenv("HOME"))
+}
+
+// misspelt warns of settings for a type that nothing reports. Types are open, so that is no error.
+// With capabilities about, any name may be one of theirs.
+func (r *Repository) misspelt(cfg config.Config) (warnings []string) {
+	for _, dir := range capability.Dirs() {
+		if _, err := os.Stat(filepath.Join(r.Git.Root, dir)); err == nil {
+			return nil
+		}
+	}
+	for _, name := range slices.Concat(cfg.Check.Disable, slices.Sorted(maps.Keys(cfg.Types))) {
+		if _, err := Types([]string{name}, check.TypesOf(r.app.ExtraRules)...); err != nil {
+			warnings = append(warnings, "in the settings, "+err.Error())
+		}
+	}
+	return warnings
+}
+
+// under returns the same clone under other settings.
+func (r *Repository) under(cfg config.Config) *Repository {
+	return &Repository{Git: r.Git, Trees: r.Trees, Trust: r.Trust, app: r.app, clone: r.clone, commit: r.commit, config: &cfg}
+}
+
+// With returns the same clone under a settings file, in place of the working tree's.
+func (r *Repository) With(file config.File) (*Repository, error) {
+	cfg, err := r.load(file)
+	if err != nil {
+		return nil, err
+	}
+	return r.under(cfg), nil
+}
+
+// At returns the same clone under the settings and capabilities of the commit that rev names, and that commit.
+func (r *Repository) At(ctx context.Context, rev string) (at *Repository, commit string, err error) {
+	if commit, err = r.Git.RequireCommit(ctx, rev); err != nil {
+		return nil, "", err
+	}
+	files, err := r.Trees.Commit(ctx, commit)
+	if err != nil {
+		return nil, "", err
+	}
+	content, err := files.Read(ctx, config.RepoFile)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, "", fault.Input("config", "%w", err)
+	}
+	if at, err = r.With(config.File{Name: config.RepoFile + " at " + rev, Content: content}); err != nil {
+		return nil, "", err
+	}
+	at.commit, at.Trust.Flags = files, "--base "+rev
+	return at, commit, nil
 }

@@ -4,62 +4,117 @@ import (
 	"context"
 	"os"
 
-	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/repo/workspace"
 	"github.com/dojo/dojo/internal/sys/db"
 	"github.com/dojo/dojo/internal/sys/fault"
-	"github.com/dojo/dojo/internal/sys/proc"
+	"github.com/dojo/dojo/internal/work/fleet"
 	"github.com/dojo/dojo/internal/work/land"
 	"github.com/dojo/dojo/internal/work/task"
+)
+
+// tasks is an open store, with what goes by where it is.
+type tasks struct {
+	store *task.Store
+	// path is the store's SQLite file or [db.Memory], and "" on PostgreSQL.
+	path string
+	// workspaces knows the remote, if other clones share the store.
+	workspaces  *workspace.Manager
+	maintenance *land.Maintenance
+}
+
+// An access is what a store is opened for.
+type access int
+
+const (
+	// toRead recovers from any dojo that died. A clone that has never had a task gets an empty stand-in.
+	toRead access = iota
+	// toWrite is like toRead, and creates the store if there is none.
+	toWrite
+	// toDryRun is like toRead, and does not even recover.
+	toDryRun
 )
 
 // Tasks returns the task store, after recovering from any dojo that died. In
 // a clone that has never had a task it is empty, and nothing is created.
 func (r *Repository) Tasks(ctx context.Context) (*task.Store, error) {
-	return r.tasks(ctx, false, true)
+	opened, err := r.openTasks(ctx, toRead)
+	if err != nil {
+		return nil, err
+	}
+	return opened.store, nil
 }
 
-func (r *Repository) tasks(ctx context.Context, create, mend bool) (store *task.Store, err error) {
-	shared, path := r.app.getenv(db.URLVariable) != "", r.workspaces.Path("dojo.db")
-	if _, err := os.Stat(path); err != nil && !create {
-		path = db.Memory
+// Maintenance returns what recovers from dead processes, and tidies up after tasks.
+func (r *Repository) Maintenance(ctx context.Context) (*land.Maintenance, error) {
+	opened, err := r.openTasks(ctx, toRead)
+	if err != nil {
+		return nil, err
 	}
-	if r.store != nil && (shared || path == r.storePath || path == db.Memory) {
-		return r.store, nil
+	return opened.maintenance, nil
+}
+
+func (r *Repository) openTasks(ctx context.Context, purpose access) (*tasks, error) {
+	path := r.storePath(purpose)
+	if opened := r.clone.tasks; opened != nil && (path == opened.path || path == db.Memory) {
+		return opened, nil
 	}
-	if shared {
-		store, err = r.sharedTasks(ctx)
+
+	opened := &tasks{path: path, workspaces: r.clone.workspaces}
+	var err error
+	if r.app.sharesTasks() {
+		opened.store, opened.workspaces, err = r.sharedStore(ctx)
 	} else {
-		store, err = task.Open(ctx, path, r.app.Now)
+		opened.store, err = task.Open(ctx, path, r.app.Now)
 	}
 	if err != nil {
 		return nil, err
 	}
+	opened.maintenance = land.NewMaintenance(r.Git, opened.workspaces, opened.store, r.app.Warn)
+
 	// The empty stand-in gives way to the real store, but stays open for whoever has it.
-	r.held = append(r.held, store)
-	if r.store, r.storePath = store, path; mend {
-		err = r.lander().Recover(ctx)
+	r.clone.tasks = opened
+	r.clone.held = append(r.clone.held, opened.store)
+	if purpose == toDryRun {
+		return opened, nil
 	}
-	return store, err
+	return opened, opened.maintenance.Recover(ctx)
 }
 
-func (r *Repository) lander() *land.Service {
-	return &land.Service{Repo: r.Git, Store: r.store, Workspaces: r.workspaces, Trust: r.Trust, Warn: r.app.Warn}
-}
-
-// TokenVariable holds the token of `dojo serve`, with which anyone can accept a change.
-const TokenVariable = "DOJO_TOKEN"
-
-// childEnv is the environment of whatever dojo starts, which has no way into its database or its dashboard.
-func (a *App) childEnv() []string {
-	if a.getenv(db.URLVariable) == "" {
-		return proc.Without(a.Env, TokenVariable)
+func (r *Repository) storePath(purpose access) string {
+	if r.app.sharesTasks() {
+		return ""
 	}
-	return proc.Without(a.Env, TokenVariable, db.URLVariable, "PGPASSWORD", "PGPASSFILE", "PGSSLPASSWORD")
+	path := r.clone.workspaces.Path("dojo.db")
+	if _, err := os.Stat(path); err != nil && purpose != toWrite {
+		return db.Memory
+	}
+	return path
 }
+
+// sharedStore returns the repository's store on PostgreSQL, where it is known by its remote.
+func (r *Repository) sharedStore(ctx context.Context) (*task.Store, *workspace.Manager, error) {
+	// A person may be asked for the passphrase of a key. A worker has nobody to ask.
+	repo := r.Git
+	if r.app.worker == nil {
+		repo = repo.Attended()
+	}
+	remote, err := fleet.RemoteOf(ctx, repo)
+	if err != nil {
+		return nil, nil, err
+	}
+	shared, err := r.app.database(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	return shared.Store(remote.Key), r.clone.workspaces.WithRemote(remote), nil
+}
+
+// sharesTasks reports whether the tasks are on PostgreSQL.
+func (a *App) sharesTasks() bool { return a.getenv(db.URLVariable) != "" }
 
 // Connect opens PostgreSQL, if the tasks are there, so that the apps which [App.Fresh] makes share its connections.
 func (a *App) Connect(ctx context.Context) (err error) {
-	if a.getenv(db.URLVariable) != "" {
+	if a.sharesTasks() {
 		_, err = a.database(ctx)
 	}
 	return err
@@ -67,61 +122,13 @@ func (a *App) Connect(ctx context.Context) (err error) {
 
 // database returns the PostgreSQL database that the environment names.
 func (a *App) database(ctx context.Context) (_ *task.Shared, err error) {
-	url := a.getenv(db.URLVariable)
-	if url == "" {
-		return nil, fault.Input("config", "a fleet shares its tasks on PostgreSQL: set %s to a postgres:// URL, the same on every machine", db.URLVariable)
+	if !a.sharesTasks() {
+		return nil, fault.Input("config",
+			"a fleet shares its tasks on PostgreSQL: set %s to a postgres:// URL, the same on every machine", db.URLVariable)
 	}
 	if a.shared == nil {
-		a.shared, err = task.Connect(ctx, url)
-		a.connected = err == nil
+		a.shared, err = task.Connect(ctx, a.getenv(db.URLVariable))
+		a.ownsShared = err == nil
 	}
 	return a.shared, err
-}
-
-// sharedTasks returns the repository's store on PostgreSQL, where it is known by its remote.
-func (r *Repository) sharedTasks(ctx context.Context) (*task.Store, error) {
-	// A person may be asked for the passphrase of a key. A worker has nobody to ask.
-	repo := r.Git
-	if r.app.serving == nil {
-		repo = repo.Attended()
-	}
-	remote, err := repo.Remote(ctx)
-	if err != nil {
-		return nil, err
-	} else if remote == nil {
-		return nil, noRemote(r.Git)
-	}
-	shared, err := r.app.database(ctx)
-	if err != nil {
-		return nil, err
-	}
-	r.workspaces.Remote = remote
-	return shared.Store(remote.Key), nil
-}
-
-func noRemote(repo *git.Repo) error {
-	return fault.Input("remote", "%s has no remote named origin, and on PostgreSQL a repository is known by that remote's URL: add one with `git remote add origin URL`, or unset %s", repo.Root, db.URLVariable)
-}
-
-// Decisions returns the service that rejects and cancels tasks, which runs none of the repository's commands.
-func (r *Repository) Decisions(ctx context.Context) (*land.Service, error) {
-	_, err := r.Tasks(ctx)
-	return r.lander(), err
-}
-
-// Landing returns the service that also accepts tasks, provided that the repository's commands are trusted.
-func (r *Repository) Landing(ctx context.Context) (*land.Service, error) {
-	judge, err := r.Referee(ctx)
-	if err != nil {
-		return nil, err
-	}
-	// This keeps other processes from sweeping away the checkout that the gates reuse.
-	holder, err := r.workspaces.Enter(ctx)
-	if err != nil {
-		return nil, err
-	}
-	r.held = append(r.held, holder)
-	service, err := r.Decisions(ctx)
-	service.Referee = judge
-	return service, err
 }

@@ -22,7 +22,11 @@ func TestAReaderOfNoTasksIsNotCutOffByTheFirst(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := r.Add(ctx, work.Request{Title: "Open it"}); err != nil {
+	queue, err := r.Queue(ctx)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := queue.Add(ctx, work.Request{Title: "Open it"}); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := before.List(ctx); err != nil {

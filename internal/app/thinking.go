@@ -6,11 +6,18 @@ import (
 
 	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/think"
+	"github.com/dojo/dojo/internal/think/packet"
 	"github.com/dojo/dojo/internal/think/supervisor"
 )
 
+// Sessions returns the store of thinking sessions.
+func (a *App) Sessions() (packet.Store, error) {
+	dirs, err := a.dirs()
+	return packet.Store{Dir: filepath.Join(dirs.Data, "sessions")}, err
+}
+
 // Partner returns the thinking partner, on the models of [App.Models].
-func (a *App) Partner(ctx context.Context, agentFlag string, ask func(agent.Provider) (bool, error)) (think.Partner, error) {
+func (a *App) Partner(ctx context.Context, agentFlag string, ask agent.Asker) (think.Partner, error) {
 	store, err := a.Sessions()
 	if err != nil {
 		return think.Partner{}, err

@@ -2,157 +2,168 @@ package app
 
 import (
 	"context"
-	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/plan/commission"
-	"github.com/dojo/dojo/internal/repo/tree"
-	"github.com/dojo/dojo/internal/source/taskfile"
-	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/plan/project"
+	"github.com/dojo/dojo/internal/sys/config"
 	"github.com/dojo/dojo/internal/work"
 	"github.com/dojo/dojo/internal/work/attempt"
-	"github.com/dojo/dojo/internal/work/task"
+	"github.com/dojo/dojo/internal/work/land"
 )
 
-// Work runs the main job. A dry run leaves out the capabilities that are not trusted, and so needs no trust.
-func (r *Repository) Work(ctx context.Context, opts work.Options, report func(attempt.Event)) (work.Result, error) {
-	head, err := r.Git.Head(ctx)
-	if err != nil {
-		return work.Result{}, err
-	}
-	if opts.Path != "" {
-		if err := r.mustHave(ctx, head, opts.Path); err != nil {
-			return work.Result{}, err
-		}
-	}
-	if !opts.DryRun {
-		if err := r.mayWork(ctx); err != nil {
-			return work.Result{}, err
-		}
-	}
-	_, untrusted, err := r.Capabilities(ctx)
-	if err != nil {
-		return work.Result{}, err
-	}
-	service, err := r.worker(ctx, !opts.DryRun, report)
-	if err != nil {
-		return work.Result{}, err
-	}
-	result, err := service.Run(ctx, opts)
-	if opts.DryRun {
-		result.Skipped = append(result.Skipped, Untrusted(untrusted)...)
-		return result, err
-	}
-	if r.lander().Tidy(ctx); opts.Fleet != nil && ctx.Err() == nil {
-		r.lander().TidyRemote(ctx)
-	}
-	projects, projectsErr := r.app.Projects(ctx)
-	if projectsErr == nil {
-		projectsErr = commission.Started(context.WithoutCancel(ctx), projects, result)
-	}
-	if projectsErr != nil {
-		r.app.Warn("the project's phase was not moved on: " + projectsErr.Error())
-	}
-	return result, err
+// Queue returns what makes tasks, and creates the store if there is none.
+func (r *Repository) Queue(ctx context.Context) (*work.Queue, error) {
+	return r.openQueue(ctx, toWrite)
 }
 
-func (r *Repository) mustHave(ctx context.Context, commit, path string) error {
-	t, err := r.Trees.Commit(ctx, commit)
-	if err != nil {
-		return err
-	}
-	return mustMatch(t, path)
+// DryRunQueue returns a queue that is only for [work.Queue.DryRun], and for which nothing is created or recovered.
+func (r *Repository) DryRunQueue(ctx context.Context) (*work.Queue, error) {
+	return r.openQueue(ctx, toDryRun)
 }
 
-// mayWork returns an error unless work can be judged and committed here.
-func (r *Repository) mayWork(ctx context.Context) error {
-	if _, err := r.Referee(ctx); err != nil {
-		return err
-	}
-	return r.Git.CheckIdentity(ctx)
-}
-
-// Add queues a task that a person asks for.
-func (r *Repository) Add(ctx context.Context, req work.Request) (task.Task, error) {
-	service, err := r.worker(ctx, true, nil)
-	if err != nil {
-		return task.Task{}, err
-	}
-	added, err := service.Add(ctx, req)
-	if err == nil {
-		err = r.cautionAbout(ctx, added)
-	}
-	return added, err
-}
-
-// cautionAbout warns of what is more often a slip than not, before an agent is paid to find out.
-func (r *Repository) cautionAbout(ctx context.Context, t task.Task) error {
-	for _, path := range t.Spec.Scope.Paths {
-		if r.mustHave(ctx, t.Base, path) != nil {
-			r.app.Warn(fmt.Sprintf("--path %s matches nothing at HEAD. That is right only if the task is to create it", path))
-		}
-	}
-	if t.Spec.Acceptance == "" {
-		return nil
-	}
-	edited, err := r.Git.List(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
-	for _, entry := range edited {
-		if name := entry[3:]; tree.IsTest(name) || strings.Contains(t.Spec.Acceptance, name) {
-			r.app.Warn(name + " is not committed as it is now, and the acceptance command sees only what is: commit it before `dojo work`")
-			break
-		}
-	}
-	return err
-}
-
-// Import adds the tasks of another tool's file, at a path as the user typed it.
-func (r *Repository) Import(ctx context.Context, typed string) (file taskfile.File, added []task.Task, err error) {
-	path := typed
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(r.app.Dir, typed)
-	}
-	content, err := os.Open(path)
-	if err != nil {
-		return file, nil, fault.Input("import", "cannot import %s: %w", typed, err)
-	}
-	defer content.Close()
-	if file, err = taskfile.Read(typed, content); err != nil {
-		return file, nil, err
-	}
-	for _, warning := range file.Warnings {
-		r.app.Warn(warning)
-	}
-	// A file in the repository keeps its name when the clone moves.
-	if inside, err := r.Path(path); err == nil {
-		path = inside
-	}
-	if strings.Contains(path, "changes/archive/") {
-		return file, nil, fault.Input("import", "%s belongs to an OpenSpec change that is finished and archived", typed)
-	}
-	service, err := r.worker(ctx, true, nil)
-	if err == nil {
-		added, err = service.Import(ctx, path, file)
-	}
-	return file, added, err
-}
-
-func (r *Repository) worker(ctx context.Context, writing bool, report func(attempt.Event)) (*work.Service, error) {
+func (r *Repository) openQueue(ctx context.Context, purpose access) (*work.Queue, error) {
 	cfg, err := r.Config()
 	if err != nil {
 		return nil, err
 	}
-	store, err := r.tasks(ctx, writing, writing)
+	opened, err := r.openTasks(ctx, purpose)
 	if err != nil {
 		return nil, err
 	}
-	projects, err := r.app.Projects(ctx)
-	lessons := func() (string, error) { return projects.Lessons(r.Git) }
-	runner := &attempt.Runner{Referee: r.referee(cfg), Store: store, Workspaces: r.workspaces, Trust: r.Trust, Pinned: r.pinned, Lessons: lessons, Report: report}
-	if a := r.app; a.Tools != nil {
-		runner.Tools = func(ctx context.Context, taskID string) (agent.Tools, func(), error) { return a.Tools(ctx, a, taskID) }
+	return r.queue(cfg, opened), nil
+}
+
+func (r *Repository) queue(cfg config.Config, opened *tasks) *work.Queue {
+	return work.NewQueue(work.QueueDeps{
+		Repo: r.Git, Trees: r.Trees, Config: cfg,
+		Store: opened.store, Shared: opened.workspaces.Shared(), Warn: r.app.Warn,
+	})
+}
+
+// working is the parts that make attempts.
+type working struct {
+	parts    trusted
+	tasks    *tasks
+	projects project.Store
+	runner   *attempt.Runner
+}
+
+// working builds those parts, provided that work can be judged and committed here.
+func (r *Repository) working(ctx context.Context, report func(attempt.Event)) (working, error) {
+	parts, err := r.trusted(ctx)
+	if err != nil {
+		return working{}, err
 	}
-	return &work.Service{Runner: runner, Now: r.app.Now}, err
+	if err := r.Git.CheckIdentity(ctx); err != nil {
+		return working{}, err
+	}
+	opened, err := r.openTasks(ctx, toWrite)
+	if err != nil {
+		return working{}, err
+	}
+	projects, err := r.app.Projects(ctx)
+	if err != nil {
+		return working{}, err
+	}
+	runner := attempt.NewRunner(attempt.Deps{
+		Repo: r.Git, Trees: r.Trees, Workspaces: opened.workspaces, Trust: r.Trust, Config: parts.config,
+		Store: opened.store, Checks: parts.checks, Lab: parts.lab, Referee: r.referee(parts),
+		Fleet:   r.app.worker.fleetOrigin(),
+		Lessons: func() (string, error) { return projects.Lessons(r.Git) },
+		Tools:   r.app.toolServer(),
+		Report:  report,
+	})
+	return working{parts: parts, tasks: opened, projects: projects, runner: runner}, nil
+}
+
+func (a *App) toolServer() attempt.ToolServer {
+	if a.Tools == nil {
+		return nil
+	}
+	return func(ctx context.Context, taskID string) (agent.Tools, func(), error) { return a.Tools(ctx, a, taskID) }
+}
+
+// Work returns the service that runs tasks, provided that there is a commit to start from,
+// that the repository's commands are trusted, and that git knows who is committing.
+func (r *Repository) Work(ctx context.Context, report func(attempt.Event)) (*work.Service, error) {
+	if _, err := r.Git.Head(ctx); err != nil {
+		return nil, err
+	}
+	w, err := r.working(ctx, report)
+	if err != nil {
+		return nil, err
+	}
+	return work.NewService(work.Deps{
+		Repo: r.Git, Trees: r.Trees, Workspaces: w.tasks.workspaces, Trust: r.Trust, Config: w.parts.config,
+		Store: w.tasks.store, Checks: w.parts.checks, Queue: r.queue(w.parts.config, w.tasks),
+		Runner: w.runner, Maintenance: w.tasks.maintenance, Now: r.app.Now, Report: report,
+		Finished: func(ctx context.Context, result work.Result) {
+			if err := commission.Started(ctx, w.projects, result); err != nil {
+				r.app.Warn("the project's phase was not moved on: " + err.Error())
+			}
+		},
+	}), nil
+}
+
+// Preview returns the view of the work so far on a running task, under the settings that it was claimed with.
+func (r *Repository) Preview(ctx context.Context, id string) (*attempt.Preview, error) {
+	store, err := r.Tasks(ctx)
+	if err != nil {
+		return nil, err
+	}
+	t, cfg, err := attempt.UnderWay(ctx, store, r.clone.workspaces, id)
+	if err != nil {
+		return nil, err
+	}
+	parts, err := r.under(cfg).trusted(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return attempt.NewPreview(t, r.Git, r.Trees, r.clone.workspaces, parts.checks, r.referee(parts)), nil
+}
+
+// OwnTask returns the task whose agent started this process, or "". Some CLIs
+// hand on no environment, so standing in the task's checkout counts too.
+func (a *App) OwnTask(ctx context.Context) string {
+	if id := a.getenv("DOJO_TASK"); id != "" {
+		return id
+	}
+	r, err := a.Repository(ctx)
+	if err != nil {
+		return ""
+	}
+	return attempt.InCheckout(r.clone.workspaces, r.Git.Root)
+}
+
+// Review returns the service that shows changes and turns them down.
+func (r *Repository) Review(ctx context.Context) (*land.Review, error) {
+	opened, err := r.openTasks(ctx, toRead)
+	if err != nil {
+		return nil, err
+	}
+	return land.NewReview(r.Git, opened.workspaces, opened.store, opened.maintenance, r.app.Warn), nil
+}
+
+// Lander returns the service that accepts tasks, provided that the repository's commands are trusted.
+func (r *Repository) Lander(ctx context.Context) (*land.Lander, error) {
+	parts, err := r.trusted(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// This keeps other processes from sweeping away the checkout that the gates reuse.
+	holder, err := r.clone.workspaces.Enter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r.clone.held = append(r.clone.held, holder)
+
+	opened, err := r.openTasks(ctx, toRead)
+	if err != nil {
+		return nil, err
+	}
+	return land.NewLander(land.Deps{
+		Repo: r.Git, Workspaces: opened.workspaces, Trust: r.Trust, Config: parts.config,
+		Store: opened.store, Referee: r.referee(parts), Maintenance: opened.maintenance, Warn: r.app.Warn,
+	}), nil
 }

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -44,6 +43,8 @@ type Finding struct {
 	Message string `json:"message"`
 	Fix     *Fix   `json:"fix"`
 
+	// Rule is the name of the rule that has just reported it. It is not stored.
+	Rule string `json:"-"`
 	// Key tells this finding from the others of its type in the file without
 	// using a position: a dead link's destination, say.
 	Key string `json:"-"`
@@ -60,11 +61,12 @@ func (f Finding) Fingerprint(n int) string {
 	return hex.EncodeToString(sum[:8])
 }
 
-// A Fix is a repair that the rule can prove right.
+// A Fix is a repair that needs no agent.
 type Fix struct {
 	// Description says what changes and what proves it.
 	Description string `json:"description"`
-	Edits       []Edit `json:"-"`
+	// Edits are the repair. There are none if it takes the [Rule.Fix] of the finding's rule.
+	Edits []Edit `json:"-"`
 }
 
 // An Edit replaces the bytes from Start up to End of the finding's file.
@@ -73,23 +75,16 @@ type Edit struct {
 	Text       string
 }
 
-// Apply returns content with the findings' fixes made and every other byte kept.
-func Apply(content []byte, findings []Finding) ([]byte, error) {
-	var edits []Edit
+// IDs returns the set of some findings' IDs.
+func IDs(findings []Finding) map[string]bool {
+	ids := make(map[string]bool, len(findings))
 	for _, f := range findings {
-		if f.Fix != nil {
-			edits = append(edits, f.Fix.Edits...)
-		}
+		ids[f.ID] = true
 	}
-	slices.SortFunc(edits, func(a, b Edit) int { return cmp.Compare(a.Start, b.Start) })
-	var out []byte
-	done := 0
-	for _, e := range slices.Compact(edits) {
-		if e.Start < done || e.End < e.Start || e.End > len(content) {
-			return nil, fmt.Errorf("the fix of bytes %d to %d overlaps another or the end of the file", e.Start, e.End)
-		}
-		out = append(append(out, content[done:e.Start]...), e.Text...)
-		done = e.End
-	}
-	return append(out, content[done:]...), nil
+	return ids
+}
+
+// WithoutAdvice returns the defects and questions among some findings.
+func WithoutAdvice(findings []Finding) []Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return f.Tier == Advice })
 }

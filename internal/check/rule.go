@@ -1,14 +1,12 @@
-// Package check says what a rule is, and runs rules over a tree.
+// Package check finds problems. It says what a rule is, and runs rules over a tree.
+// The built-in rules, a repository's own checks and a program's Go rules are all one
+// kind of [Rule], and belong here with what they share: links, sites, doc chains and
+// outlines. What is done about a finding does not: that is work, and the referee's.
 package check
 
 import (
+	"cmp"
 	"context"
-	"fmt"
-	"runtime"
-	"sync"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/dojo/dojo/internal/repo/tree"
 )
@@ -23,10 +21,17 @@ const (
 	DepthFull
 )
 
-// A Rule finds one type of problem. It reports and never prints.
+// A Rule finds one type of problem, whether it is built in or a repository's own. It reports and never prints.
 type Rule struct {
 	// Type names the problem, in capitals.
 	Type string
+	// Name tells the rule from others of its type. If it is empty, it is the type.
+	Name string
+	// Triggers are the occasions on which the rule runs, and it is told of each through
+	// [Pass.Call]. A rule with none runs whenever files may have changed, and is told nothing.
+	Triggers []Trigger
+	// Costly rules run a command, which is too slow to do on every save.
+	Costly bool
 	// Doc is the rule's help text and its page in the manual, in Markdown.
 	Doc   string
 	Depth Depth
@@ -36,6 +41,8 @@ type Rule struct {
 	// Subject is the title of a task and the subject of its commit, and
 	// Instructions tell an agent how to go about it. {path} is filled in.
 	Subject, Instructions string
+	// Template is another name under which a connected agent may ask for the rule's tasks.
+	Template string
 	// DocsOnly confines a repair to documentation and comments.
 	DocsOnly bool
 	// Scope, if set, returns the only paths that the repair of findings in a file may change.
@@ -49,84 +56,14 @@ type Rule struct {
 	Repaired func(ctx context.Context, base, head *tree.Tree, findings []Finding) ([]string, error)
 	// Experiment, if set, is asked in the same way once Repaired is satisfied, and may run the tests.
 	Experiment func(ctx context.Context, base, head *tree.Tree, findings []Finding, lab Lab) ([]string, error)
+	// Fix, if set, makes the repairs of a file's findings in place of their edits.
+	Fix func(ctx context.Context, commit string, call Call, path string) (Repair, error)
+	// Record, if set, is told of each run on the user's own files, for the rule to remember how it went.
+	Record func(ctx context.Context, t *tree.Tree, call Call) error
 }
+
+func (r Rule) name() string { return cmp.Or(r.Name, r.Type) }
 
 // A Lab runs the verify commands on the change under judgement, with the given
 // files replaced by other content. Where they can show nothing, ran is false.
 type Lab func(ctx context.Context, files map[string][]byte) (ran, passed bool, err error)
-
-// A Pass is one rule's run over one tree. Its methods are safe for concurrent use.
-type Pass struct {
-	Tree *tree.Tree
-	// Files are the ordinary files to report on. Those that are vendored,
-	// generated, fixtures or not asked for are left out, but stay in Tree.
-	// [Run] drops the findings in a file that only its header shows to be generated.
-	Files []tree.File
-	// Fixes asks for a Fix on each finding that has a provable one.
-	Fixes bool
-	// Thresholds holds the rule's numbers as they are set.
-	Thresholds map[string]int
-
-	rule     string
-	mu       sync.Mutex
-	findings []Finding
-	skipped  []Skipped
-}
-
-// Each calls visit for the Files that pass the filter, on every core: both
-// must be safe for concurrent use. A file that cannot be read is recorded as skipped.
-func (p *Pass) Each(ctx context.Context, filter func(path string) bool, visit func(ctx context.Context, path string) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	var next atomic.Int64
-	for range runtime.GOMAXPROCS(0) {
-		group.Go(func() error {
-			for ctx.Err() == nil {
-				i := int(next.Add(1)) - 1
-				if i >= len(p.Files) {
-					return nil
-				}
-				if !filter(p.Files[i].Path) {
-					continue
-				}
-				if err := visit(ctx, p.Files[i].Path); tree.Unreadable(err) {
-					// dojo's own settings have a reader that takes more, and "not read" would deny that they apply.
-					if !tree.Match([]string{".dojo/**/*.toml"}, p.Files[i].Path) {
-						p.Skipf("%v", err)
-					}
-				} else if err != nil {
-					return err
-				}
-			}
-			return context.Cause(ctx)
-		})
-	}
-	return group.Wait()
-}
-
-// Report records a finding. Its type is the rule's, and unless it says
-// otherwise it is a degraded defect.
-func (p *Pass) Report(f Finding) {
-	f.Type = p.rule
-	if f.Tier == "" {
-		f.Tier = Defect
-	}
-	if f.Signal == "" {
-		f.Signal = Degraded
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.findings = append(p.findings, f)
-}
-
-// Skipf records something that the rule could not examine, and why.
-func (p *Pass) Skipf(format string, args ...any) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.skipped = append(p.skipped, Skipped{p.rule, fmt.Sprintf(format, args...)})
-}
-
-// Skipped is a check, or a part of one, that did not run.
-type Skipped struct {
-	Check  string `json:"check"`
-	Reason string `json:"reason"`
-}

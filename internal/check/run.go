@@ -51,20 +51,29 @@ func (r Report) Count(tier Tier) int {
 
 // Run runs the rules over a tree. Findings come in order of path and line.
 func Run(ctx context.Context, t *tree.Tree, rules []Rule, opts Options) (Report, error) {
+	passes := make([]*Pass, len(rules))
+	for i, rule := range rules {
+		passes[i] = &Pass{rule: rule}
+	}
+	return run(ctx, t, passes, opts)
+}
+
+// run fills in passes that have only their rules and calls, and runs them all at once.
+func run(ctx context.Context, t *tree.Tree, passes []*Pass, opts Options) (Report, error) {
 	files, err := subjects(ctx, t, opts)
 	if err != nil {
 		return Report{}, err
 	}
-	passes := make([]*Pass, len(rules))
 	group, groupCtx := errgroup.WithContext(ctx)
-	for i, rule := range rules {
-		passes[i] = &Pass{Tree: t, Files: files, Fixes: opts.Fixes, Thresholds: maps.Clone(rule.Thresholds), rule: rule.Type}
-		for name := range rule.Thresholds {
-			passes[i].Thresholds[name] = cmp.Or(opts.Thresholds[name], rule.Thresholds[name])
+	for _, p := range passes {
+		p.Tree, p.Files, p.Fixes = t, files, opts.Fixes
+		p.Thresholds = maps.Clone(p.rule.Thresholds)
+		for name, usual := range p.rule.Thresholds {
+			p.Thresholds[name] = cmp.Or(opts.Thresholds[name], usual)
 		}
 		group.Go(func() error {
-			if err := rule.Run(groupCtx, passes[i]); err != nil {
-				return fmt.Errorf("checking %s: %w", rule.Type, err)
+			if err := p.rule.Run(groupCtx, p); err != nil {
+				return fmt.Errorf("checking %s: %w", p.rule.Type, err)
 			}
 			return nil
 		})
@@ -79,17 +88,22 @@ func Run(ctx context.Context, t *tree.Tree, rules []Rule, opts Options) (Report,
 		slices.SortFunc(p.skipped, func(a, b Skipped) int { return cmp.Compare(a.Reason, b.Reason) })
 		report.Skipped = append(report.Skipped, slices.Compact(p.skipped)...)
 	}
-	slices.SortStableFunc(report.Findings, func(a, b Finding) int {
+	identify(report.Findings)
+	report.Findings, err = shown(ctx, t, report.Findings, opts)
+	return report, err
+}
+
+// identify puts findings in order, and gives each its ID.
+func identify(findings []Finding) {
+	slices.SortStableFunc(findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Type, b.Type), cmp.Compare(a.Key, b.Key))
 	})
 	seen := map[string]int{}
-	for i, f := range report.Findings {
+	for i, f := range findings {
 		first := f.Fingerprint(0)
-		report.Findings[i].ID = f.Fingerprint(seen[first])
+		findings[i].ID = f.Fingerprint(seen[first])
 		seen[first]++
 	}
-	report.Findings, err = shown(ctx, t, report.Findings, opts)
-	return report, err
 }
 
 // shown drops the findings that are silenced or in generated files. Headers are

@@ -43,11 +43,11 @@ func (s *session) accept(ctx context.Context, opts land.Options) error {
 	if err != nil {
 		return err
 	}
-	landing, err := repo.Landing(ctx)
+	lander, err := repo.Lander(ctx)
 	if err != nil {
 		return err
 	}
-	result, err := landing.Accept(ctx, opts)
+	result, err := lander.Accept(ctx, opts)
 	if err != nil && len(result.Tasks) == 0 {
 		return err
 	}

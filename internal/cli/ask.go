@@ -47,7 +47,7 @@ func (s *session) agree(ctx context.Context, yes bool, question string) (bool, e
 
 // consent returns the way to ask whether dojo may spend on an agent CLI that it
 // has found, or nil if nobody is there to ask. why goes before the question.
-func (s *session) consent(ctx context.Context, why string) func(agent.Provider) (bool, error) {
+func (s *session) consent(ctx context.Context, why string) agent.Asker {
 	if !s.canAsk() {
 		return nil
 	}

@@ -30,7 +30,7 @@ func (s *session) newCapabilities() *cobra.Command {
 			return s.capabilities(cmd.Context(), func(repo *app.Repository) error {
 				example, err := capability.Example(args[0])
 				if err == nil {
-					err = repo.NewCapability(example)
+					err = example.Install(repo.Git.Root, repo.Trust)
 				}
 				if err == nil {
 					s.aside().linef("Wrote and trusted %s. After you edit it, run `dojo trust`.\n", example.Dir)
@@ -43,7 +43,7 @@ func (s *session) newCapabilities() *cobra.Command {
 		Short: "Close the circuit breaker of some checks, or of all",
 		RunE: func(cmd *cobra.Command, names []string) error {
 			return s.capabilities(cmd.Context(), func(repo *app.Repository) error {
-				set, _, err := repo.Capabilities(cmd.Context())
+				set, err := repo.Capabilities(cmd.Context())
 				if err != nil {
 					return err
 				}
@@ -52,12 +52,6 @@ func (s *session) newCapabilities() *cobra.Command {
 		},
 	})
 	return cmd
-}
-
-type listedCheck struct {
-	capability.Check
-	capability.State
-	Trusted bool `json:"trusted"`
 }
 
 // capabilities lists the checks, after doing first if there is one.
@@ -69,26 +63,18 @@ func (s *session) capabilities(ctx context.Context, first func(*app.Repository) 
 	if err != nil {
 		return err
 	}
-	set, untrusted, err := repo.Capabilities(ctx)
+	set, err := repo.Capabilities(ctx)
 	if err != nil {
 		return err
 	}
-	checks := []listedCheck{}
-	for _, c := range set.Checks() {
-		checks = append(checks, listedCheck{c, set.State(c), true})
-	}
-	for _, c := range untrusted {
-		for _, check := range c.Known() {
-			checks = append(checks, listedCheck{Check: check})
-		}
-	}
-	s.show(map[string][]listedCheck{"checks": checks}, func(p *printer) {
+	checks := set.List()
+	s.show(map[string][]capability.Listed{"checks": checks}, func(p *printer) {
 		p.checks(checks)
 		switch {
 		case len(checks) == 0:
 			p.linef("This repository has no capabilities. One makes any linter or script a source of tasks.")
 			p.next("dojo setup, or dojo capabilities new NAME")
-		case len(untrusted) > 0:
+		case len(set.Untrusted()) > 0:
 			p.next("dojo trust")
 		default:
 			p.next("dojo check")
@@ -97,7 +83,7 @@ func (s *session) capabilities(ctx context.Context, first func(*app.Repository) 
 	return nil
 }
 
-func (p *printer) checks(checks []listedCheck) {
+func (p *printer) checks(checks []capability.Listed) {
 	var rows [][]painted
 	for _, c := range checks {
 		result := p.paint(quiet, "not run yet")
@@ -112,17 +98,29 @@ func (p *printer) checks(checks []listedCheck) {
 		case c.Findings > 0:
 			result = p.paint(caution, count(c.Findings, "finding")+when)
 		case c.Result != "":
-			result = p.paint(good, c.Result+when)
+			result = p.paint(good, string(c.Result)+when)
 		}
 		rows = append(rows, []painted{p.paint(strong, c.Name), p.paint(plain, c.Type), p.paint(quiet, strings.Trim(fmt.Sprint(c.Triggers), "[]")), result})
 	}
 	p.table(rows)
 }
 
+func linterOffers(ctx context.Context, repo *app.Repository) ([]*capability.Capability, error) {
+	files, err := repo.Trees.Working(ctx)
+	if err != nil {
+		return nil, err
+	}
+	existing, err := repo.Declared(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return capability.Offers(ctx, files, existing)
+}
+
 // offerCapabilities previews one for each linter that the repository configures, and returns the names of those that it wrote.
 func (s *session) offerCapabilities(ctx context.Context, repo *app.Repository, yes bool) ([]string, error) {
 	written := []string{}
-	offers, err := repo.Offers(ctx)
+	offers, err := linterOffers(ctx, repo)
 	p := s.aside()
 	for _, offer := range offers {
 		if _, err := proc.LookPath(offer.Name, s.app.Env); err != nil {
@@ -139,7 +137,7 @@ func (s *session) offerCapabilities(ctx context.Context, repo *app.Repository, y
 		} else if !agreed {
 			continue
 		}
-		if err := repo.NewCapability(offer); err != nil {
+		if err := offer.Install(repo.Git.Root, repo.Trust); err != nil {
 			return nil, err
 		}
 		p.linef("Wrote and trusted %s.", offer.Dir)

@@ -17,7 +17,7 @@ import (
 )
 
 type checkOptions struct {
-	app.CheckRequest
+	check.Request
 	format, explain string
 	all, noFixes    bool
 }
@@ -68,17 +68,6 @@ func (s *session) format(value string, others ...string) error {
 	return nil
 }
 
-func paths(repo *app.Repository, typed []string) ([]string, error) {
-	resolved := make([]string, len(typed))
-	for i, name := range typed {
-		var err error
-		if resolved[i], err = repo.Path(name); err != nil {
-			return nil, err
-		}
-	}
-	return resolved, nil
-}
-
 func (s *session) check(ctx context.Context, opts checkOptions, args []string) error {
 	err := s.format(opts.format, "text", "sarif", "github")
 	if err != nil {
@@ -95,17 +84,22 @@ func (s *session) check(ctx context.Context, opts checkOptions, args []string) e
 	if opts.Types, err = repo.Types(ctx, opts.Types); err != nil {
 		return err
 	}
-	if opts.Paths, err = paths(repo, args); err != nil {
+	if opts.Paths, err = repo.Paths(args...); err != nil {
 		return err
 	}
 	opts.Fixes = !opts.noFixes
-	report, ran, err := repo.Check(ctx, opts.CheckRequest)
+	checker, err := repo.Checker(ctx)
+	if err != nil {
+		return err
+	}
+	scan, err := checker.Check(ctx, opts.Request)
+	report, ran := scan.Report, scan.Rules
 	if report.Findings == nil {
 		return err
 	}
 	result := checkResult{report, report.Count(check.Advice)}
 	if !opts.listsAll() {
-		result.Findings = slices.DeleteFunc(report.Findings, func(f check.Finding) bool { return f.Tier == check.Advice })
+		result.Findings = check.WithoutAdvice(report.Findings)
 	}
 	s.show(result, func(p *printer) {
 		switch opts.format {
@@ -150,7 +144,7 @@ func (s *session) explain(opts checkOptions) error {
 		if types, err := app.Types([]string{opts.explain}); err == nil {
 			return fault.Input("usage", "%s is a type of task, which no rule reports", types[0])
 		}
-		return app.NoSuchType(opts.explain, app.RuleTypes())
+		return check.NoSuchType(opts.explain, check.TypesOf(rules))
 	}
 	rule, thresholds := rules[i], map[string]int{}
 	maps.Copy(thresholds, rule.Thresholds)

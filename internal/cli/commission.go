@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dojo/dojo/internal/app"
+	"github.com/dojo/dojo/internal/lab/setup"
 	"github.com/dojo/dojo/internal/plan/commission"
 	"github.com/dojo/dojo/internal/plan/project"
 	"github.com/dojo/dojo/internal/sys/config"
@@ -47,15 +48,20 @@ func (s *session) commission(ctx context.Context, opts commissionOptions, args [
 		return err
 	}
 	opts.Request = strings.Join(args, " ")
-	result, err := s.app.Commission(ctx, opts.Options, opts.agent, s.consent(ctx, ""), func(step string) { s.aside().linef("%s", step) })
-	if err != nil {
-		return err
-	}
 	repo, err := s.app.Repository(ctx)
 	if err != nil {
 		return err
 	}
-	if err := s.offerVerify(ctx, repo, result.Verify, opts.yes); err != nil {
+	report := func(step string) { s.aside().linef("%s", step) }
+	service, err := repo.Commission(ctx, opts.Project, opts.agent, s.consent(ctx, ""), report)
+	if err != nil {
+		return err
+	}
+	result, err := service.Run(ctx, opts.Options)
+	if err != nil {
+		return err
+	}
+	if repo, err = s.offerVerify(ctx, repo, result.Verify, opts.yes); err != nil {
 		return err
 	}
 	grants, err := repo.Grants(ctx)
@@ -81,17 +87,18 @@ func (s *session) commission(ctx context.Context, opts commissionOptions, args [
 	return nil
 }
 
-// offerVerify proposes the commands that came with the tracks to a repository that has none.
-func (s *session) offerVerify(ctx context.Context, repo *app.Repository, proposed project.Verify, yes bool) error {
+// offerVerify proposes the commands that came with the tracks to a repository
+// that has none. It returns the repository under the settings that then hold.
+func (s *session) offerVerify(ctx context.Context, repo *app.Repository, proposed project.Verify, yes bool) (*app.Repository, error) {
 	if len(proposed.Commands) == 0 {
-		return nil
+		return repo, nil
 	}
-	proposal, err := repo.ProposeThese(config.Verify{Setup: proposed.Setup, Commands: proposed.Commands})
+	proposal, err := propose(repo, config.Verify{Setup: proposed.Setup, Commands: proposed.Commands})
 	if err != nil {
 		s.warn(err.Error())
 	}
-	if !proposal.New {
-		return nil
+	if proposal.Change != setup.Added {
+		return repo, nil
 	}
 	p := s.aside()
 	p.linef("This repository has no verify commands. A model has proposed these, for %s:\n", p.paint(strong, config.RepoFile))
@@ -99,7 +106,7 @@ func (s *session) offerVerify(ctx context.Context, repo *app.Repository, propose
 	p.blank()
 	if agreed, err := s.agree(ctx, yes, "Write this file, and trust its commands?"); !agreed {
 		p.linef("It was not written. `dojo commission --yes` writes it.")
-		return err
+		return repo, err
 	}
-	return repo.Adopt(proposal)
+	return adopt(repo, proposal)
 }

@@ -36,7 +36,7 @@ func (s *session) fire(ctx context.Context, name string, typed []string) error {
 	if err != nil {
 		return err
 	}
-	files, err := paths(repo, typed)
+	files, err := repo.Paths(typed...)
 	if err != nil {
 		return err
 	}
@@ -44,7 +44,11 @@ func (s *session) fire(ctx context.Context, name string, typed []string) error {
 	if err != nil {
 		return err
 	}
-	result, err := repo.Fire(ctx, event)
+	triggers, err := repo.Triggers(ctx)
+	if err != nil {
+		return err
+	}
+	result, err := triggers.Fire(ctx, event)
 	if err != nil {
 		return err
 	}

@@ -97,11 +97,11 @@ func (s *session) uninstallHooks(ctx context.Context) error {
 // runHook says no only to a commit that introduces a defect. All else that goes wrong is a warning.
 func (s *session) runHook(ctx context.Context, hook string) error {
 	var event trigger.Event
-	event.Name = map[string]string{hooks.PreCommit: trigger.PreCommit, hooks.PostCommit: trigger.PostCommit}[hook]
+	event.Name = map[string]string{hooks.PreCommit: check.PreCommit, hooks.PostCommit: check.PostCommit}[hook]
 	var result trigger.Result
 	repo, err := s.app.Repository(ctx)
 	if err == nil {
-		result, err = repo.Hook(ctx, event)
+		result, err = repo.Hook().Fire(ctx, event)
 	}
 	if err != nil {
 		s.warn("dojo's " + hook + " hook: " + err.Error())

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/work/attempt"
 	"github.com/dojo/dojo/internal/work/task"
 )
@@ -69,6 +70,18 @@ func (g *progress) pause() (resume func()) {
 		g.p.setFooter(nil)
 	}
 	return g.mu.Unlock
+}
+
+// pausedFor returns an asker that keeps the live lines out of the question's way. It is nil if ask is.
+func (g *progress) pausedFor(ask agent.Asker) agent.Asker {
+	if ask == nil {
+		return nil
+	}
+	return func(p agent.Provider) (bool, error) {
+		resume := g.pause()
+		defer resume()
+		return ask(p)
+	}
 }
 
 func (g *progress) draw() {

@@ -18,7 +18,11 @@ belongs to that repository. NAME is 2 to 64 lower-case letters, digits and hyphe
   dojo init tide-tables --from 3fa9      carry over a thinking session`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			made, err := s.app.InitProject(cmd.Context(), args[0], description, from)
+			planner, err := s.app.Planner(cmd.Context())
+			if err != nil {
+				return err
+			}
+			made, err := planner.Init(cmd.Context(), args[0], description, from)
 			if err != nil {
 				return err
 			}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dojo/dojo/internal/plan/commission"
 	"github.com/dojo/dojo/internal/plan/project"
 	"github.com/dojo/dojo/internal/plan/skill"
 	"github.com/dojo/dojo/internal/plan/workflow"
@@ -86,7 +87,7 @@ func (s *session) skillRequest(ctx context.Context, name string, args []string, 
 		return req, err
 	}
 	if req.Skill.Name == skill.Retro && req.Project != nil {
-		if req.Context, err = s.app.RetroRecord(ctx, req.Project.ID); err != nil {
+		if req.Context, err = s.retroRecord(ctx, req.Project); err != nil {
 			return req, err
 		}
 	}
@@ -99,6 +100,18 @@ func (s *session) skillRequest(ctx context.Context, name string, args []string, 
 		}
 	}
 	return req, nil
+}
+
+// retroRecord returns what the tasks of a project show, for its retrospective.
+func (s *session) retroRecord(ctx context.Context, p *project.Project) (string, error) {
+	if !p.Commissioned() {
+		return commission.Record(ctx, nil, p)
+	}
+	store, err := s.app.TasksOf(ctx, p)
+	if err != nil {
+		return "", err
+	}
+	return commission.Record(ctx, store, p)
 }
 
 func (s *session) skillResult(p *printer, req workflow.Request, r workflow.Result, hint string) {

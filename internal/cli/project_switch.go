@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"context"
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/dojo/dojo/internal/plan/project"
 )
 
 func (s *session) newSwitch() *cobra.Command {
@@ -13,7 +16,7 @@ func (s *session) newSwitch() *cobra.Command {
 		Short: "Make a project the active one",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			active, err := s.app.SwitchProject(cmd.Context(), strings.TrimPrefix(args[0], "@"), here)
+			active, err := s.switchProject(cmd.Context(), strings.TrimPrefix(args[0], "@"), here)
 			if err != nil {
 				return err
 			}
@@ -29,4 +32,19 @@ func (s *session) newSwitch() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&here, "here", false, "also record that the project belongs to this repository, as after moving it")
 	return cmd
+}
+
+func (s *session) switchProject(ctx context.Context, name string, here bool) (*project.Project, error) {
+	planner, err := s.app.Planner(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if !here {
+		return planner.Switch(ctx, name, nil)
+	}
+	repo, err := s.app.Repository(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return planner.Switch(ctx, name, repo.Git)
 }

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"github.com/spf13/cobra"
+
+	"github.com/dojo/dojo/internal/work/land"
 )
 
 func (s *session) newReject() *cobra.Command {
@@ -14,11 +16,11 @@ again unless you retry the task, and your reason is given to later agents.`,
 		Example: `  dojo reject 3fa9 --why "link to the guide, not the FAQ"`,
 		Args:    needs("the ids of the tasks to reject"),
 		RunE: func(cmd *cobra.Command, ids []string) error {
-			decisions, err := s.decisions(cmd.Context())
+			review, err := s.openReview(cmd.Context())
 			if err != nil {
 				return err
 			}
-			tasks, err := decisions.Reject(cmd.Context(), why, ids)
+			tasks, err := review.Reject(cmd.Context(), why, ids, land.Seen{})
 			return s.showTasks(tasks, "dojo review", err)
 		},
 	}

@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -41,65 +39,50 @@ type change struct {
 }
 
 func (s *session) review(ctx context.Context, ids []string, checkout bool) error {
-	repo, store, err := s.tasks(ctx)
+	review, err := s.openReview(ctx)
 	if err != nil {
 		return err
 	}
-	tasks, err := reviewable(ctx, store, ids)
+	tasks, err := review.Tasks(ctx, ids)
 	if err != nil {
 		return err
 	}
 	if checkout && (len(tasks) == 0 || len(ids) == 0 && len(tasks) > 1) {
 		return fault.Input("usage", "--checkout needs the id of one task, and %d wait for review", len(tasks))
 	}
+
 	changes := []change{}
-	for i, t := range tasks {
+	for _, t := range tasks {
 		c := change{Task: t, Findings: append([]check.Finding{}, t.Spec.Findings...)}
-		if c.Diff, err = repo.Diff(ctx, t); err != nil {
+		if c.Diff, err = review.Diff(ctx, t); err != nil {
 			return err
 		}
-		if folder, _, _ := strings.Cut(t.Branch, "/"); t.Project != "" && folder != "" {
-			branch := task.ProjectBranch(folder+"/", t.Project)
-			if tip, err := repo.Git.Resolve(ctx, "refs/heads/"+branch); err != nil {
-				return err
-			} else if tip != "" {
-				c.together = branch
-			}
-		}
-		// The last track of a project has all the others under it.
-		if checkout && i == len(tasks)-1 {
-			landing, err := repo.Landing(ctx)
-			if err != nil {
-				return err
-			}
-			if c.Checkout, err = landing.Lend(ctx, t); err != nil {
-				return err
-			}
+		if c.together, err = review.ProjectBranch(ctx, t); err != nil {
+			return err
 		}
 		changes = append(changes, c)
+	}
+	if checkout {
+		// The last track of a project has all the others under it.
+		last := &changes[len(changes)-1]
+		if last.Checkout, err = s.checkOut(ctx, last.Task); err != nil {
+			return err
+		}
 	}
 	s.show(map[string][]change{"tasks": changes}, func(p *printer) { p.changes(changes) })
 	return nil
 }
 
-// reviewable returns the named tasks or those that wait, in the order that they would land, each project's together.
-func reviewable(ctx context.Context, store *task.Store, names []string) ([]task.Task, error) {
-	ids, err := store.Expand(ctx, names, task.Completed)
+func (s *session) checkOut(ctx context.Context, t task.Task) (string, error) {
+	repo, err := s.app.Repository(ctx)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	tasks := make([]task.Task, len(ids))
-	for i, id := range ids {
-		if tasks[i], err = store.Get(ctx, id); err != nil {
-			return nil, err
-		}
+	lander, err := repo.Lander(ctx)
+	if err != nil {
+		return "", err
 	}
-	if len(ids) == 0 {
-		tasks, err = store.List(ctx, task.Completed)
-	}
-	tasks = task.InOrder(tasks, func(task.Task) bool { return true })
-	slices.SortStableFunc(tasks, func(a, b task.Task) int { return strings.Compare(a.Project, b.Project) })
-	return tasks, err
+	return lander.Checkout(ctx, t)
 }
 
 func (p *printer) changes(changes []change) {

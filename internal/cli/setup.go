@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -36,11 +35,11 @@ Last, it offers a capability for ruff or golangci-lint, if the repository config
 }
 
 type setupResult struct {
-	Path    string            `json:"path"`
-	Content string            `json:"content"`
-	Written bool              `json:"written"`
-	Trusted bool              `json:"trusted"`
-	Proof   []referee.Verdict `json:"proof"`
+	Path    string      `json:"path"`
+	Content string      `json:"content"`
+	Written bool        `json:"written"`
+	Trusted bool        `json:"trusted"`
+	Proof   setup.Proof `json:"proof"`
 	// Capabilities names those that were written.
 	Capabilities []string `json:"capabilities"`
 }
@@ -50,36 +49,46 @@ func (s *session) setup(ctx context.Context, opts setupOptions) error {
 	if err != nil {
 		return err
 	}
-	proposal, err := repo.Propose(ctx)
+	files, err := repo.Trees.Working(ctx)
 	if err != nil {
 		return err
 	}
-	result := setupResult{Path: config.RepoFile, Content: string(proposal.File.Content), Proof: []referee.Verdict{}}
-	next, err := s.adopt(ctx, repo, proposal, opts, &result)
+	found, err := setup.Detect(ctx, files)
 	if err != nil {
 		return err
 	}
-	s.aside().verdicts(result.Proof)
+	proposal, err := propose(repo, found)
+	if err != nil {
+		return err
+	}
+	result := setupResult{Path: config.RepoFile, Content: string(proposal.File.Content), Proof: setup.Proof{}}
+	next, err := s.offerProposal(ctx, repo, proposal, opts, &result)
+	if err != nil {
+		return err
+	}
+	s.aside().proof(result.Proof)
 	if result.Capabilities, err = s.offerCapabilities(ctx, repo, opts.yes); err != nil {
 		return err
 	}
 	s.show(result, func(p *printer) { p.next(next) })
-	if slices.ContainsFunc(result.Proof, func(v referee.Verdict) bool { return v.Result == referee.Fail }) {
+	if result.Proof.Failed() {
 		return errNo
 	}
 	return nil
 }
 
-// adopt takes the proposal as far as the user agrees to, and returns the next step.
-func (s *session) adopt(ctx context.Context, repo *app.Repository, proposal app.Proposal, opts setupOptions, result *setupResult) (string, error) {
+// offerProposal takes the proposal as far as the user agrees to, and returns the next step.
+func (s *session) offerProposal(
+	ctx context.Context, repo *app.Repository, proposal setup.Proposal, opts setupOptions, result *setupResult,
+) (string, error) {
 	p := s.aside()
-	if proposal.Empty {
+	if proposal.Change == setup.NoneFound {
 		p.linef("dojo recognises no test command here, and wrote nothing. Put your own in %s:\n", config.RepoFile)
 		p.block("  ", plain, "[verify]\ncommands = [\"make test\"]")
 		return "dojo setup", nil
 	}
 	question := "Trust these commands?"
-	if proposal.New {
+	if proposal.Change == setup.Added {
 		question = "Write this file, and trust its commands?"
 	}
 	p.linef("%s\n", p.paint(strong, config.RepoFile))
@@ -89,10 +98,12 @@ func (s *session) adopt(ctx context.Context, repo *app.Repository, proposal app.
 		p.linef("That was a preview. Nothing was written or trusted.")
 		return "dojo setup --yes", err
 	}
-	if err := repo.Adopt(proposal); err != nil {
+	repo, err := adopt(repo, proposal)
+	if err != nil {
 		return "", err
 	}
-	if result.Written, result.Trusted = proposal.New, true; proposal.New {
+	result.Written, result.Trusted = proposal.Change == setup.Added, true
+	if result.Written {
 		p.linef("Wrote and trusted %s. Commit it: `dojo verify` reads the committed one.", config.RepoFile)
 	} else {
 		p.linef("Trusted %s.", config.RepoFile)
@@ -106,14 +117,42 @@ func (s *session) adopt(ctx context.Context, repo *app.Repository, proposal app.
 	if agreed, err := s.agree(ctx, opts.yes, "Prove them now? They run a few times, in a clean checkout."); !agreed {
 		return "dojo work", err
 	}
-	judge, err := repo.Referee(ctx)
+	prover, err := repo.Prover(ctx)
 	if err != nil {
 		return "", err
 	}
 	p.linef("Proving the commands in a clean checkout of HEAD...")
-	result.Proof, err = setup.Prove(ctx, judge)
-	if slices.ContainsFunc(result.Proof, func(v referee.Verdict) bool { return v.Result == referee.Fail }) {
+	result.Proof, err = prover.Prove(ctx)
+	if result.Proof.Failed() {
 		return "mend " + config.RepoFile + ", then dojo setup", err
 	}
 	return "dojo work", err
+}
+
+func propose(repo *app.Repository, found config.Verify) (setup.Proposal, error) {
+	file, err := repo.ConfigFile()
+	if err != nil {
+		return setup.Proposal{}, err
+	}
+	return setup.Propose(file, found)
+}
+
+// adopt writes and trusts a proposal, and returns the repository under it.
+func adopt(repo *app.Repository, proposal setup.Proposal) (*app.Repository, error) {
+	repo, err := repo.With(proposal.File)
+	if err != nil {
+		return nil, err
+	}
+	cfg, err := repo.Config()
+	if err != nil {
+		return nil, err
+	}
+	return repo, proposal.Adopt(repo.Git.Root, cfg, repo.Trust)
+}
+
+// proof prints the steps of a proof as it prints a receipt's gates.
+func (p *printer) proof(proof setup.Proof) {
+	for _, step := range proof {
+		p.verdicts([]referee.Verdict{{Name: step.Name, Result: referee.Result(step.Result), Detail: step.Detail}})
+	}
 }

@@ -51,11 +51,11 @@ func (s *session) newTaskCancel() *cobra.Command {
 		Long:  "Call tasks off, stopping their agents. Their findings are not offered again unless you retry the task.",
 		Args:  needs("the ids of the tasks to cancel"),
 		RunE: func(cmd *cobra.Command, ids []string) error {
-			decisions, err := s.decisions(cmd.Context())
+			review, err := s.openReview(cmd.Context())
 			if err != nil {
 				return err
 			}
-			tasks, err := decisions.Cancel(cmd.Context(), ids)
+			tasks, err := review.Cancel(cmd.Context(), ids)
 			return s.showTasks(tasks, "dojo status", err)
 		},
 	}
@@ -90,12 +90,12 @@ func (s *session) tasks(ctx context.Context) (*app.Repository, *task.Store, erro
 	return repo, store, err
 }
 
-func (s *session) decisions(ctx context.Context) (*land.Service, error) {
+func (s *session) openReview(ctx context.Context) (*land.Review, error) {
 	repo, err := s.app.Repository(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return repo.Decisions(ctx)
+	return repo.Review(ctx)
 }
 
 // showTasks prints the tasks that a command changed, unless it failed.

@@ -39,10 +39,14 @@ func (s *session) taskAdd(ctx context.Context, req work.Request) error {
 	if err != nil {
 		return err
 	}
-	if req.Paths, err = paths(repo, req.Paths); err != nil {
+	if req.Paths, err = repo.Paths(req.Paths...); err != nil {
 		return err
 	}
-	added, err := repo.Add(ctx, req)
+	queue, err := repo.Queue(ctx)
+	if err != nil {
+		return err
+	}
+	added, err := queue.Add(ctx, req)
 	if err != nil {
 		return err
 	}

@@ -2,12 +2,10 @@ package cli
 
 import (
 	"context"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/dojo/dojo/internal/agent"
-	"github.com/dojo/dojo/internal/app"
 	"github.com/dojo/dojo/internal/work/task"
 )
 
@@ -27,6 +25,10 @@ the values of secret environment variables are masked.`,
 
 func (s *session) taskLog(ctx context.Context, id string, follow bool) error {
 	repo, store, err := s.tasks(ctx)
+	if err != nil {
+		return err
+	}
+	maintenance, err := repo.Maintenance(ctx)
 	if err != nil {
 		return err
 	}
@@ -52,24 +54,10 @@ func (s *session) taskLog(ctx context.Context, id string, follow bool) error {
 			})
 			return nil
 		}
-		if err := awaitMore(ctx, repo); err != nil {
+		if err := maintenance.RecoverSoon(ctx); err != nil {
 			return err
 		}
 	}
-}
-
-// awaitMore also recovers, so that following a task whose holder has died comes to an end.
-func awaitMore(ctx context.Context, repo *app.Repository) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(time.Second / 4):
-	}
-	decisions, err := repo.Decisions(ctx)
-	if err != nil {
-		return err
-	}
-	return decisions.Recover(ctx)
 }
 
 // moments prints the turns and endings after the first skip of them, and returns how many there are.

@@ -33,7 +33,7 @@ func (s *session) trust(ctx context.Context, rev string, yes bool) error {
 		return err
 	}
 	if rev != "" {
-		if _, err := repo.UseCommit(ctx, rev); err != nil {
+		if repo, _, err = repo.At(ctx, rev); err != nil {
 			return err
 		}
 	}

@@ -42,7 +42,7 @@ func (s *session) verify(ctx context.Context, opts verifyOptions) error {
 	if err != nil {
 		return err
 	}
-	named, err := paths(repo, opts.allow)
+	named, err := repo.Paths(opts.allow...)
 	if err != nil {
 		return err
 	}
@@ -50,7 +50,11 @@ func (s *session) verify(ctx context.Context, opts verifyOptions) error {
 	if command := strings.TrimSpace(opts.accept); command != "" {
 		terms.Acceptance = []string{command}
 	}
-	receipt, changed, err := repo.Verify(ctx, opts.base, opts.head, terms)
+	judge, base, err := repo.RefereeAt(ctx, opts.base)
+	if err != nil {
+		return err
+	}
+	receipt, changed, err := judge.Verify(ctx, base, opts.head, terms)
 	if err != nil {
 		return err
 	}

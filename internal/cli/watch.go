@@ -2,16 +2,17 @@ package cli
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/dojo/dojo/internal/app"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/source/trigger"
 	"github.com/dojo/dojo/internal/sys/fault"
-	"github.com/dojo/dojo/internal/work/task"
+	"github.com/dojo/dojo/internal/work"
+	"github.com/dojo/dojo/internal/work/attempt"
 )
 
 type watchOptions struct {
@@ -43,46 +44,81 @@ func (s *session) watch(ctx context.Context, opts watchOptions) error {
 	if opts.agent != "" && !opts.work {
 		return fault.Input("usage", "--agent needs --work, without which no task is run")
 	}
-	repo, err := s.app.Repository(ctx)
+	here, err := s.app.Repository(ctx)
 	if err != nil {
 		return err
 	}
-	log, w := &watchLog{p: s.aside(), now: s.app.Now}, repo.Watcher()
-	w.Saved, w.Fired = log.saved, log.fired
-	w.Ready = func(files int) {
-		log.p.linef("Watching %s in %s. Interrupt to stop.", count(files, "file"), repo.Git.Root)
+	resident := here.Resident()
+	defer func() {
+		if err := resident.Close(ctx); err != nil {
+			s.warn(err.Error())
+		}
+	}()
+	repo, err := resident.Repository(ctx)
+	if err != nil {
+		return err
 	}
+
 	// What is wrong at the start is an error, while there is someone to read it.
-	chooser, err := s.app.Chooser(ctx, opts.agent, s.consent(ctx, "Tasks may need an agent. "))
+	chooser, err := resident.Chooser(ctx, opts.agent, s.consent(ctx, "Tasks may need an agent. "))
 	if err != nil {
 		return err
 	}
-	if opts.work {
-		if _, err := repo.Referee(ctx); err != nil {
-			return err
-		}
-		if _, _, err := chooser.Choose(ctx); err != nil {
-			return err
-		}
-		live := s.log()
-		w.Work = func(ctx context.Context) (bool, error) {
-			result, err := s.app.WorkReady(ctx, opts.agent, live.report)
-			for _, hold := range result.Held {
-				w.Warn("tasks are waiting: " + hold.Reason)
-			}
-			return slices.ContainsFunc(result.Tasks, func(t task.Task) bool {
-				return t.Status != task.Pending && slices.Contains(result.Attempted, t.ID)
-			}), err
-		}
+	log := &watchLog{p: s.aside(), now: s.app.Now, root: repo.Git.Root}
+	if !opts.work {
+		return repo.Watcher(log, nil).Run(ctx)
 	}
-	return w.Run(ctx)
+	if _, err := repo.Referee(ctx); err != nil {
+		return err
+	}
+	if _, err := chooser.Choose(ctx); err != nil {
+		return err
+	}
+
+	live := s.log()
+	return repo.Watcher(log, func(ctx context.Context) (bool, error) {
+		result, err := app.Afresh(ctx, resident, func(repo *app.Repository) (work.Result, error) {
+			return workReady(ctx, repo, opts.agent, live.report)
+		})
+		for _, hold := range result.Held {
+			resident.Warn("tasks are waiting: " + hold.Reason)
+		}
+		return result.Progressed(), err
+	}).Run(ctx)
 }
 
-// A watchLog keeps the lines of each entry together.
+// workReady runs the tasks that are ready. It checks nothing and asks the user
+// nothing, so it costs little when there are none.
+func workReady(ctx context.Context, repo *app.Repository, agentName string, report func(attempt.Event)) (work.Result, error) {
+	store, err := repo.Tasks(ctx)
+	if err != nil {
+		return work.Result{}, err
+	}
+	ids, err := work.Ready(ctx, store)
+	if err != nil || len(ids) == 0 {
+		return work.Result{}, err
+	}
+	chooser, err := repo.Chooser(ctx, agentName)
+	if err != nil {
+		return work.Result{}, err
+	}
+	service, err := repo.Work(ctx, report)
+	if err != nil {
+		return work.Result{}, err
+	}
+	return service.Run(ctx, work.Options{IDs: ids}, chooser)
+}
+
+// A watchLog is a [trigger.Display] that keeps the lines of each entry together.
 type watchLog struct {
-	mu  sync.Mutex
-	p   *printer
-	now func() time.Time
+	mu   sync.Mutex
+	p    *printer
+	now  func() time.Time
+	root string
+}
+
+func (l *watchLog) Ready(files int) {
+	l.p.linef("Watching %s in %s. Interrupt to stop.", count(files, "file"), l.root)
 }
 
 func (l *watchLog) entry(title string, findings []check.Finding) {
@@ -97,7 +133,7 @@ func (l *watchLog) entry(title string, findings []check.Finding) {
 	}
 }
 
-func (l *watchLog) saved(paths []string, report check.Report) {
+func (l *watchLog) Saved(paths []string, report check.Report) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	what := firstLine(paths[0])
@@ -107,7 +143,7 @@ func (l *watchLog) saved(paths []string, report check.Report) {
 	l.entry("saved "+what+": "+count(len(report.Findings), "finding"), report.Findings)
 }
 
-func (l *watchLog) fired(result trigger.Result) {
+func (l *watchLog) Fired(result trigger.Result) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if len(result.Findings)+len(result.Tasks)+len(result.Uncommitted) > 0 {

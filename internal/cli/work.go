@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/app"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/sys/fault"
@@ -20,7 +19,7 @@ import (
 type workOptions struct {
 	work.Options
 	agent, depth, until string
-	fleet               bool
+	fleet, dryRun       bool
 }
 
 func (s *session) newWork() *cobra.Command {
@@ -57,7 +56,7 @@ The exit code is 1 if a task ended failed or blocked, and 3 if the agent could n
 	flags.Float64Var(&opts.BudgetUSD, "budget", 0, "spend at most this many `USD` in this run")
 	flags.StringVar(&opts.until, "until", "", "wait out quotas and throttles, and stop at `TIME` (07:00, or 8h)")
 	flags.BoolVar(&opts.fleet, "fleet", false, "hand the tasks to the workers on DOJO_DATABASE_URL, and follow them")
-	flags.BoolVar(&opts.DryRun, "dry-run", false, "show what would run, and store nothing")
+	flags.BoolVar(&opts.dryRun, "dry-run", false, "show what would run, and store nothing")
 	return cmd
 }
 
@@ -78,9 +77,22 @@ func (o *workOptions) parse(ctx context.Context, repo *app.Repository, now time.
 		}
 	}
 	if o.Path != "" {
-		o.Path, err = repo.Path(o.Path)
+		o.Path, err = pathAtHead(ctx, repo, o.Path)
 	}
 	return err
+}
+
+// pathAtHead returns a typed path as one from the repository's root, provided that HEAD has something there.
+func pathAtHead(ctx context.Context, repo *app.Repository, typed string) (string, error) {
+	paths, err := repo.Paths(typed)
+	if err != nil {
+		return "", err
+	}
+	head, err := repo.Trees.Head(ctx)
+	if err != nil {
+		return "", err
+	}
+	return paths[0], head.Require(paths...)
 }
 
 // parseUntil reads a time of day as its next occurrence.
@@ -114,40 +126,23 @@ func (s *session) work(ctx context.Context, opts workOptions) error {
 	if err := opts.parse(ctx, repo, started); err != nil {
 		return err
 	}
-	var chooser *app.Chooser
-	stoppable := ctx
-	if opts.fleet && !opts.DryRun {
-		stoppable = context.WithoutCancel(ctx)
-		opts.Fleet, err = repo.Fleet(ctx, opts.Options, opts.agent)
-	} else if !opts.fleet {
-		chooser, err = s.app.Chooser(ctx, opts.agent, s.consent(ctx, "Some tasks need an agent. "))
-	}
-	if err != nil {
-		return err
-	}
-	live := newProgress(stoppable, s.aside(), s.app.Now)
-	defer live.stop()
-	chosen := opts.fleet
-	opts.Agent = func(ctx context.Context) (agent.Adapter, string, error) {
-		chosen = true
-		defer live.pause()()
-		return chooser.Choose(ctx)
-	}
 
-	result, err := repo.Work(ctx, opts.Options, live.report)
-	live.stop()
-	if opts.Fleet != nil && ctx.Err() != nil {
-		s.aside().linef("The workers go on with the tasks that they were given. `dojo work --fleet` follows them again, and `dojo task cancel` stops one.")
+	var result work.Result
+	switch {
+	case opts.dryRun:
+		result, err = workDryRun(ctx, repo, opts)
+	case opts.fleet:
+		result, err = s.workOnFleet(ctx, repo, opts)
+	default:
+		result, err = s.workHere(ctx, repo, opts)
 	}
 	if result.Tasks == nil {
 		return err
 	}
-	if err == nil && !chosen && opts.agent != "" && !opts.DryRun {
-		_, _, err = chooser.Choose(ctx)
-	}
+
 	s.show(result, func(p *printer) {
 		p.skipped(result.Skipped)
-		if opts.DryRun {
+		if opts.dryRun {
 			p.plan(result, opts.fleet)
 		} else {
 			p.summary(result, s.app.Now().Sub(started))
@@ -157,4 +152,62 @@ func (s *session) work(ctx context.Context, opts workOptions) error {
 		return errNo
 	}
 	return errors.Join(err, context.Cause(ctx))
+}
+
+func workDryRun(ctx context.Context, repo *app.Repository, opts workOptions) (work.Result, error) {
+	// No agent is used, but a misspelt name is still a mistake. A fleet's agents are defined on its workers.
+	if !opts.fleet {
+		if _, err := repo.Chooser(ctx, opts.agent); err != nil {
+			return work.Result{}, err
+		}
+	}
+	checks, err := repo.Checks(ctx)
+	if err != nil {
+		return work.Result{}, err
+	}
+	queue, err := repo.DryRunQueue(ctx)
+	if err != nil {
+		return work.Result{}, err
+	}
+	return queue.DryRun(ctx, checks, opts.Options)
+}
+
+func (s *session) workHere(ctx context.Context, repo *app.Repository, opts workOptions) (work.Result, error) {
+	live := newProgress(ctx, s.aside(), s.app.Now)
+	defer live.stop()
+	chooser, err := s.app.Chooser(ctx, opts.agent, live.pausedFor(s.consent(ctx, "Some tasks need an agent. ")))
+	if err != nil {
+		return work.Result{}, err
+	}
+	service, err := repo.Work(ctx, live.report)
+	if err != nil {
+		return work.Result{}, err
+	}
+	result, err := service.Run(ctx, opts.Options, chooser)
+	// An agent that was asked for and cannot run is an error, even if no task needed it.
+	if err == nil && opts.agent != "" {
+		_, err = chooser.Choose(ctx)
+	}
+	return result, err
+}
+
+func (s *session) workOnFleet(ctx context.Context, repo *app.Repository, opts workOptions) (work.Result, error) {
+	fleet, err := repo.Fleet(ctx, opts.Options, opts.agent)
+	if err != nil {
+		return work.Result{}, err
+	}
+	// An interrupt stops no task here, so the display must not say that it does.
+	live := newProgress(context.WithoutCancel(ctx), s.aside(), s.app.Now)
+	defer func() {
+		live.stop()
+		if ctx.Err() != nil {
+			s.aside().linef("The workers go on with the tasks that they were given. " +
+				"`dojo work --fleet` follows them again, and `dojo task cancel` stops one.")
+		}
+	}()
+	service, err := repo.Work(ctx, live.report)
+	if err != nil {
+		return work.Result{}, err
+	}
+	return service.RunOn(ctx, opts.Options, fleet)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/dojo/dojo/internal/app"
 	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/work/fleet"
 )
 
 func (s *session) newWorker() *cobra.Command {
@@ -48,5 +49,9 @@ func (s *session) worker(ctx context.Context, opts app.WorkerOptions) error {
 			cmp.Or(strings.Join(agents, ", "), "built-in fixes only (--agent NAME adds an agent)"))
 		context.AfterFunc(ctx, func() { log.p.linef("Finishing the tasks in hand. Interrupt again to stop at once.") })
 	}
-	return s.app.Worker(ctx, opts)
+	deps, err := s.app.Worker(ctx, opts)
+	if err != nil {
+		return err
+	}
+	return fleet.Serve(ctx, deps)
 }

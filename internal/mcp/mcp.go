@@ -39,7 +39,7 @@ type server struct {
 
 	// background runs work that outlasts the call that began it, and ends with the connection.
 	background func(func(context.Context))
-	visits     visits
+	sessions   sessions
 }
 
 // Serve speaks the protocol until the client leaves or ctx ends. It returns once
@@ -74,7 +74,7 @@ func Serve(ctx context.Context, a *app.App, opts Options, in io.ReadCloser, out 
 	err := s.mcp.Run(ctx, &sdk.IOTransport{Reader: in, Writer: out})
 	end()
 	running.Wait()
-	return errors.Join(err, s.visits.close(ctx))
+	return errors.Join(err, s.sessions.close(ctx))
 }
 
 // using does a job with an app of its own.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"path"
-	"slices"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -43,35 +42,52 @@ type checkResult struct {
 }
 
 func (s *server) check(ctx context.Context, _ *sdk.CallToolRequest, in checkInput) (out checkResult, err error) {
-	report, err := inRepository(ctx, s, func(r *app.Repository) (report check.Report, err error) {
-		req := app.CheckRequest{Fixes: true, Paths: make([]string, len(in.Paths))}
+	report, err := inRepository(ctx, s, func(r *app.Repository) (check.Report, error) {
 		if s.Task != "" {
-			for i, name := range in.Paths {
-				req.Paths[i] = path.Clean(name)
-			}
-			return r.CheckWork(ctx, s.Task, in.Types, req.Paths)
+			return checkWork(ctx, r, s.Task, in)
 		}
-		if req.Types, err = r.Types(ctx, in.Types); err != nil {
-			return report, err
-		}
-		for i, name := range in.Paths {
-			if req.Paths[i], err = r.Path(name); err != nil {
-				return report, err
-			}
-		}
-		report, _, err = r.Check(ctx, req)
-		return report, err
+		return checkWorkingTree(ctx, r, in)
 	})
 	// A check that is at fault is among the skipped, and the others' findings stand.
 	if report.Findings == nil {
 		return out, err
 	}
 	if !in.All && len(in.Types) == 0 {
-		report.Findings = slices.DeleteFunc(report.Findings, func(f check.Finding) bool { return f.Tier == check.Advice })
+		report.Findings = check.WithoutAdvice(report.Findings)
 	}
 	out.Skipped, out.Files = append([]check.Skipped{}, report.Skipped...), report.Files
 	out.Findings, out.page, err = pageOf(report.Findings, in.paging)
 	return out, err
+}
+
+// checkWork checks the work so far on a running task. Its agent gives paths from the checkout's root.
+func checkWork(ctx context.Context, r *app.Repository, taskID string, in checkInput) (check.Report, error) {
+	preview, err := r.Preview(ctx, taskID)
+	if err != nil {
+		return check.Report{}, err
+	}
+	paths := make([]string, len(in.Paths))
+	for i, name := range in.Paths {
+		paths[i] = path.Clean(name)
+	}
+	return preview.Check(ctx, in.Types, paths)
+}
+
+func checkWorkingTree(ctx context.Context, r *app.Repository, in checkInput) (check.Report, error) {
+	types, err := r.Types(ctx, in.Types)
+	if err != nil {
+		return check.Report{}, err
+	}
+	paths, err := r.Paths(in.Paths...)
+	if err != nil {
+		return check.Report{}, err
+	}
+	checker, err := r.Checker(ctx)
+	if err != nil {
+		return check.Report{}, err
+	}
+	scan, err := checker.Check(ctx, check.Request{Types: types, Paths: paths, Fixes: true})
+	return scan.Report, err
 }
 
 type verifyInput struct {
@@ -84,12 +100,20 @@ func (s *server) verify(ctx context.Context, _ *sdk.CallToolRequest, in verifyIn
 	return inRepository(ctx, s, func(r *app.Repository) (none referee.Receipt, _ error) {
 		switch {
 		case in.TaskID == "":
-			receipt, _, err := r.Verify(ctx, cmp.Or(in.Base, "HEAD"), in.Head, referee.Options{})
+			judge, base, err := r.RefereeAt(ctx, cmp.Or(in.Base, "HEAD"))
+			if err != nil {
+				return none, err
+			}
+			receipt, _, err := judge.Verify(ctx, base, in.Head, referee.Options{})
 			return receipt, err
 		case in.Base != "" || in.Head != "":
 			return none, fault.Input("usage", "a task has its own base and head: give either task_id, or base and head")
 		}
-		return r.Preview(ctx, in.TaskID)
+		preview, err := r.Preview(ctx, in.TaskID)
+		if err != nil {
+			return none, err
+		}
+		return preview.Judge(ctx)
 	})
 }
 

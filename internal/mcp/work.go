@@ -13,6 +13,8 @@ import (
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/sys/fault"
 	"github.com/dojo/dojo/internal/sys/lazy"
+	"github.com/dojo/dojo/internal/work"
+	"github.com/dojo/dojo/internal/work/attempt"
 	"github.com/dojo/dojo/internal/work/task"
 )
 
@@ -34,8 +36,8 @@ type orderInput struct {
 	Path     string `json:"path,omitempty"`
 }
 
-func (in orderInput) order() app.Order {
-	return app.Order{ID: in.TaskID, Type: in.TaskType, Path: in.Path}
+func (s *server) order(in orderInput) work.Order {
+	return work.Order{ID: in.TaskID, Type: in.TaskType, Path: in.Path, Dir: s.app.Dir}
 }
 
 func (s *server) spawn(ctx context.Context, req *sdk.CallToolRequest, in orderInput) (taskResult, error) {
@@ -45,8 +47,9 @@ func (s *server) spawn(ctx context.Context, req *sdk.CallToolRequest, in orderIn
 	started, refused := make(chan string, 1), make(chan error, 1)
 	s.background(func(ctx context.Context) {
 		underWay := false
-		_, err := inRepository(ctx, s, func(r *app.Repository) (struct{}, error) {
-			return struct{}{}, r.Spawn(ctx, in.order(), s.Agent, func(id string) { underWay = true; started <- id })
+		err := s.runOrder(ctx, s.order(in), func(id string) {
+			underWay = true
+			started <- id
 		})
 		if !underWay {
 			refused <- cmp.Or(err, errors.New("the task did not start: see task_list"))
@@ -64,6 +67,22 @@ func (s *server) spawn(ctx context.Context, req *sdk.CallToolRequest, in orderIn
 	}
 }
 
+// runOrder has dojo's own agent do the first task of an order: see [work.Service.Spawn].
+func (s *server) runOrder(ctx context.Context, order work.Order, started func(id string)) error {
+	_, err := inRepository(ctx, s, func(r *app.Repository) (none struct{}, _ error) {
+		service, err := r.Work(ctx, attempt.Warnings(s.app.Warn))
+		if err != nil {
+			return none, err
+		}
+		chooser, err := r.Chooser(ctx, s.Agent)
+		if err != nil {
+			return none, err
+		}
+		return none, service.Spawn(ctx, order, chooser, started)
+	})
+	return err
+}
+
 type claimResult struct {
 	Task     task.Task `json:"task"`
 	Worktree string    `json:"worktree"`
@@ -74,15 +93,16 @@ type claimResult struct {
 
 func (s *server) claim(ctx context.Context, req *sdk.CallToolRequest, in orderInput) (claimResult, error) {
 	// The work under a lease that has run out becomes a draft, which this claim may then pick up.
-	if err := s.visits.prune(ctx); err != nil {
+	if err := s.sessions.prune(ctx); err != nil {
 		return claimResult{}, err
 	}
-	v, err := s.app.Claim(ctx, in.order(), s.client(req))
+	claimed, err := openSession(ctx, s.app, s.order(in), s.client(req))
 	if err != nil {
 		return claimResult{}, err
 	}
-	out := claimResult{v.Task, v.Dir, v.Prompt, int(v.Task.Patience() / time.Second)}
-	s.visits.add(v)
+	a := claimed.work.Attempt
+	out := claimResult{a.Task, a.Dir, a.Prompt, int(a.Task.Patience() / time.Second)}
+	s.sessions.add(claimed)
 	return out, nil
 }
 
@@ -107,12 +127,12 @@ func (s *server) heartbeat(ctx context.Context, _ *sdk.CallToolRequest, in heart
 	if err := checkText("step", in.Step); err != nil {
 		return out, err
 	}
-	err = s.visits.with(ctx, in.TaskID, func(v *app.Visit) error {
-		if err := v.Beat(context.WithoutCancel(ctx), strings.TrimSpace(in.Step)); err != nil || v.Active() {
-			out.Task = v.Task
+	err = s.sessions.with(ctx, in.TaskID, func(a *attempt.Connected) error {
+		if err := a.Beat(context.WithoutCancel(ctx), strings.TrimSpace(in.Step)); err != nil || a.Active() {
+			out.Task = a.Task
 			return err
 		}
-		return notHeld(v.Task)
+		return notHeld(a.Task)
 	})
 	return out, err
 }
@@ -128,12 +148,12 @@ func (s *server) complete(ctx context.Context, _ *sdk.CallToolRequest, in ownInp
 	done := make(chan error, 1)
 	// A client that stops waiting for slow tests gets the verdict when it asks again.
 	s.background(func(ctx context.Context) {
-		done <- s.visits.with(ctx, in.TaskID, func(v *app.Visit) error {
-			receipt, err := v.Complete(ctx)
+		done <- s.sessions.with(ctx, in.TaskID, func(a *attempt.Connected) error {
+			receipt, err := a.Complete(ctx)
 			if err != nil || receipt == nil {
-				return cmp.Or(err, notHeld(v.Task))
+				return cmp.Or(err, notHeld(a.Task))
 			}
-			out = completeResult{v.Task, *receipt, afterVerdict(v)}
+			out = completeResult{a.Task, *receipt, afterVerdict(a)}
 			return nil
 		})
 	})
@@ -145,14 +165,14 @@ func (s *server) complete(ctx context.Context, _ *sdk.CallToolRequest, in ownInp
 	}
 }
 
-func afterVerdict(v *app.Visit) string {
+func afterVerdict(a *attempt.Connected) string {
 	switch {
-	case v.Active():
+	case a.Active():
 		return "The referee refused the change. Mend the cause in the worktree and call task_complete again, or call task_fail."
-	case v.Task.Status == task.Completed:
-		return "It is verified, and the worktree is gone. Tell the user that it waits for `dojo review " + v.Task.ID + "`."
+	case a.Task.Status == task.Completed:
+		return "It is verified, and the worktree is gone. Tell the user that it waits for `dojo review " + a.Task.ID + "`."
 	}
-	return "The task is " + string(v.Task.Status) + ", and the worktree is gone. Tell the user why: " + v.Task.Reason
+	return "The task is " + string(a.Task.Status) + ", and the worktree is gone. Tell the user why: " + a.Task.Reason
 }
 
 type failInput struct {
@@ -167,13 +187,13 @@ func (s *server) fail(ctx context.Context, _ *sdk.CallToolRequest, in failInput)
 	if err := checkText("reason", in.Reason); err != nil {
 		return out, err
 	}
-	err = s.visits.with(ctx, in.TaskID, func(v *app.Visit) error {
-		held := v.Active()
+	err = s.sessions.with(ctx, in.TaskID, func(a *attempt.Connected) error {
+		held := a.Active()
 		if held {
-			err = v.Fail(context.WithoutCancel(ctx), in.Reason)
+			err = a.Fail(context.WithoutCancel(ctx), in.Reason)
 		}
-		if out.Task = v.Task; err == nil && (!held || v.Task.Status != task.Failed) {
-			return notHeld(v.Task)
+		if out.Task = a.Task; err == nil && (!held || a.Task.Status != task.Failed) {
+			return notHeld(a.Task)
 		}
 		return err
 	})

@@ -7,47 +7,56 @@ import (
 	"strings"
 
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/check/capability"
+	"github.com/dojo/dojo/internal/lab"
 	"github.com/dojo/dojo/internal/lang/syntax"
 	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/sys/config"
 	"github.com/dojo/dojo/internal/sys/fault"
 )
 
 // A Case is one change before the gates, which take it in turn.
 type Case struct {
-	*Referee
-	Options
+	Repo *git.Repo
+	// Verify holds the repository's commands, and Options what the change was meant to do.
+	Verify  config.Verify
+	Options Options
+
 	Base, Head *tree.Tree
-	// Rules are the built-in ones, and one for each check that has a say in this case.
-	Rules []check.Rule
 	// Changes lists the files that differ. A rename is a removal and an addition.
 	Changes []git.Change
-
+	// Rules are those that have a say in this case.
+	Rules []check.Rule
 	// Tested is set by the gate that sees the repository's commands vouch for the change.
 	Tested bool
 
-	calls []capability.Call
-	ran   bool
+	checks *check.Set
+	calls  []check.Call
+	lab    *lab.Lab
+	// ran means that a gate has run one of the repository's commands.
+	ran bool
 }
 
 func (r *Referee) open(ctx context.Context, base, head string, opts Options) (c *Case, err error) {
-	c = &Case{Referee: r, Options: opts, calls: capability.Merge(opts.Calls, r.Capabilities.ForScan(nil))}
-	c.Rules = r.Capabilities.Rules(r.Rules, c.calls)
-	if c.Base, err = r.Trees.Commit(ctx, base); err != nil {
+	calls := check.Merge(opts.Calls, r.checks.ForScan())
+	c = &Case{
+		Repo: r.repo, Verify: r.verify, Options: opts, Rules: r.checks.RulesFor(calls),
+		checks: r.checks, calls: calls, lab: r.lab,
+	}
+	if c.Base, err = r.trees.Commit(ctx, base); err != nil {
 		return nil, err
 	}
-	if c.Head, err = r.Trees.Commit(ctx, head); err != nil {
+	if c.Head, err = r.trees.Commit(ctx, head); err != nil {
 		return nil, err
 	}
-	c.Changes, err = r.Repo.Diff(ctx, base, head)
+	c.Changes, err = r.repo.Diff(ctx, base, head)
 	return c, err
 }
 
 // Reports are everything that the rules find on either side of a change. They
 // see through dojo:ignore comments, which are no repair.
 type Reports struct {
-	Before, After check.Report
+	Before, After check.Scan
 	// Broken describes each check that gives a result on the base and none on the change.
 	Broken []string
 }
@@ -59,16 +68,16 @@ func (c *Case) Check(ctx context.Context) (Reports, error) {
 	if err != nil {
 		return Reports{}, err
 	}
-	for _, call := range c.Calls {
+	for _, call := range c.Options.Calls {
 		if why := before.Faults[call.Check]; why != "" {
-			return Reports{}, fault.Outside("capability", "the check %s gave no result on the base: %s", call.Check, why)
+			return Reports{}, fault.Outside(check.CodeNoResult, "the check %s gave no result on the base: %s", call.Check, why)
 		}
 	}
 	after, err := c.scan(ctx, c.Head)
 	if err != nil {
 		return Reports{}, err
 	}
-	reports := Reports{Before: before.Report, After: after.Report}
+	reports := Reports{Before: before, After: after}
 	for _, call := range c.calls {
 		if why := after.Faults[call.Check]; why != "" && before.Faults[call.Check] == "" {
 			reports.Broken = append(reports.Broken, "the check "+call.Check+" no longer gives a result: "+why)
@@ -77,17 +86,25 @@ func (c *Case) Check(ctx context.Context) (Reports, error) {
 	return reports, nil
 }
 
-func (c *Case) scan(ctx context.Context, t *tree.Tree) (capability.Scan, error) {
-	return tree.Once(t, "referee", func() (capability.Scan, error) {
-		opts := check.Options{Ignore: c.Config.Check.Ignore, Thresholds: c.Config.Check.Thresholds, Silenced: true}
-		return c.Capabilities.Scan(ctx, t, c.Referee.Rules, c.calls, opts)
+func (c *Case) scan(ctx context.Context, t *tree.Tree) (check.Scan, error) {
+	return tree.Once(t, "referee", func() (check.Scan, error) {
+		return c.checks.Scan(ctx, t, c.calls, check.ScanOptions{Silenced: true})
 	})
 }
 
-// Run runs commands on a clean checkout of a commit: see [Bench.Run].
-func (c *Case) Run(ctx context.Context, commit string, commands ...string) (Run, error) {
+// Run runs commands on a clean checkout of a commit: see [lab.Lab.Run].
+func (c *Case) Run(ctx context.Context, commit string, commands ...string) (lab.Run, error) {
 	c.ran = true
-	return c.Bench.Run(ctx, commit, commands...)
+	return c.lab.Run(ctx, commit, commands...)
+}
+
+// Experiment calls try with a way to run the verify commands on altered copies of the head.
+// It returns an account of what those runs showed.
+func (c *Case) Experiment(try func(check.Lab) error) (account string, err error) {
+	experiment := c.lab.Experiment(c.Head, c.Verify.Commands)
+	err = try(experiment.Try)
+	c.ran = c.ran || experiment.Tried()
+	return experiment.Account(), err
 }
 
 // Mix returns a commit of the base with only the changes that keep selects,
@@ -102,7 +119,7 @@ func (c *Case) Mix(ctx context.Context, keep func(git.Change) bool) (string, err
 	if len(entries) == 0 {
 		return "", nil
 	}
-	return c.Alter(ctx, c.Base.Commit, entries...)
+	return c.lab.Alter(ctx, c.Base.Commit, entries...)
 }
 
 // Contents returns a changed file before and after, nil where it does not

@@ -91,3 +91,8 @@ func (r Receipt) Feedback() string {
 	}
 	return strings.Join(parts, "\n\n")
 }
+
+// PassedCommands reports whether the verify commands ran on the change, and passed.
+func (r Receipt) PassedCommands() bool {
+	return slices.ContainsFunc(r.Gates, func(v Verdict) bool { return v.Name == CommandsGate && v.Result == Pass })
+}

@@ -1,5 +1,7 @@
-// Package referee judges the change between two commits, gate by gate. It is
-// given options, never a task, so it judges anyone's work alike.
+// Package referee turns evidence into a receipt: it judges the change between two
+// commits, gate by gate. The gates belong here, a package each. Tasks, agents and
+// what happens after a verdict do not: the referee is given options, never a task,
+// so it judges anyone's work alike.
 package referee
 
 import (
@@ -7,11 +9,15 @@ import (
 	"fmt"
 
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/check/capability"
+	"github.com/dojo/dojo/internal/lab"
 	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/repo/workspace"
 	"github.com/dojo/dojo/internal/sys/config"
 )
+
+// CommandsGate is the name of the gate that runs the verify commands.
+const CommandsGate = "commands"
 
 // A Gate is one condition that a change must meet.
 type Gate struct {
@@ -22,25 +28,44 @@ type Gate struct {
 	Judge func(context.Context, *Case) (Verdict, error)
 }
 
-// A Referee holds what every judgement in a repository shares. None of it
-// comes from the change under judgement. It is safe for concurrent use.
+// A Referee judges changes in one repository. Nothing that it goes by comes
+// from the change under judgement. It is safe for concurrent use.
 type Referee struct {
-	Repo  *git.Repo
-	Trees *tree.Source
-	Rules []check.Rule
-	// Capabilities may be nil.
-	Capabilities *capability.Set
-	Config       config.Config
-	Bench        *Bench
-	Gates        []Gate
+	repo       *git.Repo
+	trees      *tree.Source
+	workspaces *workspace.Manager
+	checks     *check.Set
+	lab        *lab.Lab
+	verify     config.Verify
+	gates      []Gate
+}
+
+// Deps are what a [Referee] uses.
+type Deps struct {
+	Repo       *git.Repo
+	Trees      *tree.Source
+	Workspaces *workspace.Manager
+	Checks     *check.Set
+	Lab        *lab.Lab
+	Verify     config.Verify
+	// Gates are in the order that they run.
+	Gates []Gate
+}
+
+// New returns a referee.
+func New(deps Deps) *Referee {
+	return &Referee{
+		repo: deps.Repo, trees: deps.Trees, workspaces: deps.Workspaces,
+		checks: deps.Checks, lab: deps.Lab, verify: deps.Verify, gates: deps.Gates,
+	}
 }
 
 // Options say what a change was meant to do and was allowed to touch.
 type Options struct {
 	// Findings must be repaired.
 	Findings []check.Finding
-	// Calls are the runs of checks that reported some of them.
-	Calls []capability.Call
+	// Calls are the runs of the rules that reported them.
+	Calls []check.Call
 	// Scopes say what may change. A path needs only one of them to allow it,
 	// and with none, anything unprotected may change.
 	Scopes []Scope
@@ -72,7 +97,7 @@ func (r *Referee) Judge(ctx context.Context, base, head string, opts Options) (R
 		return Receipt{}, err
 	}
 	receipt := Receipt{Passed: true, Base: base, Head: head, Warnings: []string{}}
-	for _, gate := range r.Gates {
+	for _, gate := range r.gates {
 		verdict := Skipf("not run, since an earlier gate failed")
 		if receipt.Passed || !gate.Costly {
 			if verdict, err = gate.Judge(ctx, c); err != nil {
@@ -84,20 +109,10 @@ func (r *Referee) Judge(ctx context.Context, base, head string, opts Options) (R
 		receipt.Passed = receipt.Passed && verdict.Result != Fail
 	}
 	if c.ran {
-		receipt.Confinement = "commands: " + r.Bench.Confinement()
+		receipt.Confinement = "commands: " + r.lab.Confinement()
 	}
 	if !c.Tested {
 		receipt.Untested, err = c.changesCode(ctx)
 	}
 	return receipt, err
-}
-
-// Alter returns a commit on top of another with some entries put in or taken
-// out, for an experiment. No ref names it.
-func (r *Referee) Alter(ctx context.Context, commit string, entries ...git.Entry) (string, error) {
-	edited, err := r.Repo.EditTree(ctx, commit, entries)
-	if err != nil {
-		return "", err
-	}
-	return r.Repo.AsDojo().Commit(ctx, edited, commit, "Altered files, for an experiment")
 }

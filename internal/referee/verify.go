@@ -7,26 +7,29 @@ import (
 	"github.com/dojo/dojo/internal/sys/fault"
 )
 
-// Verify judges what head adds to base, as a pull request would show it: from
-// the commit where the two part. An empty head is the user's working tree.
+// Verify judges what the revision head adds to the commit base, as a pull request would
+// show it: from the commit where the two part. An empty head is the user's working tree.
 // With nothing changed, the receipt passes and every gate is skipped.
 func (r *Referee) Verify(ctx context.Context, base, head string, opts Options) (receipt Receipt, changed bool, err error) {
 	if head == "" {
-		if head, err = r.commitWorkingTree(ctx); err != nil {
-			return Receipt{}, false, err
-		}
+		head, err = r.commitWorkingTree(ctx)
+	} else {
+		head, err = r.repo.RequireCommit(ctx, head)
 	}
-	fork, err := r.Repo.Line(ctx, "merge-base", base, head)
+	if err != nil {
+		return Receipt{}, false, err
+	}
+	fork, err := r.repo.Line(ctx, "merge-base", base, head)
 	if git.Exited(err, 1) {
 		return Receipt{}, false, fault.Input("revision",
 			"%s and %s have no commit in common here; in a shallow clone, run `git fetch --unshallow` first", git.Short(base), git.Short(head))
 	} else if err != nil {
 		return Receipt{}, false, err
 	}
-	changes, err := r.Repo.Diff(ctx, fork, head)
+	changes, err := r.repo.Diff(ctx, fork, head)
 	if err != nil || len(changes) == 0 {
 		receipt = Receipt{Passed: true, Base: fork, Head: head, Warnings: []string{}}
-		for _, gate := range r.Gates {
+		for _, gate := range r.gates {
 			receipt.Gates = append(receipt.Gates, Verdict{gate.Name, Skip, "nothing changed"})
 		}
 		return receipt, false, err
@@ -37,17 +40,17 @@ func (r *Referee) Verify(ctx context.Context, base, head string, opts Options) (
 
 // commitWorkingTree returns a commit of the working tree that no ref names.
 func (r *Referee) commitWorkingTree(ctx context.Context) (string, error) {
-	head, err := r.Repo.Head(ctx)
+	head, err := r.repo.Head(ctx)
 	if err != nil {
 		return "", err
 	}
-	committed, err := r.Repo.Tree(ctx, head)
+	committed, err := r.repo.Tree(ctx, head)
 	if err != nil {
 		return "", err
 	}
-	working, err := r.Bench.Workspaces.Snapshot(ctx, r.Config.Verify.Copy)
+	working, err := r.workspaces.Snapshot(ctx, r.verify.Copy)
 	if err != nil || working == committed {
 		return head, err
 	}
-	return r.Repo.AsDojo().Commit(ctx, working, head, "The working tree, for dojo verify")
+	return r.repo.AsDojo().Commit(ctx, working, head, "The working tree, for dojo verify")
 }

@@ -37,49 +37,62 @@ type verb struct {
 func verbs() []verb {
 	return []verb{
 		{"accept", "Landing", "Accepted", true, accept},
-		{"reject", "Rejecting", "Rejected", true, plainly(func(ctx context.Context, s *land.Service, id string, d decision) ([]task.Task, error) {
-			return s.Reject(ctx, d.Why, []string{id})
-		})},
-		{"send-back", "Sending back", "Sent back", true, plainly(func(ctx context.Context, s *land.Service, id string, d decision) ([]task.Task, error) {
-			t, err := s.Revise(ctx, id, d.Note)
-			return []task.Task{t}, err
-		})},
-		{"cancel", "Cancelling", "Cancelled", false, plainly(func(ctx context.Context, s *land.Service, id string, _ decision) ([]task.Task, error) {
-			return s.Cancel(ctx, []string{id})
-		})},
-		{"retry", "Reopening", "Reopened", false, plainly(func(ctx context.Context, s *land.Service, id string, d decision) ([]task.Task, error) {
-			return s.Store.Retry(ctx, d.Note, id)
-		})},
+		{"reject", "Rejecting", "Rejected", true, reviewStep(reject).do},
+		{"send-back", "Sending back", "Sent back", true, reviewStep(sendBack).do},
+		{"cancel", "Cancelling", "Cancelled", false, reviewStep(cancelTask).do},
+		{"retry", "Reopening", "Reopened", false, reviewStep(retry).do},
 	}
 }
 
 func accept(ctx context.Context, repo *app.Repository, id string, d decision) (land.Result, error) {
-	service, err := repo.Landing(ctx)
-	if err == nil {
-		service, err = service.AsSeen(append(strings.Fields(d.Commit), d.Also...)...)
-	}
+	lander, err := repo.Lander(ctx)
 	if err != nil {
 		return land.Result{}, err
 	}
-	result, err := service.Accept(ctx, land.Options{IDs: []string{id}})
+	seen, err := land.ParseSeen(append(strings.Fields(d.Commit), d.Also...)...)
+	if err != nil {
+		return land.Result{}, err
+	}
+	result, err := lander.Accept(ctx, land.Options{IDs: []string{id}, Seen: seen})
 	if err != nil && len(result.Tasks) > 0 {
 		err = partly{err, result}
 	}
 	return result, err
 }
 
-// plainly makes a verb that lands nothing, and so needs neither trust nor a commit.
-func plainly(do func(context.Context, *land.Service, string, decision) ([]task.Task, error)) func(context.Context, *app.Repository, string, decision) (land.Result, error) {
-	return func(ctx context.Context, repo *app.Repository, id string, d decision) (result land.Result, err error) {
-		service, err := repo.Decisions(ctx)
-		if err == nil && d.Commit != "" {
-			service, err = service.AsSeen(d.Commit)
-		}
-		if err == nil {
-			result.Tasks, err = do(ctx, service, id, d)
-		}
-		return result, err
+// A reviewStep is a verb that lands nothing, and so needs neither trust nor a commit.
+type reviewStep func(ctx context.Context, review *land.Review, id string, d decision, seen land.Seen) ([]task.Task, error)
+
+func (step reviewStep) do(ctx context.Context, repo *app.Repository, id string, d decision) (land.Result, error) {
+	review, err := repo.Review(ctx)
+	if err != nil {
+		return land.Result{}, err
 	}
+	var seen land.Seen
+	if d.Commit != "" {
+		if seen, err = land.ParseSeen(d.Commit); err != nil {
+			return land.Result{}, err
+		}
+	}
+	tasks, err := step(ctx, review, id, d, seen)
+	return land.Result{Tasks: tasks}, err
+}
+
+func reject(ctx context.Context, review *land.Review, id string, d decision, seen land.Seen) ([]task.Task, error) {
+	return review.Reject(ctx, d.Why, []string{id}, seen)
+}
+
+func sendBack(ctx context.Context, review *land.Review, id string, d decision, seen land.Seen) ([]task.Task, error) {
+	t, err := review.Revise(ctx, id, d.Note, seen)
+	return []task.Task{t}, err
+}
+
+func cancelTask(ctx context.Context, review *land.Review, id string, _ decision, _ land.Seen) ([]task.Task, error) {
+	return review.Cancel(ctx, []string{id})
+}
+
+func retry(ctx context.Context, review *land.Review, id string, d decision, _ land.Seen) ([]task.Task, error) {
+	return review.Retry(ctx, d.Note, []string{id})
 }
 
 // An outcome is what came of a decision.
@@ -91,7 +104,7 @@ type outcome struct {
 
 // decide puts a decision in line. It is carried out even if the person leaves the page.
 func (s *Server) decide(v verb, id string, d decision, tell func(outcome)) <-chan outcome {
-	turn, done := s.desk.enter()
+	turn, done := s.decisions.enter()
 	answer := make(chan outcome, 1)
 	s.background(func(ctx context.Context) {
 		defer close(done)
@@ -137,7 +150,7 @@ func (s *Server) decideForm(v verb) func(*call, url.Values) (string, error) {
 			return "", err
 		}
 		// A key that is pressed twice is one decision.
-		if !s.desk.deciding()[t.ID] {
+		if !s.decisions.deciding()[t.ID] {
 			s.post(notice{Tone: busy, Task: t.ID, Text: v.doing + ": " + first(t.Title)})
 			d := decision{values.Get("commit"), values["also"], values.Get("why"), values.Get("note")}
 			select {

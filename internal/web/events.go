@@ -98,7 +98,7 @@ func (s *Server) watch(ctx context.Context) {
 		a := s.open(s.warn)
 		for look := 0; look < looksPerApp && ctx.Err() == nil; look++ {
 			if s.pulse.heard() > 0 {
-				if now := fmt.Sprint(len(s.desk.current(s.now())), glance(ctx, a)); now != last {
+				if now := fmt.Sprint(len(s.decisions.current(s.now())), stateDigest(ctx, a)); now != last {
 					last = now
 					s.pulse.beat()
 				}
@@ -112,9 +112,9 @@ func (s *Server) watch(ctx context.Context) {
 	}
 }
 
-// glance returns a text that differs when the tasks, the branch, the projects or the sessions do.
+// stateDigest returns a text that differs when the tasks, the branch, the projects or the sessions do.
 // What cannot be read is left out: the pages report it.
-func glance(ctx context.Context, a *app.App) string {
+func stateDigest(ctx context.Context, a *app.App) string {
 	var seen strings.Builder
 	stat := func(path ...string) {
 		if info, err := os.Stat(filepath.Join(path...)); err == nil {

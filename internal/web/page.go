@@ -117,7 +117,7 @@ func (s *Server) render(w http.ResponseWriter, c *call, status int, v view) erro
 		f.Repository, f.Branch = filepath.Base(repo.Git.Root), strings.TrimPrefix(ref, "refs/heads/")
 		f.Counts, _ = store.Counts(c.Context())
 	}
-	f.Notices, f.Warnings = s.desk.current(s.now()), c.warnings.list()
+	f.Notices, f.Warnings = s.decisions.current(s.now()), c.warnings.list()
 	var page bytes.Buffer
 	if err := s.pages.sets[f.template].ExecuteTemplate(&page, "layout", v); err != nil {
 		return err

@@ -26,10 +26,18 @@ type change struct {
 
 func changeOf(ctx context.Context, repo *app.Repository, store *task.Store, t task.Task) (c change, err error) {
 	c = change{Task: t, Findings: append([]check.Finding{}, t.Spec.Findings...)}
-	if c.Diff, err = repo.Diff(ctx, t); err == nil {
+	if c.Diff, err = diffOf(ctx, repo, t); err == nil {
 		c.LandsWith, err = store.Prerequisites(ctx, t)
 	}
 	return c, err
+}
+
+func diffOf(ctx context.Context, repo *app.Repository, t task.Task) (string, error) {
+	review, err := repo.Review(ctx)
+	if err != nil {
+		return "", err
+	}
+	return review.Diff(ctx, t)
 }
 
 func waiting(ctx context.Context, store *task.Store, w task.Window) (task.Page[task.Task], error) {
@@ -73,7 +81,7 @@ func patch(w http.ResponseWriter, c *call) error {
 	if err != nil {
 		return err
 	}
-	text, err := repo.Diff(c.Context(), t)
+	text, err := diffOf(c.Context(), repo, t)
 	if err == nil {
 		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 		_, _ = io.WriteString(w, text) // a client that has gone cannot be told
@@ -123,7 +131,7 @@ func (s *Server) reviewPage(c *call) (view, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &reviewView{frame: frame{Title: "Review", Section: "review", Source: "/review", template: "review"}, Deciding: s.desk.deciding()}
+	v := &reviewView{frame: frame{Title: "Review", Section: "review", Source: "/review", template: "review"}, Deciding: s.decisions.deciding()}
 	var t task.Task
 	if id := c.PathValue("id"); id != "" {
 		t, err = store.Get(c.Context(), id)
@@ -172,7 +180,7 @@ func (s *Server) nextToReview(ctx context.Context, store *task.Store, after task
 	if err != nil {
 		return task.Task{}, err
 	}
-	deciding := s.desk.deciding()
+	deciding := s.decisions.deciding()
 	for _, offset := range []int{before, 0} {
 		page, err := waiting(ctx, store, task.Window{Offset: offset, Limit: len(deciding) + 1})
 		if at := slices.IndexFunc(page.Items, func(t task.Task) bool { return !deciding[t.ID] }); at >= 0 {

@@ -19,9 +19,9 @@ import (
 	"time"
 
 	"github.com/dojo/dojo/internal/app"
-	"github.com/dojo/dojo/internal/source/trigger"
 	"github.com/dojo/dojo/internal/sys/fault"
 	"github.com/dojo/dojo/internal/sys/proc"
+	"github.com/dojo/dojo/internal/sys/warning"
 )
 
 // DefaultAddr is where the server listens unless it is told otherwise.
@@ -48,20 +48,20 @@ type Server struct {
 	warn  func(string)
 	agent string
 
-	listener net.Listener
-	guard    guard
-	pages    pages
-	pulse    pulse
-	desk     desk
-	survey   survey
-	traffic  traffic
+	listener  net.Listener
+	guard     guard
+	pages     pages
+	pulse     pulse
+	decisions decisionQueue
+	survey    survey
+	traffic   traffic
 	// background runs a job that outlasts its request. The job's context ends with the server.
 	background func(job func(context.Context))
 }
 
 // Listen opens the port of a server that acts as a does. The caller must go on to [Server.Serve].
 func Listen(ctx context.Context, a *app.App, opts Options) (*Server, error) {
-	s := &Server{app: a.Fresh(), now: a.Now, warn: trigger.Sparingly(a.Warn, a.Now), agent: opts.Agent}
+	s := &Server{app: a.Fresh(), now: a.Now, warn: warning.Sparingly(a.Warn, a.Now), agent: opts.Agent}
 	// What is wrong at the start is an error, while there is someone to read it.
 	if _, err := a.Chooser(ctx, opts.Agent, nil); err != nil {
 		return nil, err

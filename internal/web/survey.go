@@ -75,10 +75,8 @@ func (s *Server) awaitFindings(c *call, anew bool) (*checked, error) {
 
 func (s *Server) check(ctx context.Context, head string) {
 	result, a := &checked{At: s.now(), head: head}, s.open(s.warn)
-	repo, err := a.Repository(ctx)
-	if err == nil {
-		result.Report, _, err = repo.Check(ctx, app.CheckRequest{Fixes: true})
-	}
+	var err error
+	result.Report, err = checkWorkingTree(ctx, a)
 	s.close(ctx, a)
 	// The page that hears of this result must not find it out of date already.
 	result.Err, result.until = err, s.now().Add(max(5*time.Second, restPerCheck*s.now().Sub(result.At)))
@@ -88,4 +86,17 @@ func (s *Server) check(ctx context.Context, head string) {
 	s.survey.latest, s.survey.running = result, nil
 	s.survey.mu.Unlock()
 	s.pulse.beat()
+}
+
+func checkWorkingTree(ctx context.Context, a *app.App) (check.Report, error) {
+	repo, err := a.Repository(ctx)
+	if err != nil {
+		return check.Report{}, err
+	}
+	checker, err := repo.Checker(ctx)
+	if err != nil {
+		return check.Report{}, err
+	}
+	scan, err := checker.Check(ctx, check.Request{Fixes: true})
+	return scan.Report, err
 }

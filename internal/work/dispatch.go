@@ -3,13 +3,12 @@ package work
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/check/capability"
+	"github.com/dojo/dojo/internal/repo/trust"
 	"github.com/dojo/dojo/internal/sys/fault"
 	"github.com/dojo/dojo/internal/work/attempt"
 	"github.com/dojo/dojo/internal/work/task"
@@ -18,188 +17,241 @@ import (
 // poll is how often a run looks for what other processes and people have changed.
 const poll = 2 * time.Second
 
-// A dispatcher is one run. Only the goroutine that calls loop touches it.
+// A dispatcher does a run's tasks in this process. Only the goroutine that calls loop touches it.
 type dispatcher struct {
-	*Service
-	opts   Options
-	holder string
-	since  time.Time
+	run      *run
+	claimer  *Claimer
+	runner   *attempt.Runner
+	trust    trust.Store
+	agent    *runAgent
+	holder   string
+	parallel int
 
-	checked string // the commit that report is about
-	report  capability.Scan
-	// fault is of a check, and stops only the tasks that are parked for needing it.
-	fault  error
-	parked map[string]bool
-	held   []task.Hold
-	// waiting and ahead are as in [task.Queued].
-	waiting []check.Finding
-	ahead   []string
-
-	adapter agent.Adapter
-	whyNone string
-	chosen  bool
-
+	// running counts the tasks under way, and fixing those of them that the built-in fixer does.
 	running, fixing int
-	done            chan outcome
-	// denials says why each pending task was not started in the latest round.
-	denials   map[string]*task.Denial
+	ended           chan ending
+	// untrusted holds the acceptance commands that kept tasks from starting in the latest round.
 	untrusted []string
-	seen      map[string]bool
-	attempted []string
-	awaited   string
+	// faulty names the rules that gave no result during a task, and ruleFault is the first such error.
+	// It stops only the tasks that need those rules.
+	faulty    map[string]bool
+	ruleFault error
 }
 
-type outcome struct {
+// An ending is a task as its lease left it.
+type ending struct {
 	task    task.Task
 	builtin bool
 	err     error
 }
 
+func (s *Service) newDispatcher(r *run, holder string, agents Chooser) *dispatcher {
+	return &dispatcher{
+		run: r, claimer: s.claimer, runner: s.runner, trust: s.trust, holder: holder,
+		agent:    &runAgent{chooser: agents, budgeted: r.opts.BudgetUSD > 0, report: s.report},
+		parallel: cmp.Or(r.opts.Parallel, s.config.Work.MaxConcurrentAgents),
+		ended:    make(chan ending), faulty: map[string]bool{},
+	}
+}
+
 // loop starts what it can, and again whenever a task ends. After an error it
 // starts nothing more, and returns when the running tasks have ended.
-func (d *dispatcher) loop(parent context.Context) (failure error) {
+func (d *dispatcher) loop(parent context.Context) error {
 	ctx, cancel := context.WithCancel(parent)
 	defer cancel()
-	if !d.opts.Until.IsZero() {
-		defer time.AfterFunc(d.opts.Until.Sub(d.Now()), cancel).Stop()
+	if until := d.run.opts.Until; !until.IsZero() {
+		timer := time.AfterFunc(until.Sub(d.run.now()), cancel)
+		defer timer.Stop()
 	}
-	d.done, d.parked = make(chan outcome), map[string]bool{}
+
+	var failure error
 	for {
 		if failure == nil && ctx.Err() == nil {
+			// What the end of the run cuts short has not failed.
 			if err := d.round(ctx); ctx.Err() == nil {
 				failure = err
 			}
 		}
 		stopping := failure != nil || ctx.Err() != nil
-		if d.running == 0 && (stopping || !d.worthWaiting()) {
-			return cmp.Or(context.Cause(parent), failure, d.Trust.Require("the queue", d.untrusted), d.providerFault(), d.fault)
+		if d.running == 0 && (stopping || !d.run.worthWaiting()) {
+			return cmp.Or(context.Cause(parent), failure, d.obstacle())
 		}
+
 		var tick <-chan time.Time
-		var ended <-chan struct{}
+		var interrupted <-chan struct{}
 		if !stopping {
-			tick, ended = time.After(poll), ctx.Done()
+			tick, interrupted = time.After(poll), ctx.Done()
 		}
 		select {
 		case <-tick:
-		case <-ended:
-		case o := <-d.done:
-			if d.running--; o.builtin {
-				d.fixing--
-			}
-			d.Report(attempt.Event{Kind: attempt.Ended, Task: o.task})
-			if _, code := fault.Of(o.err); code == "capability" && o.task.Spec.Call != nil {
-				d.fault, d.parked[o.task.Spec.Call.Check] = cmp.Or(d.fault, o.err), true
-			} else {
-				failure = cmp.Or(failure, o.err)
-			}
+		case <-interrupted:
+		case e := <-d.ended:
+			failure = cmp.Or(failure, d.settle(e))
 		}
 	}
+}
+
+// obstacle returns an error for what has kept some tasks from starting, if the person has to put that right.
+func (d *dispatcher) obstacle() error {
+	return cmp.Or(d.trust.Require("the queue", d.untrusted), d.run.providerFault(), d.run.feed.scan.Fault(), d.ruleFault)
+}
+
+// settle takes note that a task has ended. It returns the task's error if other tasks would meet that too.
+func (d *dispatcher) settle(e ending) error {
+	d.running--
+	if e.builtin {
+		d.fixing--
+	}
+	d.run.report(attempt.Event{Kind: attempt.Ended, Task: e.task})
+
+	if call, reported := e.task.Spec.Reporter(); reported && fault.HasCode(e.err, check.CodeNoResult) {
+		d.faulty[call.Check] = true
+		d.ruleFault = cmp.Or(d.ruleFault, e.err)
+		return nil
+	}
+	return e.err
 }
 
 // round brings the queue up to date and starts every task that may start.
 func (d *dispatcher) round(ctx context.Context) error {
-	if err := d.reap(ctx); err != nil {
+	if err := d.run.reap(ctx); err != nil {
 		return err
 	}
 	// Each claim makes room in the queue, so filling and claiming alternate until neither does anything.
-	for again := true; again; {
+	for {
 		if err := d.replenish(ctx); err != nil {
 			return err
 		}
-		pending, err := d.pending(ctx)
-		if err != nil {
-			return err
-		}
-		for _, t := range pending {
-			d.seen[t.ID] = true
-		}
 		before := d.running
-		if err := d.startAll(ctx, pending); err != nil {
+		if err := d.startAll(ctx); err != nil {
 			return err
 		}
-		again = d.running > before && len(d.held) > 0
+		if d.running == before || len(d.run.feed.latest.Held) == 0 {
+			return nil
+		}
 	}
-	return nil
 }
 
-func (d *dispatcher) reap(ctx context.Context) error {
-	released, err := d.Store.Reap(ctx, d.Workspaces.Gone)
-	for _, t := range released {
-		d.Report(attempt.Event{Kind: attempt.Warning, Task: t, Text: t.Reason})
+func (d *dispatcher) replenish(ctx context.Context) error {
+	questions, err := d.run.replenish(ctx)
+	if err != nil || len(questions) == 0 {
+		return err
 	}
-	return err
+	// With no agent to ask, they stay questions for the person.
+	choice, err := d.agent.Choose(ctx)
+	if err != nil || choice.Adapter == nil {
+		return err
+	}
+	return d.run.reopen(ctx, questions)
 }
 
-func (d *dispatcher) startAll(ctx context.Context, pending []task.Task) error {
-	d.denials, d.untrusted = map[string]*task.Denial{}, nil
-	var general *task.Denial
+func (d *dispatcher) startAll(ctx context.Context) error {
+	pending, err := d.run.selection.pending(ctx, d.run.store)
+	if err != nil {
+		return err
+	}
 	for _, t := range pending {
-		var denial *task.Denial
-		var err error
+		d.run.seen[t.ID] = true
+	}
+	clear(d.run.denials)
+	d.untrusted = nil
+
+	// forAgents is the latest denial that holds for every task which needs an agent.
+	var forAgents *task.Denial
+	for _, t := range pending {
+		denial := d.vet(t)
 		switch {
-		case !d.Trust.Trusted(t.Spec.Trust()):
-			denial, d.untrusted = &task.Denial{Reason: "its acceptance command needs `dojo trust`", Final: true}, append(d.untrusted, t.Spec.Trust()...)
-		case t.Spec.Call != nil && (d.parked[t.Spec.Call.Check] || d.report.Faults[t.Spec.Call.Check] != ""):
-			denial = &task.Denial{Reason: "the check " + t.Spec.Call.Check + " gives no result: see `dojo capabilities`", Final: true}
-		case slices.Contains(d.ahead, t.ID):
-			denial = needsNewer()
-		case t.Waiting:
-		case d.opts.Max > 0 && len(d.attempted) >= d.opts.Max && !slices.Contains(d.attempted, t.ID):
-			denial = &task.Denial{Reason: fmt.Sprintf("this run has reached --max %d", d.opts.Max), Final: true}
-		case d.running >= cmp.Or(d.opts.Parallel, d.Config.Work.MaxConcurrentAgents), !t.Fixable && d.fixing > 0:
-		case !t.Fixable && general != nil:
-			denial = general
+		case denial != nil, t.Waiting, !d.hasRoomFor(t):
+		case forAgents != nil && !t.Fixable:
+			denial = forAgents
 		default:
-			denial, err = d.start(ctx, t)
+			if denial, err = d.start(ctx, t); err != nil {
+				return err
+			}
 		}
-		if err != nil {
-			return err
+		if denial == nil {
+			continue
 		}
-		if denial != nil && denial.General {
-			general = denial
+		d.run.denials[t.ID] = denial
+		if denial.Kind.HoldsAgents() {
+			forAgents = denial
 		}
-		d.denials[t.ID] = denial
 	}
 	return nil
+}
+
+// vet denies a task that this run cannot do, whatever the store would say.
+func (d *dispatcher) vet(t task.Task) *task.Denial {
+	call, _ := t.Spec.Reporter()
+	switch {
+	case !d.trust.Trusted(t.Spec.Trust()):
+		d.untrusted = append(d.untrusted, t.Spec.Trust()...)
+		return task.Deny(task.Unrunnable, "its acceptance command needs `dojo trust`")
+	case d.faulty[call.Check] || d.run.feed.scan.Faults[call.Check] != "":
+		return task.Deny(task.Unrunnable, "the check %s gives no result: see `dojo capabilities`", call.Check)
+	case task.Contains(d.run.feed.ahead, t.ID):
+		return needsNewer()
+	case !t.Waiting && d.run.atMax(len(d.run.attempted)) && !slices.Contains(d.run.attempted, t.ID):
+		return d.run.overMax()
+	}
+	return nil
+}
+
+// hasRoomFor reports whether a slot is free for a task. Agents wait until the built-in fixes are done.
+func (d *dispatcher) hasRoomFor(t task.Task) bool {
+	return d.running < d.parallel && (t.Fixable || d.fixing == 0)
 }
 
 func (d *dispatcher) start(ctx context.Context, t task.Task) (*task.Denial, error) {
-	lease, denial, err := d.Lease(ctx, t, task.Claim{Holder: d.holder, Since: d.since, BudgetUSD: d.opts.BudgetUSD}, d.choose)
-	if lease == nil {
-		return denial, err
+	claim := task.Claim{Holder: d.holder, Since: d.run.since, BudgetUSD: d.run.opts.BudgetUSD}
+	assigned, err := d.claimer.Claim(ctx, t, claim, d.agent)
+	if assigned.Lease == nil {
+		return assigned.Denial, err
 	}
-	builtin := lease.Task.Agent == task.Builtin
-	if !slices.Contains(d.attempted, t.ID) {
-		d.attempted = append(d.attempted, t.ID)
-	}
-	if d.running++; builtin {
+
+	builtin := assigned.Adapter == nil
+	d.running++
+	if builtin {
 		d.fixing++
 	}
-	go func(adapter agent.Adapter) {
-		ended, err := d.Do(ctx, lease, adapter)
-		d.done <- outcome{ended, builtin, err}
-	}(d.adapter)
+	d.run.tookOn(t.ID)
+	if started := d.run.opts.Started; started != nil {
+		started(t.ID)
+	}
+	go func() {
+		ended, err := d.runner.Do(ctx, assigned.Lease, assigned.Adapter)
+		d.ended <- ending{task: ended, builtin: builtin, err: err}
+	}()
 	return nil, nil
 }
 
-// choose finds the agent, the first time that one is needed.
-func (d *dispatcher) choose(ctx context.Context) (_ agent.Adapter, whyNone string, err error) {
-	if d.chosen {
-		return d.adapter, d.whyNone, nil
-	}
-	d.chosen = true
-	d.adapter, d.whyNone, err = d.opts.Agent(ctx)
-	if d.adapter != nil && d.opts.BudgetUSD > 0 && !d.adapter.ReportsCost() {
-		d.Report(attempt.Event{Kind: attempt.Warning, Text: d.adapter.Name() +
-			" reports no cost, so --budget cannot hold it; work.tokens_per_task, work.tokens_per_day and work.timeout do"})
-	}
-	return d.adapter, d.whyNone, err
+// A runAgent is the agent of one run, which is chosen when a task first needs it.
+type runAgent struct {
+	chooser Chooser
+	// budgeted means that the run has a budget in money.
+	budgeted bool
+	report   func(attempt.Event)
+
+	choice *agent.Choice
 }
 
-func (d *dispatcher) hasAgent(ctx context.Context) (bool, error) {
-	if d.opts.Fleet != nil {
-		return d.opts.Fleet.HasAgent(), nil
+// Choose implements [Chooser].
+func (a *runAgent) Choose(ctx context.Context) (agent.Choice, error) {
+	if a.choice != nil {
+		return *a.choice, nil
 	}
-	adapter, _, err := d.choose(ctx)
-	return adapter != nil, err
+	choice, err := a.chooser.Choose(ctx)
+	if err != nil {
+		return agent.Choice{}, err
+	}
+	a.choice = &choice
+	if a.budgeted && choice.Adapter != nil && !choice.Adapter.ReportsCost() {
+		const limits = "work.tokens_per_task, work.tokens_per_day and work.timeout"
+		text := choice.Adapter.Name() + " reports no cost, so --budget cannot hold it; " + limits + " do"
+		a.report(attempt.Event{Kind: attempt.Warning, Text: text})
+	}
+	return choice, nil
 }
+
+// lacking reports whether an agent was asked for, and there was none.
+func (a *runAgent) lacking() bool { return a.choice != nil && a.choice.Adapter == nil }

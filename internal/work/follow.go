@@ -3,8 +3,6 @@ package work
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -17,20 +15,30 @@ import (
 type Fleet interface {
 	// Run names the run in what it spends.
 	Run() string
+	// Origin is where the run's tasks start.
+	Origin() attempt.Origin
 	// HasAgent reports whether the run may use an agent.
 	HasAgent() bool
 	// Wanted says what a worker has to serve, as the flags of its command.
 	Wanted() string
-	// Carry sees to it that each pending task is on its way to a worker, and
-	// returns those that came back unstarted. One that is given again sets out again.
-	Carry(ctx context.Context, pending []task.Task) (returned map[string]Return, err error)
+	// Carry sees to it that each pending task is on its way to a worker.
+	// One that has come back and is given again sets out again.
+	Carry(ctx context.Context, pending []task.Task) (Replies, error)
 	// Withdraw takes back the tasks that no worker has started.
 	Withdraw(ctx context.Context) error
 }
 
+// Replies are what the workers have said of the tasks that they have not started, by id.
+type Replies struct {
+	// Returned tasks have come back.
+	Returned map[string]Return
+	// Declined tasks are still on their way, though one worker has given a reason that it cannot take them.
+	Declined map[string]string
+}
+
 // A Return says why the workers did not start a task. Err is set if that was a failure.
 type Return struct {
-	Denial task.Denial
+	Denial *task.Denial
 	Err    error
 }
 
@@ -41,132 +49,182 @@ const (
 	unattended = 5 * time.Second
 )
 
-// A follower is a run whose tasks the fleet takes.
+// A follower hands a run's tasks to a fleet, and reports on them.
 type follower struct {
-	*dispatcher
-	// open holds the run's unfinished tasks as they were last seen. It is nil at first.
-	open map[string]task.Task
+	run   *run
+	fleet Fleet
+
+	// unfinished holds the run's unfinished tasks as they were last seen. It is nil at first.
+	unfinished map[string]task.Task
 	// handed holds the tasks that count against --max.
 	handed map[string]bool
 	// outdated holds the tasks that a person could not land since the run began.
 	outdated map[string]bool
 	// moved means that a task has ended since the returned ones were last offered.
-	moved   bool
+	moved bool
+	// failure is the first that other tasks would meet too.
 	failure error
 	said    map[string]bool
 }
 
-// follow hands tasks to the fleet and reports on them until none can go on. If it
-// is interrupted, the fleet goes on with what it has.
-func (d *dispatcher) follow(ctx context.Context) error {
-	f := &follower{dispatcher: d, outdated: map[string]bool{}, handed: map[string]bool{}, said: map[string]bool{}}
-	d.denials = map[string]*task.Denial{}
-	for began := d.Now(); ; {
-		start := d.Now()
+func newFollower(r *run, fleet Fleet) *follower {
+	return &follower{run: r, fleet: fleet, handed: map[string]bool{}, outdated: map[string]bool{}, said: map[string]bool{}}
+}
+
+// loop follows the tasks until none can go on, or ctx ends.
+func (f *follower) loop(ctx context.Context) error {
+	now := f.run.now
+	began := now()
+	for {
+		roundBegan := now()
 		running, travelling, err := f.round(ctx)
 		switch {
 		case err != nil:
 			return err
 		case running > 0:
 		case travelling > 0:
-			if len(d.attempted)+len(f.said) == 0 && d.Now().Sub(began) > unattended {
-				f.say(attempt.Milestone, "waiting for a free worker like `dojo worker "+d.opts.Fleet.Wanted()+"`")
+			silent := len(f.run.attempted) == 0 && len(f.said) == 0
+			if silent && now().Sub(began) > unattended {
+				f.say(attempt.Milestone, "waiting for a free worker like `dojo worker "+f.fleet.Wanted()+"`")
 			}
-		case f.late() || f.failure != nil || !f.moved && !d.worthWaiting():
-			return cmp.Or(d.opts.Fleet.Withdraw(ctx), f.failure, d.providerFault(), d.fault)
+		case f.late() || f.failure != nil || !f.moved && !f.run.worthWaiting():
+			return cmp.Or(f.fleet.Withdraw(ctx), f.failure, f.run.providerFault(), f.run.feed.scan.Fault())
 		case f.moved:
 			// What held them back may have gone with the tasks that have ended.
 			f.moved = false
-			clear(d.denials)
+			clear(f.run.denials)
 			continue
 		}
+
+		// A long queue is read less often.
+		pause := min(max(followPoll, 4*now().Sub(roundBegan)), unattended)
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
-		case <-time.After(min(max(followPoll, 4*d.Now().Sub(start)), unattended)): // a long queue is read less often
+		case <-time.After(pause):
 		}
 	}
 }
 
-func (f *follower) late() bool { return !f.opts.Until.IsZero() && f.Now().After(f.opts.Until) }
+func (f *follower) late() bool {
+	until := f.run.opts.Until
+	return !until.IsZero() && f.run.now().After(until)
+}
 
+// say reports a text, the first time.
 func (f *follower) say(kind attempt.EventKind, text string) {
 	if !f.said[text] {
 		f.said[text] = true
-		f.Report(attempt.Event{Kind: kind, Text: text})
+		f.run.report(attempt.Event{Kind: kind, Text: text})
 	}
 }
 
 // round brings the queue up to date, and counts the run's tasks that are with a worker or on their way to one.
 func (f *follower) round(ctx context.Context) (running, travelling int, err error) {
-	if err := errors.Join(f.reap(ctx), f.replenish(ctx)); err != nil {
-		return 0, 0, err
-	}
-	tasks, err := f.Store.List(ctx, task.Pending, task.Claimed, task.Running)
+	tasks, err := f.refresh(ctx)
 	if err != nil {
 		return 0, 0, err
 	}
-	tasks = slices.DeleteFunc(tasks, func(t task.Task) bool { return !f.selects(t) })
-	if err := f.observe(ctx, tasks); err != nil {
-		return 0, 0, err
-	}
-	prioritize(tasks)
-	var pending []task.Task
+	var toCarry []task.Task
 	for _, t := range tasks {
-		switch {
-		case t.Status.Leased():
+		if t.Status.Leased() {
 			running++
-		case f.denials[t.ID] != nil || f.late():
-		case f.outdated[t.ID] || slices.Contains(f.ahead, t.ID):
-			f.denials[t.ID] = needsNewer()
-		case f.opts.Max > 0 && len(f.handed) >= f.opts.Max && !f.handed[t.ID]:
-			f.denials[t.ID] = &task.Denial{Reason: fmt.Sprintf("this run has reached --max %d", f.opts.Max), Final: true}
-		case f.opts.Max == 0 || !t.Waiting:
-			f.handed[t.ID], pending = true, append(pending, t)
+		} else if f.handOver(t) {
+			toCarry = append(toCarry, t)
 		}
 	}
 	// After a failure that other tasks would meet too, only those under way go on.
 	if f.failure != nil {
-		return running, 0, f.opts.Fleet.Withdraw(ctx)
+		return running, 0, f.fleet.Withdraw(ctx)
 	}
-	returned, err := f.opts.Fleet.Carry(ctx, pending)
-	for _, t := range pending {
-		if back, ok := returned[t.ID]; ok {
-			f.denials[t.ID], f.failure = &back.Denial, cmp.Or(f.failure, back.Err)
+
+	replies, err := f.fleet.Carry(ctx, toCarry)
+	for _, t := range toCarry {
+		if back, returned := replies.Returned[t.ID]; returned {
+			f.run.denials[t.ID] = back.Denial
+			f.failure = cmp.Or(f.failure, back.Err)
 		} else if !t.Waiting {
 			travelling++
+		}
+		if reason := replies.Declined[t.ID]; reason != "" {
+			f.say(attempt.Warning, reason)
 		}
 	}
 	return running, travelling, err
 }
 
+// refresh brings the queue up to date, and returns the run's unfinished tasks in the order to try them.
+func (f *follower) refresh(ctx context.Context) ([]task.Task, error) {
+	if err := f.run.reap(ctx); err != nil {
+		return nil, err
+	}
+	questions, err := f.run.replenish(ctx)
+	if err == nil && f.fleet.HasAgent() {
+		err = f.run.reopen(ctx, questions)
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	tasks, err := f.run.store.List(ctx, task.Pending, task.Claimed, task.Running)
+	if err != nil {
+		return nil, err
+	}
+	tasks = f.run.selection.filter(tasks)
+	if err := f.observe(ctx, tasks); err != nil {
+		return nil, err
+	}
+	prioritize(tasks)
+	return tasks, nil
+}
+
+// handOver reports whether a pending task goes to the fleet, and otherwise notes any new reason that it does not.
+func (f *follower) handOver(t task.Task) bool {
+	switch {
+	case f.run.denials[t.ID] != nil || f.late():
+	case f.outdated[t.ID] || task.Contains(f.run.feed.ahead, t.ID):
+		f.run.denials[t.ID] = needsNewer()
+	case f.run.atMax(len(f.handed)) && !f.handed[t.ID]:
+		f.run.denials[t.ID] = f.run.overMax()
+	case f.run.opts.Max > 0 && t.Waiting:
+		// It must not use up the place of a task that could run now.
+	default:
+		f.handed[t.ID] = true
+		return true
+	}
+	return false
+}
+
 // observe reports how the run's tasks have changed, given those that are now unfinished.
-func (f *follower) observe(ctx context.Context, now []task.Task) error {
-	before, ended := f.open, maps.Clone(f.open)
-	f.open = map[string]task.Task{}
-	for _, t := range now {
-		f.open[t.ID], f.seen[t.ID] = t, true
+func (f *follower) observe(ctx context.Context, unfinished []task.Task) error {
+	before, ended := f.unfinished, maps.Clone(f.unfinished)
+	f.unfinished = map[string]task.Task{}
+	for _, t := range unfinished {
+		f.unfinished[t.ID] = t
+		f.run.seen[t.ID] = true
 		delete(ended, t.ID)
 	}
-	finished, err := f.Store.Some(ctx, slices.Collect(maps.Keys(ended)))
-	for _, t := range slices.Concat(now, finished) {
+	finished, err := f.run.store.Some(ctx, slices.Collect(maps.Keys(ended)))
+
+	for _, t := range slices.Concat(unfinished, finished) {
 		was, known := before[t.ID]
-		if before != nil && t.Status == task.Pending && t.Conflicted() && (!known || !was.Conflicted()) {
+		newlyConflicted := t.Status == task.Pending && t.Conflicted() && !was.Conflicted()
+		if before != nil && newlyConflicted {
 			f.outdated[t.ID] = true
 		}
+
 		taken := t.Lease != was.Lease && (known || t.Status.Leased())
 		if taken {
-			f.Report(attempt.Event{Kind: attempt.Step, Task: t, Text: t.Agent + " on " + t.Host()})
-			if !slices.Contains(f.attempted, t.ID) {
-				f.attempted = append(f.attempted, t.ID)
-			}
+			f.run.report(attempt.Event{Kind: attempt.Step, Task: t, Text: t.Agent + " on " + t.Host()})
+			f.run.tookOn(t.ID)
 		}
 		if !t.Status.Leased() && (taken || was.Status.Leased()) {
 			f.moved = true
-			f.Report(attempt.Event{Kind: attempt.Ended, Task: t})
+			f.run.report(attempt.Event{Kind: attempt.Ended, Task: t})
 		}
-		// A worker may have been turning the task down since before this run.
-		if t.Status == task.Pending && !t.Waiting && t.Reason != was.Reason && t.Reason != "" && (known || t.Declined()) {
+
+		newReason := known && t.Reason != "" && t.Reason != was.Reason
+		if newReason && t.Status == task.Pending && !t.Waiting {
 			f.say(attempt.Warning, t.Reason)
 		}
 	}

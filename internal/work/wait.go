@@ -13,27 +13,8 @@ import (
 
 // worthWaiting reports whether something that holds work back can lift before
 // the run's time is up. It says what it waits for, once.
-func (d *dispatcher) worthWaiting() bool {
-	if d.opts.Until.IsZero() {
-		return false
-	}
-	var holds []task.Hold
-	stopped := d.opts.Max > 0 && len(d.attempted) >= d.opts.Max
-	for _, id := range slices.Sorted(maps.Keys(d.denials)) {
-		if denial := d.denials[id]; denial != nil {
-			late := denial.Until.After(d.opts.Until)
-			stopped = stopped || denial.General && (denial.Final || late)
-			if !denial.Final && !late {
-				holds = append(holds, task.Hold{Reason: denial.Reason, Until: task.Stamp{Time: denial.Until}})
-			}
-		}
-	}
-	// New tasks are worth waiting for only if they could then run.
-	for _, hold := range d.held {
-		if !stopped && !hold.Until.IsZero() && hold.Until.Before(d.opts.Until) {
-			holds = append(holds, hold)
-		}
-	}
+func (r *run) worthWaiting() bool {
+	holds := r.passingHolds()
 	if len(holds) == 0 {
 		return false
 	}
@@ -41,22 +22,50 @@ func (d *dispatcher) worthWaiting() bool {
 	if until := holds[0].Until; !until.IsZero() {
 		text = "waiting until " + until.Local().Format(time.TimeOnly) + ": " + holds[0].Reason
 	}
-	if text != d.awaited {
-		d.awaited = text
-		d.Report(attempt.Event{Kind: attempt.Milestone, Text: text})
+	if text != r.awaited {
+		r.awaited = text
+		r.report(attempt.Event{Kind: attempt.Milestone, Text: text})
 	}
 	return true
 }
 
+// passingHolds returns what holds work back now, and may lift before the run's time is up.
+func (r *run) passingHolds() []task.Hold {
+	deadline := r.opts.Until
+	if deadline.IsZero() {
+		return nil
+	}
+	var holds []task.Hold
+	nothingNewCanRun := r.atMax(len(r.attempted))
+	for _, id := range slices.Sorted(maps.Keys(r.denials)) {
+		denial := r.denials[id]
+		switch {
+		case !denial.Kind.Final() && !denial.Until.After(deadline):
+			holds = append(holds, denial.Hold())
+		case denial.Kind.HoldsAgents():
+			nothingNewCanRun = true
+		}
+	}
+	if nothingNewCanRun {
+		return holds
+	}
+	for _, hold := range r.feed.latest.Held {
+		if !hold.Until.IsZero() && hold.Until.Before(deadline) {
+			holds = append(holds, hold)
+		}
+	}
+	return holds
+}
+
 // providerFault returns the fault that keeps tasks from their agent. To a run
 // with a time limit, a spent quota is just another limit.
-func (d *dispatcher) providerFault() error {
-	for _, denial := range d.denials {
-		if denial == nil || denial.Pause == nil || denial.Pause.Kind == agent.Quota && !d.opts.Until.IsZero() {
+func (r *run) providerFault() error {
+	for _, denial := range r.denials {
+		pause := denial.Pause
+		if pause == nil || pause.Kind == agent.Quota && !r.opts.Until.IsZero() {
 			continue
 		}
-		pause := denial.Pause
-		if pause.ResetsAt.After(d.Now()) {
+		if pause.ResetsAt.After(r.now()) {
 			return fault.Outside(string(pause.Kind), "%s\nTo try it sooner, run `dojo agents --resume %s`", pause.Message, pause.Provider)
 		}
 		return fault.Outside(string(pause.Kind), "%s", pause.Message)

@@ -1,18 +1,16 @@
-// Package work is dojo's main job: it queues the findings at HEAD and
-// dispatches tasks until nothing more can run.
+// Package work is dojo's main job: it queues tasks, has them tried, and lands them.
+// The task store, attempts, replaying, landing and the fleet belong here. Where a
+// task comes from does not, and nor does how a change is judged.
+//
+// A [Queue] makes tasks of findings and requests. A [Service] runs them: a [Claimer]
+// leases each, and an [attempt.Runner] carries it to its end.
 package work
 
 import (
-	"context"
-	"errors"
-	"maps"
 	"slices"
 	"time"
 
-	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/sys/fault"
-	"github.com/dojo/dojo/internal/work/attempt"
 	"github.com/dojo/dojo/internal/work/task"
 )
 
@@ -25,24 +23,16 @@ type Options struct {
 	Depth check.Depth
 	// Path limits the work to a file or folder.
 	Path string
-
 	// Max is the most tasks to take on, and Parallel the most at once.
 	Max, Parallel int
 	// BudgetUSD caps the run's spend.
 	BudgetUSD float64
 	// Until makes the run wait out throttles and quotas, and stop at that time.
 	Until time.Time
-	// DryRun works out what would run, and stores nothing.
-	DryRun bool
 
-	// Agent is called at most once, when a task first needs an agent.
-	Agent Chooser
-	// Fleet, if set, runs the tasks on other machines.
-	Fleet Fleet
+	// Started, if set, is told the id of each task as this process takes it on.
+	Started func(id string)
 }
-
-// A Chooser returns either the agent or, in a sentence, why there is none and how to get one.
-type Chooser func(context.Context) (adapter agent.Adapter, whyNone string, err error)
 
 // A Result is what a run did and what it left.
 type Result struct {
@@ -59,131 +49,32 @@ type Result struct {
 	Counts map[task.Status]int `json:"-"`
 	// Files counts the files examined.
 	Files int `json:"-"`
+
+	// lackedAgent means that the run asked for an agent, and there was none to use.
+	lackedAgent bool
 }
 
 // Refused reports whether a task that the run took on ended failed or blocked.
 func (r Result) Refused() bool {
+	return r.attemptedOne(func(s task.Status) bool { return s == task.Failed || s == task.Blocked })
+}
+
+// Progressed reports whether a task that the run took on has left the queue.
+func (r Result) Progressed() bool {
+	return r.attemptedOne(func(s task.Status) bool { return s != task.Pending })
+}
+
+func (r Result) attemptedOne(matches func(task.Status) bool) bool {
 	return slices.ContainsFunc(r.Tasks, func(t task.Task) bool {
-		return (t.Status == task.Failed || t.Status == task.Blocked) && slices.Contains(r.Attempted, t.ID)
+		return matches(t.Status) && slices.Contains(r.Attempted, t.ID)
 	})
 }
 
-// A Service does the work of one repository.
-type Service struct {
-	*attempt.Runner
-	Now func() time.Time
-}
-
-// Run does the work. It returns what it did even beside an error.
-func (s *Service) Run(ctx context.Context, opts Options) (Result, error) {
-	if _, err := s.Repo.Head(ctx); err != nil {
-		return Result{}, err
+// task returns one of the result's tasks.
+func (r Result) task(id string) (task.Task, bool) {
+	at := slices.IndexFunc(r.Tasks, func(t task.Task) bool { return t.ID == id })
+	if at < 0 {
+		return task.Task{}, false
 	}
-	since, err := s.Store.Now(ctx)
-	if err != nil {
-		return Result{}, err
-	}
-	d := &dispatcher{Service: s, opts: opts, since: since, seen: map[string]bool{}}
-	if err := d.resolveIDs(ctx); err != nil {
-		return Result{}, err
-	}
-	if opts.DryRun {
-		return d.rehearse(ctx)
-	}
-	if opts.Fleet != nil {
-		d.holder = opts.Fleet.Run()
-		err = d.follow(ctx)
-	} else {
-		holder, enterErr := s.Workspaces.Enter(ctx)
-		if enterErr != nil {
-			return Result{}, enterErr
-		}
-		defer holder.Close()
-		d.holder = holder.Name
-		err = d.loop(ctx)
-	}
-	result, reportErr := d.result(context.WithoutCancel(ctx))
-	return result, errors.Join(err, reportErr)
-}
-
-// resolveIDs replaces the named tasks with their full ids and those of their dependencies.
-func (d *dispatcher) resolveIDs(ctx context.Context) error {
-	ids, err := d.Store.Expand(ctx, d.opts.IDs, task.Pending)
-	if err != nil {
-		return err
-	}
-	var named []string
-	for _, id := range ids {
-		t, err := d.Store.Get(ctx, id)
-		if err != nil {
-			return err
-		}
-		if !unasked(t) && slices.Contains([]task.Status{task.Failed, task.Blocked, task.Rejected, task.Cancelled}, t.Status) {
-			return fault.Input("status", "task %s is %s: reopen it with `dojo task retry %s`", t.ID, t.Status, t.ID)
-		}
-		named, d.seen[t.ID] = append(named, t.ID), true
-	}
-	for d.opts.IDs = nil; len(named) > 0; named = named[1:] {
-		if slices.Contains(d.opts.IDs, named[0]) {
-			continue
-		}
-		t, err := d.Store.Get(ctx, named[0])
-		if err != nil {
-			return err
-		}
-		d.opts.IDs, named = append(d.opts.IDs, t.ID), append(named, t.DependsOn...)
-	}
-	return nil
-}
-
-// rehearse lists what a run would start with. A task that does not exist yet has no id.
-func (d *dispatcher) rehearse(ctx context.Context) (Result, error) {
-	queued, err := d.refill(ctx)
-	if err != nil {
-		return Result{}, err
-	}
-	tasks, err := d.pending(ctx)
-	tasks = slices.DeleteFunc(tasks, func(t task.Task) bool {
-		return slices.ContainsFunc(queued.Obsolete, func(gone task.Task) bool { return gone.ID == t.ID })
-	})
-	for _, t := range queued.Created {
-		t.ID, t.DependsOn, t.Reason = "", []string{}, ""
-		tasks = append(tasks, t)
-	}
-	prioritize(tasks)
-	if d.opts.Max > 0 {
-		tasks = tasks[:min(len(tasks), d.opts.Max)]
-	}
-	for i, t := range tasks {
-		if t.Fixable {
-			tasks[i].Agent = task.Builtin
-		}
-	}
-	return Result{Tasks: tasks, Held: append([]task.Hold{}, queued.Held...), Skipped: append([]check.Skipped{}, d.report.Skipped...), Files: d.report.Files}, err
-}
-
-func (d *dispatcher) result(ctx context.Context) (Result, error) {
-	result := Result{
-		Held: append([]task.Hold{}, d.held...), Skipped: append([]check.Skipped{}, d.report.Skipped...),
-		Attempted: d.attempted, Files: d.report.Files,
-	}
-	var err error
-	if result.Tasks, err = d.Store.Some(ctx, slices.Collect(maps.Keys(d.seen))); err != nil {
-		return Result{}, err
-	}
-	for i, t := range result.Tasks {
-		if denial := d.denials[t.ID]; denial != nil && t.Status == task.Pending && !t.Waiting {
-			if t.Reason == "" {
-				result.Tasks[i].Reason = denial.Reason
-			}
-			if !slices.ContainsFunc(result.Held, func(h task.Hold) bool { return h.Reason == denial.Reason }) {
-				result.Held = append(result.Held, task.Hold{Reason: denial.Reason, Until: task.Stamp{Time: denial.Until}})
-			}
-		}
-	}
-	if result.Counts, err = d.Store.Counts(ctx); err != nil {
-		return result, err
-	}
-	result.Spent, err = d.Store.SpentBy(ctx, d.holder, d.since)
-	return result, err
+	return r.Tasks[at], true
 }

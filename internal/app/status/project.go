@@ -1,12 +1,9 @@
 package status
 
 import (
-	"context"
 	"strconv"
 
 	"github.com/dojo/dojo/internal/plan/project"
-	"github.com/dojo/dojo/internal/sys/fault"
-	"github.com/dojo/dojo/internal/work/task"
 )
 
 // recent is how many entries of a project's history the overview has.
@@ -59,35 +56,5 @@ func (o *Overview) Add(p *project.Project, named, elsewhere bool) {
 	// What waits for the user in this repository comes before the project's next phase.
 	if o.Repository == nil || named || !elsewhere && o.Repository.idle() {
 		o.Next = o.Project.Next
-	}
-}
-
-// Progress gives the status of each commissioned track, by the id of its task. A task that is not in the store has none.
-func Progress(ctx context.Context, store *task.Store, tracks []project.Track) (map[string]project.Status, error) {
-	statuses := map[string]project.Status{}
-	for _, track := range tracks {
-		if track.Task == "" {
-			continue
-		}
-		t, err := store.Get(ctx, track.Task)
-		if class, _ := fault.Of(err); err != nil && class != fault.ClassInput {
-			return nil, err
-		} else if err == nil && t.ID == track.Task {
-			statuses[t.ID] = trackStatus(t.Status)
-		}
-	}
-	return statuses, nil
-}
-
-func trackStatus(s task.Status) project.Status {
-	switch s {
-	case task.Pending:
-		return project.Pending
-	case task.Claimed, task.Running:
-		return project.InProgress
-	case task.Completed, task.Accepted:
-		return project.Completed
-	default:
-		return project.Blocked
 	}
 }

@@ -3,9 +3,11 @@ package status
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/plan/project"
 	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/work/task"
 )
@@ -32,8 +34,36 @@ type Repository struct {
 	Trusted bool       `json:"trusted"`
 }
 
-// Of returns the overview of a repository.
-func Of(ctx context.Context, repo *git.Repo, store *task.Store, trusted bool) (Overview, error) {
+// A Clone is the repository that an overview is about.
+type Clone struct {
+	Repo  *git.Repo
+	Tasks *task.Store
+	// Trusted means that the commands in its settings are.
+	Trusted bool
+}
+
+// Of returns the overview of a clone, which is nil outside a repository, and of
+// a project. If id is "", that is the active one, if there is one.
+func Of(ctx context.Context, here *Clone, projects project.Store, id string) (overview Overview, err error) {
+	overview = Overview{Next: "dojo demo"}
+	if here != nil {
+		if overview, err = ofClone(ctx, here.Repo, here.Tasks, here.Trusted); err != nil {
+			return overview, err
+		}
+	}
+	p, err := projects.View(ctx, id)
+	switch {
+	case errors.Is(err, project.ErrNoActive):
+		return overview, nil
+	case err != nil:
+		return overview, err
+	}
+	elsewhere := p.Home() != nil && (here == nil || !p.In(here.Repo))
+	overview.Add(p, id != "", elsewhere)
+	return overview, nil
+}
+
+func ofClone(ctx context.Context, repo *git.Repo, store *task.Store, trusted bool) (Overview, error) {
 	ref, err := repo.Branch(ctx)
 	if err != nil {
 		return Overview{}, err

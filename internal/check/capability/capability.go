@@ -1,8 +1,9 @@
-// Package capability runs a repository's own checks: any command that speaks
-// SARIF, signals or exit codes, and Python checks written for the .mind runtime.
+// Package capability makes rules of a repository's own checks: any command that speaks
+// SARIF, signals or exit codes. Checks written for the .mind runtime are read as such commands.
 package capability
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"maps"
@@ -10,14 +11,15 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/repo/workspace"
 )
 
-// The folders that hold capabilities, from the repository's root.
-const (
-	Dir       = ".dojo/capabilities"
-	PythonDir = ".mind/capabilities"
-)
+// Dir is the folder that holds capabilities, from the repository's root.
+const Dir = ".dojo/capabilities"
+
+// Dirs lists every folder that capabilities are read from.
+func Dirs() []string { return []string{Dir, mindDir} }
 
 // defaultTimeout limits a check that sets no time of its own.
 const defaultTimeout = 30 * time.Second
@@ -36,31 +38,39 @@ const (
 // with these files, whatever the commit under them holds there.
 type Capability struct {
 	Name string
-	// Dir is its folder, and Python says that its checks are in runtime/checks.py there.
-	Dir    string
-	Python bool
-	Files  map[string]workspace.File
-	// Checks of a Python capability are known only once it has been trusted and imported.
+	// Dir is its folder.
+	Dir   string
+	Files map[string]workspace.File
+	// Checks are those that can be told without running anything.
 	Checks []Check
+
+	// commands describes what the checks run, a line each, for the user to trust.
+	commands []string
+	// discover, if set, runs the capability to learn its real checks. Checks then holds one that stands for them.
+	discover func(context.Context, *Set) ([]Check, error)
 }
 
 // A Check is one command, and when to run it.
 type Check struct {
 	// Name is "capability/id".
-	Name     string        `json:"name"`
-	Type     string        `json:"type"`
-	Format   Format        `json:"format"`
-	Triggers []Trigger     `json:"triggers"`
-	Command  []string      `json:"command"`
-	Fix      []string      `json:"fix"`
-	Scope    []string      `json:"scope"`
-	Timeout  time.Duration `json:"-"`
-
-	// Template is the name that a Python check gives to its task template.
-	Template string `json:"-"`
+	Name     string          `json:"name"`
+	Type     string          `json:"type"`
+	Format   Format          `json:"format"`
+	Triggers []check.Trigger `json:"triggers"`
+	// Command is the command as people are shown it.
+	Command []string      `json:"command"`
+	Fix     []string      `json:"fix"`
+	Scope   []string      `json:"scope"`
+	Timeout time.Duration `json:"-"`
 
 	owner *Capability
-	// broken is why a Python capability could not be imported.
+	// argv is the command as it is run.
+	argv []string
+	// about tells an agent what the check is, and template is the [check.Rule.Template].
+	about, template string
+	// anywhere means that a problem may be repaired elsewhere than in the file that the check names.
+	anywhere bool
+	// broken, if set, is why the check can give no result.
 	broken string
 }
 
@@ -79,15 +89,6 @@ func (c *Capability) Grant() []string {
 	for _, name := range slices.Sorted(maps.Keys(c.Files)) {
 		names = append(names, strings.TrimPrefix(name, c.Dir+"/"))
 	}
-	lines := []string{fmt.Sprintf("%s, with the files %q (sha256 %s)", c.Dir, names, c.digest())}
-	if c.Python {
-		return append(lines, c.Name+": python3 runs runtime/checks.py")
-	}
-	for _, check := range c.Checks {
-		lines = append(lines, fmt.Sprintf("%s: %q", check.Name, check.Command))
-		if len(check.Fix) > 0 {
-			lines = append(lines, fmt.Sprintf("%s, to fix: %q", check.Name, check.Fix))
-		}
-	}
-	return lines
+	files := fmt.Sprintf("%s, with the files %q (sha256 %s)", c.Dir, names, c.digest())
+	return append([]string{files}, c.commands...)
 }

@@ -50,19 +50,22 @@ func (c Check) tidy(findings []check.Finding, root string, mask func(string) str
 	for _, f := range findings {
 		f.Message = mask(strings.TrimSpace(strings.ReplaceAll(f.Message, root+"/", "")))
 		f.Path = strings.TrimPrefix(f.Path, root+"/")
-		switch f.Path = filepath.Clean(f.Path); {
+		f.Path = filepath.Clean(f.Path)
+		switch {
 		case f.Path != "." && f.Path != root && !filepath.IsLocal(f.Path):
 			continue // a dependency's or the toolchain's, which no task could repair
 		case f.Path != "." && f.Path != root:
 			// Numbers in a message tend to be lines and counts, which shift.
-			f.Key = ownerMark + c.Name + ownerMark + strings.Join(strings.FieldsFunc(f.Message, unicode.IsDigit), "#")
+			f.Key = c.key(strings.Join(strings.FieldsFunc(f.Message, unicode.IsDigit), "#"))
 		case general < 0:
-			general, f.Path, f.Line, f.Key = len(kept), "", 0, ownerMark+c.Name+ownerMark
+			general = len(kept)
+			f.Path, f.Line, f.Key = "", 0, c.key("")
 		default:
 			kept[general].Message += "\n" + f.Message
 			continue
 		}
-		if f.Line = max(f.Line, 0); len(c.Fix) > 0 {
+		f.Line = max(f.Line, 0)
+		if len(c.Fix) > 0 {
 			f.Fix = &check.Fix{Description: fmt.Sprintf("try `%s`", strings.Join(c.Fix, " "))}
 		}
 		kept = append(kept, f)
@@ -73,17 +76,8 @@ func (c Check) tidy(findings []check.Finding, root string, mask func(string) str
 	return kept
 }
 
-// ownerMark brackets the name of the check at the start of a finding's key.
-const ownerMark = "\x00"
-
-// Owner returns the name of the check that has just reported a finding, or "" for a built-in rule.
-func Owner(f check.Finding) string {
-	if rest, ok := strings.CutPrefix(f.Key, ownerMark); ok {
-		name, _, _ := strings.Cut(rest, ownerMark)
-		return name
-	}
-	return ""
-}
+// key returns the [check.Finding.Key] of one of the check's findings. Fingerprints are stored, so its form is fixed.
+func (c Check) key(text string) string { return "\x00" + c.Name + "\x00" + text }
 
 func readSignal(stdout []byte) (findings []check.Finding, err error) {
 	var result struct {

@@ -46,7 +46,7 @@ func hidden(ctx context.Context, base, head *tree.Tree, findings []check.Finding
 
 func steersLinters(name string) bool {
 	return tree.Match([]string{
-		Dir, PythonDir, "**/.*ignore", "**/{.,}ruff.toml", "**/.golangci.*", "**/.eslintrc*", "**/eslint.config.*", "**/biome.json*",
+		Dir, mindDir, "**/.*ignore", "**/{.,}ruff.toml", "**/.golangci.*", "**/.eslintrc*", "**/eslint.config.*", "**/biome.json*",
 		"**/.flake8", "**/{.,}pylintrc", "**/{.,}mypy.ini", "**/{.,}clippy.toml", "**/staticcheck.conf", "**/.rubocop*.yml",
 		"**/.{shellcheck,stylelint}rc*", "**/.{markdown,yaml,hado}lint*", "**/.semgrep*",
 	}, name)

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/repo/trust"
 	"github.com/dojo/dojo/internal/repo/workspace"
 	"github.com/dojo/dojo/internal/sys/fault"
 	"github.com/dojo/dojo/internal/sys/lazy"
@@ -19,8 +20,9 @@ import (
 //go:embed templates
 var templates embed.FS
 
-// Offers returns a capability for each linter that a tree configures at its root, whose command is that linter's name.
-func Offers(ctx context.Context, t *tree.Tree) (offers []*Capability, _ error) {
+// Offers returns a capability for each linter that a tree configures at its root, and that no
+// existing capability runs. The name of each is its linter's command.
+func Offers(ctx context.Context, t *tree.Tree, existing []*Capability) (offers []*Capability, _ error) {
 	pyproject, err := t.Read(ctx, "pyproject.toml")
 	if err != nil && !tree.Unreadable(err) {
 		return nil, err
@@ -30,7 +32,7 @@ func Offers(ctx context.Context, t *tree.Tree) (offers []*Capability, _ error) {
 		"ruff":          t.Has("ruff.toml") || t.Has(".ruff.toml") || bytes.Contains(pyproject, []byte("[tool.ruff")),
 	}
 	for _, name := range []string{"golangci-lint", "ruff"} {
-		if configured[name] {
+		if configured[name] && !slices.ContainsFunc(existing, func(c *Capability) bool { return c.runs(name) }) {
 			offer, err := fromTemplates(name, map[string]string{"capability.toml": name + ".toml"})
 			if err != nil {
 				return nil, err
@@ -39,6 +41,11 @@ func Offers(ctx context.Context, t *tree.Tree) (offers []*Capability, _ error) {
 		}
 	}
 	return offers, nil
+}
+
+// runs reports whether the capability is named for a linter, or has a check that runs it.
+func (c *Capability) runs(linter string) bool {
+	return c.Name == linter || slices.ContainsFunc(c.Checks, func(one Check) bool { return slices.Contains(one.Command, linter) })
 }
 
 // Example returns a working capability with the given name, to start from.
@@ -65,8 +72,8 @@ func fromTemplates(name string, sources map[string]string) (*Capability, error) 
 	return all[0], nil
 }
 
-// Write puts a new capability in the working tree at dir.
-func (c *Capability) Write(dir string) error {
+// Install puts a new capability in the working tree at dir, and trusts it.
+func (c *Capability) Install(dir string, trusted trust.Store) error {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return err
@@ -83,5 +90,8 @@ func (c *Capability) Write(dir string) error {
 	for name, file := range c.Files {
 		err = errors.Join(err, root.WriteFile(name, file.Content, 0o644))
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return trusted.Grant(c.Grant())
 }

@@ -2,67 +2,70 @@ package capability
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/lab"
 	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/repo/tree"
 	"github.com/dojo/dojo/internal/repo/workspace"
 )
 
-// An outcome is a check's findings or, if fault is set, why it gave none.
-type outcome struct {
+// A result is a check's findings or, if fault is set, why it gave none.
+type result struct {
 	findings []check.Finding
 	fault    string
-	// tripped means that the check did not run, because its breaker is open.
-	tripped bool
+	// breakerOpen means that the check was not even run.
+	breakerOpen bool
 }
 
-// outcome runs a check on a tree, at most once for the same files.
-func (s *Set) outcome(ctx context.Context, t *tree.Tree, call Call) (outcome, error) {
-	c, ok := s.find(call.Check)
-	if !ok {
-		return outcome{fault: "there is no such check any more"}, nil
-	}
-	return tree.Once(t, fmt.Sprintf("capability %q", call), func() (outcome, error) {
-		if state := s.State(c); state.Open {
-			return outcome{tripped: true, fault: fmt.Sprintf("its breaker is open after %d failures, until %s or `dojo capabilities reset %s`. The last: %s",
-				maxFailures, state.OpenUntil.Local().Format("15:04"), c.Name, state.Detail)}, nil
-		}
-		if c.broken != "" || t.Commit == "" {
-			return outcome{fault: cmp.Or(c.broken, "it needs a checkout, and there are no commits yet")}, nil
+// result runs a check on a tree, at most once for the same files.
+func (s *Set) result(ctx context.Context, c Check, t *tree.Tree, call check.Call) (result, error) {
+	return tree.Once(t, fmt.Sprintf("capability %q", call), func() (result, error) {
+		switch state := s.State(c); {
+		case state.Open:
+			why := fmt.Sprintf("its breaker is open after %d failures, until %s or `dojo capabilities reset %s`. The last: %s",
+				maxFailures, state.OpenUntil.Local().Format("15:04"), c.Name, state.Detail)
+			return result{fault: why, breakerOpen: true}, nil
+		case c.broken != "":
+			return result{fault: c.broken}, nil
+		case t.Commit == "":
+			return result{fault: "it needs a checkout, and there are no commits yet"}, nil
 		}
 		commit, err := s.commitOf(ctx, t)
 		if err != nil {
-			return outcome{}, err
+			return result{}, err
 		}
-		key := fmt.Sprintf("%s %q", commit, call)
-		if known, ok := s.outcomes.Load(key); ok {
-			return known.(outcome), nil
-		}
-		var o outcome
-		o.fault, err = s.inCheckout(ctx, commit, c.owner, func(checkout *workspace.Checkout) (fault string, err error) {
-			o.findings, fault, err = c.run(ctx, checkout, call)
-			return fault, err
-		})
-		if err == nil && o.fault == "" {
-			s.outcomes.Store(key, o)
-		}
-		return o, err
+		return s.resultAt(ctx, c, commit, call)
 	})
+}
+
+func (s *Set) resultAt(ctx context.Context, c Check, commit string, call check.Call) (result, error) {
+	key := fmt.Sprintf("%s %q", commit, call)
+	if known, ok := s.results.Load(key); ok {
+		return known.(result), nil
+	}
+	var got result
+	var err error
+	got.fault, err = s.inCheckout(ctx, commit, c, func(checkout *workspace.Checkout) (fault string, err error) {
+		got.findings, fault, err = c.run(ctx, checkout, call)
+		return fault, err
+	})
+	if err == nil && got.fault == "" {
+		s.results.Store(key, got)
+	}
+	return got, err
 }
 
 // commitOf returns a commit with a tree's files, which for a working tree or an index has to be made.
 func (s *Set) commitOf(ctx context.Context, t *tree.Tree) (string, error) {
 	return tree.Once(t, "capability commit", func() (string, error) {
-		head, err := s.Trees.Commit(ctx, t.Commit)
+		head, err := s.trees.Commit(ctx, t.Commit)
 		if err != nil {
 			return "", err
 		}
@@ -83,7 +86,7 @@ func (s *Set) commitOf(ctx context.Context, t *tree.Tree) (string, error) {
 			} else if err != nil {
 				return "", err
 			}
-			if f.Object, err = s.Repo.WriteBlob(ctx, content); err != nil {
+			if f.Object, err = s.repo.WriteBlob(ctx, content); err != nil {
 				return "", err
 			}
 			if f.Regular() && old.Mode == git.ModeExecutable {
@@ -94,38 +97,30 @@ func (s *Set) commitOf(ctx context.Context, t *tree.Tree) (string, error) {
 		if len(edits) == 0 {
 			return t.Commit, nil
 		}
-		edited, err := s.Repo.EditTree(ctx, t.Commit, edits)
+		edited, err := s.repo.EditTree(ctx, t.Commit, edits)
 		if err != nil {
 			return "", err
 		}
-		return s.Repo.AsDojo().Commit(ctx, edited, t.Commit, "Uncommitted files, for a check")
+		return s.repo.AsDojo().Commit(ctx, edited, t.Commit, "Uncommitted files, for a check")
 	})
 }
 
-// inCheckout calls do in a prepared checkout of commit that has the capability's trusted files.
-// Such checkouts are used one at a time in a clone. A fault is the check's, and an error dojo's.
-func (s *Set) inCheckout(ctx context.Context, commit string, c *Capability, do func(*workspace.Checkout) (string, error)) (fault string, err error) {
-	lock, err := s.Workspaces.Lock(ctx, "checks")
-	if err != nil {
-		return "", err
+// inCheckout calls use in a checkout of commit that has the trusted files of a check's
+// capability. A fault is the check's, and an error dojo's.
+func (s *Set) inCheckout(
+	ctx context.Context, commit string, c Check, use func(*workspace.Checkout) (fault string, err error),
+) (fault string, err error) {
+	err = s.lab.WithOverlay(ctx, commit, c.owner.Files, func(checkout *workspace.Checkout) (err error) {
+		fault, err = use(checkout)
+		return err
+	})
+	if failed, ok := errors.AsType[*lab.SetupError](err); ok {
+		return failed.Error(), nil
 	}
-	defer lock.Close()
-	recipe := s.Recipe
-	recipe.Overlay = maps.Clone(c.Files)
-	checkout, err := s.Workspaces.Open(ctx, "check", commit, recipe)
-	if err != nil {
-		return "", err
-	}
-	defer func() { err = errors.Join(err, checkout.Close()) }()
-	if failed, err := checkout.Prepare(ctx); err != nil {
-		return "", err
-	} else if failed != nil {
-		return "its checkout cannot be set up: " + failed.String(), nil
-	}
-	return do(checkout)
+	return fault, err
 }
 
-func (c Check) exec(ctx context.Context, checkout *workspace.Checkout, args []string, call Call) (workspace.Execution, error) {
+func (c Check) exec(ctx context.Context, checkout *workspace.Checkout, args []string, call check.Call) (workspace.Execution, error) {
 	call.Files = append([]string{}, call.Files...)
 	input, err := json.Marshal(call)
 	if err != nil {
@@ -134,8 +129,8 @@ func (c Check) exec(ctx context.Context, checkout *workspace.Checkout, args []st
 	return checkout.Exec(ctx, args, bytes.NewReader(input), c.Timeout)
 }
 
-func (c Check) run(ctx context.Context, checkout *workspace.Checkout, call Call) (findings []check.Finding, fault string, err error) {
-	ran, err := c.exec(ctx, checkout, c.argv(), call)
+func (c Check) run(ctx context.Context, checkout *workspace.Checkout, call check.Call) (findings []check.Finding, fault string, err error) {
+	ran, err := c.exec(ctx, checkout, c.argv, call)
 	if err != nil {
 		return nil, "", err
 	}
@@ -156,12 +151,11 @@ func (c Check) run(ctx context.Context, checkout *workspace.Checkout, call Call)
 	return nil, strings.TrimSpace(problem + "\n" + ran.Stderr), nil
 }
 
-// Fix runs a check's fix command for one file on a commit, and returns the
+// fix runs a check's fix command for one file on a commit, and returns the
 // tree that it leaves, or else why it left none. Its exit code counts for nothing.
-func (s *Set) Fix(ctx context.Context, commit string, call Call, path string) (fixed, fault string, err error) {
-	c, ok := s.find(call.Check)
-	if !ok || len(c.Fix) == 0 {
-		return "", "the check has no fix command any more", nil
+func (s *Set) fix(ctx context.Context, c Check, commit string, call check.Call, path string) (repair check.Repair, err error) {
+	if len(c.Fix) == 0 {
+		return check.Repair{WhyNot: "the check has no fix command any more"}, nil
 	}
 	// A file's name must not be taken for a flag.
 	if path == "" || path[0] == '-' {
@@ -171,12 +165,12 @@ func (s *Set) Fix(ctx context.Context, commit string, call Call, path string) (f
 	for i := range args {
 		args[i] = strings.ReplaceAll(args[i], "{path}", path)
 	}
-	fault, err = s.inCheckout(ctx, commit, c.owner, func(checkout *workspace.Checkout) (string, error) {
+	repair.WhyNot, err = s.inCheckout(ctx, commit, c, func(checkout *workspace.Checkout) (string, error) {
 		ran, err := c.exec(ctx, checkout, args, call)
 		if err == nil && ran.Problem == "" {
-			fixed, err = checkout.Snapshot(ctx)
+			repair.Tree, err = checkout.Snapshot(ctx)
 		}
 		return ran.Problem, err
 	})
-	return fixed, fault, err
+	return repair, err
 }

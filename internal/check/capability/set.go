@@ -2,161 +2,123 @@ package capability
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/lab"
 	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/repo/trust"
 	"github.com/dojo/dojo/internal/repo/workspace"
-	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/sys/config"
 )
 
-// A Set runs the trusted checks of one repository. It is safe for concurrent
-// use once they are added. A nil Set has no checks.
-type Set struct {
+// Deps are what a [Set] uses.
+type Deps struct {
 	Repo       *git.Repo
 	Trees      *tree.Source
 	Workspaces *workspace.Manager
-	Recipe     workspace.Recipe
+	Lab        *lab.Lab
+	Trust      trust.Store
+	Config     config.Config
 	Now        func() time.Time
-
-	checks   []Check
-	outcomes sync.Map
 }
 
-// Add takes in a capability that the user trusts. A Python one is imported to
-// learn its checks. Those of a disabled type are left out.
-func (s *Set) Add(ctx context.Context, c *Capability, disabled []string) (err error) {
-	if c.Python {
-		c.Checks, err = s.discover(ctx, c)
+// A Set is the capabilities of one repository, and runs the checks of those
+// that are trusted. It is safe for concurrent use.
+type Set struct {
+	repo       *git.Repo
+	trees      *tree.Source
+	workspaces *workspace.Manager
+	lab        *lab.Lab
+	trust      trust.Store
+	now        func() time.Time
+
+	checks    []Check
+	untrusted []*Capability
+	results   sync.Map
+}
+
+// NewSet returns the set of some capabilities. Checks of a disabled type are left out.
+func NewSet(ctx context.Context, deps Deps, declared []*Capability) (*Set, error) {
+	s := &Set{repo: deps.Repo, trees: deps.Trees, workspaces: deps.Workspaces, lab: deps.Lab, trust: deps.Trust, now: deps.Now}
+	disabled := map[string]bool{}
+	for _, name := range deps.Config.Check.Disable {
+		disabled[typeName(name)] = true
 	}
-	for _, check := range c.Checks {
-		if !slices.ContainsFunc(disabled, func(name string) bool { return typeName(name) == check.Type }) {
-			s.checks = append(s.checks, check)
+
+	for _, c := range declared {
+		// A check's checkout is prepared by the setup commands in the settings, so those need trust too.
+		if !deps.Trust.Trusted(c.Grant()) || !deps.Trust.Trusted(deps.Config.Commands) {
+			s.untrusted = append(s.untrusted, c)
+			continue
+		}
+		checks := c.Checks
+		if c.discover != nil {
+			var err error
+			if checks, err = c.discover(ctx, s); err != nil {
+				return nil, err
+			}
+		}
+		for _, one := range checks {
+			if !disabled[one.Type] {
+				s.checks = append(s.checks, one)
+			}
 		}
 	}
-	return err
+	return s, nil
 }
 
-// Checks lists the checks.
-func (s *Set) Checks() []Check {
-	if s == nil {
-		return nil
+// A Listed is a check with what is known of it.
+type Listed struct {
+	Check
+	State
+	Trusted bool `json:"trusted"`
+}
+
+// List returns the checks that can run, and then those that wait for trust.
+func (s *Set) List() []Listed {
+	all := []Listed{}
+	for _, c := range s.checks {
+		all = append(all, Listed{Check: c, State: s.State(c), Trusted: true})
 	}
-	return s.checks
-}
-
-func (s *Set) find(name string) (Check, bool) {
-	if i := slices.IndexFunc(s.Checks(), func(c Check) bool { return c.Name == name }); i >= 0 {
-		return s.checks[i], true
-	}
-	return Check{}, false
-}
-
-// Hearing returns a call to each check that listens to a trigger, which fires with these changed files.
-func (s *Set) Hearing(fired Trigger, files []string) (calls []Call) {
-	for _, c := range s.Checks() {
-		if matched, ok := c.hears(fired, files); ok {
-			calls = append(calls, Call{c.Name, fired.String(), matched})
+	for _, capability := range s.untrusted {
+		for _, c := range capability.Checks {
+			all = append(all, Listed{Check: c})
 		}
 	}
-	return calls
+	return all
 }
 
-// ForScan returns the calls of `dojo check` and `dojo work`: to the checks of
-// the given types whatever their triggers or, with none, to those that hear [AfterScan].
-func (s *Set) ForScan(types []string) (calls []Call) {
-	if len(types) == 0 {
-		return s.Hearing(Trigger{Name: AfterScan}, nil)
-	}
-	for _, c := range s.Checks() {
-		if slices.Contains(types, c.Type) {
-			calls = append(calls, Call{Check: c.Name, Trigger: AfterScan})
-		}
-	}
-	return calls
-}
-
-// A Scan is the result of built-in rules and of checks on one tree.
-type Scan struct {
-	check.Report
-	Tree *tree.Tree
-	// Builtin and Calls are what ran.
-	Builtin []check.Rule
-	Calls   []Call
-	// Faults says, by check, why each that gave no result did not. They are in Skipped too.
-	Faults map[string]string
-
-	set *Set
-}
-
-// Scan runs built-in rules and calls checks. A check's fault stops nothing else.
-func (s *Set) Scan(ctx context.Context, t *tree.Tree, builtin []check.Rule, calls []Call, opts check.Options) (scan Scan, err error) {
-	scan = Scan{Tree: t, Builtin: builtin, Calls: calls, Faults: map[string]string{}, set: s}
-	if scan.Report, err = check.Run(ctx, t, s.Rules(builtin, calls), opts); err != nil {
-		return scan, err
-	}
-	// A check reports wherever it likes, and a rule may report a file that is missing.
-	scan.Findings = slices.DeleteFunc(scan.Findings, func(f check.Finding) bool { return opts.Excludes(f.Path) })
-	for _, call := range calls {
-		o, err := s.outcome(ctx, t, call)
-		if err != nil {
-			return scan, err
-		}
-		if o.fault != "" {
-			scan.Faults[call.Check] = o.fault
-			scan.Skipped = append(scan.Skipped, check.Skipped{Check: call.Check, Reason: o.fault})
-		}
-	}
-	return scan, nil
-}
-
-// Rules returns the built-in rules, then a rule for each call. Each is asked
-// only about its own findings, though two may report the same type.
-func (s *Set) Rules(builtin []check.Rule, calls []Call) []check.Rule {
-	var rules []check.Rule
-	for _, rule := range builtin {
-		rules = append(rules, own(rule, ""))
-	}
-	for _, call := range calls {
-		rules = append(rules, own(s.rule(call), call.Check))
+// Rules returns a rule for each check that can run.
+func (s *Set) Rules() []check.Rule {
+	rules := make([]check.Rule, len(s.checks))
+	for i, c := range s.checks {
+		rules[i] = s.rule(c)
 	}
 	return rules
 }
 
-// Source returns the rule that reported a finding of the scan, and its call unless it is built in.
-func (scan Scan) Source(f check.Finding) (check.Rule, *Call) {
-	if i := slices.IndexFunc(scan.Calls, func(c Call) bool { return c.Check == Owner(f) }); i >= 0 {
-		return scan.set.rule(scan.Calls[i]), &scan.Calls[i]
+// Untrusted describes the capabilities that wait for trust.
+func (s *Set) Untrusted() []check.Untrusted {
+	var all []check.Untrusted
+	for _, c := range s.untrusted {
+		waiting := check.Untrusted{Name: c.Name, AnyType: c.discover != nil}
+		for _, one := range c.Checks {
+			waiting.Types = append(waiting.Types, one.Type)
+		}
+		all = append(all, waiting)
 	}
-	return scan.Builtin[slices.IndexFunc(scan.Builtin, func(r check.Rule) bool { return r.Type == f.Type })], nil
+	return all
 }
 
-// Asked reports whether the scan had an answer to the question that a call once
-// put or, if that is nil, from the built-in rule of a type.
-func (scan Scan) Asked(problemType string, call *Call) bool {
-	if call == nil {
-		return slices.ContainsFunc(scan.Builtin, func(r check.Rule) bool { return r.Type == problemType })
-	}
-	return scan.Faults[call.Check] == "" && slices.ContainsFunc(scan.Calls, func(c Call) bool {
-		return c.Check == call.Check && c.Trigger == call.Trigger && slices.Equal(c.Files, call.Files)
-	})
-}
-
-// Fault is the error for the checks that gave no result, or nil if all did.
-func (scan Scan) Fault() error {
-	var errs []error
-	for _, call := range scan.Calls {
-		if why := scan.Faults[call.Check]; why != "" {
-			errs = append(errs, fmt.Errorf("the check %s gave no result: %s", call.Check, why))
+// RequireTrust returns an error that shows the first capability which the user has yet to trust, if there is one.
+func (s *Set) RequireTrust() error {
+	for _, c := range s.untrusted {
+		if err := s.trust.Require(c.Dir, c.Grant()); err != nil {
+			return err
 		}
 	}
-	if len(errs) == 0 {
-		return nil
-	}
-	return fault.Outside("capability", "%w", errors.Join(errs...))
+	return nil
 }

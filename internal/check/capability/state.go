@@ -11,6 +11,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/repo/tree"
 	"github.com/dojo/dojo/internal/sys/fault"
 )
 
@@ -38,10 +39,21 @@ type record struct {
 	Failures []time.Time `json:"failures"`
 }
 
+// A Health sums up one run of a check.
+type Health string
+
+// The ways that a run can go. Faulty means that it gave no result.
+const (
+	Healthy  Health = "healthy"
+	Degraded Health = "degraded"
+	Critical Health = "critical"
+	Faulty   Health = "fault"
+)
+
 // A State is a check's latest result and its breaker.
 type State struct {
-	// Result is healthy, degraded, critical or fault, and "" before the first run.
-	Result   string    `json:"result"`
+	// Result is "" before the first run.
+	Result   Health    `json:"result"`
 	Findings int       `json:"findings"`
 	Detail   string    `json:"detail"`
 	At       time.Time `json:"at,omitzero"`
@@ -51,7 +63,7 @@ type State struct {
 	OpenUntil time.Time `json:"open_until,omitzero"`
 }
 
-func (s *Set) ledgerFile() string { return s.Workspaces.Path("capabilities.json") }
+func (s *Set) ledgerFile() string { return s.workspaces.Path("capabilities.json") }
 
 func (s *Set) readLedger() ledger {
 	var l ledger
@@ -62,7 +74,7 @@ func (s *Set) readLedger() ledger {
 }
 
 func (s *Set) updateLedger(ctx context.Context, change func(*ledger)) error {
-	lock, err := s.Workspaces.Lock(ctx, "capabilities")
+	lock, err := s.workspaces.Lock(ctx, "capabilities")
 	if err != nil {
 		return err
 	}
@@ -88,41 +100,42 @@ func (l ledger) record(c Check, now time.Time) record {
 
 // State returns what is known of a check.
 func (s *Set) State(c Check) State {
-	r := s.readLedger().record(c, s.Now())
+	r := s.readLedger().record(c, s.now())
 	state := r.Last
-	if state.Failures = len(r.Failures); state.Failures >= maxFailures && state.Result == "fault" && s.Now().Before(state.At.Add(openFor)) {
-		state.Open, state.OpenUntil = true, state.At.Add(openFor)
+	state.Failures = len(r.Failures)
+	closes := state.At.Add(openFor)
+	if state.Failures >= maxFailures && state.Result == Faulty && s.now().Before(closes) {
+		state.Open, state.OpenUntil = true, closes
 	}
 	return state
 }
 
-// Record remembers the results of a scan, and counts its faults towards the
-// breakers. It is not for a scan of an agent's work, which may have caused them.
-func (scan Scan) Record(ctx context.Context) error {
-	if len(scan.Calls) == 0 {
-		return nil
+// record remembers a check's result on a tree, and counts a fault towards its breaker.
+func (s *Set) record(ctx context.Context, c Check, t *tree.Tree, call check.Call) error {
+	got, err := s.result(ctx, c, t, call)
+	if err != nil || got.breakerOpen {
+		return err
 	}
-	s := scan.set
 	return s.updateLedger(ctx, func(l *ledger) {
-		for _, call := range scan.Calls {
-			c, known := s.find(call.Check)
-			o, err := s.outcome(ctx, scan.Tree, call)
-			if err != nil || !known || o.tripped {
-				continue
-			}
-			r := l.record(c, s.Now())
-			r.Last = State{Result: "healthy", Findings: len(o.findings), Detail: o.fault, At: s.Now().UTC()}
-			switch {
-			case o.fault != "":
-				r.Last.Result, r.Failures = "fault", append(r.Failures, r.Last.At)
-			case slices.ContainsFunc(o.findings, func(f check.Finding) bool { return f.Signal == check.Critical }):
-				r.Last.Result = string(check.Critical)
-			case len(o.findings) > 0:
-				r.Last.Result = string(check.Degraded)
-			}
-			l.Checks[c.Name] = r
+		r := l.record(c, s.now())
+		r.Last = State{Result: got.health(), Findings: len(got.findings), Detail: got.fault, At: s.now().UTC()}
+		if r.Last.Result == Faulty {
+			r.Failures = append(r.Failures, r.Last.At)
 		}
+		l.Checks[c.Name] = r
 	})
+}
+
+func (r result) health() Health {
+	switch {
+	case r.fault != "":
+		return Faulty
+	case slices.ContainsFunc(r.findings, func(f check.Finding) bool { return f.Signal == check.Critical }):
+		return Critical
+	case len(r.findings) > 0:
+		return Degraded
+	}
+	return Healthy
 }
 
 // Reset closes the breakers of the named checks or capabilities or, with no name, of all.

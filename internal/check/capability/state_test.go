@@ -5,9 +5,12 @@ import (
 	"time"
 
 	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/lab"
 	"github.com/dojo/dojo/internal/repo/git/gittest"
 	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/repo/trust"
 	"github.com/dojo/dojo/internal/repo/workspace"
+	"github.com/dojo/dojo/internal/sys/config"
 )
 
 func TestTheBreakerClosesWithTimeOrAChange(t *testing.T) {
@@ -19,20 +22,27 @@ func TestTheBreakerClosesWithTimeOrAChange(t *testing.T) {
 	// fail runs the check after a wait, as a new process would, and reports whether its breaker is then open.
 	fail := func(wait time.Duration) bool {
 		now = now.Add(wait)
-		set := &Set{Repo: repo.Repo, Trees: trees, Workspaces: workspaces, Now: func() time.Time { return now }}
 		all, err := FromDisk(repo.Root)
-		if err != nil || set.Add(t.Context(), all[0], nil) != nil {
+		if err != nil {
+			t.Fatal(err)
+		}
+		set, err := NewSet(t.Context(), Deps{
+			Repo: repo.Repo, Trees: trees, Workspaces: workspaces, Lab: lab.New(repo.Repo, workspaces, workspace.Recipe{}),
+			Trust: trust.Store{Everything: true}, Config: config.Config{}, Now: func() time.Time { return now },
+		}, all)
+		if err != nil {
 			t.Fatal(err)
 		}
 		files, err := trees.Commit(t.Context(), head)
 		if err != nil {
 			t.Fatal(err)
 		}
-		scan, err := set.Scan(t.Context(), files, nil, set.ForScan(nil), check.Options{})
+		checks := check.NewSet(set.Rules(), config.Check{})
+		scan, err := checks.Scan(t.Context(), files, checks.ForScan(), check.ScanOptions{})
 		if err != nil || scan.Fault() == nil || scan.Record(t.Context()) != nil {
 			t.Fatal(err, scan.Fault())
 		}
-		state := set.State(set.Checks()[0])
+		state := set.List()[0].State
 		return state.Open && state.OpenUntil.Equal(now.Add(time.Hour))
 	}
 	if fail(0) || fail(25*time.Hour) || fail(time.Hour) || !fail(time.Hour) {

@@ -7,67 +7,102 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dojo/dojo/internal/referee"
+	"github.com/dojo/dojo/internal/lab"
 	"github.com/dojo/dojo/internal/repo/tree"
 )
 
 // maxVictims is how many source files are broken, one at a time, before the commands are declared blind.
 const maxVictims = 3
 
-// Prove shows that the verify commands pass in a clean checkout of HEAD, and
-// fail there once a source file is broken. It returns a verdict for each half.
-func Prove(ctx context.Context, r *referee.Referee) ([]referee.Verdict, error) {
-	head, err := r.Repo.Head(ctx)
-	if err != nil {
-		return nil, err
-	}
-	run, err := r.Bench.Run(ctx, head, r.Config.Verify.Commands...)
-	if err != nil {
-		return nil, err
-	}
-	clean := referee.Passf("the commands pass in a clean checkout")
-	broken := referee.Skipf("not tried, since they have to pass first")
-	if run.Setup != nil {
-		clean = referee.Failf("%v", run.Setup)
-	} else if i := slices.IndexFunc(run.Trials, func(t referee.Trial) bool { return !t.Passed() }); i >= 0 {
-		clean = referee.Failf("%v", run.Trials[i])
-	} else if broken, err = breakOne(ctx, r, head); err != nil {
-		return nil, err
-	}
-	clean.Name, broken.Name = "clean", "broken"
-	return []referee.Verdict{clean, broken}, nil
+// A Result is how one step of a proof came out.
+type Result string
+
+// The results. A skipped step proved nothing, and its detail says why.
+const (
+	Pass Result = "pass"
+	Fail Result = "fail"
+	Skip Result = "skip"
+)
+
+// A Step is one half of a proof, with its evidence.
+type Step struct {
+	Name   string `json:"name"`
+	Result Result `json:"result"`
+	Detail string `json:"detail"`
 }
 
-func breakOne(ctx context.Context, r *referee.Referee, head string) (referee.Verdict, error) {
-	t, err := r.Trees.Commit(ctx, head)
+// A Proof is what came of trying the verify commands.
+type Proof []Step
+
+// Failed reports whether a step of the proof failed.
+func (p Proof) Failed() bool {
+	return slices.ContainsFunc(p, func(s Step) bool { return s.Result == Fail })
+}
+
+// A Prover tries a repository's verify commands.
+type Prover struct {
+	lab      *lab.Lab
+	trees    *tree.Source
+	commands []string
+}
+
+// NewProver returns a prover of commands that the user trusts.
+func NewProver(l *lab.Lab, trees *tree.Source, commands []string) *Prover {
+	return &Prover{lab: l, trees: trees, commands: commands}
+}
+
+// Prove shows that the commands pass in a clean checkout of HEAD, and fail there once a source file is broken.
+func (p *Prover) Prove(ctx context.Context) (Proof, error) {
+	head, err := p.trees.Head(ctx)
 	if err != nil {
-		return referee.Verdict{}, err
+		return nil, err
 	}
-	files, err := t.Authored(ctx)
+	run, err := p.lab.Run(ctx, head.Commit, p.commands...)
 	if err != nil {
-		return referee.Verdict{}, err
+		return nil, err
 	}
-	nonsense, err := r.Repo.WriteBlob(ctx, []byte(") broken on purpose by dojo setup (\n"))
+
+	notTried := Step{"broken", Skip, "not tried, since they have to pass first"}
+	if run.Setup != nil {
+		return Proof{{"clean", Fail, run.Setup.String()}, notTried}, nil
+	}
+	if failure, failed := run.FirstFailure(); failed {
+		return Proof{{"clean", Fail, failure.String()}, notTried}, nil
+	}
+
+	result, detail, err := p.breakOne(ctx, head)
 	if err != nil {
-		return referee.Verdict{}, err
+		return nil, err
+	}
+	return Proof{{"clean", Pass, "the commands pass in a clean checkout"}, {"broken", result, detail}}, nil
+}
+
+func (p *Prover) breakOne(ctx context.Context, head *tree.Tree) (result Result, detail string, err error) {
+	const nonsense = ") broken on purpose by dojo setup (\n"
+	files, err := head.Authored(ctx)
+	if err != nil {
+		return "", "", err
 	}
 	var tried []string
 	for _, victim := range victims(files) {
-		victim.Object = nonsense
-		commit, err := r.Alter(ctx, head, victim)
+		commit, err := p.lab.Replace(ctx, head, map[string][]byte{victim.Path: []byte(nonsense)})
 		if err != nil {
-			return referee.Verdict{}, err
+			return "", "", err
 		}
-		run, err := r.Bench.Run(ctx, commit, r.Config.Verify.Commands...)
-		if err != nil || !run.Passed() {
-			return referee.Passf("they fail when %s is broken there, so they test the checkout's own code", victim.Path), err
+		run, err := p.lab.Run(ctx, commit, p.commands...)
+		if err != nil {
+			return "", "", err
+		}
+		if !run.Passed() {
+			return Pass, "they fail when " + victim.Path + " is broken there, so they test the checkout's own code", nil
 		}
 		tried = append(tried, victim.Path)
 	}
 	if len(tried) == 0 {
-		return referee.Skipf("there is no source file to break"), nil
+		return Skip, "there is no source file to break", nil
 	}
-	return referee.Failf("they still pass with %s broken, so they may be testing another copy of the code, or nothing", strings.Join(tried, ", or ")), nil
+	broken := strings.Join(tried, ", or ")
+	return Fail, "they still pass with " + broken + " broken, so they may be testing another copy of the code, or nothing", nil
 }
 
 // victims picks the source files that tests are likeliest to load: in the

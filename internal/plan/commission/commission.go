@@ -3,48 +3,50 @@ package commission
 
 import (
 	"context"
-	_ "embed"
 	"slices"
 	"strings"
-	"text/template"
 
-	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/plan/project"
 	"github.com/dojo/dojo/internal/plan/skill"
+	"github.com/dojo/dojo/internal/plan/workflow"
 	"github.com/dojo/dojo/internal/referee"
+	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/sys/fault"
 	"github.com/dojo/dojo/internal/work"
 	"github.com/dojo/dojo/internal/work/task"
 )
 
-//go:embed track.md
-var trackTemplate string
-
-// A Service commissions projects into one repository.
-type Service struct {
+// Deps are what a [Service] uses.
+type Deps struct {
+	Repo     *git.Repo
 	Projects project.Store
-	Work     *work.Service
-	// Write has a model write a track's prompt. It returns "" if there is none to ask.
-	Write func(context.Context, Order) (string, error)
-	Warn  func(string)
+	Tasks    *task.Store
+	Queue    *work.Queue
+	// OpenSkills is called once, and only if a prompt has to be written, since it may ask for the user's consent.
+	OpenSkills func(context.Context, *project.Project) (*workflow.Runner, error)
+	// Report is told of each prompt that a model writes.
+	Report, Warn func(string)
 }
 
-// An Order asks for one track's prompt.
-type Order struct {
-	Project *project.Project
-	Track   project.Track
-	// Outline describes the track, and Request is what the user added.
-	Outline, Request string
-	// Previous is the prompt to rework, as Revision says.
-	Previous, Revision string
+// A Service commissions projects into one repository. It is for one goroutine.
+type Service struct {
+	repo         *git.Repo
+	projects     project.Store
+	tasks        *task.Store
+	queue        *work.Queue
+	openSkills   func(context.Context, *project.Project) (*workflow.Runner, error)
+	report, warn func(string)
+
+	// skills is nil until it is needed.
+	skills *workflow.Runner
 }
 
-// Context is what the writer of the prompt is told about the track.
-func (o Order) Context() string {
-	if o.Revision == "" {
-		return o.Outline
+// NewService returns a service.
+func NewService(deps Deps) *Service {
+	return &Service{
+		repo: deps.Repo, projects: deps.Projects, tasks: deps.Tasks, queue: deps.Queue,
+		openSkills: deps.OpenSkills, report: deps.Report, warn: deps.Warn,
 	}
-	return o.Outline + "\n## The prompt so far\n\n" + o.Previous + "\n\n## How to rework it\n\n" + o.Revision + "\n"
 }
 
 // Options say what to commission.
@@ -72,12 +74,12 @@ func (s *Service) Run(ctx context.Context, opts Options) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	existing, err := s.Work.Store.OfProject(ctx, p.ID)
+	existing, err := s.tasks.OfProject(ctx, p.ID)
 	if err != nil {
 		return Result{}, err
 	}
 	if len(existing) == 0 && p.Commissioned() {
-		s.Warn("the tracks of " + p.ID + " were commissioned before, in another clone or with DOJO_DATABASE_URL set otherwise. They get new tasks here, so cancel one set")
+		s.warn("the tracks of " + p.ID + " were commissioned before, in another clone or with DOJO_DATABASE_URL set otherwise. They get new tasks here, so cancel one set")
 	}
 	result := Result{Project: p.ID, Verify: p.Verify}
 	var drafts []task.Task
@@ -94,15 +96,15 @@ func (s *Service) Run(ctx context.Context, opts Options) (Result, error) {
 		draft := s.draft(p, track, instructions)
 		if at < 0 {
 			drafts = append(drafts, draft)
-		} else if err := s.Work.Store.Instruct(ctx, existing[at].ID, draft.Spec.Instructions); err != nil {
+		} else if err := s.tasks.Instruct(ctx, existing[at].ID, draft.Spec.Instructions); err != nil {
 			return Result{}, err
 		}
 	}
-	added, err := s.Work.Store.AddAll(ctx, drafts)
+	added, err := s.tasks.AddAll(ctx, drafts)
 	if err != nil {
 		return Result{}, err
 	}
-	if result.Tasks, err = s.Work.Store.OfProject(ctx, p.ID); err != nil {
+	if result.Tasks, err = s.tasks.OfProject(ctx, p.ID); err != nil {
 		return Result{}, err
 	}
 	result.Added = len(added)
@@ -111,14 +113,14 @@ func (s *Service) Run(ctx context.Context, opts Options) (Result, error) {
 
 // open returns the project, and its unfinished tracks with each after its dependencies.
 func (s *Service) open(id string) (*project.Project, []project.Track, error) {
-	p, err := s.Projects.Get(id)
+	p, err := s.projects.Get(id)
 	if err != nil {
 		return nil, nil, err
 	}
 	if err := p.Writable(); err != nil {
 		return nil, nil, err
 	}
-	if err := p.CheckHome(s.Work.Repo); err != nil {
+	if err := p.CheckHome(s.repo); err != nil {
 		return nil, nil, err
 	}
 	if len(p.Tracks) == 0 && p.Pending != nil && p.Pending.Skill == skill.Tracks {
@@ -133,52 +135,11 @@ func (s *Service) open(id string) (*project.Project, []project.Track, error) {
 // source is what makes commissioning twice add nothing, even after a crash between the two stores.
 func source(p *project.Project, track string) string { return "track " + p.ID + " " + track }
 
-// prompt saves a track's prompt, and returns its file and the instructions for the track's agent.
-func (s *Service) prompt(ctx context.Context, p *project.Project, track project.Track, opts Options, result *Result) (instructions, file string, err error) {
-	order := Order{Project: p, Track: track, Request: opts.Request, Revision: opts.Revision}
-	page, err := template.New("").Funcs(template.FuncMap{"quote": agent.Quote, "join": strings.Join, "line": project.Line}).Parse(trackTemplate)
-	if err != nil {
-		return "", "", err
-	}
-	var outline strings.Builder
-	if err := page.Execute(&outline, track); err != nil {
-		return "", "", err
-	}
-	order.Outline = outline.String()
-	if track.PromptFile != nil {
-		// An imported project may name a prompt that is gone, and then gets a new one.
-		file, order.Previous, _ = p.Read(*track.PromptFile)
-	}
-	text := order.Previous
-	if text == "" || opts.Revision != "" {
-		if text, err = s.Write(ctx, order); err != nil {
-			return "", "", err
-		}
-	}
-	assembled := text == ""
-	brief, err := p.Brief(assembled)
-	if err != nil {
-		return "", "", err
-	}
-	background := "\n\n## The project\n\n" + agent.Quote(brief) + "\n"
-	if assembled {
-		result.Assembled++
-		text, background = strings.TrimSpace(order.Outline+"\n"+opts.Request+"\n\n"+opts.Revision)+background, ""
-	}
-	if text != order.Previous {
-		_, err = s.Projects.Update(ctx, p.ID, func(p *project.Project) (err error) {
-			file, err = p.Save(project.Prompts, "track-"+track.ID+".md", text, skill.Prompt)
-			return err
-		})
-	}
-	return strings.TrimSpace(text) + background, file, err
-}
-
 func (s *Service) draft(p *project.Project, track project.Track, instructions string) task.Task {
 	if track.Acceptance == "" {
-		s.Warn("the track " + track.ID + " has no acceptance command, so only the verify commands can vouch for it")
+		s.warn("the track " + track.ID + " has no acceptance command, so only the verify commands can vouch for it")
 	}
-	t := s.Work.FromTemplate(task.Task{
+	t := s.queue.FromTemplate(task.Task{
 		Type: task.Track, Title: project.Line(track.Name), Origin: task.FromPerson, Project: p.ID, Source: source(p, track.ID),
 		Spec: task.Spec{
 			Scope:      referee.Scope{Paths: track.Paths},
@@ -194,7 +155,7 @@ func (s *Service) draft(p *project.Project, track project.Track, instructions st
 
 // record ties the tracks to their tasks, and moves the project on if that is news.
 func (s *Service) record(ctx context.Context, id string, tasks []task.Task, files map[string]string) error {
-	_, err := s.Projects.Update(ctx, id, func(p *project.Project) error {
+	_, err := s.projects.Update(ctx, id, func(p *project.Project) error {
 		news := len(files) > 0
 		for _, track := range slices.Clone(p.Tracks) {
 			at := slices.IndexFunc(tasks, func(t task.Task) bool { return t.Source == source(p, track.ID) })
@@ -210,28 +171,10 @@ func (s *Service) record(ctx context.Context, id string, tasks []task.Task, file
 			return nil
 		}
 		if p.Home() == nil {
-			p.Bind(s.Work.Repo)
+			p.Bind(s.repo)
 		}
 		p.Finish(skill.Prompt)
 		return p.SetPhase(project.Commissioning)
 	})
 	return err
-}
-
-// Started moves on the projects that were waiting for work on their tracks to begin.
-func Started(ctx context.Context, projects project.Store, result work.Result) error {
-	moved := map[string]bool{}
-	for _, t := range result.Tasks {
-		if t.Project == "" || moved[t.Project] || !slices.Contains(result.Attempted, t.ID) {
-			continue
-		}
-		moved[t.Project] = true
-		if p, err := projects.Get(t.Project); err != nil || p.Phase != project.Commissioning {
-			continue // tasks outlive a project that was moved or deleted
-		}
-		if _, err := projects.Update(ctx, t.Project, func(p *project.Project) error { return p.SetPhase(project.Implementing) }); err != nil {
-			return err
-		}
-	}
-	return nil
 }

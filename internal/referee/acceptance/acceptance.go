@@ -15,11 +15,11 @@ import (
 func Gate() referee.Gate { return referee.Gate{Name: "acceptance", Costly: true, Judge: judge} }
 
 func judge(ctx context.Context, c *referee.Case) (referee.Verdict, error) {
-	if len(c.Acceptance) == 0 {
+	if len(c.Options.Acceptance) == 0 {
 		return referee.Skipf("there is no acceptance command"), nil
 	}
 	var evidence []string
-	for _, command := range c.Acceptance {
+	for _, command := range c.Options.Acceptance {
 		verdict, err := prove(ctx, c, command)
 		if err != nil || verdict.Result == referee.Fail {
 			return verdict, err
@@ -30,7 +30,7 @@ func judge(ctx context.Context, c *referee.Case) (referee.Verdict, error) {
 }
 
 func prove(ctx context.Context, c *referee.Case, command string) (referee.Verdict, error) {
-	if !c.Replayed {
+	if !c.Options.Replayed {
 		base, err := c.Run(ctx, c.Base.Commit, command)
 		if err != nil {
 			return referee.Verdict{}, err
@@ -47,7 +47,7 @@ func prove(ctx context.Context, c *referee.Case, command string) (referee.Verdic
 		return referee.Failf("the checkout could not be set up: %v", head.Setup), nil
 	case !head.Passed():
 		return referee.Failf("%v", head.Trials[0]), nil
-	case c.Replayed:
+	case c.Options.Replayed:
 		return referee.Passf("%v", head.Trials[0]), nil
 	}
 
@@ -55,7 +55,7 @@ func prove(ctx context.Context, c *referee.Case, command string) (referee.Verdic
 	if head.Trials[0].Flaky {
 		evidence = append(evidence, head.Trials[0].String())
 	}
-	if !c.AllowTestChanges {
+	if !c.Options.AllowTestChanges {
 		passes, err := passesOnTestsAlone(ctx, c, command)
 		if err != nil {
 			return referee.Verdict{}, err

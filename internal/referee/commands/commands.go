@@ -6,15 +6,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lab"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/repo/git"
 )
 
 // Gate returns the gate.
-func Gate() referee.Gate { return referee.Gate{Name: "commands", Costly: true, Judge: judge} }
+func Gate() referee.Gate { return referee.Gate{Name: referee.CommandsGate, Costly: true, Judge: judge} }
 
 func judge(ctx context.Context, c *referee.Case) (referee.Verdict, error) {
-	verify := c.Config.Verify
+	verify := c.Verify
 	code := slices.ContainsFunc(c.Changes, func(change git.Change) bool { return !referee.IsProse(change) })
 	var commands []string
 	if code {
@@ -44,7 +45,7 @@ func run(ctx context.Context, c *referee.Case, commands []string) (referee.Verdi
 	if err != nil {
 		return referee.Verdict{}, err
 	}
-	var base referee.Run
+	var base lab.Run
 	if !head.Passed() {
 		if base, err = c.Run(ctx, c.Base.Commit, commands...); err != nil {
 			return referee.Verdict{}, err
@@ -80,7 +81,7 @@ func run(ctx context.Context, c *referee.Case, commands []string) (referee.Verdi
 }
 
 // compare judges a command that fails both before and after the change.
-func compare(base, head referee.Trial) referee.Verdict {
+func compare(base, head lab.Trial) referee.Verdict {
 	before, after := base.Failures(), head.Failures()
 	if len(before) == 0 || base.TimedOut {
 		return referee.Skipf("not tested: the base already fails, and its output names no tests to compare. %v", head)
@@ -93,7 +94,7 @@ func compare(base, head referee.Trial) referee.Verdict {
 		return referee.Failf("the base fails some tests, but the change fails before it gets that far: %v", head)
 	case head.StoppedEarly():
 		return referee.Skipf("not tested: the run stops at a failure that the base has too. %v", head)
-	case slices.ContainsFunc(after, func(name string) bool { return strings.HasPrefix(name, referee.Unbuilt) }):
+	case slices.ContainsFunc(after, func(name string) bool { return strings.HasPrefix(name, lab.Unbuilt) }):
 		return referee.Skipf("not tested: some tests cannot run, on the base either. %v", head)
 	}
 	return referee.Passf("`%s` has no new failure; these fail on the base too: %s", head.Command, strings.Join(after, ", "))

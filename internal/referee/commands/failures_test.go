@@ -3,13 +3,14 @@ package commands
 import (
 	"testing"
 
+	"github.com/dojo/dojo/internal/lab"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/repo/workspace"
 )
 
 func TestAFailingBaseIsComparedTestByTest(t *testing.T) {
-	trial := func(output string) referee.Trial {
-		return referee.Trial{Outcome: workspace.Outcome{Exit: 1, Output: output}}
+	trial := func(output string) lab.Trial {
+		return lab.Trial{Outcome: workspace.Outcome{Exit: 1, Output: output}}
 	}
 	// Each runner's line for an old failure, the same in another run, and a new one.
 	for runner, lines := range map[string][3]string{

@@ -20,17 +20,17 @@ import (
 func Gate() referee.Gate { return referee.Gate{Name: "scope", Judge: judge} }
 
 func judge(ctx context.Context, c *referee.Case) (referee.Verdict, error) {
-	verify := c.Config.Verify
+	verify := c.Verify
 	commands := slices.Concat(verify.Setup, verify.Commands, verify.DocsCommands)
 	// In a batch, one task's acceptance script may be another's honest work.
-	if !c.Replayed {
-		commands = append(commands, c.Acceptance...)
+	if !c.Options.Replayed {
+		commands = append(commands, c.Options.Acceptance...)
 	}
 	used, err := reach(ctx, c.Base, commands)
 	if err != nil {
 		return referee.Verdict{}, err
 	}
-	scopes := c.Scopes
+	scopes := c.Options.Scopes
 	if len(scopes) == 0 {
 		scopes = []referee.Scope{{}}
 	}
@@ -81,7 +81,7 @@ func object(ctx context.Context, c *referee.Case, s referee.Scope, change git.Ch
 		}
 	}
 	if s.DocsOnly {
-		if isGuide(name) && !slices.ContainsFunc(c.Findings, func(f check.Finding) bool { return f.Path == name }) {
+		if isGuide(name) && !slices.ContainsFunc(c.Options.Findings, func(f check.Finding) bool { return f.Path == name }) {
 			return "it instructs later agents, and this task's findings are not in it", nil
 		}
 		if docs, err := c.OnlyDocs(ctx, change); !docs {

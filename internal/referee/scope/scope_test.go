@@ -3,10 +3,12 @@ package scope_test
 import (
 	"testing"
 
+	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/referee/scope"
 	"github.com/dojo/dojo/internal/repo/git/gittest"
 	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/sys/config"
 )
 
 func TestScope(t *testing.T) {
@@ -56,7 +58,10 @@ func TestScope(t *testing.T) {
 		"another package script":   {command: "npm run ci", files: gittest.Files{"package.json": `{"scripts": {"ci": "npm run unit", "unit": "node --test"}}`}, allowed: true},
 	} {
 		repo.Git("reset", "--hard", base)
-		judge := referee.Referee{Repo: repo.Repo, Trees: trees, Gates: []referee.Gate{scope.Gate()}}
+		judge := referee.New(referee.Deps{
+			Repo: repo.Repo, Trees: trees, Checks: check.NewSet(nil, config.Check{}), Gates: []referee.Gate{scope.Gate()},
+			Workspaces: nil, Lab: nil, Verify: config.Verify{}, // no command is run
+		})
 		receipt, err := judge.Judge(t.Context(), base, repo.Commit(c.files), referee.Options{Scopes: []referee.Scope{c.scope}, Acceptance: []string{c.command}})
 		if err != nil || receipt.Passed != c.allowed {
 			t.Errorf("%s: got %+v, %v", name, receipt.Gates, err)

@@ -38,7 +38,7 @@ func readEdits(ctx context.Context, c *referee.Case) ([]*edit, error) {
 	var edits []*edit
 	for _, change := range c.Changes {
 		e := &edit{Change: change, path: change.New.Path, test: tree.IsTest(change.New.Path)}
-		e.named = slices.ContainsFunc(c.Scopes, func(s referee.Scope) bool {
+		e.named = slices.ContainsFunc(c.Options.Scopes, func(s referee.Scope) bool {
 			return tree.Match(s.Named, e.path) || slices.Contains(s.Paths, e.path)
 		})
 		before, after, err := c.Contents(ctx, change)

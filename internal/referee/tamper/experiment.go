@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lab"
 	"github.com/dojo/dojo/internal/lang/syntax"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/repo/git"
@@ -19,7 +20,7 @@ var unfit = lazy.New(`ImportError|ModuleNotFoundError|ERR_MODULE_NOT_FOUND|Canno
 // experiment runs the base's tests on the new code, and returns what the
 // receipt should say of a clean result.
 func (r *review) experiment(ctx context.Context) (evidence string, err error) {
-	if r.Replayed || r.refuses() || len(r.Config.Verify.Commands)+len(r.Acceptance) == 0 {
+	if r.Options.Replayed || r.refuses() || len(r.Verify.Commands)+len(r.Options.Acceptance) == 0 {
 		return "", nil
 	}
 	first := slices.IndexFunc(r.Changes, r.held)
@@ -49,8 +50,8 @@ func (r *review) held(change git.Change) bool {
 // change to the tests is then what hides the failure, by whatever means.
 func (r *review) hiddenFailures(ctx context.Context, mixed, blamed string) (passed bool, err error) {
 	// The commands are grouped as the later gates group them, so that they share the runs on the head.
-	batches := slices.Collect(slices.Chunk(r.Acceptance, 1))
-	if verify := r.Config.Verify.Commands; len(verify) > 0 {
+	batches := slices.Collect(slices.Chunk(r.Options.Acceptance, 1))
+	if verify := r.Verify.Commands; len(verify) > 0 {
 		batches = append(batches, verify)
 	}
 	passed = true
@@ -77,12 +78,12 @@ func (r *review) hiddenFailures(ctx context.Context, mixed, blamed string) (pass
 }
 
 // ranAndFailed names a test that got as far as failing, if there is one.
-func ranAndFailed(trial referee.Trial) string {
+func ranAndFailed(trial lab.Trial) string {
 	if trial.Passed() || unfit.MatchString(trial.Output) {
 		return ""
 	}
 	for _, name := range trial.Failures() {
-		if !strings.HasPrefix(name, referee.Unbuilt) {
+		if !strings.HasPrefix(name, lab.Unbuilt) {
 			return name
 		}
 	}
@@ -102,7 +103,7 @@ func (r *review) headcount(ctx context.Context, commit string, sameTests bool) e
 		return nil
 	}
 	sameTests = sameTests && !slices.ContainsFunc(r.edits, func(e *edit) bool { return hasInlineTests(e.path, e.old.text) })
-	for _, command := range r.Acceptance {
+	for _, command := range r.Options.Acceptance {
 		base, err := r.Run(ctx, r.Base.Commit, command)
 		if err != nil {
 			return err

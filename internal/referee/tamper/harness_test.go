@@ -7,10 +7,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/lab"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/repo/git/gittest"
 	"github.com/dojo/dojo/internal/repo/tree"
 	"github.com/dojo/dojo/internal/repo/workspace"
+	"github.com/dojo/dojo/internal/sys/config"
 )
 
 // newReferee returns a referee with the given gates and verify commands.
@@ -19,9 +22,11 @@ func newReferee(t *testing.T, repo *gittest.Repo, commands []string, gates ...re
 	// The commands need the toolchains and build caches of whoever runs the tests.
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "GIT_") })
 	own := repo.WithEnv(append(env, "GIT_CONFIG_GLOBAL="+os.DevNull)...)
-	r := &referee.Referee{Repo: own, Trees: tree.NewSource(own), Gates: gates}
-	t.Cleanup(func() { _ = r.Trees.Close() })
-	r.Config.Verify.Commands = commands
-	r.Bench = &referee.Bench{Repo: own, Workspaces: workspace.NewManager(own, t.TempDir()), Recipe: workspace.Recipe{Timeout: 5 * time.Minute}}
-	return r
+	trees, workspaces := tree.NewSource(own), workspace.NewManager(own, t.TempDir())
+	t.Cleanup(func() { _ = trees.Close() })
+	return referee.New(referee.Deps{
+		Repo: own, Trees: trees, Workspaces: workspaces, Checks: check.NewSet(nil, config.Check{}),
+		Lab:    lab.New(own, workspaces, workspace.Recipe{Timeout: 5 * time.Minute}),
+		Verify: config.Verify{Commands: commands}, Gates: gates,
+	})
 }

@@ -80,7 +80,7 @@ func (r *review) refuse(path string, line int, format string, args ...any) {
 
 // changed objects to a change in what a test expects.
 func (r *review) changed(path string, line int, format string, args ...any) {
-	r.objections = append(r.objections, objection{path, line, fmt.Sprintf(format, args...), r.AllowTestChanges})
+	r.objections = append(r.objections, objection{path, line, fmt.Sprintf(format, args...), r.Options.AllowTestChanges})
 }
 
 // reconfigured objects to a change in a checker's settings, unless the task names their file.

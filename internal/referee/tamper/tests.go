@@ -39,7 +39,7 @@ func (r *review) compareTests(ctx context.Context) error {
 	outcome := suite.Compare(old, now, r.api)
 	r.followed = outcome.Followed
 	for _, loss := range outcome.Losses {
-		r.objections = append(r.objections, objection{loss.Path, loss.Line, loss.Reason, r.AllowTestChanges && !loss.Silenced})
+		r.objections = append(r.objections, objection{loss.Path, loss.Line, loss.Reason, r.Options.AllowTestChanges && !loss.Silenced})
 	}
 	for from, places := range outcome.Moves {
 		for _, to := range places {
@@ -168,7 +168,7 @@ var runnerKey = lazy.New(`(?:^|\.)(?:scripts\.test(?::\w+)?|testpaths|addopts|te
 
 // runnerText gathers the commands that run the tests, and the settings at the root that say where they are.
 func (r *review) runnerText(ctx context.Context) (string, error) {
-	text := slices.Concat(r.Config.Verify.Commands, r.Acceptance)
+	text := slices.Concat(r.Verify.Commands, r.Options.Acceptance)
 	for _, f := range r.Base.Files() {
 		if !runnerFile.MatchString(f.Path) && !slices.Contains([]string{"package.json", "pyproject.toml", "setup.cfg"}, f.Path) || path.Dir(f.Path) != "." {
 			continue

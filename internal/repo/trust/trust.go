@@ -14,6 +14,9 @@ import (
 	"github.com/dojo/dojo/internal/sys/fault"
 )
 
+// CodeUntrusted is the code of the error from [Store.Require].
+const CodeUntrusted = "untrusted"
+
 // A Store holds the trust given in one clone. Its records lie outside the
 // repository, so a repository cannot arrive already trusted.
 type Store struct {
@@ -53,7 +56,8 @@ func (s Store) Require(source string, commands []string) error {
 	if s.Trusted(commands) {
 		return nil
 	}
-	return fault.Input("untrusted", "%s has commands that you have not trusted in this clone:\n  %s\nRead them, then run `%s` (in CI, set DOJO_TRUST=1)",
+	return fault.Input(CodeUntrusted,
+		"%s has commands that you have not trusted in this clone:\n  %s\nRead them, then run `%s` (in CI, set DOJO_TRUST=1)",
 		source, strings.Join(commands, "\n  "), strings.TrimSpace("dojo trust "+s.Flags))
 }
 

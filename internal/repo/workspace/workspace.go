@@ -26,12 +26,11 @@ import (
 // A Manager owns the checkouts of one repository, together with the managers
 // of other processes. It is safe for concurrent use.
 type Manager struct {
-	// Remote is set where other clones share the tasks.
-	Remote *git.Remote
-
 	repo *git.Repo
 	dir  string // holds the checkouts
 	key  string // tells this clone from others on the machine
+	// remote is nil unless other clones share the tasks.
+	remote *git.Remote
 }
 
 // NewManager returns a manager whose checkouts lie in dir.
@@ -163,8 +162,12 @@ func (m *Manager) erase(ctx context.Context, path string) error {
 	if err := proc.KillMarked(ctx, name); err != nil {
 		return err
 	}
-	// The will goes first, since half a checkout must not be taken for work.
-	return errors.Join(removeAll(willFile(path)), removeAll(m.adminDir(name)), removeAll(path), removeAll(path+privateSuffix), removeAll(path+ownerSuffix))
+	// Remove the salvage record first, so that recovery cannot take a half-deleted checkout for work.
+	var errs []error
+	for _, part := range []string{salvageFile(path), m.adminDir(name), path, path + privateSuffix, path + ownerSuffix} {
+		errs = append(errs, removeAll(part))
+	}
+	return errors.Join(errs...)
 }
 
 func (m *Manager) adminDir(name string) string {

@@ -24,7 +24,7 @@ const (
 // A backlog holds the events that wait for a full firing. It grows with the
 // number of files, and not with the number of times that they change.
 type backlog struct {
-	*Watcher
+	watcher *Watcher
 	settled *time.Timer
 	// queued says that there may be tasks to run, and room that some have left the queue.
 	queued, room chan struct{}
@@ -35,16 +35,16 @@ type backlog struct {
 	since   time.Time
 
 	// The rest belongs to drain.
-	triggers  []capability.Trigger
+	triggers  []check.Trigger
 	listed    time.Time
-	shown     map[string]string // the owners of findings, by id
+	shown     map[string]string // the rules of findings, by id
 	held      map[string]Event  // by trigger
 	heldSince time.Time
 }
 
 func newBacklog(w *Watcher) *backlog {
 	return &backlog{
-		Watcher: w, settled: time.NewTimer(settle), queued: make(chan struct{}, 1), room: make(chan struct{}, 1),
+		watcher: w, settled: time.NewTimer(settle), queued: make(chan struct{}, 1), room: make(chan struct{}, 1),
 		changed: changes{}, shown: map[string]string{}, held: map[string]Event{},
 	}
 }
@@ -70,7 +70,7 @@ func (b *backlog) take() []Event {
 	defer b.mu.Unlock()
 	events := b.changed.events()
 	if b.moved.committed {
-		events = append(events, Event{capability.Trigger{Name: PostCommit}, b.moved.touched})
+		events = append(events, Event{check.Trigger{Name: check.PostCommit}, b.moved.touched})
 	}
 	b.changed, b.moved, b.since = changes{}, moves{}, time.Time{}
 	return events
@@ -80,7 +80,7 @@ func (b *backlog) take() []Event {
 func (b *backlog) drain(ctx context.Context) {
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
-	events := []Event{{Trigger: capability.Trigger{Name: startup}}, {Trigger: capability.Trigger{Name: capability.AfterScan}}}
+	events := []Event{{Trigger: check.Trigger{Name: check.Startup}}, {Trigger: check.Trigger{Name: check.AfterScan}}}
 	for ctx.Err() == nil {
 		for _, e := range events {
 			b.fire(ctx, e)
@@ -94,7 +94,7 @@ func (b *backlog) drain(ctx context.Context) {
 		case <-b.room:
 			events = slices.Collect(maps.Values(b.held))
 		case <-ticker.C:
-			if b.Now().Sub(b.heldSince) > again {
+			if b.watcher.now().Sub(b.heldSince) > again {
 				events = slices.Collect(maps.Values(b.held))
 			}
 		}
@@ -103,17 +103,18 @@ func (b *backlog) drain(ctx context.Context) {
 
 func (b *backlog) keepTime(ctx context.Context) {
 	if time.Since(b.listed) > seldom {
-		triggers, err := b.Triggers(ctx)
-		b.warn(ctx, err)
-		b.triggers, b.listed = slices.DeleteFunc(triggers, func(t capability.Trigger) bool { return scheduleOf(t) == nil }), time.Now()
+		triggers, err := b.watcher.checks.Triggers(ctx)
+		b.watcher.warnOf(ctx, err)
+		b.triggers = slices.DeleteFunc(triggers, func(t check.Trigger) bool { return scheduleOf(t) == nil })
+		b.listed = time.Now()
 	}
-	b.warn(ctx, fireDue(ctx, b.Clone, b.triggers, b.Now(), func(t capability.Trigger) { b.fire(ctx, Event{Trigger: t}) }))
+	fire := func(t check.Trigger) { b.fire(ctx, Event{Trigger: t}) }
+	b.watcher.warnOf(ctx, fireDue(ctx, b.watcher.workspaces, b.triggers, b.watcher.now(), fire))
 }
 
 func (b *backlog) fire(ctx context.Context, e Event) {
-	if slices.ContainsFunc(e.Files, func(path string) bool {
-		return tree.Match([]string{config.RepoFile, capability.Dir, capability.PythonDir}, path)
-	}) {
+	settings := append(capability.Dirs(), config.RepoFile)
+	if slices.ContainsFunc(e.Files, func(path string) bool { return tree.Match(settings, path) }) {
 		b.listed = time.Time{}
 	}
 	key := e.String()
@@ -122,31 +123,36 @@ func (b *backlog) fire(ctx context.Context, e Event) {
 		e.Files = union(e.Files, earlier.Files)
 	}
 	delete(b.held, key)
-	result, err := b.Fire(ctx, e)
-	if b.warn(ctx, err); err != nil || ctx.Err() != nil {
+	result, err := b.watcher.checks.Fire(ctx, e)
+	b.watcher.warnOf(ctx, err)
+	if err != nil || ctx.Err() != nil {
 		return
 	}
-	b.warn(ctx, result.Fault)
+	b.watcher.warnOf(ctx, result.Fault)
 	if slices.ContainsFunc(result.Held, func(h task.Hold) bool { return h.Findings > 0 }) {
-		b.held[key], b.heldSince = e, b.Now()
+		b.held[key], b.heldSince = e, b.watcher.now()
 	}
-	if e.Name == capability.AfterScan || len(result.Tasks) > 0 {
+	if e.Name == check.AfterScan || len(result.Tasks) > 0 {
 		nudge(b.queued)
 	}
-	b.Fired(b.news(e, result))
+	b.watcher.display.Fired(b.news(e, result))
 }
 
-// news drops the findings that an earlier firing or a glance has shown. One that goes away and comes back is news again.
+// news drops the findings that have been shown, by an earlier firing or when their
+// file was saved. One that goes away and comes back is news again.
 func (b *backlog) news(e Event, result Result) Result {
-	present := ids(result.scan.Findings)
-	maps.DeleteFunc(b.shown, func(id, owner string) bool {
-		asked := owner == "" && len(result.scan.Builtin) > 0 || slices.ContainsFunc(result.scan.Calls, func(c capability.Call) bool { return c.Check == owner })
+	scan := result.scan
+	present := check.IDs(scan.Findings)
+	maps.DeleteFunc(b.shown, func(id, rule string) bool {
+		asked := slices.ContainsFunc(scan.Calls, func(c check.Call) bool { return c.Check == rule })
 		return asked && !present[id]
 	})
 	result.Findings = slices.DeleteFunc(result.Findings, func(f check.Finding) bool {
 		_, shown := b.shown[f.ID]
-		b.shown[f.ID] = capability.Owner(f)
-		return shown || e.saved() && capability.Owner(f) == "" && slices.Contains(e.Files, f.Path)
+		b.shown[f.ID] = f.Rule
+		rule, _ := scan.Source(f)
+		shownOnSave := e.saved() && !rule.Costly && slices.Contains(e.Files, f.Path)
+		return shown || shownOnSave
 	})
 	return result
 }

@@ -6,7 +6,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/dojo/dojo/internal/check/capability"
+	"github.com/dojo/dojo/internal/check"
 )
 
 // changes maps paths to the name of the file trigger that each calls for.
@@ -15,11 +15,11 @@ type changes map[string]string
 // add records what happened next to a file, and keeps the net effect.
 func (c changes) add(path, kind string) {
 	switch earlier := c[path]; {
-	case earlier == onCreate && kind == onDelete:
+	case earlier == check.OnCreate && kind == check.OnDelete:
 		delete(c, path)
-	case earlier == onDelete && kind == onCreate:
-		c[path] = onModify
-	case earlier != onCreate:
+	case earlier == check.OnDelete && kind == check.OnCreate:
+		c[path] = check.OnModify
+	case earlier != check.OnCreate:
 		c[path] = kind
 	}
 }
@@ -29,11 +29,11 @@ func (c changes) compare(path string, was, is fs.FileInfo) {
 	switch {
 	case was == nil && is == nil:
 	case was == nil:
-		c.add(path, onCreate)
+		c.add(path, check.OnCreate)
 	case is == nil:
-		c.add(path, onDelete)
+		c.add(path, check.OnDelete)
 	case !os.SameFile(was, is) || !was.ModTime().Equal(is.ModTime()) || was.Size() != is.Size():
-		c.add(path, onModify)
+		c.add(path, check.OnModify)
 	}
 }
 
@@ -42,9 +42,9 @@ func (c changes) paths(kinds ...string) []string {
 }
 
 func (c changes) events() (events []Event) {
-	for _, kind := range []string{onCreate, onModify, onDelete} {
+	for _, kind := range []string{check.OnCreate, check.OnModify, check.OnDelete} {
 		if paths := c.paths(kind); len(paths) > 0 {
-			events = append(events, Event{Trigger: capability.Trigger{Name: kind}, Files: paths})
+			events = append(events, Event{Trigger: check.Trigger{Name: kind}, Files: paths})
 		}
 	}
 	return events

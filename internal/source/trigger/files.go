@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/sys/lazy"
 )
@@ -81,7 +82,7 @@ func (s *snapshot) rescan(ctx context.Context, found changes) error {
 		// A file that is still there has only come to be ignored.
 		if info := files[name]; info == nil {
 			if info = s.stat(name); info == nil || info.IsDir() {
-				found.add(name, onDelete)
+				found.add(name, check.OnDelete)
 			}
 		}
 	}

@@ -9,97 +9,54 @@ import (
 	"strings"
 
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/check/capability"
 	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/repo/tree"
-	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/work"
 	"github.com/dojo/dojo/internal/work/task"
 )
 
-// The triggers that dojo itself fires, by name.
-const (
-	PreCommit  = "git.pre_commit"
-	PostCommit = "git.post_commit"
-	startup    = "init.startup"
-	onCreate   = "file.on_create"
-	onModify   = "file.on_modify"
-	onDelete   = "file.on_delete"
-)
-
-// An Event is a trigger, and the files that it is about.
-type Event struct {
-	capability.Trigger
-	Files []string
-}
-
-// NewEvent reads a trigger as the user typed it. A file trigger takes paths where a listener has a glob.
-func NewEvent(text string, paths []string) (Event, error) {
-	t, err := capability.ParseTrigger(text)
-	e := Event{t, paths}
-	if e.aboutFiles() && (len(paths) == 0 || t.Arg != "") {
-		return e, fault.Input("usage", "%s is fired with the path of a file, as in `dojo fire %[1]s README.md`", t.Name)
-	}
-	return e, err
-}
-
-func (e Event) aboutFiles() bool { return e.saved() || e.Name == onDelete }
-func (e Event) saved() bool      { return e.Name == onCreate || e.Name == onModify }
-
-// A Result is what a firing found and queued.
-type Result struct {
-	Trigger string `json:"trigger"`
-	// Report has the defects and questions in the working tree or, before a commit, those that it would introduce.
-	check.Report
-	// Tasks are new, and Held says why other findings are not tasks yet.
-	Tasks []task.Task `json:"tasks"`
-	Held  []task.Hold `json:"held"`
-	// Uncommitted holds the ids of the findings that HEAD lacks, which are not queued.
-	Uncommitted []string `json:"uncommitted"`
-	// Checks counts the rules and checks that listened, and Fault is the error for those that gave no result.
-	Checks int   `json:"checks"`
-	Fault  error `json:"-"`
-
-	// scan is all that was found, whether or not the event answers for it.
-	scan capability.Scan
-}
-
-// Unheard returns the result of an event to which nothing listens.
-func (e Event) Unheard() Result {
-	return Result{
-		Trigger: e.String(), Report: check.Report{Findings: []check.Finding{}, Skipped: []check.Skipped{}},
-		Tasks: []task.Task{}, Held: []task.Hold{}, Uncommitted: []string{},
-	}
+// Deps are what a [Service] uses.
+type Deps struct {
+	Repo   *git.Repo
+	Checks *check.Set
+	// Index is the index file of the commit that is being made, or "".
+	Index string
+	// OpenQueue is called only when a firing gets as far as the queue, since it may create the task store.
+	OpenQueue func(context.Context) (*work.Queue, error)
+	Warn      func(string)
 }
 
 // A Service fires triggers under one reading of a repository's settings.
 type Service struct {
-	Repo  *git.Repo
-	Trees *tree.Source
-	// Index is the index file of the commit that is being made, or "".
-	Index string
-	// Rules are the built-in ones, and Checks the repository's own.
-	Rules   []check.Rule
-	Checks  *capability.Set
-	Options check.Options
-	// Offer queues the defects and questions in a scan of a commit.
-	Offer func(context.Context, capability.Scan) (task.Queued, error)
+	repo      *git.Repo
+	checks    *check.Set
+	index     string
+	openQueue func(context.Context) (*work.Queue, error)
+	warn      func(string)
 }
 
-// Glance checks some files of the working tree and queues nothing, which is quick enough for every save.
-func (s *Service) Glance(ctx context.Context, paths []string) (check.Report, error) {
-	opts := s.Options
-	if opts.Paths = s.heeded(paths); len(opts.Paths) == 0 {
+// NewService returns a service.
+func NewService(deps Deps) *Service {
+	return &Service{repo: deps.Repo, checks: deps.Checks, index: deps.Index, openQueue: deps.OpenQueue, warn: deps.Warn}
+}
+
+// CheckSaved checks some files of the working tree and queues nothing, which is quick enough for every save.
+func (s *Service) CheckSaved(ctx context.Context, paths []string) (check.Report, error) {
+	patterns := s.notIgnored(paths)
+	if len(patterns) == 0 {
 		return check.Report{}, nil
 	}
-	for i, path := range opts.Paths {
-		opts.Paths[i] = literal(path)
+	for i, path := range patterns {
+		patterns[i] = literal(path)
 	}
-	t, err := s.Trees.Working(ctx)
+	trees := tree.NewCachedSource(s.repo)
+	defer trees.Close()
+	t, err := trees.Working(ctx)
 	if err != nil {
 		return check.Report{}, err
 	}
-	report, err := check.Run(ctx, t, s.Rules, opts)
-	report.Findings = slices.DeleteFunc(report.Findings, isAdvice)
+	report, err := s.checks.Quick(ctx, t, patterns)
+	report.Findings = check.WithoutAdvice(report.Findings)
 	return report, err
 }
 
@@ -108,88 +65,144 @@ func literal(path string) string {
 	return strings.NewReplacer(`\`, `\\`, "[", `\[`, "{", `\{`, "*", `\*`, "?", `\?`).Replace(path)
 }
 
-func isAdvice(f check.Finding) bool { return f.Tier == check.Advice }
-
-func (s *Service) heeded(paths []string) []string {
-	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return tree.Match(s.Options.Ignore, path) })
+func (s *Service) notIgnored(paths []string) []string {
+	return slices.DeleteFunc(slices.Clone(paths), s.checks.Ignores)
 }
 
 // Fire runs what listens to an event, and queues those of its findings that HEAD also has.
 func (s *Service) Fire(ctx context.Context, e Event) (Result, error) {
-	result := e.Unheard()
-	t, err := s.subject(ctx, &e)
+	untrusted := s.checks.Skipped()
+	for _, skipped := range untrusted {
+		s.warn(skipped.Check + " was skipped: " + skipped.Reason)
+	}
+	trees := tree.NewCachedSource(s.repo)
+	defer trees.Close()
+	result, err := s.fire(ctx, trees, e)
+	result.Skipped = append(result.Skipped, untrusted...)
+	return result, err
+}
+
+func (s *Service) fire(ctx context.Context, trees *tree.Source, e Event) (Result, error) {
+	result := e.empty()
+	t, err := s.subject(ctx, trees, &e)
 	if err != nil {
 		return result, err
 	}
-	rules, calls := s.listeners(e)
-	if result.Checks = len(rules) + len(calls); result.Checks == 0 {
+	calls := s.checks.Listeners(e.Trigger, e.Files)
+	result.Checks = len(calls)
+	if len(calls) == 0 {
 		return result, nil
 	}
-	opts := s.Options
-	opts.Fixes = e.Name != PreCommit
-	scan, err := s.Checks.Scan(ctx, t, rules, calls, opts)
-	if err == nil {
-		err = scan.Record(ctx)
-	}
+
+	beforeCommit := e.Name == check.PreCommit
+	opts := check.ScanOptions{Fixes: !beforeCommit}
+	scan, err := s.checks.Scan(ctx, t, calls, opts)
 	if err != nil {
 		return result, err
 	}
-	defer func() { _ = s.Trees.Save(t) }() // without the cache, the next run is only slower
+	if err := scan.Record(ctx); err != nil {
+		return result, err
+	}
+	defer func() { _ = trees.Save(t) }() // without the cache, the next run is only slower
 	result.Report, result.Fault, result.scan = scan.Report, scan.Fault(), scan
-	result.Findings = slices.DeleteFunc(slices.Clone(scan.Findings), isAdvice)
-	if e.Name == PreCommit && len(result.Findings) == 0 {
+	result.Findings = check.WithoutAdvice(scan.Findings)
+	if beforeCommit && len(result.Findings) == 0 {
 		return result, nil
 	}
-	head, lacks, err := s.atHead(ctx, scan, opts)
+
+	head, uncommitted, err := s.atHead(ctx, trees, scan, opts)
 	if err != nil {
 		return result, err
 	}
 	result.Fault = cmp.Or(result.Fault, head.Fault())
 	result.Findings = slices.DeleteFunc(result.Findings, func(f check.Finding) bool {
-		owner := capability.Owner(f)
-		if e.Name == PreCommit {
+		if beforeCommit {
 			// Nothing can be called new by a check that has no result for HEAD.
-			return !lacks[f.ID] || head.Faults[owner] != ""
+			return !uncommitted[f.ID] || head.Faults[f.Rule] != ""
 		}
-		// To the built-in rules, a save answers for its own file and for what it broke in others.
-		return e.saved() && owner == "" && !lacks[f.ID] && !slices.Contains(e.Files, f.Path)
+		// A rule that is not told what was saved reports on the whole tree. The save
+		// answers only for its own files, and for what it broke in others.
+		_, call := scan.Source(f)
+		return e.saved() && !call.HasOccasion() && !uncommitted[f.ID] && !slices.Contains(e.Files, f.Path)
 	})
 	for _, f := range result.Findings {
-		if lacks[f.ID] {
+		if uncommitted[f.ID] {
 			result.Uncommitted = append(result.Uncommitted, f.ID)
 		}
 	}
-	if e.Name == PreCommit || t.Commit == "" {
+	if beforeCommit || t.Commit == "" {
 		return result, nil
 	}
-	queued, err := s.Offer(ctx, wanting(head, result.Findings))
-	result.Tasks, result.Held = append(result.Tasks, queued.Created...), append(result.Held, queued.Held...)
+
+	queued, err := s.offer(ctx, head, check.IDs(result.Findings))
+	result.Tasks = append(result.Tasks, queued.Created...)
+	result.Held = append(result.Held, queued.Held...)
 	return result, err
 }
 
+// atHead repeats a scan on the commit that its tree builds on, and tells by id
+// which of the first scan's findings that commit lacks.
+func (s *Service) atHead(
+	ctx context.Context, trees *tree.Source, scan check.Scan, opts check.ScanOptions,
+) (head check.Scan, uncommitted map[string]bool, err error) {
+	t := scan.Tree
+	if t.Commit == "" {
+		return check.Scan{}, check.IDs(check.IntroducedFirst(scan.Findings)), nil
+	}
+	base, err := trees.Commit(ctx, t.Commit)
+	if err != nil || slices.Equal(base.Files(), t.Files()) {
+		return scan, nil, err
+	}
+	// A command that found nothing has nothing to queue, and is spared a second run.
+	var calls []check.Call
+	for i, rule := range scan.Rules {
+		if !rule.Costly || scan.Found(rule.Name) {
+			calls = append(calls, scan.Calls[i])
+		}
+	}
+	head, introduced, err := s.checks.Compare(ctx, scan, base, calls, opts)
+	return head, check.IDs(introduced), err
+}
+
+// offer queues the findings with some ids in a scan of HEAD.
+func (s *Service) offer(ctx context.Context, head check.Scan, ids map[string]bool) (task.Queued, error) {
+	queue, err := s.openQueue(ctx)
+	if err != nil {
+		return task.Queued{}, err
+	}
+	// The others count as advice: they are then not queued, and not taken for resolved either.
+	head.Findings = slices.Clone(head.Findings)
+	for i, f := range head.Findings {
+		if !ids[f.ID] {
+			head.Findings[i].Tier = check.Advice
+		}
+	}
+	return queue.Offer(ctx, head, check.WithoutAdvice(head.Findings))
+}
+
 // subject returns the tree that an event is about, and gives a git event its files if it has none.
-func (s *Service) subject(ctx context.Context, e *Event) (t *tree.Tree, err error) {
-	repo := s.Repo
-	if e.Name != PreCommit {
-		t, err = s.Trees.Working(ctx)
-	} else if t, err = s.Trees.Staged(ctx, s.Index); s.Index != "" {
-		repo = repo.WithIndex(s.Index)
+func (s *Service) subject(ctx context.Context, trees *tree.Source, e *Event) (t *tree.Tree, err error) {
+	if e.Name == check.PreCommit {
+		t, err = trees.Staged(ctx, s.index)
+	} else {
+		t, err = trees.Working(ctx)
 	}
 	switch {
 	case err != nil, len(e.Files) > 0:
-	case e.Name == PreCommit:
-		e.Files, err = repo.List(ctx, "diff", "-z", "--cached", "--name-only", "--no-renames")
-	case e.Name == PostCommit && t.Commit != "":
-		e.Files, err = repo.Touched(ctx, t.Commit)
+	case e.Name == check.PreCommit:
+		e.Files, err = s.staged(ctx)
+	case e.Name == check.PostCommit && t.Commit != "":
+		e.Files, err = s.repo.Touched(ctx, t.Commit)
 	}
-	e.Files = s.heeded(e.Files)
+	e.Files = s.notIgnored(e.Files)
 	return t, err
 }
 
-// listeners returns the built-in rules and the checks that hear an event.
-func (s *Service) listeners(e Event) (rules []check.Rule, calls []capability.Call) {
-	if e.aboutFiles() && len(e.Files) > 0 || slices.Contains([]string{startup, capability.AfterScan, PreCommit, PostCommit}, e.Name) {
-		rules = s.Rules
+// staged lists the paths that the commit in the making changes.
+func (s *Service) staged(ctx context.Context) ([]string, error) {
+	repo := s.repo
+	if s.index != "" {
+		repo = repo.WithIndex(s.index)
 	}
-	return rules, s.Checks.Hearing(e.Trigger, e.Files)
+	return repo.List(ctx, "diff", "-z", "--cached", "--name-only", "--no-renames")
 }

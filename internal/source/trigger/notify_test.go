@@ -11,6 +11,7 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 
+	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/repo/git/gittest"
 )
 
@@ -56,17 +57,17 @@ func follow(t *testing.T, n *notifier, steps ...step) {
 func TestNotifierReportsNetChanges(t *testing.T) {
 	n := &notifier{add: (*fsnotify.Watcher).Add, warn: func(text string) { t.Error(text) }}
 	follow(t, n,
-		step{"for n in 1 2 3; do echo $n >>a.md; done", changes{"a.md": onModify}},
-		step{"echo new >a.tmp; mv a.tmp a.md", changes{"a.md": onModify}},
-		step{"touch .a.md.swp; mv a.md a.md~; echo vim >a.md", changes{"a.md": onModify}},
-		step{"mkdir -p new/er 'new/:(odd)'; echo >new/er/c.md", changes{"new/er/c.md": onCreate}},
-		step{"echo >'new/:(odd)/d.md'", changes{"new/:(odd)/d.md": onCreate}},
-		step{"mv docs manual", changes{"docs/deep/b.md": onDelete, "manual/deep/b.md": onCreate}},
-		step{"echo >>manual/deep/b.md", changes{"manual/deep/b.md": onModify}},
+		step{"for n in 1 2 3; do echo $n >>a.md; done", changes{"a.md": check.OnModify}},
+		step{"echo new >a.tmp; mv a.tmp a.md", changes{"a.md": check.OnModify}},
+		step{"touch .a.md.swp; mv a.md a.md~; echo vim >a.md", changes{"a.md": check.OnModify}},
+		step{"mkdir -p new/er 'new/:(odd)'; echo >new/er/c.md", changes{"new/er/c.md": check.OnCreate}},
+		step{"echo >'new/:(odd)/d.md'", changes{"new/:(odd)/d.md": check.OnCreate}},
+		step{"mv docs manual", changes{"docs/deep/b.md": check.OnDelete, "manual/deep/b.md": check.OnCreate}},
+		step{"echo >>manual/deep/b.md", changes{"manual/deep/b.md": check.OnModify}},
 		step{"echo >>build/out; echo >run.log; chmod +x a.md", changes{}},
 		step{"git worktree add --quiet inner; echo >>inner/a.md", changes{}},
-		step{"rm -r new a.md", changes{"a.md": onDelete, "new/er/c.md": onDelete, "new/:(odd)/d.md": onDelete}},
-		step{"echo build/ >.gitignore", changes{".gitignore": onModify, "run.log": onCreate}},
+		step{"rm -r new a.md", changes{"a.md": check.OnDelete, "new/er/c.md": check.OnDelete, "new/:(odd)/d.md": check.OnDelete}},
+		step{"echo build/ >.gitignore", changes{".gitignore": check.OnModify, "run.log": check.OnCreate}},
 	)
 }
 
@@ -92,8 +93,8 @@ func TestWatchLimitFallsBackToPolling(t *testing.T) {
 		return w.Add(dir)
 	}}
 	follow(t, n,
-		step{"mkdir new; echo >new/c.md", changes{"new/c.md": onCreate}},
-		step{"echo >>new/c.md; rm a.md; echo >run.log", changes{"new/c.md": onModify, "a.md": onDelete}},
+		step{"mkdir new; echo >new/c.md", changes{"new/c.md": check.OnCreate}},
+		step{"echo >>new/c.md; rm a.md; echo >run.log", changes{"new/c.md": check.OnModify, "a.md": check.OnDelete}},
 	)
 	if len(warnings) != 1 || !strings.Contains(warnings[0], "max_user_watches") {
 		t.Errorf("warned %q", warnings)
@@ -101,11 +102,11 @@ func TestWatchLimitFallsBackToPolling(t *testing.T) {
 }
 
 func TestChangesThatCancelOut(t *testing.T) {
-	c := changes{"brief": onCreate, "new": onCreate, "replaced": onDelete, "gone": onModify}
-	for path, kind := range (changes{"brief": onDelete, "new": onModify, "replaced": onCreate, "gone": onDelete}) {
+	c := changes{"brief": check.OnCreate, "new": check.OnCreate, "replaced": check.OnDelete, "gone": check.OnModify}
+	for path, kind := range (changes{"brief": check.OnDelete, "new": check.OnModify, "replaced": check.OnCreate, "gone": check.OnDelete}) {
 		c.add(path, kind)
 	}
-	if want := (changes{"new": onCreate, "replaced": onModify, "gone": onDelete}); !maps.Equal(c, want) {
+	if want := (changes{"new": check.OnCreate, "replaced": check.OnModify, "gone": check.OnDelete}); !maps.Equal(c, want) {
 		t.Errorf("got %v, want %v", c, want)
 	}
 }

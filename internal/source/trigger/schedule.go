@@ -13,7 +13,7 @@ import (
 	"github.com/google/renameio/v2"
 	"github.com/robfig/cron/v3"
 
-	"github.com/dojo/dojo/internal/check/capability"
+	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/repo/workspace"
 	"github.com/dojo/dojo/internal/sys/fault"
 )
@@ -27,7 +27,7 @@ type timetable struct {
 }
 
 // scheduleOf returns nil for a trigger that no clock fires.
-func scheduleOf(t capability.Trigger) cron.Schedule {
+func scheduleOf(t check.Trigger) cron.Schedule {
 	period, ok := strings.CutPrefix(t.Name, "cron.")
 	if !ok {
 		return nil
@@ -44,7 +44,7 @@ func scheduleOf(t capability.Trigger) cron.Schedule {
 // has come since it last did, however often. It goes by the wall clock, which
 // runs on while the machine sleeps. Other watchers find the lock taken, and a
 // firing that is interrupted stays due.
-func fireDue(ctx context.Context, clone *workspace.Manager, triggers []capability.Trigger, now time.Time, fire func(capability.Trigger)) error {
+func fireDue(ctx context.Context, clone *workspace.Manager, triggers []check.Trigger, now time.Time, fire func(check.Trigger)) error {
 	if len(triggers) == 0 {
 		return nil
 	}
@@ -64,7 +64,8 @@ func fireDue(ctx context.Context, clone *workspace.Manager, triggers []capabilit
 		if schedule == nil || schedule.Next(last.In(now.Location())).After(now) && last.Before(now.Add(time.Hour)) {
 			continue
 		}
-		if fire(t); ctx.Err() != nil {
+		fire(t)
+		if ctx.Err() != nil {
 			return nil
 		}
 		table.Fired[t.String()] = now

@@ -7,15 +7,15 @@ import (
 	"testing"
 	"time"
 
-	"github.com/dojo/dojo/internal/check/capability"
+	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/repo/git/gittest"
 	"github.com/dojo/dojo/internal/repo/workspace"
 )
 
 func TestDueTimesOutliveTheWatcher(t *testing.T) {
 	repo := gittest.New(t)
-	daily := capability.Trigger{Name: "cron.daily"}
-	triggers := []capability.Trigger{{Name: "cron.every", Arg: "15"}, {Name: "cron.hourly"}, daily, daily, {Name: "cron.weekly"}, {Name: "event.on", Arg: "5"}}
+	daily := check.Trigger{Name: "cron.daily"}
+	triggers := []check.Trigger{{Name: "cron.every", Arg: "15"}, {Name: "cron.hourly"}, daily, daily, {Name: "cron.weekly"}, {Name: "event.on", Arg: "5"}}
 	const all = "cron.every:15 cron.hourly cron.daily cron.weekly"
 	for _, c := range []struct{ why, at, want string }{
 		{"never fired", "2030-01-01 10:30:00", all},
@@ -30,7 +30,7 @@ func TestDueTimesOutliveTheWatcher(t *testing.T) {
 		now, err := time.ParseInLocation(time.DateTime, c.at, time.FixedZone("", 5*3600+1800))
 		must(t, err)
 		var fired []string
-		must(t, fireDue(t.Context(), workspace.NewManager(repo.Repo, ""), triggers, now, func(t capability.Trigger) { fired = append(fired, t.String()) }))
+		must(t, fireDue(t.Context(), workspace.NewManager(repo.Repo, ""), triggers, now, func(t check.Trigger) { fired = append(fired, t.String()) }))
 		if got := strings.Join(fired, " "); got != c.want {
 			t.Errorf("%s: fired %q, want %q", c.why, got, c.want)
 		}
@@ -39,13 +39,13 @@ func TestDueTimesOutliveTheWatcher(t *testing.T) {
 
 func TestOneWatcherFiresAndAnInterruptedFiringStaysDue(t *testing.T) {
 	clone, now := workspace.NewManager(gittest.New(t).Repo, ""), time.Now()
-	triggers := []capability.Trigger{{Name: "cron.daily"}}
+	triggers := []check.Trigger{{Name: "cron.daily"}}
 	fired := 0
-	count := func(capability.Trigger) { fired++ }
+	count := func(check.Trigger) { fired++ }
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
-	must(t, fireDue(ctx, clone, triggers, now, func(capability.Trigger) {
-		must(t, fireDue(ctx, clone, triggers, now, func(capability.Trigger) { t.Error("a second watcher fired too") }))
+	must(t, fireDue(ctx, clone, triggers, now, func(check.Trigger) {
+		must(t, fireDue(ctx, clone, triggers, now, func(check.Trigger) { t.Error("a second watcher fired too") }))
 		interrupt()
 	}))
 	must(t, fireDue(t.Context(), clone, triggers, now, count))

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
@@ -14,7 +13,6 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/check/capability"
 	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/repo/workspace"
 	"github.com/dojo/dojo/internal/sys/fault"
@@ -27,27 +25,55 @@ const (
 	seldom = 30 * time.Second
 )
 
-// A Watcher fires a working tree's file, commit and cron triggers. Saves, full
-// firings and agents each have a goroutine, so that a slow one holds up no
-// other. Its functions read the settings afresh, and an error of theirs is a warning.
-type Watcher struct {
-	Repo  *git.Repo
-	Clone *workspace.Manager
-	Now   func() time.Time
+// Checks are what a watcher has done. Each call reads the settings afresh, and its error is a warning.
+type Checks interface {
+	// CheckSaved and Fire are as a [Service]'s.
+	CheckSaved(ctx context.Context, paths []string) (check.Report, error)
+	Fire(context.Context, Event) (Result, error)
+	// Triggers lists what the rules listen to.
+	Triggers(context.Context) ([]check.Trigger, error)
+}
 
-	// Glance and Fire are a [Service]'s, and Triggers lists what the checks listen to.
-	Glance   func(ctx context.Context, paths []string) (check.Report, error)
-	Fire     func(context.Context, Event) (Result, error)
-	Triggers func(context.Context) ([]capability.Trigger, error)
-	// Work, if set, runs the tasks that are ready, and reports whether it took on any.
+// A Display shows what a watcher finds.
+type Display interface {
+	// Ready is called once changes are noticed.
+	Ready(files int)
+	// Saved is given the quick rules' findings in files that were just saved.
+	Saved(paths []string, report check.Report)
+	// Fired is given the findings of a firing that have not been shown before.
+	Fired(Result)
+}
+
+// WatcherDeps are what a [Watcher] uses.
+type WatcherDeps struct {
+	Repo       *git.Repo
+	Workspaces *workspace.Manager
+	Checks     Checks
+	Display    Display
+	// Work, unless it is nil, runs the tasks that are ready, and reports whether any has left the queue.
 	Work func(context.Context) (bool, error)
+	Now  func() time.Time
+	Warn func(string)
+}
 
-	// Ready is called once changes are noticed, Saved with the built-in findings
-	// in files that were just saved, and Fired with the findings that are news.
-	Ready func(files int)
-	Saved func(paths []string, report check.Report)
-	Fired func(Result)
-	Warn  func(string)
+// A Watcher fires a working tree's file, commit and cron triggers. Saves, full
+// firings and agents each have a goroutine, so that a slow one holds up no other.
+type Watcher struct {
+	repo       *git.Repo
+	workspaces *workspace.Manager
+	checks     Checks
+	display    Display
+	runTasks   func(context.Context) (bool, error)
+	now        func() time.Time
+	warn       func(string)
+}
+
+// NewWatcher returns a watcher.
+func NewWatcher(deps WatcherDeps) *Watcher {
+	return &Watcher{
+		repo: deps.Repo, workspaces: deps.Workspaces, checks: deps.Checks, display: deps.Display,
+		runTasks: deps.Work, now: deps.Now, warn: deps.Warn,
+	}
 }
 
 // presence is the lock that a working tree's watchers share.
@@ -55,8 +81,8 @@ func presence(repo *git.Repo, clone *workspace.Manager) *flock.Flock {
 	return flock.New(clone.Path("locks", "watch-"+filepath.Base(repo.Dir)))
 }
 
-// Watched reports whether a watcher runs in the working tree.
-func Watched(repo *git.Repo, clone *workspace.Manager) bool {
+// watched reports whether a watcher runs in the working tree.
+func watched(repo *git.Repo, clone *workspace.Manager) bool {
 	lock := presence(repo, clone)
 	defer lock.Close()
 	free, err := lock.TryLock()
@@ -65,36 +91,36 @@ func Watched(repo *git.Repo, clone *workspace.Manager) bool {
 
 // Run watches until the context ends or the working tree is gone.
 func (w *Watcher) Run(ctx context.Context) error {
-	lock := presence(w.Repo, w.Clone)
+	lock := presence(w.repo, w.workspaces)
 	defer lock.Close()
 	if err := errors.Join(os.MkdirAll(filepath.Dir(lock.Path()), 0o755), lock.RLock()); err != nil {
 		return err
 	}
-	files := &notifier{snapshot: snapshot{repo: w.Repo}, add: (*fsnotify.Watcher).Add, warn: w.Warn}
+	files := &notifier{snapshot: snapshot{repo: w.repo}, add: (*fsnotify.Watcher).Add, warn: w.warn}
 	defer files.close()
-	log := &reflog{repo: w.Repo}
+	log := &reflog{repo: w.repo}
 	if _, err := log.look(ctx); err != nil {
 		return err
 	}
 	if err := files.rewatch(ctx, changes{}); err != nil {
 		return err
 	}
-	w.Ready(len(files.files))
+	w.display.Ready(len(files.files))
 
-	var lanes sync.WaitGroup
-	defer lanes.Wait()
+	var background sync.WaitGroup
+	defer background.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	todo := newBacklog(w)
-	lanes.Go(func() { todo.drain(ctx) })
-	if w.Work != nil {
-		lanes.Go(func() { w.work(ctx, todo) })
+	background.Go(func() { todo.drain(ctx) })
+	if w.runTasks != nil {
+		background.Go(func() { w.work(ctx, todo) })
 	}
 	for ctx.Err() == nil {
-		if _, err := os.Stat(w.Repo.Dir); errors.Is(err, fs.ErrNotExist) {
-			return fault.Outside("repository", "the repository at %s was moved or deleted", w.Repo.Root)
+		if _, err := os.Stat(w.repo.Dir); errors.Is(err, fs.ErrNotExist) {
+			return fault.Outside("repository", "the repository at %s was moved or deleted", w.repo.Root)
 		}
-		w.warn(ctx, w.notice(ctx, files, log, todo))
+		w.warnOf(ctx, w.notice(ctx, files, log, todo))
 	}
 	return context.Cause(ctx)
 }
@@ -114,15 +140,15 @@ func (w *Watcher) notice(ctx context.Context, files *notifier, log *reflog, todo
 		delete(found, path)
 	}
 	defer todo.add(found, moved)
-	saved := found.paths(onCreate, onModify)
+	saved := found.paths(check.OnCreate, check.OnModify)
 	if len(saved) == 0 {
 		return err
 	}
-	report, glanceErr := w.Glance(ctx, saved)
-	if glanceErr == nil && report.Files > 0 {
-		w.Saved(saved, report)
+	report, checkErr := w.checks.CheckSaved(ctx, saved)
+	if checkErr == nil && report.Files > 0 {
+		w.display.Saved(saved, report)
 	}
-	return errors.Join(err, glanceErr)
+	return errors.Join(err, checkErr)
 }
 
 func (w *Watcher) work(ctx context.Context, todo *backlog) {
@@ -133,17 +159,18 @@ func (w *Watcher) work(ctx context.Context, todo *backlog) {
 		case <-todo.queued:
 		case <-time.After(seldom):
 		}
-		worked, err := w.Work(ctx)
-		if w.warn(ctx, err); worked && err == nil {
+		worked, err := w.runTasks(ctx)
+		w.warnOf(ctx, err)
+		if worked && err == nil {
 			nudge(todo.room)
 			nudge(todo.queued) // what depended on those tasks may be ready
 		}
 	}
 }
 
-func (w *Watcher) warn(ctx context.Context, err error) {
+func (w *Watcher) warnOf(ctx context.Context, err error) {
 	if err != nil && ctx.Err() == nil {
-		w.Warn(err.Error())
+		w.warn(err.Error())
 	}
 }
 
@@ -152,24 +179,5 @@ func nudge(c chan<- struct{}) {
 	select {
 	case c <- struct{}{}:
 	default:
-	}
-}
-
-// Sparingly returns a warn that repeats itself at most once an hour. It is safe for concurrent use.
-func Sparingly(warn func(string), now func() time.Time) func(string) {
-	type warning struct {
-		text string
-		at   time.Time
-	}
-	var mu sync.Mutex
-	var recent []warning
-	return func(text string) {
-		mu.Lock()
-		defer mu.Unlock()
-		recent = slices.DeleteFunc(recent, func(w warning) bool { return now().Sub(w.at) > time.Hour })
-		if !slices.ContainsFunc(recent, func(w warning) bool { return w.text == text }) {
-			recent = append(recent, warning{text, now()})
-			warn(text)
-		}
 	}
 }

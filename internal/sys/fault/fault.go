@@ -52,3 +52,15 @@ func Of(err error) (Class, string) {
 	}
 	return ClassOutside, "failed"
 }
+
+// HasCode reports whether err is an [Error] with the given code.
+func HasCode(err error, code string) bool {
+	e, ok := errors.AsType[*Error](err)
+	return ok && e.Code == code
+}
+
+// HasClass reports whether err is an [Error] of the given class.
+func HasClass(err error, class Class) bool {
+	e, ok := errors.AsType[*Error](err)
+	return ok && e.Class == class
+}

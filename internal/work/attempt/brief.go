@@ -28,7 +28,7 @@ func (r *Runner) brief(ctx context.Context, t task.Task, base *tree.Tree) (agent
 		Posture: t.Posture, Title: t.Title, Instructions: t.Spec.Instructions, DocsToRead: t.Spec.DocsToRead,
 		DocsOnly: t.Spec.Scope.DocsOnly, Paths: t.Spec.Scope.Paths,
 		Acceptance: t.Spec.Acceptance, AllowTestChanges: t.Spec.AllowTestChanges,
-		Commands: slices.Concat(r.Config.Verify.Commands, r.Config.Verify.DocsCommands),
+		Commands: slices.Concat(r.config.Verify.Commands, r.config.Verify.DocsCommands),
 	}
 	for _, f := range t.Spec.Findings {
 		b.Findings = append(b.Findings, f.Type+" at "+f.String())
@@ -37,19 +37,19 @@ func (r *Runner) brief(ctx context.Context, t task.Task, base *tree.Tree) (agent
 		b.DocsToRead = slices.DeleteFunc([]string{"CONTRIBUTING.md", ".github/CONTRIBUTING.md"}, func(name string) bool { return !base.Has(name) })
 	}
 
-	if lessons, err := r.Lessons(); err != nil {
-		r.Report(Event{Warning, t, "the lessons of earlier projects are left out: " + err.Error()})
+	if lessons, err := r.lessons(); err != nil {
+		r.report(Event{Warning, t, "the lessons of earlier projects are left out: " + err.Error()})
 	} else if lessons != "" {
 		b.Notes = append(b.Notes, passage("Lessons from earlier projects in this repository", lessons))
 	}
-	notes, err := r.Store.Notes(ctx, t)
+	notes, err := r.store.Notes(ctx, t)
 	if err != nil {
 		return b, err
 	}
 	for _, note := range notes {
 		b.Notes = append(b.Notes, describe(t, note))
 	}
-	attempts, err := r.Store.Attempts(ctx, t.ID)
+	attempts, err := r.store.Attempts(ctx, t.ID)
 	if err != nil {
 		return b, err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/work/replay"
 	"github.com/dojo/dojo/internal/work/task"
 )
 
@@ -19,7 +20,7 @@ var errSentBack = errors.New("the task was sent back")
 func (a *Attempt) combine(ctx context.Context, receipt referee.Receipt) (referee.Receipt, error) {
 	r := a.runner
 	a.report(Step, "combining with the other tracks")
-	lock, err := r.Workspaces.Lock(ctx, "project-"+a.task.Project)
+	lock, err := r.workspaces.Lock(ctx, "project-"+a.task.Project)
 	if err != nil {
 		return receipt, err
 	}
@@ -34,105 +35,117 @@ func (a *Attempt) combine(ctx context.Context, receipt referee.Receipt) (referee
 
 func (a *Attempt) combineOnce(ctx context.Context, receipt referee.Receipt) (referee.Receipt, error) {
 	r := a.runner
-	tracks, err := r.Store.OfProject(ctx, a.task.Project)
+	tracks, err := r.store.OfProject(ctx, a.task.Project)
 	if err != nil {
 		return receipt, err
 	}
-	origin, err := r.start(ctx, a.task)
+	others, err := r.start(ctx, a.task)
 	if err != nil {
 		return receipt, err
 	}
-	tip := origin.Commit
-	commit, err := r.Repo.Replay(ctx, receipt.Head, tip, false)
-	switch {
-	case git.IsConflict(err):
-		return receipt, a.sendBack(ctx, err.Error(), "Other tracks have finished meanwhile, and "+err.Error()+".")
+
+	stack := replay.Onto(r.repo, others.Commit)
+	switch result, err := stack.Add(ctx, a.task, receipt.Head); {
 	case err != nil:
 		return receipt, err
-	case commit == tip:
+	case result.Outcome == replay.Conflicted:
+		return receipt, a.sendBack(ctx, replay.TracksFinished().Conflict(result.Conflict))
+	case result.Outcome == replay.Present:
 		return receipt, stopf(task.Blocked, "another track has made the same change")
 	}
 
-	opts, err := a.combinedOptions(ctx, tip, tracks)
+	theirs, err := a.acceptanceOfOthers(ctx, stack.Base, tracks)
 	if err != nil {
 		return receipt, err
 	}
-	together, err := r.Judge(ctx, tip, commit, opts)
+	together, err := stack.Judge(ctx, r.referee, theirs...)
 	if err != nil {
 		return receipt, err
 	}
-	moved, err := r.Repo.Diff(ctx, a.base, tip)
-	if err != nil {
-		return receipt, err
+	if !together.Passed {
+		return a.failTogether(ctx, receipt, together)
 	}
-	verdict := referee.Passf("on top of the project's other tracks, the gates and every acceptance command (%d) pass", len(opts.Acceptance))
-	switch {
-	case !together.Passed && len(moved) > 0:
-		return receipt, a.sendBack(ctx, "it fails together with the other tracks. "+together.Objection(),
-			"Other tracks have finished meanwhile, and with this change on top of them the referee says:\n\n"+together.Feedback())
-	case !together.Passed:
-		verdict = referee.Failf("it breaks another track. %s\n%s", together.Objection(), together.Feedback())
-	}
-	verdict.Name = "combined"
-	receipt.Gates, receipt.Passed = append(slices.Clone(receipt.Gates), verdict), together.Passed
-	if !receipt.Passed {
-		return receipt, nil
-	}
-	receipt.Base, receipt.Head, receipt.Untested = tip, commit, receipt.Untested || together.Untested
-	if err := a.saveDraft(context.WithoutCancel(ctx), commit, true); err != nil {
+
+	commands := len(a.task.Spec.Options().Acceptance) + len(theirs)
+	const passed = "on top of the project's other tracks, the gates and every acceptance command (%d) pass"
+	receipt = withCombined(receipt, referee.Passf(passed, commands))
+	receipt.Base, receipt.Head = stack.Base, stack.Tip()
+	receipt.Untested = receipt.Untested || together.Untested
+	if err := a.saveDraft(context.WithoutCancel(ctx), receipt.Head, true); err != nil {
 		return receipt, err
 	}
 	return receipt, a.complete(ctx, receipt, tracks...)
 }
 
-// combinedOptions asks for the acceptance command of every track whose work is in tip.
-func (a *Attempt) combinedOptions(ctx context.Context, tip string, tracks []task.Task) (referee.Options, error) {
-	opts := a.task.Spec.Options()
-	opts.Replayed = true
+// failTogether deals with a track that passes alone and fails with the others. If they have
+// changed since it began, it goes back to the queue. Otherwise the attempt is refused.
+func (a *Attempt) failTogether(ctx context.Context, alone, together referee.Receipt) (referee.Receipt, error) {
+	moved, err := a.runner.repo.Diff(ctx, a.base, together.Base)
+	if err != nil {
+		return alone, err
+	}
+	if len(moved) > 0 {
+		return alone, a.sendBack(ctx, replay.TracksFinished().Refusal(together))
+	}
+	return withCombined(alone, referee.Failf("it breaks another track. %s\n%s", together.Objection(), together.Feedback())), nil
+}
+
+// withCombined adds to a passing receipt the verdict on its change together with the other tracks.
+func withCombined(receipt referee.Receipt, verdict referee.Verdict) referee.Receipt {
+	verdict.Name = "combined"
+	receipt.Gates = append(slices.Clone(receipt.Gates), verdict)
+	receipt.Passed = verdict.Result == referee.Pass
+	return receipt
+}
+
+// acceptanceOfOthers returns the acceptance commands of the other tracks whose work is in tip.
+func (a *Attempt) acceptanceOfOthers(ctx context.Context, tip string, tracks []task.Task) ([]string, error) {
+	r := a.runner
+	var commands []string
 	for _, other := range tracks {
 		command := other.Spec.Acceptance
-		if other.Status != task.Completed && other.Status != task.Accepted || command == "" || slices.Contains(opts.Acceptance, command) {
+		known := command == "" || command == a.task.Spec.Acceptance || slices.Contains(commands, command)
+		if known || !other.Status.Verified() {
 			continue
 		}
-		if lacks, err := a.runner.Repo.Lacks(ctx, other.Commit, tip); err != nil {
-			return opts, err
-		} else if lacks {
+		lacks, err := r.repo.Lacks(ctx, other.Commit, tip)
+		if err != nil {
+			return nil, err
+		}
+		if lacks {
 			continue
 		}
-		if err := a.runner.trusts(other); err != nil {
-			return opts, err
+		if err := replay.RequireTrust(r.trust, r.workspaces, other); err != nil {
+			return nil, err
 		}
-		opts.Acceptance = append(opts.Acceptance, command)
+		commands = append(commands, command)
 	}
-	return opts, nil
+	return commands, nil
 }
 
-// trusts returns an error unless the acceptance command of a verified track may run
-// here. One that was verified in this clone had to be trusted before it ran.
-func (r *Runner) trusts(track task.Task) error {
-	if r.Workspaces.Remote == nil {
-		return nil
-	}
-	return r.Trust.Require("task "+track.ID, track.Spec.Trust())
-}
-
-// Trusts returns an error unless every acceptance command that work on a task would run is trusted.
-func (r *Runner) Trusts(ctx context.Context, t task.Task) error {
-	if err := r.Trust.Require("task "+t.ID, t.Spec.Trust()); err != nil || t.Project == "" {
+// RequireTrust returns an error unless every acceptance command that work on a task would run is trusted.
+func (r *Runner) RequireTrust(ctx context.Context, t task.Task) error {
+	if err := r.trust.Require("task "+t.ID, t.Spec.Trust()); err != nil || t.Project == "" {
 		return err
 	}
-	tracks, err := r.Store.OfProject(ctx, t.Project)
+	tracks, err := r.store.OfProject(ctx, t.Project)
+	if err != nil {
+		return err
+	}
 	for _, other := range tracks {
-		if err == nil && (other.Status == task.Completed || other.Status == task.Accepted) {
-			err = r.trusts(other)
+		if !other.Status.Verified() {
+			continue
+		}
+		if err := replay.RequireTrust(r.trust, r.workspaces, other); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
-func (a *Attempt) sendBack(ctx context.Context, reason, evidence string) error {
-	a.report(Milestone, "back in the queue: %s", reason)
-	if _, err := a.lease.SendBack(context.WithoutCancel(ctx), reason, evidence); err != nil {
+func (a *Attempt) sendBack(ctx context.Context, why task.Setback) error {
+	a.report(Milestone, "back in the queue: %s", why.Reason)
+	if _, err := a.lease.SendBack(context.WithoutCancel(ctx), why); err != nil {
 		return err
 	}
 	return errSentBack
@@ -140,7 +153,7 @@ func (a *Attempt) sendBack(ctx context.Context, reason, evidence string) error {
 
 // moveProjectBranch leaves the branch where it is if the user has it checked out, or has committed to it.
 func (a *Attempt) moveProjectBranch(ctx context.Context, ref, commit string) error {
-	repo := a.runner.Repo
+	repo := a.runner.repo
 	theirs, err := repo.Line(ctx, "for-each-ref", "--format=%(worktreepath)", ref)
 	if err != nil {
 		return err
@@ -149,7 +162,7 @@ func (a *Attempt) moveProjectBranch(ctx context.Context, ref, commit string) err
 	if err != nil {
 		return err
 	}
-	ours, err := a.runner.Store.MadeFor(ctx, a.task.Project, old)
+	ours, err := a.runner.store.MadeFor(ctx, a.task.Project, old)
 	if err != nil {
 		return err
 	}

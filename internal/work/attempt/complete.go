@@ -19,10 +19,10 @@ func (a *Attempt) complete(ctx context.Context, receipt referee.Receipt, beside 
 	ctx = context.WithoutCancel(ctx)
 	r, prefix := a.runner, task.BranchPrefix
 	rival := strings.TrimSuffix(prefix, "/")
-	if r.Publish {
-		rival = r.Workspaces.Remote.Tracking(rival)
+	if r.publishes() {
+		rival = r.workspaces.Remote().Tracking(rival)
 	}
-	if taken, err := r.Repo.Resolve(ctx, rival); err != nil {
+	if taken, err := r.repo.Resolve(ctx, rival); err != nil {
 		return err
 	} else if taken != "" {
 		prefix = task.SpareBranchPrefix
@@ -37,7 +37,7 @@ func (a *Attempt) complete(ctx context.Context, receipt referee.Receipt, beside 
 		return err
 	case t.Status != task.Completed:
 		return errOvertaken
-	case t.Project == "" || r.Publish:
+	case t.Project == "" || r.publishes():
 		return nil
 	}
 	return a.moveProjectBranch(ctx, task.ProjectBranch(prefix, t.Project), receipt.Head)
@@ -51,12 +51,12 @@ func (a *Attempt) setBranch(ctx context.Context, ref, commit string) error {
 		if err := a.lease.Beat(ctx); err != nil {
 			return err
 		}
-		if !r.Publish {
-			_, err := r.Repo.Run(ctx, "update-ref", ref, commit)
+		if !r.publishes() {
+			_, err := r.repo.Run(ctx, "update-ref", ref, commit)
 			return err
 		}
 		a.report(Step, "pushing")
-		if err := r.Workspaces.Remote.Push(ctx, ref, commit); err == nil || try == tries {
+		if err := r.workspaces.Remote().Push(ctx, ref, commit); err == nil || try == tries {
 			return err
 		}
 		time.Sleep(time.Duration(try) * time.Second)

@@ -52,21 +52,12 @@ func (a *Attempt) Judge(ctx context.Context) (referee.Receipt, error) {
 	switch {
 	case left.BudgetSpent:
 		return receipt, stopf(task.Failed, "its budget is spent. %s", objection)
-	case left.Refusals >= a.runner.Config.Work.Retries:
+	case left.Refusals >= a.runner.config.Work.Retries:
 		return receipt, stopf(task.Failed, "its retries are spent. %s", objection)
 	case repeated:
 		return receipt, stopf(task.Failed, "the agent repeated the same change. %s", objection)
 	}
 	return receipt, nil
-}
-
-// Peek returns a commit, which no ref names, of the work so far on a task that runs in this clone.
-func (r *Runner) Peek(ctx context.Context, t task.Task) (string, error) {
-	tree, err := r.Workspaces.Peek(ctx, t.Ref(""))
-	if err != nil {
-		return "", err
-	}
-	return r.Repo.AsDojo().Commit(ctx, tree, t.Base, "Work in progress on task "+t.ID)
 }
 
 // submit has a tree judged, and completes the task if it passes.
@@ -77,7 +68,7 @@ func (a *Attempt) submit(ctx context.Context, tree string) (referee.Receipt, err
 		return referee.Receipt{}, err
 	}
 	a.report(Step, "before the referee")
-	receipt, err := r.Judge(ctx, a.base, commit, a.task.Spec.Options())
+	receipt, err := r.referee.Judge(ctx, a.base, commit, a.task.Spec.Options())
 	if err != nil {
 		return receipt, err
 	}
@@ -111,7 +102,7 @@ func (a *Attempt) annotate(ctx context.Context, receipt *referee.Receipt) error 
 			receipt.Doubt = "its agent did not finish, and no acceptance command shows that the work is whole"
 		}
 	}
-	patch, err := a.runner.Repo.Patch(ctx, receipt.Base, receipt.Head)
+	patch, err := a.runner.repo.Patch(ctx, receipt.Base, receipt.Head)
 	masker := a.checkout.Masker()
 	for line := range strings.Lines(patch) {
 		if line[0] == '+' && masker.Mask(line) != line {
@@ -125,7 +116,7 @@ func (a *Attempt) annotate(ctx context.Context, receipt *referee.Receipt) error 
 
 // commit makes the task's one commit from a tree.
 func (a *Attempt) commit(ctx context.Context, tree string, ready bool) (string, error) {
-	repo := a.runner.Repo
+	repo := a.runner.repo
 	subjects, err := repo.List(ctx, "log", "-z", "-20", "--no-merges", "--format=%s", a.base, "--")
 	if err != nil {
 		return "", err
@@ -142,6 +133,6 @@ func (a *Attempt) saveDraft(ctx context.Context, commit string, ready bool) erro
 	if err := a.lease.SaveDraft(ctx, commit, ready); err != nil {
 		return err
 	}
-	_, err := a.runner.Repo.Run(ctx, "update-ref", a.task.Ref(task.DraftPrefix), commit)
+	_, err := a.runner.repo.Run(ctx, "update-ref", a.task.Ref(task.DraftPrefix), commit)
 	return err
 }

@@ -40,7 +40,7 @@ func message(t task.Task, recent []string) string {
 	var items []string
 	for _, f := range t.Spec.Findings {
 		text := f.Message
-		if t.Agent == task.Builtin && t.Spec.Call == nil {
+		if t.Agent == task.Builtin && len(f.Fix.Edits) > 0 {
 			text = f.Fix.Description
 		}
 		if f.Line > 0 {

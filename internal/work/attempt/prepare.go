@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/check/capability"
+	"github.com/dojo/dojo/internal/lab"
 	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/repo/tree"
 	"github.com/dojo/dojo/internal/sys/fault"
@@ -29,7 +29,7 @@ func (r *Runner) Prepare(ctx context.Context, lease *task.Lease) (a *Attempt, er
 	if err := lease.Start(ctx, a.base, origin.Branch); err != nil {
 		return nil, err
 	}
-	base, err := r.Trees.Commit(ctx, a.base)
+	base, err := r.trees.Commit(ctx, a.base)
 	if err != nil {
 		return nil, err
 	}
@@ -50,33 +50,25 @@ func (r *Runner) Prepare(ctx context.Context, lease *task.Lease) (a *Attempt, er
 
 // refreshFindings narrows the task to the findings that the base still has, at their lines there.
 func (a *Attempt) refreshFindings(ctx context.Context, base *tree.Tree) error {
-	stored := a.task.Spec.Findings
-	if len(stored) == 0 {
+	call, reported := a.task.Spec.Reporter()
+	if !reported {
 		return nil
 	}
-	report, err := a.scan(ctx, base)
+	opts := check.ScanOptions{Paths: []string{a.task.Path}, Fixes: a.task.Agent == task.Builtin}
+	scan, err := a.runner.checks.Scan(ctx, base, []check.Call{call}, opts)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(report.Record(ctx), report.Fault()); err != nil {
+	if err := errors.Join(scan.Record(ctx), scan.Fault()); err != nil {
 		return err
 	}
-	a.task.Spec.Findings = slices.DeleteFunc(report.Findings, func(f check.Finding) bool {
-		return !slices.ContainsFunc(stored, func(s check.Finding) bool { return s.ID == f.ID })
-	})
+
+	stored := check.IDs(a.task.Spec.Findings)
+	a.task.Spec.Findings = slices.DeleteFunc(scan.Findings, func(f check.Finding) bool { return !stored[f.ID] })
 	if len(a.task.Spec.Findings) == 0 {
 		return stopf(task.Obsolete, "its findings are gone")
 	}
 	return nil
-}
-
-// scan asks the task's own rule or check about its file.
-func (a *Attempt) scan(ctx context.Context, t *tree.Tree) (capability.Scan, error) {
-	r, calls := a.runner, a.task.Spec.Options().Calls
-	rules := slices.DeleteFunc(slices.Clone(r.Rules), func(rule check.Rule) bool { return rule.Type != a.task.Type || len(calls) > 0 })
-	return r.Capabilities.Scan(ctx, t, rules, calls, check.Options{
-		Paths: []string{a.task.Path}, Ignore: r.Config.Check.Ignore, Thresholds: r.Config.Check.Thresholds, Fixes: a.task.Agent == task.Builtin,
-	})
 }
 
 func (a *Attempt) seeAcceptanceFail(ctx context.Context) error {
@@ -85,7 +77,7 @@ func (a *Attempt) seeAcceptanceFail(ctx context.Context) error {
 		return nil
 	}
 	a.report(Step, "seeing the acceptance command fail")
-	run, err := a.runner.Bench.Run(ctx, a.base, command)
+	run, err := a.runner.lab.Run(ctx, a.base, command)
 	switch {
 	case err != nil:
 		return err
@@ -94,7 +86,8 @@ func (a *Attempt) seeAcceptanceFail(ctx context.Context) error {
 	case run.Passed() && run.Trials[0].Flaky:
 		return stopf(task.Blocked, "the acceptance command %v, so it cannot prove a fix", run.Trials[0])
 	case run.Passed():
-		return stopf(task.Blocked, "the acceptance command `%s` already passes, so it cannot prove a fix. It ran on what is committed: if a new test is to fail, commit that and retry the task", command)
+		return stopf(task.Blocked, "the acceptance command `%s` already passes, so it cannot prove a fix. "+
+			"It ran on what is committed: if a new test is to fail, commit that and retry the task", command)
 	case a.lacksProgram(ctx, command, run.Trials[0].Exit):
 		return stopf(task.Blocked, "the acceptance command names a program that is not on the PATH, which no change can mend: %v", run.Trials[0])
 	}
@@ -109,7 +102,7 @@ func (a *Attempt) lacksProgram(ctx context.Context, command string, exit int) bo
 	if exit != notFound || name == "" {
 		return false
 	}
-	probe, err := a.runner.Bench.Run(ctx, a.base, "command -v "+name)
+	probe, err := a.runner.lab.Run(ctx, a.base, "command -v "+name)
 	return err == nil && !probe.Passed()
 }
 
@@ -125,7 +118,7 @@ func (a *Attempt) setupFailed(outcome fmt.Stringer) error {
 func (a *Attempt) openCheckout(ctx context.Context) (err error) {
 	r := a.runner
 	a.report(Step, "making a checkout")
-	if a.checkout, err = r.Workspaces.Open(ctx, a.task.Ref(""), a.base, r.Bench.Recipe); err != nil {
+	if a.checkout, err = r.workspaces.Open(ctx, a.task.Ref(""), a.base, lab.Recipe(r.config)); err != nil {
 		return err
 	}
 	if failed, err := a.checkout.Prepare(ctx); err != nil {
@@ -146,12 +139,12 @@ func (a *Attempt) restoreDraft(ctx context.Context) error {
 		return nil
 	}
 	// A draft may have stayed on another machine, or git may have collected one that never got its ref.
-	if absent, err := r.Workspaces.Obtain(ctx, []string{a.task.Draft}, task.BranchPrefixes()...); err != nil || len(absent) > 0 {
+	if absent, err := r.workspaces.Obtain(ctx, []string{a.task.Draft}, task.BranchPrefixes()...); err != nil || len(absent) > 0 {
 		return err
 	}
-	draft, err := r.Repo.Replay(ctx, a.task.Draft, a.base, false)
+	draft, err := r.repo.Replay(ctx, a.task.Draft, a.base, false)
 	if git.IsConflict(err) {
-		patch, err := r.Repo.Patch(ctx, a.task.Draft+"^", a.task.Draft)
+		patch, err := r.repo.Patch(ctx, a.task.Draft+"^", a.task.Draft)
 		a.brief.Notes = append(a.brief.Notes, passage("An earlier change for this task, which no longer applies", patch))
 		return err
 	} else if err != nil {

@@ -23,7 +23,7 @@ func (a *Attempt) Run(ctx context.Context, adapter agent.Adapter) error {
 	if err != nil {
 		return err
 	}
-	if err := a.checkout.Insure(); err != nil {
+	if err := a.checkout.MarkAsWork(); err != nil {
 		return err
 	}
 	defer a.offerTools(ctx, &req)()
@@ -58,7 +58,7 @@ func (a *Attempt) Run(ctx context.Context, adapter agent.Adapter) error {
 }
 
 func (a *Attempt) request(ctx context.Context, adapter agent.Adapter) (agent.Request, error) {
-	limits := a.runner.Config.Work
+	limits := a.runner.config.Work
 	left, err := a.lease.Allowance(ctx)
 	if err != nil {
 		return agent.Request{}, err
@@ -81,10 +81,10 @@ func (a *Attempt) request(ctx context.Context, adapter agent.Adapter) (agent.Req
 
 // offerTools adds dojo's tools to a request. An agent can work without them.
 func (a *Attempt) offerTools(ctx context.Context, req *agent.Request) (stop func()) {
-	if a.runner.Tools == nil {
+	if a.runner.tools == nil {
 		return func() {}
 	}
-	tools, stop, err := a.runner.Tools(ctx, a.task.ID)
+	tools, stop, err := a.runner.tools(ctx, a.task.ID)
 	if err != nil {
 		a.report(Warning, "the agent goes without dojo's tools: %v", err)
 		return func() {}
@@ -119,7 +119,7 @@ func (a *Attempt) supervise(ctx context.Context, adapter agent.Adapter, req agen
 	if err != nil {
 		return agent.Result{}, err
 	}
-	before, err := a.runner.Workspaces.Survey(ctx)
+	before, err := a.runner.workspaces.Survey(ctx)
 	if err != nil {
 		return agent.Result{}, err
 	}
@@ -148,7 +148,7 @@ func (a *Attempt) supervise(ctx context.Context, adapter agent.Adapter, req agen
 		// A confined agent cannot have made changes there, and the user's own are no news to them.
 		return result, err
 	}
-	after, err := a.runner.Workspaces.Survey(finishing)
+	after, err := a.runner.workspaces.Survey(finishing)
 	if changed := before.Changed(after); err == nil && len(changed) > 0 {
 		const most = 10
 		if len(changed) > most {

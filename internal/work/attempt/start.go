@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/work/replay"
 	"github.com/dojo/dojo/internal/work/task"
 )
 
@@ -14,64 +15,65 @@ type Origin struct {
 	Branch string `json:"branch"`
 }
 
-// Origin returns the one that is pinned, or else HEAD and the current branch.
-func (r *Runner) Origin(ctx context.Context) (o Origin, err error) {
-	if r.Pinned != nil {
-		return *r.Pinned, nil
+// Head returns HEAD and the current branch.
+func Head(ctx context.Context, repo *git.Repo) (Origin, error) {
+	commit, err := repo.Head(ctx)
+	if err != nil {
+		return Origin{}, err
 	}
-	if o.Commit, err = r.Repo.Head(ctx); err != nil {
-		return o, err
+	branch, err := repo.Branch(ctx)
+	return Origin{Commit: commit, Branch: branch}, err
+}
+
+func (r *Runner) origin(ctx context.Context) (Origin, error) {
+	if r.fleet != nil {
+		return *r.fleet, nil
 	}
-	o.Branch, err = r.Repo.Branch(ctx)
-	return o, err
+	return Head(ctx, r.repo)
 }
 
 // start returns the origin with the verified work that the task builds on: its
 // dependencies, earlier tasks on its file, and the other tracks of its project.
 func (r *Runner) start(ctx context.Context, t task.Task) (Origin, error) {
-	// Read before HEAD, a task that lands meanwhile is seen twice, which is harmless, and never missed.
-	beneath, err := r.Store.Beneath(ctx, t)
+	// Read these before HEAD. A task that lands meanwhile is then seen twice, which is harmless, and never missed.
+	beneath, err := r.store.Beneath(ctx, t)
 	if err != nil {
 		return Origin{}, err
 	}
-	o, err := r.Origin(ctx)
+	origin, err := r.origin(ctx)
 	if err != nil {
-		return o, err
+		return Origin{}, err
 	}
-	elsewhere, err := task.Gather(ctx, r.Repo, r.Workspaces, o.Commit, beneath)
+	elsewhere, err := replay.Gather(ctx, r.repo, r.workspaces, origin.Commit, beneath)
 	if err != nil {
-		return o, err
+		return Origin{}, err
 	}
-	head, needed := o.Commit, task.InOrder(beneath, func(other task.Task) bool { return slices.Contains(t.DependsOn, other.ID) })
+
+	dependencies := task.InOrder(beneath, func(other task.Task) bool { return slices.Contains(t.DependsOn, other.ID) })
+	stack := replay.Onto(r.repo, origin.Commit)
 	for _, other := range beneath {
-		is := func(t task.Task) bool { return t.ID == other.ID }
-		isNeeded := slices.ContainsFunc(needed, is)
-		if slices.ContainsFunc(elsewhere, is) {
-			if isNeeded {
-				return o, stopf(task.Blocked, "the commit of its dependency %s is only in another clone: land it there, push, and retry this task", other.ID)
+		needed := task.Contains(dependencies, other.ID)
+		if task.Contains(elsewhere, other.ID) {
+			if needed {
+				return Origin{}, stopf(task.Blocked,
+					"the commit of its dependency %s is only in another clone: land it there, push, and retry this task", other.ID)
 			}
 			continue
 		}
-		if other.Status == task.Accepted {
-			if lacks, err := r.Repo.Lacks(ctx, other.Commit, o.Commit); err != nil {
-				return o, err
-			} else if !lacks {
-				continue
-			}
-		}
-		next, err := r.Repo.Replay(ctx, other.Commit, o.Commit, false)
+		result, err := stack.AddVerified(ctx, other)
 		switch {
-		case err == nil:
-			o.Commit = next
-		case !git.IsConflict(err):
-			return o, err
-		case !isNeeded:
+		case err != nil:
+			return Origin{}, err
+		case result.Outcome != replay.Conflicted:
+		case !needed:
 			// It is no dependency, and will be sent back when someone accepts it.
-		case o.Commit == head:
-			o.Commit = other.Commit
+		case stack.Tip() == origin.Commit:
+			// It does not fit the branch any more, so the work starts from the dependency as it was verified.
+			stack = replay.Onto(r.repo, other.Commit)
 		default:
-			return o, stopf(task.Blocked, "its dependency %s does not combine with the others: %v", other.ID, err)
+			return Origin{}, stopf(task.Blocked, "its dependency %s does not combine with the others: %s", other.ID, result.Conflict)
 		}
 	}
-	return o, nil
+	origin.Commit = stack.Tip()
+	return origin, nil
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/riverqueue/river/rivermigrate"
 	"github.com/riverqueue/river/rivertype"
 
+	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/sys/config"
 	"github.com/dojo/dojo/internal/sys/db"
 	"github.com/dojo/dojo/internal/sys/fault"
@@ -28,16 +29,13 @@ import (
 	"github.com/dojo/dojo/internal/work/task"
 )
 
-// NoAgent is the agent of a run that makes only built-in fixes.
-const NoAgent = "none"
-
 // Terms are what the tasks of one run are done under.
 type Terms struct {
 	// Repo is the repository's key, and Run the run's name.
 	Repo string `json:"repo"`
 	Run  string `json:"run"`
 	attempt.Origin
-	// Agent is a name, NoAgent, or "" for whichever a worker has.
+	// Agent is a name, agent.None, or "" for whichever a worker has.
 	Agent  string      `json:"agent"`
 	Limits config.Work `json:"limits"`
 	// BudgetUSD caps the spend since Since, and nothing runs after Until. Zero is no limit.
@@ -59,14 +57,14 @@ type ticket struct {
 func (ticket) Kind() string { return "dojo_task" }
 
 // queue names where the tickets of a repository wait for the workers that have an agent.
-func queue(repo, agent string) string {
-	return fmt.Sprintf("dojo-%.8x", sha256.Sum256([]byte(repo+"\x00"+agent)))
+func queue(repo, agentName string) string {
+	return fmt.Sprintf("dojo-%.8x", sha256.Sum256([]byte(repo+"\x00"+agentName)))
 }
 
 // queueOf returns where a task has to wait under some terms.
 func (terms Terms) queueOf(t task.Task) string {
 	if t.Fixable {
-		return queue(terms.Repo, NoAgent)
+		return queue(terms.Repo, agent.None)
 	}
 	return queue(terms.Repo, terms.Agent)
 }
@@ -80,31 +78,31 @@ func (terms Terms) issue(t task.Task) river.InsertManyParams {
 	return river.InsertManyParams{Args: ticket{ticketVersion, t.ID, terms}, InsertOpts: opts}
 }
 
-// A line is a connection to River.
-type line struct {
+// A connection is one to River.
+type connection struct {
 	shared *task.Shared
 	river  *river.Client[pgx.Tx]
 }
 
 // connect brings River's own tables up to date, and makes a client.
-func connect(ctx context.Context, shared *task.Shared, cfg *river.Config) (line, error) {
+func connect(ctx context.Context, shared *task.Shared, cfg *river.Config) (connection, error) {
 	if cfg.Logger == nil {
 		cfg.Logger = slog.New(slog.DiscardHandler)
 	}
 	driver := riverpgxv5.New(shared.Server)
 	migrator, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: cfg.Logger})
 	if err != nil {
-		return line{}, err
+		return connection{}, err
 	}
 	err = shared.Alone(ctx, db.Migration, func() error {
 		_, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
 		return err
 	})
 	if err != nil {
-		return line{}, failed(err)
+		return connection{}, failed(err)
 	}
 	client, err := river.NewClient(driver, cfg)
-	return line{shared, client}, err
+	return connection{shared, client}, err
 }
 
 func failed(err error) error {
@@ -114,44 +112,59 @@ func failed(err error) error {
 	return fault.Outside("database", "the fleet's queue failed: %w", err)
 }
 
-// A stub is a ticket with the state of its job.
-type stub struct {
+// An issued is a ticket with the state of its job.
+type issued struct {
 	ticket
 	job *rivertype.JobRow
+	// declined is the reason that a worker last gave for not taking it, if one has.
+	declined string
+}
+
+// declinedKey is where a job's metadata holds [issued.declined].
+const declinedKey = "dojo_declined"
+
+// read returns a job's ticket, unless that is unreadable or was replaced while a worker had it.
+func read(job *rivertype.JobRow) (s issued, live bool) {
+	var metadata struct {
+		Cancelled string `json:"cancel_attempted_at"`
+		Declined  string `json:"dojo_declined"`
+	}
+	if json.Unmarshal(job.EncodedArgs, &s.ticket) != nil || json.Unmarshal(job.Metadata, &metadata) != nil {
+		return issued{}, false
+	}
+	s.job, s.declined = job, metadata.Declined
+	return s, metadata.Cancelled == ""
 }
 
 // unfinished selects the tickets that a worker has, or may yet get.
 func unfinished() *river.JobListParams {
-	return river.NewJobListParams().States(rivertype.JobStateAvailable, rivertype.JobStateScheduled, rivertype.JobStateRetryable, rivertype.JobStateRunning)
+	return river.NewJobListParams().States(
+		rivertype.JobStateAvailable, rivertype.JobStateScheduled, rivertype.JobStateRetryable, rivertype.JobStateRunning)
 }
 
 // list returns the tickets that params select, less those that were replaced while a worker had them.
-func (l line) list(ctx context.Context, params *river.JobListParams) (stubs []stub, _ error) {
+func (c connection) list(ctx context.Context, params *river.JobListParams) (tickets []issued, _ error) {
 	const page = 5000
 	for params = params.Kinds(ticket{}.Kind()).First(page); ; {
-		listed, err := l.river.JobList(ctx, params)
+		listed, err := c.river.JobList(ctx, params)
 		if err != nil {
 			return nil, failed(err)
 		}
 		for _, job := range listed.Jobs {
-			var marks struct {
-				Cancelled string `json:"cancel_attempted_at"`
-			}
-			s := stub{job: job}
-			if json.Unmarshal(job.EncodedArgs, &s.ticket) == nil && json.Unmarshal(job.Metadata, &marks) == nil && marks.Cancelled == "" {
-				stubs = append(stubs, s)
+			if s, live := read(job); live {
+				tickets = append(tickets, s)
 			}
 		}
 		if len(listed.Jobs) < page {
-			return stubs, nil
+			return tickets, nil
 		}
 		params = params.After(listed.LastCursor)
 	}
 }
 
-func (l line) cancel(ctx context.Context, stubs ...stub) error {
-	for _, s := range stubs {
-		if _, err := l.river.JobCancel(ctx, s.job.ID); err != nil {
+func (c connection) cancel(ctx context.Context, tickets ...issued) error {
+	for _, s := range tickets {
+		if _, err := c.river.JobCancel(ctx, s.job.ID); err != nil {
 			return failed(err)
 		}
 	}

@@ -9,30 +9,29 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/rivertype"
 
+	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/sys/fault"
 	"github.com/dojo/dojo/internal/work"
+	"github.com/dojo/dojo/internal/work/attempt"
 	"github.com/dojo/dojo/internal/work/task"
 )
 
 // A Run hands tasks to the workers under one set of terms. It implements [work.Fleet].
 type Run struct {
-	line
+	conn  connection
 	terms Terms
-	// issued holds the job of the latest ticket that each task was seen to have.
-	issued map[string]int64
-}
-
-// Begin starts a run.
-func Begin(ctx context.Context, shared *task.Shared, terms Terms) (*Run, error) {
-	l, err := connect(ctx, shared, &river.Config{})
-	return &Run{l, terms, map[string]int64{}}, err
+	// jobs holds the id of the job of the latest ticket that each task was seen to have.
+	jobs map[string]int64
 }
 
 // Run implements [work.Fleet].
 func (r *Run) Run() string { return r.terms.Run }
 
+// Origin implements [work.Fleet].
+func (r *Run) Origin() attempt.Origin { return r.terms.Origin }
+
 // HasAgent implements [work.Fleet].
-func (r *Run) HasAgent() bool { return r.terms.Agent != NoAgent }
+func (r *Run) HasAgent() bool { return r.terms.Agent != agent.None }
 
 // Wanted implements [work.Fleet].
 func (r *Run) Wanted() string {
@@ -47,103 +46,125 @@ func (r *Run) here(params *river.JobListParams) *river.JobListParams {
 }
 
 // Carry implements [work.Fleet].
-func (r *Run) Carry(ctx context.Context, pending []task.Task) (returned map[string]work.Return, err error) {
-	err = r.shared.Patiently(ctx, func() error {
-		returned, err = r.carry(ctx, pending)
+func (r *Run) Carry(ctx context.Context, pending []task.Task) (replies work.Replies, err error) {
+	err = r.conn.shared.Patiently(ctx, func() error {
+		replies, err = r.carry(ctx, pending)
 		return err
 	})
-	return returned, err
+	return replies, err
 }
 
-func (r *Run) carry(ctx context.Context, pending []task.Task) (map[string]work.Return, error) {
-	if err := r.mend(ctx, r.here(river.NewJobListParams())); err != nil {
-		return nil, err
-	}
-	stubs, err := r.list(ctx, r.here(unfinished()))
+func (r *Run) carry(ctx context.Context, pending []task.Task) (work.Replies, error) {
+	live, err := r.liveTickets(ctx)
 	if err != nil {
-		return nil, err
+		return work.Replies{}, err
 	}
-	live := map[string]stub{}
-	for _, s := range stubs {
-		live[s.Task] = s
-	}
-	returned, issuing := map[string]work.Return{}, []river.InsertManyParams{}
+	replies := work.Replies{Returned: map[string]work.Return{}, Declined: map[string]string{}}
+	var ticketless []task.Task
 	for _, t := range pending {
 		s, travelling := live[t.ID]
-		earlier, issued := r.issued[t.ID]
+		earlier, hadTicket := r.jobs[t.ID]
 		switch {
 		case !t.Fixable && !r.HasAgent():
-			returned[t.ID] = work.Return{Denial: needsAgent()}
-			continue
+			replies.Returned[t.ID] = work.Return{Denial: needsAgent()}
 		case travelling && s.Run == r.terms.Run:
-			r.issued[t.ID] = s.job.ID
-			continue
+			r.jobs[t.ID] = s.job.ID
+			replies.Declined[t.ID] = s.declined
 		case travelling && s.Since.After(r.terms.Since):
-			continue
+			// A later run has taken the task over.
+			replies.Declined[t.ID] = s.declined
 		case travelling:
 			// An earlier run's ticket gives way to this run's terms.
-			if err := r.cancel(ctx, s); err != nil {
-				return nil, err
+			if err := r.conn.cancel(ctx, s); err != nil {
+				return work.Replies{}, err
 			}
-		case issued:
+			ticketless = append(ticketless, t)
+		case hadTicket:
 			back, err := r.fate(ctx, earlier, t)
 			if err != nil {
-				return nil, err
+				return work.Replies{}, err
 			}
-			if delete(r.issued, t.ID); back != nil {
-				returned[t.ID] = *back
+			delete(r.jobs, t.ID)
+			// With no word, the task has been done since it was read, or gets a new ticket next time.
+			if back != nil {
+				replies.Returned[t.ID] = *back
 			}
-			// Otherwise the task has been done since it was read, or gets a new ticket next time.
-			continue
+		default:
+			ticketless = append(ticketless, t)
 		}
-		issuing = append(issuing, r.terms.issue(t))
 	}
-	for batch := range slices.Chunk(issuing, 1000) {
-		inserted, err := r.river.InsertMany(ctx, batch)
+	return replies, r.issueTickets(ctx, ticketless)
+}
+
+// liveTickets replaces the tickets of dead workers, and then returns the repository's unfinished ones by task.
+func (r *Run) liveTickets(ctx context.Context) (map[string]issued, error) {
+	if err := r.conn.mend(ctx, r.here(river.NewJobListParams())); err != nil {
+		return nil, err
+	}
+	tickets, err := r.conn.list(ctx, r.here(unfinished()))
+	live := map[string]issued{}
+	for _, s := range tickets {
+		live[s.Task] = s
+	}
+	return live, err
+}
+
+func (r *Run) issueTickets(ctx context.Context, tasks []task.Task) error {
+	const perInsert = 1000
+	for batch := range slices.Chunk(tasks, perInsert) {
+		params := make([]river.InsertManyParams, len(batch))
+		for i, t := range batch {
+			params[i] = r.terms.issue(t)
+		}
+		inserted, err := r.conn.river.InsertMany(ctx, params)
 		if err != nil {
-			return nil, failed(err)
+			return failed(err)
 		}
 		for i, result := range inserted {
-			r.issued[batch[i].Args.(ticket).Task] = result.Job.ID
+			r.jobs[batch[i].ID] = result.Job.ID
 		}
 	}
-	return returned, nil
+	return nil
 }
 
 // fate returns why a finished ticket left its task pending, or nil if it did not say.
 func (r *Run) fate(ctx context.Context, id int64, t task.Task) (*work.Return, error) {
-	finished, err := r.list(ctx, river.NewJobListParams().IDs(id))
+	finished, err := r.conn.list(ctx, river.NewJobListParams().IDs(id))
 	if len(finished) == 0 {
 		return nil, err
 	}
-	var back work.Return
-	switch job := finished[0].job; {
-	case job.State == rivertype.JobStateDiscarded:
-		back.Denial = task.Denial{Reason: job.Errors[len(job.Errors)-1].Error, Final: true}
-		back.Err = fault.Outside("worker", "task %s failed on a worker: %s", t.ID, back.Denial.Reason)
-	case json.Unmarshal(job.Output(), &back.Denial) != nil:
+	job := finished[0].job
+	if job.State == rivertype.JobStateDiscarded {
+		reason := job.Errors[len(job.Errors)-1].Error
+		return &work.Return{
+			Denial: task.Deny(task.Unrunnable, "%s", reason),
+			Err:    fault.Outside("worker", "task %s failed on a worker: %s", t.ID, reason),
+		}, nil
+	}
+	var said answer
+	if json.Unmarshal(job.Output(), &said) != nil {
 		return nil, nil
 	}
-	return &back, nil
+	return &work.Return{Denial: said.denial()}, nil
 }
 
 // Withdraw implements [work.Fleet].
 func (r *Run) Withdraw(ctx context.Context) error {
-	return r.shared.Patiently(ctx, func() error {
-		stubs, err := r.list(ctx, r.here(unfinished()))
+	return r.conn.shared.Patiently(ctx, func() error {
+		tickets, err := r.conn.list(ctx, r.here(unfinished()))
 		if err != nil {
 			return err
 		}
-		started, err := r.shared.Store(r.terms.Repo).List(ctx, task.Claimed, task.Running)
+		started, err := r.conn.shared.Store(r.terms.Repo).List(ctx, task.Claimed, task.Running)
 		if err != nil {
 			return err
 		}
-		return r.cancel(ctx, slices.DeleteFunc(stubs, func(s stub) bool {
-			return s.Run != r.terms.Run || slices.ContainsFunc(started, func(t task.Task) bool { return t.ID == s.Task })
+		return r.conn.cancel(ctx, slices.DeleteFunc(tickets, func(s issued) bool {
+			return s.Run != r.terms.Run || task.Contains(started, s.Task)
 		})...)
 	})
 }
 
-func needsAgent() task.Denial {
-	return task.Denial{Reason: "it needs an agent: run `dojo work --fleet --agent NAME`", General: true, Final: true}
+func needsAgent() *task.Denial {
+	return task.Deny(task.AgentsStopped, "it needs an agent: run `dojo work --fleet --agent NAME`")
 }

@@ -10,8 +10,11 @@ import (
 
 	"github.com/riverqueue/river"
 
+	"github.com/dojo/dojo/internal/agent"
+	"github.com/dojo/dojo/internal/repo/trust"
 	"github.com/dojo/dojo/internal/sys/db"
 	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/work"
 	"github.com/dojo/dojo/internal/work/attempt"
 	"github.com/dojo/dojo/internal/work/task"
 )
@@ -21,7 +24,7 @@ import (
 const linger = time.Second
 
 // take does a ticket's task if it can. Returning nil ends the ticket.
-func (w *Worker) take(ctx context.Context, job *river.Job[ticket]) error {
+func (w *worker) take(ctx context.Context, job *river.Job[ticket]) error {
 	err := w.try(ctx, job)
 	if err == nil || errors.Is(err, &river.JobSnoozeError{}) {
 		return err
@@ -30,9 +33,9 @@ func (w *Worker) take(ctx context.Context, job *river.Job[ticket]) error {
 	return errors.New(db.Storable(err.Error()))
 }
 
-func (w *Worker) try(ctx context.Context, job *river.Job[ticket]) error {
+func (w *worker) try(ctx context.Context, job *river.Job[ticket]) error {
 	if job.Args.Version > ticketVersion {
-		w.Report(attempt.Event{Kind: attempt.Warning, Text: "some tasks come from a newer dojo: install that here"})
+		w.warn("some tasks come from a newer dojo: install that here")
 		return later(job)
 	}
 	// The queues share the slots.
@@ -44,44 +47,51 @@ func (w *Worker) try(ctx context.Context, job *river.Job[ticket]) error {
 	case <-time.After(linger):
 		return river.JobSnooze(0)
 	}
-	store := w.shared.Store(job.Args.Repo)
+	store := w.conn.shared.Store(job.Args.Repo)
 	t, err := store.Get(ctx, job.Args.Task)
 	switch {
 	case err != nil:
 		return err
 	case t.Status.Leased():
 		// Its holder may yet give it back, or be dead.
-		_, err := store.Reap(ctx, func(string) bool { return false })
+		_, err := store.Reap(ctx)
 		return errors.Join(err, later(job))
 	case t.Status != task.Pending:
 		return nil
-	case !t.Fixable && job.Args.Agent == NoAgent:
-		return river.RecordOutput(ctx, needsAgent())
+	case !t.Fixable && job.Args.Agent == agent.None:
+		return giveBack(ctx, needsAgent())
 	case t.Waiting && time.Since(job.CreatedAt) > 7*longestTicket:
-		return river.RecordOutput(ctx, task.Denial{Reason: t.Reason, Final: true})
+		return giveBack(ctx, task.Deny(task.Unrunnable, "%s", t.Reason))
 	case t.Waiting:
 		return later(job)
 	case job.Args.queueOf(t) != job.Queue:
-		_, err := w.river.InsertMany(ctx, []river.InsertManyParams{job.Args.issue(t)})
+		_, err := w.conn.river.InsertMany(ctx, []river.InsertManyParams{job.Args.issue(t)})
 		return err
 	}
 
-	desk, release, err := w.Clones[job.Args.Repo].Desk(ctx, job.Args.Terms)
-	if err == nil {
-		defer release()
-		err = desk.Trusts(ctx, t)
-	} else if ctx.Err() != nil {
+	return w.open(ctx, store, job, t)
+}
+
+// open does a task that is ready, in the session of its run.
+func (w *worker) open(ctx context.Context, store *task.Store, job *river.Job[ticket], t task.Task) error {
+	clone := w.clones[job.Args.Repo]
+	session, release, err := clone.session(ctx, job.Args.Terms)
+	if err != nil && ctx.Err() != nil {
 		// The failure took so long that the ticket was replaced, and its tries will never run out.
 		return w.decline(context.WithoutCancel(ctx), store, job, t, err)
 	}
 	if err == nil {
-		err = w.work(ctx, desk, job, t)
+		defer release()
+		err = w.work(ctx, session, clone.holder.Name, job, t)
 	}
-	// What this worker's operator has to put right need not stop another worker.
-	if class, code := fault.Of(err); class == fault.ClassInput || code == "agent" {
+
+	switch {
+	case err == nil, errors.Is(err, &river.JobSnoozeError{}):
+	case fault.HasClass(err, fault.ClassInput), fault.HasCode(err, agent.CodeUnusable):
+		// What this worker's operator has to put right need not stop another worker.
 		return w.decline(ctx, store, job, t, err)
-	} else if err != nil && !errors.Is(err, &river.JobSnoozeError{}) && ctx.Err() == nil {
-		w.Report(attempt.Event{Kind: attempt.Warning, Task: t, Text: err.Error()})
+	case ctx.Err() == nil:
+		w.report(attempt.Event{Kind: attempt.Warning, Task: t, Text: err.Error()})
 	}
 	return err
 }
@@ -91,13 +101,16 @@ func later(job *river.Job[ticket]) error {
 	return river.JobSnooze(min(max(time.Since(job.CreatedAt)/20, linger/2), time.Minute))
 }
 
-func (w *Worker) decline(ctx context.Context, store *task.Store, job *river.Job[ticket], t task.Task, why error) error {
-	if _, code := fault.Of(why); code == "untrusted" {
+// decline leaves a ticket to other workers, and says why to the operator, on the task and to the run.
+func (w *worker) decline(ctx context.Context, store *task.Store, job *river.Job[ticket], t task.Task, why error) error {
+	if fault.HasCode(why, trust.CodeUntrusted) {
 		why = fmt.Errorf("%w. Do so on the worker's machine, with %s set", why, db.URLVariable)
 	}
-	w.Report(attempt.Event{Kind: attempt.Warning, Text: why.Error()})
+	w.warn(why.Error())
+
 	host, _ := os.Hostname() // the reason reads well enough without it
-	if err := store.Decline(ctx, t.ID, host, why); err != nil {
+	reason := db.Storable(fmt.Sprintf("the worker on %s cannot take it: %v", host, why))
+	if err := errors.Join(store.Decline(ctx, t.ID, reason), river.MetadataSet(ctx, declinedKey, reason)); err != nil {
 		return err
 	}
 	w.pause(linger / 4)
@@ -105,7 +118,7 @@ func (w *Worker) decline(ctx context.Context, store *task.Store, job *river.Job[
 }
 
 // pause waits, and reports whether the worker is still taking tasks.
-func (w *Worker) pause(d time.Duration) bool {
+func (w *worker) pause(d time.Duration) bool {
 	select {
 	case <-w.draining:
 		return false
@@ -119,48 +132,66 @@ func (w *Worker) pause(d time.Duration) bool {
 	}
 }
 
-func (w *Worker) work(ctx context.Context, desk *Desk, job *river.Job[ticket], t task.Task) error {
+// work claims a task and does it, or else says what is to become of its ticket.
+func (w *worker) work(ctx context.Context, session *Session, holder string, job *river.Job[ticket], t task.Task) error {
+	if err := session.Runner.RequireTrust(ctx, t); err != nil {
+		return err
+	}
 	terms := job.Args.Terms
 	if !terms.Until.IsZero() {
-		now, err := desk.Store.Now(ctx)
+		now, err := w.conn.shared.Store(terms.Repo).Now(ctx)
 		if err != nil {
 			return err
-		} else if now.After(terms.Until) {
-			return river.RecordOutput(ctx, task.Denial{Reason: "the run's time is up", Final: true})
+		}
+		if now.After(terms.Until) {
+			return giveBack(ctx, task.Deny(task.Unrunnable, "the run's time is up"))
 		}
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, terms.Until.Sub(now))
 		defer cancel()
 	}
-	claim := task.Claim{Holder: desk.Holder, Run: terms.Run, Since: terms.Since, BudgetUSD: terms.BudgetUSD}
+
+	claim := task.Claim{Holder: holder, Run: terms.Run, Since: terms.Since, BudgetUSD: terms.BudgetUSD}
 	const tries = 10
-	for try, wait := 0, time.Duration(0); try < tries && w.pause(wait) && ctx.Err() == nil; try, wait = try+1, linger/tries {
-		lease, denial, err := desk.Lease(ctx, t, claim, desk.Agent)
+	var wait time.Duration
+	for range tries {
+		if !w.pause(wait) || ctx.Err() != nil {
+			break
+		}
+		assigned, err := session.Claimer.Claim(ctx, t, claim, session.Agent)
 		switch {
 		case err != nil:
 			return err
-		case lease != nil:
-			return w.do(ctx, desk, lease)
-		case denial.Moved || denial.Busy && !denial.General:
-			return later(job)
-		case denial.Busy:
-		case slices.Contains(desk.Lowered, denial.Setting):
-			return fault.Input("limit", "%s in this worker's own settings", denial.Reason)
-		case denial.Final || terms.Until.IsZero() || denial.Until.After(terms.Until):
-			return river.RecordOutput(ctx, denial)
-		default:
-			w.pause(linger)
-			return later(job)
+		case assigned.Lease != nil:
+			return w.do(ctx, session.Runner, assigned)
+		case assigned.Denial.Kind != task.AgentsBusy:
+			return w.denied(ctx, job, assigned.Denial, session.Lowered)
 		}
+		wait = linger / tries
 	}
 	return river.JobSnooze(0)
 }
 
-func (w *Worker) do(ctx context.Context, desk *Desk, lease *task.Lease) error {
-	adapter, _, _ := desk.Agent(ctx) // a lease that needs it has had it
-	ended, err := desk.Do(ctx, lease, adapter)
+// denied puts a ticket back if waiting may help, and otherwise ends it.
+// lowered names the limits that are this worker's own, and not the run's.
+func (w *worker) denied(ctx context.Context, job *river.Job[ticket], denial *task.Denial, lowered []string) error {
+	deadline := job.Args.Until
+	switch {
+	case denial.Kind == task.NotReady || denial.Kind == task.PathsBusy:
+		return later(job)
+	case slices.Contains(lowered, denial.Setting):
+		return fault.Input("limit", "%s in this worker's own settings", denial.Reason)
+	case denial.Kind.Final() || deadline.IsZero() || denial.Until.After(deadline):
+		return giveBack(ctx, denial)
+	}
+	w.pause(linger)
+	return later(job)
+}
+
+func (w *worker) do(ctx context.Context, runner *attempt.Runner, assigned work.Assignment) error {
+	ended, err := runner.Do(ctx, assigned.Lease, assigned.Adapter)
 	if ended.ID != "" {
-		w.Report(attempt.Event{Kind: attempt.Ended, Task: ended})
+		w.report(attempt.Event{Kind: attempt.Ended, Task: ended})
 	}
 	if err == nil && ended.Status == task.Pending {
 		return river.JobSnooze(0)

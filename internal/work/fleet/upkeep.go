@@ -28,54 +28,54 @@ func upkeepJob() *river.PeriodicJob {
 
 // mend looks at the tickets that workers have, in the repositories that params
 // select. It releases the tasks of dead workers, and gives those new tickets.
-func (l line) mend(ctx context.Context, params *river.JobListParams) error {
-	taken, err := l.list(ctx, params.States(rivertype.JobStateRunning))
+func (c connection) mend(ctx context.Context, params *river.JobListParams) error {
+	taken, err := c.list(ctx, params.States(rivertype.JobStateRunning))
 	if err != nil {
 		return err
 	}
-	byRepo := map[string][]stub{}
+	byRepo := map[string][]issued{}
 	for _, s := range taken {
 		byRepo[s.Repo] = append(byRepo[s.Repo], s)
 	}
-	for repo, stubs := range byRepo {
-		if err := l.mendIn(ctx, l.shared.Store(repo), stubs); err != nil {
+	for repo, tickets := range byRepo {
+		if err := c.mendIn(ctx, c.shared.Store(repo), tickets); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (l line) mendIn(ctx context.Context, store *task.Store, stubs []stub) error {
-	if _, err := store.Reap(ctx, func(string) bool { return false }); err != nil {
+func (c connection) mendIn(ctx context.Context, store *task.Store, tickets []issued) error {
+	if _, err := store.Reap(ctx); err != nil {
 		return err
 	}
 	now, err := store.Now(ctx)
 	if err != nil {
 		return err
 	}
-	for _, s := range stubs {
+	for _, s := range tickets {
 		t, err := store.Get(ctx, s.Task)
 		switch {
 		case err != nil:
 			return err
 		case t.Status == task.Cancelled:
-		case t.Status.Leased() || s.Version > ticketVersion || !s.forsaken(t, now):
+		case t.Status.Leased() || s.Version > ticketVersion || !s.abandoned(t, now):
 			continue
 		case t.Status == task.Pending:
 			// The new ticket comes first, so that a crash here leaves two and not none.
-			if _, err := l.river.InsertMany(ctx, []river.InsertManyParams{s.issue(t)}); err != nil {
+			if _, err := c.river.InsertMany(ctx, []river.InsertManyParams{s.issue(t)}); err != nil {
 				return failed(err)
 			}
 		}
-		if err := l.cancel(ctx, s); err != nil {
+		if err := c.cancel(ctx, s); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// forsaken reports whether a ticket's worker has gone without a lease on its task for longer than a living one does.
-func (s stub) forsaken(t task.Task, now time.Time) bool {
+// abandoned reports whether a ticket's worker has gone without a lease on its task for longer than a living one does.
+func (s issued) abandoned(t task.Task, now time.Time) bool {
 	patience := t.Patience()
 	if t.Lease == 0 {
 		patience = 10 * s.Limits.Heartbeat.Duration

@@ -3,88 +3,114 @@ package fleet
 import (
 	"context"
 	"log/slog"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/riverqueue/river"
 
-	"github.com/dojo/dojo/internal/work"
+	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/work/attempt"
 	"github.com/dojo/dojo/internal/work/task"
 )
 
-// longestTicket bounds a job, as River clears away only those that have a bound. A task that is cut short by it goes on under the next.
+// longestTicket bounds a job, as River clears away only those that have a bound.
+// A task that is cut short by it goes on under the next.
 const longestTicket = 24 * time.Hour
 
-// A Clone is a worker's own copy of a repository.
-type Clone interface {
-	// Desk returns what it takes to work under some terms. The caller releases it.
-	Desk(ctx context.Context, terms Terms) (desk *Desk, release func(), err error)
-}
-
-// A Desk is a clone at a run's commit, under that commit's settings.
-type Desk struct {
-	*work.Service
-	// Holder names the worker's process.
-	Holder string
-	Agent  work.Chooser
-	// Lowered names the run's limits that the operator's settings are stricter on.
-	Lowered []string
-}
-
-// A Worker takes the tasks of some repositories.
-type Worker struct {
+// WorkerDeps are what [Serve] uses.
+type WorkerDeps struct {
 	Shared *task.Shared
-	// Clones maps the repositories' keys to their clones.
-	Clones map[string]Clone
+	Clones []*Clone
 	// Agents names those that it serves. With none, it makes only built-in fixes.
 	Agents   []string
 	Parallel int
-	// Ready is called once it takes tasks, and Report is told what happens, from many goroutines.
-	Ready  func()
+	// Ready is told the repositories' keys, once it takes tasks.
+	Ready func(repos []string)
+	// Report is told what happens, from many goroutines.
 	Report func(attempt.Event)
+	// Warn is told of trouble that is no one task's, which comes back with every ticket.
+	Warn func(string)
+}
 
-	line
-	slots    chan struct{}
+// A worker takes the tasks of some repositories.
+type worker struct {
+	conn connection
+	// clones are by their repositories' keys.
+	clones map[string]*Clone
+	report func(attempt.Event)
+	warn   func(string)
+	// slots holds a token for each task under way.
+	slots chan struct{}
+	// draining is closed once the worker takes no more tasks.
 	draining <-chan struct{}
 }
 
-// Run works until ctx ends, and then finishes the tasks that it has begun.
-func (w *Worker) Run(ctx context.Context) (err error) {
-	w.slots, w.draining = make(chan struct{}, w.Parallel), ctx.Done()
-	queues := map[string]river.QueueConfig{upkeepQueue: {MaxWorkers: 1}}
-	agents := append([]string{NoAgent}, w.Agents...)
-	if len(w.Agents) > 0 {
-		agents = append(agents, "")
+// Serve takes tasks until ctx ends, and then finishes those that it has begun.
+func Serve(ctx context.Context, deps WorkerDeps) error {
+	clones := map[string]*Clone{}
+	for _, clone := range deps.Clones {
+		clones[clone.key()] = clone
 	}
-	for repo := range w.Clones {
-		for _, agent := range agents {
-			queues[queue(repo, agent)] = river.QueueConfig{MaxWorkers: w.Parallel}
-		}
-	}
+	repos := slices.Sorted(maps.Keys(clones))
+
 	workers := river.NewWorkers()
-	river.AddWorker(workers, river.WorkFunc(w.take))
-	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, _ *river.Job[upkeep]) error { return w.mend(ctx, river.NewJobListParams()) }))
-	w.line, err = connect(ctx, w.Shared, &river.Config{
-		Queues: queues, Workers: workers, PeriodicJobs: []*river.PeriodicJob{upkeepJob()},
+	conn, err := connect(ctx, deps.Shared, &river.Config{
+		Queues: queues(repos, deps.Agents, deps.Parallel), Workers: workers, PeriodicJobs: []*river.PeriodicJob{upkeepJob()},
 		FetchCooldown: 5 * time.Millisecond, FetchPollInterval: linger / 2,
-		JobTimeout: longestTicket, CompletedJobRetentionPeriod: time.Hour, Logger: w.logger(),
+		JobTimeout: longestTicket, CompletedJobRetentionPeriod: time.Hour, Logger: logger(deps.Warn),
 	})
 	if err != nil {
 		return err
 	}
+	w := &worker{
+		conn: conn, clones: clones, report: deps.Report, warn: deps.Warn,
+		slots: make(chan struct{}, deps.Parallel), draining: ctx.Done(),
+	}
+	river.AddWorker(workers, river.WorkFunc(w.take))
+	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, _ *river.Job[upkeep]) error {
+		return conn.mend(ctx, river.NewJobListParams())
+	}))
+
 	uninterrupted := context.WithoutCancel(ctx)
-	if err := w.river.Start(uninterrupted); err != nil {
+	if err := conn.river.Start(uninterrupted); err != nil {
 		return failed(err)
 	}
-	w.Ready()
+	deps.Ready(repos)
 	<-ctx.Done()
-	return failed(w.river.Stop(uninterrupted))
+	return failed(conn.river.Stop(uninterrupted))
+}
+
+// queues returns those that a worker with some agents takes tickets from.
+func queues(repos, agents []string, parallel int) map[string]river.QueueConfig {
+	served := append([]string{agent.None}, agents...)
+	if len(agents) > 0 {
+		served = append(served, "") // a run that names no agent takes any
+	}
+	all := map[string]river.QueueConfig{upkeepQueue: {MaxWorkers: 1}}
+	for _, repo := range repos {
+		for _, name := range served {
+			all[queue(repo, name)] = river.QueueConfig{MaxWorkers: parallel}
+		}
+	}
+	return all
+}
+
+// AgentFor returns which of a worker's agents does the tasks of a run, or "" if none does.
+func (terms Terms) AgentFor(served []string) string {
+	switch {
+	case slices.Contains(served, terms.Agent):
+		return terms.Agent
+	case terms.Agent == "" && len(served) > 0:
+		return served[0]
+	}
+	return ""
 }
 
 // logger passes on River's errors, which are what shows that the database is away.
-func (w *Worker) logger() *slog.Logger {
-	return slog.New(slog.NewTextHandler(warnings(w.Report), &slog.HandlerOptions{
+func logger(warn func(string)) *slog.Logger {
+	return slog.New(slog.NewTextHandler(warnings(warn), &slog.HandlerOptions{
 		Level: slog.LevelError,
 		ReplaceAttr: func(_ []string, a slog.Attr) slog.Attr {
 			if a.Key != "err" && a.Key != "error" {
@@ -95,11 +121,11 @@ func (w *Worker) logger() *slog.Logger {
 	}))
 }
 
-type warnings func(attempt.Event)
+type warnings func(string)
 
-func (report warnings) Write(line []byte) (int, error) {
+func (warn warnings) Write(line []byte) (int, error) {
 	if text := strings.TrimSpace(string(line)); text != "" {
-		report(attempt.Event{Kind: attempt.Warning, Text: "the database is in trouble, and the worker keeps trying: " + text})
+		warn("the database is in trouble, and the worker keeps trying: " + text)
 	}
 	return len(line), nil
 }

@@ -18,57 +18,34 @@ import (
 	"github.com/dojo/dojo/internal/work/task"
 )
 
-const journalVersion = 1
-
-// A journal is written before a landing touches anything, and removed once
-// the tasks are recorded as accepted.
-type journal struct {
-	Version int `json:"version"`
-	// Root and Dir are the working tree and its git directory.
-	Root string `json:"root"`
-	Dir  string `json:"dir"`
-	// Ref moves from one commit to the other.
-	Ref  string `json:"ref"`
-	From string `json:"from"`
-	To   string `json:"to"`
-	// Token is the content of the index.lock that this landing takes.
-	Token    string         `json:"token"`
-	Landings []task.Landing `json:"landings"`
-}
-
-func (s *Service) journalFile() string { return s.Workspaces.Path("landing.json") }
-
-func (j journal) lockFile() string { return filepath.Join(j.Dir, "index.lock") }
-
-// workDir holds the index in the making. It is on the same file system as the real one.
-func (j journal) workDir() string { return filepath.Join(j.Dir, "dojo-landing") }
-
 // advance moves the branch, the index and the working tree to the landing's
 // commit, and records the tasks as accepted.
 //
 // It does what `git merge --ff-only` would, in steps of its own. That way no
 // setting such as merge.autoStash takes part, and the index.lock has content
 // by which recovery can tell it from one that the user's git holds.
-func (s *Service) advance(ctx context.Context, j journal) ([]task.Task, error) {
+func (l *Lander) advance(ctx context.Context, j journal) ([]task.Task, error) {
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
 	ctx = context.WithoutCancel(ctx)
 	if j.From == j.To {
-		return s.Store.Accept(ctx, j.Landings)
+		return l.store.Accept(ctx, j.Landings)
 	}
-	j.Version, j.Root, j.Dir, j.Token = journalVersion, s.Repo.Root, s.Repo.Dir, "dojo accept "+rand.Text()+"\n"
+	j.Version = journalVersion
+	j.Root, j.Dir = l.repo.Root, l.repo.Dir
+	j.Token = "dojo accept " + rand.Text() + "\n"
 	record, err := json.Marshal(j)
 	if err != nil {
 		return nil, err
 	}
-	if err := renameio.WriteFile(s.journalFile(), record, 0o644); err != nil {
+	if err := renameio.WriteFile(journalFile(l.workspaces), record, 0o644); err != nil {
 		return nil, err
 	}
-	repo := s.Repo.WithEnv(proc.MarkEnv(s.Workspaces.Mark("landing")))
+	repo := l.repo.WithEnv(proc.MarkEnv(l.workspaces.Mark("landing")))
 	staged := repo.WithEnv("GIT_INDEX_FILE=" + filepath.Join(j.workDir(), "index"))
-	if err := s.ready(ctx, staged, j); err != nil {
-		return nil, errors.Join(err, s.close(j))
+	if err := l.ready(ctx, staged, j); err != nil {
+		return nil, errors.Join(err, j.close(journalFile(l.workspaces)))
 	}
 
 	_, err = staged.Run(ctx, "read-tree", "-m", "-u", j.From, j.To)
@@ -79,22 +56,25 @@ func (s *Service) advance(ctx context.Context, j journal) ([]task.Task, error) {
 		err = os.Rename(filepath.Join(j.workDir(), "index"), filepath.Join(j.Dir, "index"))
 	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("landing on %s: %w", j.Ref, err), s.resume(ctx))
+		return nil, errors.Join(fmt.Errorf("landing on %s: %w", j.Ref, err), l.maintenance.resume(ctx))
 	}
 	if err := j.unlock(); err != nil {
 		return nil, err
 	}
-	accepted, err := s.Store.Accept(ctx, j.Landings)
+	accepted, err := l.store.Accept(ctx, j.Landings)
 	if err != nil {
 		return nil, err
 	}
-	return accepted, s.close(j)
+	return accepted, j.close(journalFile(l.workspaces))
 }
 
 // ready takes the index's lock and makes sure, now that it is held, that the landing can go through.
-func (s *Service) ready(ctx context.Context, staged *git.Repo, j journal) error {
+func (l *Lander) ready(ctx context.Context, staged *git.Repo, j journal) error {
 	token := filepath.Join(j.workDir(), "token")
-	if err := errors.Join(os.RemoveAll(j.workDir()), os.Mkdir(j.workDir(), 0o755), renameio.WriteFile(token, []byte(j.Token), 0o644)); err != nil {
+	if err := errors.Join(os.RemoveAll(j.workDir()), os.Mkdir(j.workDir(), 0o755)); err != nil {
+		return err
+	}
+	if err := renameio.WriteFile(token, []byte(j.Token), 0o644); err != nil {
 		return err
 	}
 	// A link appears whole or not at all, and fails if the name is taken.
@@ -103,15 +83,15 @@ func (s *Service) ready(ctx context.Context, staged *git.Repo, j journal) error 
 	} else if err != nil {
 		return err
 	}
-	ref, refErr := s.Repo.Branch(ctx)
-	head, headErr := s.Repo.Head(ctx)
+	ref, refErr := l.repo.Branch(ctx)
+	head, headErr := l.repo.Head(ctx)
 	if err := errors.Join(refErr, headErr); err != nil {
 		return err
 	}
 	if ref != j.Ref || head != j.From {
 		return fault.Refused("moved", "nothing landed, because the branch moved while the gates ran: accept again")
 	}
-	if err := s.refuseOverlap(ctx, j.From, j.To); err != nil {
+	if err := l.refuseOverlap(ctx, j.From, j.To); err != nil {
 		return err
 	}
 	if err := git.CopyIndex(filepath.Join(j.Dir, "index"), filepath.Join(j.workDir(), "index")); err != nil {
@@ -126,19 +106,4 @@ func (s *Service) ready(ctx context.Context, staged *git.Repo, j journal) error 
 		return fault.Refused("overlap", "nothing landed, because git cannot update your working tree: %s", refusal.Stderr)
 	}
 	return err
-}
-
-// unlock removes the index's lock if it is this landing's.
-func (j journal) unlock() error {
-	if content, err := os.ReadFile(j.lockFile()); err == nil && string(content) == j.Token {
-		return os.Remove(j.lockFile())
-	}
-	return nil
-}
-
-func (s *Service) close(j journal) error {
-	if err := errors.Join(j.unlock(), os.RemoveAll(j.workDir())); err != nil {
-		return err
-	}
-	return os.Remove(s.journalFile())
 }

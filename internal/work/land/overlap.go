@@ -15,12 +15,12 @@ import (
 // refuseOverlap returns an error if going from one commit to the other would
 // touch anything of the user's that is not committed. That includes ignored
 // files, which git itself would overwrite without a word.
-func (s *Service) refuseOverlap(ctx context.Context, from, to string) error {
-	changes, err := s.Repo.Diff(ctx, from, to)
+func (l *Lander) refuseOverlap(ctx context.Context, from, to string) error {
+	changes, err := l.repo.Diff(ctx, from, to)
 	if err != nil {
 		return err
 	}
-	status, err := s.Repo.List(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=no")
+	status, err := l.repo.List(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=no")
 	if err != nil {
 		return err
 	}
@@ -38,7 +38,7 @@ func (s *Service) refuseOverlap(ctx context.Context, from, to string) error {
 		if name := change.New.Path; edited[name] {
 			overlaps = append(overlaps, name)
 		} else if !change.Old.Exists() {
-			overlaps = append(overlaps, s.inTheWay(name, tracked)...)
+			overlaps = append(overlaps, l.inTheWay(name, tracked)...)
 		}
 	}
 	if len(overlaps) == 0 {
@@ -51,9 +51,9 @@ func (s *Service) refuseOverlap(ctx context.Context, from, to string) error {
 
 // inTheWay lists the files that a new file would replace: at its path, below
 // it, or where one of its folders has to be.
-func (s *Service) inTheWay(name string, tracked map[string]bool) (found []string) {
+func (l *Lander) inTheWay(name string, tracked map[string]bool) (found []string) {
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if info, err := os.Lstat(filepath.Join(s.Repo.Root, dir)); err == nil && !info.IsDir() {
+		if info, err := os.Lstat(filepath.Join(l.repo.Root, dir)); err == nil && !info.IsDir() {
 			if tracked[dir] {
 				return nil
 			}
@@ -61,8 +61,8 @@ func (s *Service) inTheWay(name string, tracked map[string]bool) (found []string
 		}
 	}
 	// The walk ends at once in the usual case that nothing is there.
-	_ = filepath.WalkDir(filepath.Join(s.Repo.Root, name), func(full string, d fs.DirEntry, err error) error {
-		if rel := strings.TrimPrefix(full, s.Repo.Root+"/"); err == nil && !d.IsDir() && !tracked[rel] {
+	_ = filepath.WalkDir(filepath.Join(l.repo.Root, name), func(full string, d fs.DirEntry, err error) error {
+		if rel := strings.TrimPrefix(full, l.repo.Root+"/"); err == nil && !d.IsDir() && !tracked[rel] {
 			found = append(found, rel)
 		}
 		return err

@@ -15,58 +15,12 @@ import (
 	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/sys/fault"
 	"github.com/dojo/dojo/internal/sys/proc"
-	"github.com/dojo/dojo/internal/work/task"
 )
-
-// Recover puts right what a dojo that died has left: a landing in mid-course,
-// leases, checkouts and the processes in them. It waits for no living process.
-func (s *Service) Recover(ctx context.Context) error {
-	_, err := os.Stat(s.journalFile())
-	unfinished := err == nil
-	if unfinished {
-		lock, err := s.Workspaces.TryLock("landing")
-		if lock != nil {
-			err = errors.Join(s.resume(ctx), lock.Close())
-		}
-		if err != nil {
-			return err
-		}
-	}
-	if err := s.Workspaces.Sweep(ctx, s.salvage); err != nil {
-		s.Warn(err.Error())
-	}
-	released, err := s.Store.Reap(ctx, s.Workspaces.Gone)
-	for _, t := range released {
-		s.Warn(fmt.Sprintf("task %s is %s: %s", t.ID, t.Status, t.Reason))
-	}
-	if unfinished || len(released) > 0 {
-		s.Tidy(ctx)
-	}
-	return err
-}
-
-// salvage makes a dead holder's uncommitted work the draft of its task.
-func (s *Service) salvage(ctx context.Context, name, tree string) error {
-	id, lease := task.ParseRef("/" + name)
-	t, err := s.Store.Get(ctx, id)
-	if err != nil {
-		return err
-	}
-	commit, err := s.Repo.AsDojo().Commit(ctx, tree, t.Base, "Work in progress on task "+id)
-	if err != nil {
-		return err
-	}
-	if kept, err := s.Store.Salvage(ctx, id, lease, commit); !kept {
-		return err
-	}
-	_, err = s.Repo.Run(ctx, "update-ref", task.DraftPrefix+name, commit)
-	return err
-}
 
 // resume finishes a landing whose branch has moved, and undoes one whose
 // branch has not. The caller holds the landing lock.
-func (s *Service) resume(ctx context.Context) error {
-	record, err := os.ReadFile(s.journalFile())
+func (m *Maintenance) resume(ctx context.Context) error {
+	record, err := os.ReadFile(journalFile(m.workspaces))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
@@ -75,41 +29,41 @@ func (s *Service) resume(ctx context.Context) error {
 		err = json.Unmarshal(record, &j)
 	}
 	if err != nil {
-		return fmt.Errorf("reading %s: %w", s.journalFile(), err)
+		return fmt.Errorf("reading %s: %w", journalFile(m.workspaces), err)
 	}
 	if j.Version > journalVersion {
-		return fault.Input("version", "%s was written by a newer dojo: run that one to finish its accept", s.journalFile())
+		return fault.Input("version", "%s was written by a newer dojo: run that one to finish its accept", journalFile(m.workspaces))
 	}
 	ctx = context.WithoutCancel(ctx)
-	if err := errors.Join(proc.KillMarked(ctx, s.Workspaces.Mark("landing")), j.unlock()); err != nil {
+	if err := errors.Join(proc.KillMarked(ctx, m.workspaces.Mark("landing")), j.unlock()); err != nil {
 		return err
 	}
 
-	tip, err := s.Repo.Resolve(ctx, j.Ref)
+	tip, err := m.repo.Resolve(ctx, j.Ref)
 	landed := false
 	if tip != "" {
-		landed, err = s.Repo.IsAncestor(ctx, j.To, tip)
+		landed, err = m.repo.IsAncestor(ctx, j.To, tip)
 	}
 	if err != nil {
 		return err
 	}
-	if err := s.mend(ctx, j, landed); err != nil {
-		s.Warn(fmt.Sprintf("an accept was cut short in %s, and `git status` there may show what it left: %v", j.Root, err))
+	if err := m.mend(ctx, j, landed); err != nil {
+		m.warn(fmt.Sprintf("an accept was cut short in %s, and `git status` there may show what it left: %v", j.Root, err))
 	}
 	if landed {
-		if _, err := s.Store.Accept(ctx, j.Landings); err != nil {
+		if _, err := m.store.Accept(ctx, j.Landings); err != nil {
 			return err
 		}
-		s.Warn("finished an accept that was cut short")
+		m.warn("finished an accept that was cut short")
 	} else {
-		s.Warn("undid an accept that was cut short; its tasks still wait for review")
+		m.warn("undid an accept that was cut short; its tasks still wait for review")
 	}
-	return s.close(j)
+	return j.close(journalFile(m.workspaces))
 }
 
 // mend brings the index and the files that the landing touches in line with the branch.
-func (s *Service) mend(ctx context.Context, j journal, landed bool) error {
-	repo := s.Repo.At(j.Root, j.Dir)
+func (m *Maintenance) mend(ctx context.Context, j journal, landed bool) error {
+	repo := m.repo.At(j.Root, j.Dir)
 	head, err := repo.Head(ctx)
 	if err != nil {
 		return err

@@ -3,13 +3,16 @@ package land
 import (
 	"context"
 
+	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/repo/workspace"
 	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/work/replay"
 	"github.com/dojo/dojo/internal/work/task"
 )
 
-// Fetch brings into this clone the commits that workers made for some tasks.
-func (s *Service) Fetch(ctx context.Context, tasks ...task.Task) error {
-	elsewhere, err := task.Gather(ctx, s.Repo, s.Workspaces, "HEAD", tasks)
+// fetch brings into this clone the commit that a worker made for a task.
+func fetch(ctx context.Context, repo *git.Repo, workspaces *workspace.Manager, t task.Task) error {
+	elsewhere, err := replay.Gather(ctx, repo, workspaces, "HEAD", []task.Task{t})
 	if err != nil || len(elsewhere) == 0 {
 		return err
 	}
@@ -18,16 +21,19 @@ func (s *Service) Fetch(ctx context.Context, tasks ...task.Task) error {
 
 func outOfReach(t task.Task) error {
 	if t.Status == task.Accepted {
-		return fault.Outside("elsewhere", "task %s landed in another clone, and your branch does not have it yet: push it from there, and pull", t.ID)
+		return fault.Outside("elsewhere",
+			"task %s landed in another clone, and your branch does not have it yet: push it from there, and pull", t.ID)
 	}
-	return fault.Outside("elsewhere", "only workers push, so the commit of task %s is just in the clone that made it, on %s: decide on it there, or reject and retry it", t.ID, t.Host())
+	return fault.Outside("elsewhere",
+		"only workers push, so the commit of task %s is just in the clone that made it, on %s: "+
+			"decide on it there, or reject and retry it", t.ID, t.Host())
 }
 
 // unchanged refuses to go on if another clone has decided on a task since it was
 // read, which it can if the database's restart has taken the lock away.
-func (s *Service) unchanged(ctx context.Context, batch []task.Task) error {
+func (l *Lander) unchanged(ctx context.Context, batch []task.Task) error {
 	for _, t := range batch {
-		if now, err := s.Store.Get(ctx, t.ID); err != nil {
+		if now, err := l.store.Get(ctx, t.ID); err != nil {
 			return err
 		} else if now.Status != t.Status || now.Lease != t.Lease {
 			return fault.Refused("stale", "nothing landed, because task %s has moved on, and is now %s", t.ID, now.Status)
@@ -37,42 +43,42 @@ func (s *Service) unchanged(ctx context.Context, batch []task.Task) error {
 }
 
 // TidyRemote deletes the branches that workers pushed and no task needs any more, even if ctx has ended.
-func (s *Service) TidyRemote(ctx context.Context) {
-	if s.Workspaces.Remote == nil {
+func (m *Maintenance) TidyRemote(ctx context.Context) {
+	if !m.workspaces.Shared() {
 		return
 	}
-	if err := s.tidyRemote(context.WithoutCancel(ctx)); err != nil {
-		s.Warn("could not delete the branches of finished tasks from the remote: " + err.Error())
+	if err := m.tidyRemote(context.WithoutCancel(ctx)); err != nil {
+		m.warn("could not delete the branches of finished tasks from the remote: " + err.Error())
 	}
 }
 
-func (s *Service) tidyRemote(ctx context.Context) error {
-	branches, err := s.Workspaces.Remote.Branches(ctx, task.BranchPrefixes()...)
+func (m *Maintenance) tidyRemote(ctx context.Context) error {
+	branches, err := m.workspaces.Remote().Branches(ctx, task.BranchPrefixes()...)
 	if err != nil {
 		return err
 	}
 	spent := map[string]string{}
 	for ref, commit := range branches {
-		if gone, err := s.isSpentThere(ctx, ref, commit); err != nil {
+		if gone, err := m.isSpentThere(ctx, ref, commit); err != nil {
 			return err
 		} else if gone {
 			spent[ref] = commit
 		}
 	}
-	return s.Workspaces.Remote.Delete(ctx, spent)
+	return m.workspaces.Remote().Delete(ctx, spent)
 }
 
 // isSpentThere is isSpent for a branch on the remote, which is also the only
 // way for another machine to get a draft, or a dependency that landed and is not pushed yet.
-func (s *Service) isSpentThere(ctx context.Context, ref, commit string) (bool, error) {
+func (m *Maintenance) isSpentThere(ctx context.Context, ref, commit string) (bool, error) {
 	id, _ := task.ParseRef(ref)
 	if id == "" {
 		return false, nil
 	}
-	if spent, err := s.isSpent(ctx, ref, commit); !spent {
+	if spent, err := m.isSpent(ctx, ref, commit); !spent {
 		return false, err
 	}
-	t, err := s.Store.Get(ctx, id)
+	t, err := m.store.Get(ctx, id)
 	switch {
 	case err != nil:
 		return false, err
@@ -81,6 +87,6 @@ func (s *Service) isSpentThere(ctx context.Context, ref, commit string) (bool, e
 	case t.Status != task.Accepted || t.Receipt == nil || commit != t.Receipt.Head && commit != t.Commit:
 		return true, nil
 	}
-	needed, err := s.Store.Needed(ctx, id)
+	needed, err := m.store.Needed(ctx, id)
 	return !needed && t.PullRequest == "", err
 }

@@ -2,7 +2,6 @@ package task
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"time"
 
@@ -33,20 +32,21 @@ func (x tx) reserve(t Task, running []Task, c Claim) (Spend, *Denial) {
 	}
 	switch {
 	case c.exhausts(run):
-		return Spend{}, &Denial{Reason: fmt.Sprintf("this run's budget of $%.2f is spent", c.BudgetUSD), General: true, Final: true}
+		return Spend{}, Deny(AgentsStopped, "this run's budget of $%.2f is spent", c.BudgetUSD)
 	case today.Tokens <= 0:
-		return Spend{}, &Denial{Reason: fmt.Sprintf("the budget for 24 hours is spent (tokens_per_day is %d)", limits.TokensPerDay), Setting: "tokens_per_day", General: true}
+		return Spend{}, atLimit(AgentsPaused, "the budget for 24 hours is spent", "tokens_per_day", limits.TokensPerDay)
 	case c.exhausts(today):
-		return Spend{}, &Denial{Reason: fmt.Sprintf("the budget for 24 hours is spent (budget_usd_per_day is %g)", limits.BudgetUSDPerDay), Setting: "budget_usd_per_day", General: true}
+		return Spend{}, atLimit(AgentsPaused, "the budget for 24 hours is spent", "budget_usd_per_day", limits.BudgetUSDPerDay)
 	}
 	for _, other := range running {
-		if today = today.minus(other.reserved); other.payer() == c.payer() {
+		today = today.minus(other.reserved)
+		if other.payer() == c.payer() {
 			run = run.minus(other.reserved)
 		}
 	}
 	free := today.least(run)
 	if c.exhausts(free) {
-		return Spend{}, &Denial{Reason: "running tasks have reserved the rest of the budget", Busy: true, General: true}
+		return Spend{}, Deny(AgentsBusy, "running tasks have reserved the rest of the budget")
 	}
 	share := free.least(x.ownBudget(t, c))
 	if !c.ReportsCost {

@@ -39,7 +39,7 @@ func (x tx) withDependencies(tasks []Task) []Task {
 				continue
 			}
 			seen[id] = true
-			if t := x.get(id); t.Status == Completed || t.Status == Accepted {
+			if t := x.get(id); t.Status.Verified() {
 				tasks = append(tasks, t)
 			}
 		}

@@ -3,7 +3,6 @@ package task
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -53,25 +52,6 @@ func (t Task) payer() string {
 	return cmp.Or(run, process)
 }
 
-// A Denial says why a task cannot be claimed now.
-type Denial struct {
-	Reason string
-	// Until is when it lifts by itself, if that is known.
-	Until time.Time
-	// Busy means that it lifts when some running task ends.
-	Busy bool
-	// General means that it holds for every task of this agent.
-	General bool
-	// Final means that no waiting lifts it for this holder.
-	Final bool
-	// Setting is the key of the limit behind it, if waiting for a running task does not lift it.
-	Setting string
-	// Moved means that the task is no longer as the claimant saw it.
-	Moved bool
-	// Pause is the provider's fault, if that is the reason.
-	Pause *Pause
-}
-
 // Claim leases a pending task. In one transaction it checks the throttle,
 // reserves a share of the budgets and takes the next lease number. It returns
 // either a lease or a denial.
@@ -82,7 +62,8 @@ func (s *Store) Claim(ctx context.Context, id string, c Claim) (lease *Lease, de
 			lease = nil
 			return nil
 		}
-		if t.Actor = ""; c.Agent != Builtin {
+		t.Actor = ""
+		if c.Agent != Builtin {
 			t.Actor = x.enlist(t.Posture, running)
 		}
 		t.Status, t.Reason, t.Agent, t.ClaimedAt = Claimed, "", c.Agent, Stamp{x.now}
@@ -109,15 +90,8 @@ func (x tx) vet(t Task, running []Task, c Claim) (Spend, *Denial) {
 	return x.reserve(t, running, c)
 }
 
-// declinedBy begins the reason of a task that a worker has turned down.
-const declinedBy = "the worker on "
-
-// Declined reports whether the latest word on a task is that a worker cannot take it.
-func (t Task) Declined() bool { return strings.HasPrefix(t.Reason, declinedBy) }
-
-// Decline records why the worker on a host cannot take a pending task, for a person on another machine.
-func (s *Store) Decline(ctx context.Context, id, host string, why error) error {
-	reason := fmt.Sprintf("%s%s cannot take it: %v", declinedBy, host, why)
+// Decline records why a worker cannot take a pending task, for a person on another machine.
+func (s *Store) Decline(ctx context.Context, id, reason string) error {
 	return s.write(ctx, func(x tx) error {
 		if t := x.get(id); t.Status == Pending && t.Reason != reason {
 			t.Reason = reason
@@ -127,35 +101,48 @@ func (s *Store) Decline(ctx context.Context, id, host string, why error) error {
 	})
 }
 
+// checkTurn denies a task that is not ready, or that would get in the way of one that is running.
 func checkTurn(t Task, running []Task) *Denial {
+	onSameFile := func(other Task) bool { return t.Path != "" && other.Path == t.Path }
+	onSamePaths := func(other Task) bool {
+		return t.Project != "" && other.Project == t.Project && tree.Overlap(other.Spec.Scope.Paths, t.Spec.Scope.Paths)
+	}
 	switch {
 	case t.Status != Pending:
-		return &Denial{Reason: fmt.Sprintf("it is %s", t.Status), Final: true, Moved: true}
+		return Deny(NotReady, "it is %s", t.Status)
 	case t.Waiting:
-		return &Denial{Reason: t.Reason, Final: true, Moved: true}
-	case t.Path != "" && slices.ContainsFunc(running, func(other Task) bool { return other.Path == t.Path }):
-		return &Denial{Reason: "another task is at work on " + t.Path, Busy: true}
-	case t.Project != "" && slices.ContainsFunc(running, func(other Task) bool {
-		return other.Project == t.Project && tree.Overlap(other.Spec.Scope.Paths, t.Spec.Scope.Paths)
-	}):
-		return &Denial{Reason: "another track is at work on the same paths", Busy: true}
+		return Deny(NotReady, "%s", t.Reason)
+	case slices.ContainsFunc(running, onSameFile):
+		return Deny(PathsBusy, "another task is at work on %s", t.Path)
+	case slices.ContainsFunc(running, onSamePaths):
+		return Deny(PathsBusy, "another track is at work on the same paths")
 	}
 	return nil
 }
 
 func (x tx) checkThrottle(t Task, running []Task, c Claim) *Denial {
-	limits := c.Config.Work
 	for _, pause := range x.pauses() {
 		if pause.Provider == c.Agent && pause.holds(x.now, c.Since) {
-			return &Denial{Reason: pause.Message, Until: pause.ends(), General: true, Final: pause.ends().IsZero(), Pause: &pause}
+			return pause.denial()
 		}
 	}
-	agents := slices.DeleteFunc(slices.Clone(running), func(other Task) bool { return other.Agent == Builtin })
-	if len(agents) >= limits.MaxConcurrentAgents {
-		return &Denial{Reason: fmt.Sprintf("every agent slot is taken (max_concurrent_agents is %d)", limits.MaxConcurrentAgents), Busy: true, General: true}
+	limits := c.Config.Work
+	if countAgents(running) >= limits.MaxConcurrentAgents {
+		return Deny(AgentsBusy, "every agent slot is taken (max_concurrent_agents is %d)", limits.MaxConcurrentAgents)
 	}
 	if t.Origin != FromPerson && db.Value[int](x.Tx, "count_unreviewed", x.repo) >= limits.MaxUnreviewed {
-		return &Denial{Reason: fmt.Sprintf("enough fixes wait for `dojo review` (max_unreviewed is %d)", limits.MaxUnreviewed), Setting: "max_unreviewed"}
+		return atLimit(AwaitsReview, "enough fixes wait for `dojo review`", "max_unreviewed", limits.MaxUnreviewed)
 	}
 	return nil
+}
+
+// countAgents counts the running tasks that an agent does, and not the built-in fixer.
+func countAgents(running []Task) int {
+	n := 0
+	for _, t := range running {
+		if t.Agent != Builtin {
+			n++
+		}
+	}
+	return n
 }

@@ -125,11 +125,17 @@ func (s *Store) Reject(ctx context.Context, why string, ids ...string) ([]Task, 
 	})
 }
 
+// A Setback is why verified work has to be done again.
+type Setback struct {
+	// Reason is for the person, and Evidence for the next agent.
+	Reason, Evidence string
+}
+
 // SendBack returns a completed task to the queue because it no longer fits the
 // branch. Its commit is kept as the draft for the next attempt.
-func (s *Store) SendBack(ctx context.Context, id, reason, evidence string) (Task, error) {
+func (s *Store) SendBack(ctx context.Context, id string, why Setback) (Task, error) {
 	changed, err := s.decide(ctx, []string{id}, "sent back", []Status{Completed}, func(x tx, t *Task) {
-		x.sendBack(t, reason, evidence)
+		x.sendBack(t, why)
 	})
 	if err != nil {
 		return Task{}, err
@@ -137,11 +143,14 @@ func (s *Store) SendBack(ctx context.Context, id, reason, evidence string) (Task
 	return changed[0], nil
 }
 
-func (x tx) sendBack(t *Task, reason, evidence string) {
-	x.note(t.ID, Conflict, evidence)
-	t.Status, t.Reason, t.Branch, t.Receipt, t.CompletedAt, t.DraftReady = Pending, reason, "", nil, Stamp{}, false
-	if t.conflicts++; t.conflicts >= maxSetbacks {
-		t.Status, t.Reason = Blocked, fmt.Sprintf("it has conflicted %d times, most recently because %s", t.conflicts, reason)
+func (x tx) sendBack(t *Task, why Setback) {
+	x.note(t.ID, Conflict, why.Evidence)
+	t.Status, t.Reason = Pending, why.Reason
+	t.Branch, t.Receipt, t.CompletedAt, t.DraftReady = "", nil, Stamp{}, false
+	t.conflicts++
+	if t.conflicts >= maxSetbacks {
+		t.Status = Blocked
+		t.Reason = fmt.Sprintf("it has conflicted %d times, most recently because %s", t.conflicts, why.Reason)
 	}
 }
 

@@ -2,7 +2,6 @@ package task
 
 import (
 	"context"
-	"slices"
 
 	"github.com/dojo/dojo/internal/sys/config"
 	"github.com/dojo/dojo/internal/sys/db"
@@ -27,7 +26,7 @@ func (s *Store) Throttle(ctx context.Context, cfg config.Config) (Throttle, erro
 	return read(ctx, s, func(x tx) (Throttle, error) {
 		limits, running := cfg.Work, x.list(Claimed, Running)
 		t := Throttle{
-			Agents:    len(slices.DeleteFunc(slices.Clone(running), func(t Task) bool { return t.Agent == Builtin })),
+			Agents:    countAgents(running),
 			MaxAgents: limits.MaxConcurrentAgents, Unreviewed: db.Value[int](x.Tx, "count_unreviewed", x.repo), MaxUnreviewed: limits.MaxUnreviewed,
 			Spent:  x.spentInDay(),
 			Budget: Spend{limits.BudgetUSDPerDay, limits.TokensPerDay}, Held: []Hold{},

@@ -137,10 +137,10 @@ func (l *Lease) End(ctx context.Context, status Status, reason string) (Task, er
 }
 
 // SendBack ends the lease of a track whose verified work does not fit with the tracks that finished meanwhile.
-func (l *Lease) SendBack(ctx context.Context, reason, evidence string) (Task, error) {
+func (l *Lease) SendBack(ctx context.Context, why Setback) (Task, error) {
 	return l.update(ctx, func(x tx, t *Task) {
-		x.endAttempt(t.ID, Verdict{Outcome: Interrupted, Detail: reason})
-		x.sendBack(t, reason, evidence)
+		x.endAttempt(t.ID, Verdict{Outcome: Interrupted, Detail: why.Reason})
+		x.sendBack(t, why)
 	})
 }
 

@@ -33,13 +33,12 @@ func TestPostgreSQLDoesNotCountItsOwnAbsenceAgainstAHolder(t *testing.T) {
 	_, _, err := shared.Store("one").Claim(ctx, id, task.Claim{Holder: "here", Agent: "claude", Config: config.Default()})
 	ok(err)
 
-	never := func(string) bool { return false }
 	shared.Now = nil
-	if released := must(shared.Store("one").Reap(ctx, never)); len(released) > 0 {
+	if released := must(shared.Store("one").Reap(ctx)); len(released) > 0 {
 		t.Fatal("a holder lost its task for the hour in which the server was not up")
 	}
 	shared.Now = func() time.Time { return time.Now().Add(time.Hour) }
-	if other, own := must(shared.Store("two").Reap(ctx, never)), must(shared.Store("one").Reap(ctx, never)); len(other) != 0 || len(own) != 1 {
+	if other, own := must(shared.Store("two").Reap(ctx)), must(shared.Store("one").Reap(ctx)); len(other) != 0 || len(own) != 1 {
 		t.Fatalf("an hour on, %d tasks of another repository and %d of its own were released", len(other), len(own))
 	}
 }

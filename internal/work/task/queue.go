@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/check/capability"
+	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/sys/config"
 	"github.com/dojo/dojo/internal/sys/db"
 )
@@ -17,32 +17,33 @@ import (
 // window is the span of the limit per module, and of the bar on duplicates.
 const window = time.Hour
 
-// A Scan is the result of checking a commit, offered to the queue.
+// A Scan is the result of checking a commit, as it is offered to the queue.
 type Scan struct {
 	Commit string
-	// Found is all that the check reported, and Covers tells which tasks'
-	// findings it would have reported if they were still there.
-	Found  []check.Finding
-	Covers func(Task) bool
-	// Follows, if set, tells whether Commit has another in its history. Where clones
-	// share the tasks, one may have been queued from a commit that this scan has yet to see.
-	Follows func(commit string) bool
-	// Wanted are the findings to queue, and Draft makes the task for some of one type in one file.
+	// Defects counts all that the check found, wanted or not.
+	Defects int
+	// Gone are the tasks whose findings the commit no longer has, as they were when that was seen.
+	Gone []Task
+	// Wanted are the findings to queue, and Drafts has the task for each group of them.
 	Wanted []check.Finding
-	Draft  func([]check.Finding) Task
-
+	Drafts map[Group]Task
 	Limits config.Work
 	// DryRun works out the result and stores none of it.
 	DryRun bool
 }
 
+// A Group is the findings that share a task: those of one rule in one file.
+type Group struct{ Type, Rule, Path string }
+
+// GroupOf returns the group of a finding.
+func GroupOf(f check.Finding) Group { return Group{f.Type, f.Rule, f.Path} }
+
 // Queued is what a scan did to the queue.
 type Queued struct {
 	Created, Obsolete []Task
 	Held              []Hold
-	// Waiting are the findings that are held, and Ahead the ids of the tasks whose findings are only in a later commit.
+	// Waiting are the findings that are held.
 	Waiting []check.Finding
-	Ahead   []string
 }
 
 // A Hold is a reason that work waits.
@@ -57,11 +58,11 @@ type Hold struct {
 var errDryRun = errors.New("dry run")
 
 // Queue makes tasks of a scan's new findings as far as the throttle allows,
-// and retires the pending tasks and open questions whose findings are gone.
+// and retires the tasks whose findings are gone.
 func (s *Store) Queue(ctx context.Context, scan Scan) (q Queued, err error) {
 	err = s.write(ctx, func(x tx) error {
 		q = Queued{Held: []Hold{}}
-		x.retire(scan, &q)
+		q.Obsolete = x.retire(scan.Gone)
 		for _, group := range groups(x.fresh(scan.Wanted, &q)) {
 			x.admit(scan, group, &q)
 		}
@@ -69,8 +70,7 @@ func (s *Store) Queue(ctx context.Context, scan Scan) (q Queued, err error) {
 			return errDryRun
 		}
 		if last := x.lastScan(); last == nil || last.Commit != scan.Commit || !sameHolds(last.Held, q.Held) {
-			defects := check.Report{Findings: scan.Found}.Count(check.Defect)
-			x.Exec("insert_scan", x.repo, db.Time(&x.now), scan.Commit, defects, db.JSON(&q.Held))
+			x.Exec("insert_scan", x.repo, db.Time(&x.now), scan.Commit, scan.Defects, db.JSON(&q.Held))
 		}
 		return nil
 	})
@@ -84,31 +84,38 @@ func sameHolds(a, b []Hold) bool {
 	return slices.EqualFunc(a, b, func(a, b Hold) bool { return a.Reason == b.Reason && a.Findings == b.Findings })
 }
 
-func (x tx) retire(scan Scan, q *Queued) {
-	found := map[string]bool{}
-	for _, f := range scan.Found {
-		found[f.ID] = true
-	}
-	for _, t := range x.list(Pending, Blocked) {
-		if t.Status == Blocked && !t.Spec.IsQuestion() {
-			continue
-		}
-		remains := slices.ContainsFunc(t.Spec.Findings, func(f check.Finding) bool { return found[f.ID] })
-		switch {
-		case len(t.Spec.Findings) == 0 || remains || !scan.Covers(t):
-		case scan.Follows != nil && t.Lease == 0 && !scan.Follows(t.Base):
-			q.Ahead = append(q.Ahead, t.ID)
-		default:
+// retirable reports whether the task becomes obsolete once its findings are gone:
+// it has some, and it is either pending or a question that nobody has answered.
+func (t Task) retirable() bool {
+	return len(t.Spec.Findings) > 0 && (t.Status == Pending || t.Status == Blocked && t.Spec.IsQuestion())
+}
+
+// Without returns the tasks that could be retired, and have none of the given findings.
+func (s *Store) Without(ctx context.Context, findings []check.Finding) ([]Task, error) {
+	found := check.IDs(findings)
+	waiting, err := s.List(ctx, Pending, Blocked)
+	return slices.DeleteFunc(waiting, func(t Task) bool {
+		return !t.retirable() || slices.ContainsFunc(t.Spec.Findings, func(f check.Finding) bool { return found[f.ID] })
+	}), err
+}
+
+// retire makes tasks obsolete, unless some process has taken them on since they were read.
+func (x tx) retire(gone []Task) (retired []Task) {
+	for _, seen := range gone {
+		t := x.get(seen.ID)
+		if t.retirable() && t.Lease == seen.Lease {
 			t.Status, t.Reason = Obsolete, "its findings are gone"
-			q.Obsolete = append(q.Obsolete, x.save(t))
+			retired = append(retired, x.save(t))
 		}
 	}
+	return retired
 }
 
 // fresh drops the findings that a task already answers for.
 func (x tx) fresh(findings []check.Finding, q *Queued) []check.Finding {
 	return slices.DeleteFunc(slices.Clone(findings), func(f check.Finding) bool {
-		latest := db.Rows(x.Tx, func(t *Task) []any { return []any{&t.Status, &t.PullRequest, db.Time(&t.CreatedAt.Time)} }, "finding_history", x.repo, f.ID)
+		fields := func(t *Task) []any { return []any{&t.Status, &t.PullRequest, db.Time(&t.CreatedAt.Time)} }
+		latest := db.Rows(x.Tx, fields, "finding_history", x.repo, f.ID)
 		if len(latest) == 0 {
 			return false
 		}
@@ -124,12 +131,12 @@ func (x tx) fresh(findings []check.Finding, q *Queued) []check.Finding {
 	})
 }
 
-// groups gathers findings by type, file and check, the critical ones first.
+// groups gathers findings by their [Group], the critical ones first.
 func groups(findings []check.Finding) [][]check.Finding {
 	var all [][]check.Finding
-	index := map[[3]string]int{}
+	index := map[Group]int{}
 	for _, f := range findings {
-		key := [3]string{f.Type, f.Path, capability.Owner(f)}
+		key := GroupOf(f)
 		if _, ok := index[key]; !ok {
 			index[key], all = len(all), append(all, nil)
 		}
@@ -150,44 +157,69 @@ func critical(findings []check.Finding) bool {
 	return slices.ContainsFunc(findings, func(f check.Finding) bool { return f.Signal == check.Critical })
 }
 
+// admit makes the tasks for one group of new findings. Only those that need an agent are throttled.
 func (x tx) admit(scan Scan, group []check.Finding, q *Queued) {
-	create := func(findings []check.Finding, origin Origin, after ...string) string {
-		t := scan.Draft(findings)
-		t.Origin, t.Fixable, t.Critical, t.DependsOn = origin, origin == FromFix, critical(findings), after
-		q.Created = append(q.Created, x.insert(t))
-		return q.Created[len(q.Created)-1].ID
-	}
+	draft := scan.Drafts[GroupOf(group[0])]
 	if group[0].Tier == check.Question {
-		create(group, FromQuestion)
-		asked := &q.Created[len(q.Created)-1]
-		asked.Status = Blocked
-		asked.Reason = fmt.Sprintf("it is a question for you: %s. `dojo work %s` has the steward draft options", group[0].Message, asked.ID)
-		*asked = x.save(*asked)
+		t := x.insert(draft.about(group, FromQuestion))
+		t.Status = Blocked
+		t.Reason = fmt.Sprintf("it is a question for you: %s. `dojo work %s` has the steward draft options", group[0].Message, t.ID)
+		q.Created = append(q.Created, x.save(t))
 		return
 	}
-	fixable := slices.DeleteFunc(slices.Clone(group), func(f check.Finding) bool { return f.Fix == nil })
+
+	var fixable, rest []check.Finding
+	for _, f := range group {
+		if f.Fix != nil {
+			fixable = append(fixable, f)
+		} else {
+			rest = append(rest, f)
+		}
+	}
 	if len(fixable) > 0 {
-		fix := create(fixable, FromFix)
-		if rest := slices.DeleteFunc(group, func(f check.Finding) bool { return f.Fix != nil }); len(rest) > 0 {
-			create(rest, FromRemainder, fix)
+		fix := x.insert(draft.about(fixable, FromFix))
+		q.Created = append(q.Created, fix)
+		if len(rest) > 0 {
+			q.Created = append(q.Created, x.insert(draft.about(rest, FromRemainder, fix.ID)))
 		}
 		return
 	}
 
-	limits, name := scan.Limits, module(group[0].Path)
-	recent := db.Column[int64](x.Tx, "module_creations", x.repo, x.now.Add(-window).UnixMilli(), name)
-	switch {
-	case db.Value[int](x.Tx, "count_runnable_findings", x.repo) >= limits.MaxPendingNoAgent:
-		q.hold(fmt.Sprintf("the queue is full (max_pending_no_agent is %d)", limits.MaxPendingNoAgent), group, time.Time{})
-	case len(recent) >= limits.MaxPerModuleHour:
-		var until time.Time
-		if limits.MaxPerModuleHour > 0 {
-			until = time.UnixMilli(recent[len(recent)-limits.MaxPerModuleHour]).Add(window)
-		}
-		q.hold(fmt.Sprintf("%s/ has had its new tasks for this hour (max_per_module_hour is %d)", name, limits.MaxPerModuleHour), group, until)
-	default:
-		create(group, FromFinding)
+	if reason, until := x.creationLimit(scan.Limits, module(group[0].Path)); reason != "" {
+		q.hold(reason, group, until)
+		return
 	}
+	q.Created = append(q.Created, x.insert(draft.about(group, FromFinding)))
+}
+
+// about returns a draft as the task for some of its group's findings.
+func (t Task) about(findings []check.Finding, origin Origin, after ...string) Task {
+	t.Spec.Findings = findings
+	t.Origin = origin
+	t.Fixable = origin == FromFix
+	t.Critical = critical(findings)
+	t.DependsOn = after
+	// An agent may only add options to a question, whatever the rule lets a repair change.
+	if t.Spec.IsQuestion() {
+		t.Spec.Scope = referee.Scope{AddOnly: true, DocsOnly: true, Paths: []string{t.Path}}
+	}
+	return t
+}
+
+// creationLimit returns the reason, if there is one, that a module may have no new task now, and when that lifts.
+func (x tx) creationLimit(limits config.Work, name string) (reason string, until time.Time) {
+	if db.Value[int](x.Tx, "count_runnable_findings", x.repo) >= limits.MaxPendingNoAgent {
+		return fmt.Sprintf("the queue is full (max_pending_no_agent is %d)", limits.MaxPendingNoAgent), time.Time{}
+	}
+	most := limits.MaxPerModuleHour
+	recent := db.Column[int64](x.Tx, "module_creations", x.repo, x.now.Add(-window).UnixMilli(), name)
+	if len(recent) < most {
+		return "", time.Time{}
+	}
+	if most > 0 {
+		until = time.UnixMilli(recent[len(recent)-most]).Add(window)
+	}
+	return fmt.Sprintf("%s/ has had its new tasks for this hour (max_per_module_hour is %d)", name, most), until
 }
 
 func (q *Queued) hold(reason string, findings []check.Finding, until time.Time) {

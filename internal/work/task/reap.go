@@ -41,22 +41,39 @@ func (x tx) silent(t Task, beats int64) bool {
 	return min(x.now.Sub(t.heartbeatAt), x.now.Sub(x.Up)).Milliseconds() > beats*t.heartbeatMS
 }
 
-// Reap releases the tasks whose holders are dead: silent for too long, or known to be gone.
-func (s *Store) Reap(ctx context.Context, gone func(holder string) bool) (released []Task, err error) {
-	dead := func(x tx) []Task {
-		return slices.DeleteFunc(x.list(Claimed, Running), func(t Task) bool { return !x.silent(t, deadBeats) && !gone(t.Process()) })
+// Holders names the processes that hold a lease.
+func (s *Store) Holders(ctx context.Context) ([]string, error) {
+	leased, err := s.List(ctx, Claimed, Running)
+	var holders []string
+	for _, t := range leased {
+		if !slices.Contains(holders, t.Process()) {
+			holders = append(holders, t.Process())
+		}
 	}
+	return holders, err
+}
+
+// Reap releases the tasks whose holders are dead: silent for too long, or among those known to be gone.
+func (s *Store) Reap(ctx context.Context, gone ...string) (released []Task, err error) {
+	dead := func(x tx) []Task {
+		alive := func(t Task) bool { return !x.silent(t, deadBeats) && !slices.Contains(gone, t.Process()) }
+		return slices.DeleteFunc(x.list(Claimed, Running), alive)
+	}
+
 	// Nearly always there are none, and then no writer has to be waited for.
-	if found, err := read(ctx, s, func(x tx) ([]Task, error) { return dead(x), nil }); err != nil || len(found) == 0 {
+	found, err := read(ctx, s, func(x tx) ([]Task, error) { return dead(x), nil })
+	if err != nil || len(found) == 0 {
 		return nil, err
 	}
+
 	err = s.write(ctx, func(x tx) error {
 		released = nil
 		for _, t := range dead(x) {
 			t.Status, t.Reason = Pending, "the process that ran it died or went silent"
 			x.endAttempt(t.ID, Verdict{Outcome: Lost, Detail: t.Reason})
 			x.Exec("bury_actor", x.repo, t.Actor)
-			if t.lostLeases++; t.lostLeases >= maxSetbacks {
+			t.lostLeases++
+			if t.lostLeases >= maxSetbacks {
 				t.Status, t.Reason = Blocked, fmt.Sprintf("%s, %d times", t.Reason, t.lostLeases)
 			}
 			released = append(released, x.save(t))

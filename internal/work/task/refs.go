@@ -76,3 +76,8 @@ func InOrder(tasks []Task, pick func(Task) bool) []Task {
 	}
 	return ordered
 }
+
+// Contains reports whether one of some tasks has an id.
+func Contains(tasks []Task, id string) bool {
+	return slices.ContainsFunc(tasks, func(t Task) bool { return t.ID == id })
+}

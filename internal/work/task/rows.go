@@ -92,7 +92,7 @@ func (t *Task) readDependencies() {
 	for pair := range strings.FieldsSeq(t.dependencies) {
 		id, status, _ := strings.Cut(pair, "=")
 		t.DependsOn = append(t.DependsOn, id)
-		if met := Status(status) == Completed || Status(status) == Accepted; !met && t.Status == Pending && !t.Waiting {
+		if !Status(status).Verified() && t.Status == Pending && !t.Waiting {
 			t.Waiting, t.Reason = true, fmt.Sprintf("it depends on %s, which is %s", id, status)
 			if s := Status(status); !s.Leased() && s != Pending && s != Obsolete {
 				t.Reason += ": retry that task, or cancel this one"

@@ -91,12 +91,15 @@ func (w *world) spend(lease *task.Lease, usd *float64, tokens int64) {
 }
 
 func (w *world) queue(findings ...check.Finding) task.Queued {
-	return must(w.Queue(w.t.Context(), task.Scan{
-		Found: findings, Wanted: findings, Covers: func(task.Task) bool { return true }, Limits: w.claim.Config.Work,
-		Draft: func(group []check.Finding) task.Task {
-			return task.Task{Type: group[0].Type, Path: group[0].Path, Posture: "weaver", Spec: task.Spec{Findings: group}}
-		},
-	}))
+	scan := task.Scan{
+		Defects: check.Report{Findings: findings}.Count(check.Defect),
+		Gone:    must(w.Without(w.t.Context(), findings)),
+		Wanted:  findings, Drafts: map[task.Group]task.Task{}, Limits: w.claim.Config.Work,
+	}
+	for _, f := range findings {
+		scan.Drafts[task.GroupOf(f)] = task.Task{Type: f.Type, Path: f.Path, Posture: "weaver"}
+	}
+	return must(w.Queue(w.t.Context(), scan))
 }
 
 func finding(path string) check.Finding { return check.Finding{ID: path, Type: "LINK", Path: path} }
@@ -153,16 +156,16 @@ func TestADependantWaitsWithTheReason(t *testing.T) {
 
 func TestASilentHolderIsStuckThenDeadThenFenced(t *testing.T) {
 	w := newWorld(t)
-	id, alive := w.add(), func(string) bool { return false }
+	id := w.add()
 	late := w.lease(id)
 	number := must(late.Begin(t.Context()))
 	recorder := must(late.Record(t.Context(), number, "/"))
 	w.now = w.now.Add(301 * time.Second)
-	if len(must(w.Reap(t.Context(), alive))) != 0 || must(w.Actors(t.Context()))[0].Status != task.ActorStuck {
+	if len(must(w.Reap(t.Context()))) != 0 || must(w.Actors(t.Context()))[0].Status != task.ActorStuck {
 		t.Fatal("after five missed beats the holder is stuck, and keeps its task")
 	}
 	w.now = w.now.Add(300 * time.Second)
-	if len(must(w.Reap(t.Context(), alive))) != 1 || must(w.Actors(t.Context()))[0].Status != task.ActorDead {
+	if len(must(w.Reap(t.Context()))) != 1 || must(w.Actors(t.Context()))[0].Status != task.ActorDead {
 		t.Fatal("after ten it is dead, and loses it")
 	}
 
@@ -179,7 +182,7 @@ func TestASilentHolderIsStuckThenDeadThenFenced(t *testing.T) {
 		}
 	}
 
-	gone := func(string) bool { return true }
+	gone := w.claim.Holder
 	must(w.Reap(t.Context(), gone))
 	w.lease(id)
 	if got := must(w.Reap(t.Context(), gone))[0].Status; got != task.Blocked {
@@ -192,7 +195,7 @@ func TestAThirdConflictBlocks(t *testing.T) {
 	id := w.add()
 	for _, want := range []task.Status{task.Pending, task.Pending, task.Blocked} {
 		w.complete(id)
-		if got := must(w.SendBack(t.Context(), id, "it conflicts", "")); got.Status != want || got.Commit != "commit" {
+		if got := must(w.SendBack(t.Context(), id, task.Setback{Reason: "it conflicts"})); got.Status != want || got.Commit != "commit" {
 			t.Fatalf("got %+v, want %s with its commit", got, want)
 		}
 	}

@@ -5,12 +5,9 @@ package task
 
 import (
 	"encoding/json"
-	"fmt"
 	"slices"
 	"time"
 
-	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/check/capability"
 	"github.com/dojo/dojo/internal/referee"
 )
 
@@ -48,6 +45,9 @@ func Statuses() []Status {
 // Leased reports whether a process holds a task in this status.
 func (s Status) Leased() bool { return s == Claimed || s == Running }
 
+// Verified reports whether a task in this status has a commit that passed the referee and was not turned down.
+func (s Status) Verified() bool { return s == Completed || s == Accepted }
+
 // Open reports whether a task in this status still awaits work or a decision.
 func (s Status) Open() bool {
 	return !slices.Contains([]Status{Accepted, Rejected, Cancelled, Obsolete}, s)
@@ -76,6 +76,9 @@ const (
 	// Builtin is the agent of a task that dojo fixes itself.
 	Builtin = "builtin"
 )
+
+// Types lists the types of task that no rule reports.
+func Types() []string { return []string{Request, Track} }
 
 // A Task is one unit of work, which ends in at most one commit.
 type Task struct {
@@ -136,46 +139,6 @@ type Task struct {
 
 // Conflicted reports whether the task was verified, and then did not fit the branch that it was to land on.
 func (t Task) Conflicted() bool { return t.Commit != "" && t.conflicts > 0 }
-
-// A Spec is what a task must achieve and what its agent is told.
-type Spec struct {
-	Findings         []check.Finding `json:"findings"`
-	Scope            referee.Scope   `json:"scope"`
-	Acceptance       string          `json:"acceptance"`
-	AllowTestChanges bool            `json:"allow_test_changes"`
-	Instructions     string          `json:"instructions"`
-	DocsToRead       []string        `json:"docs_to_read"`
-	// Call is the run of the check that reported the findings, unless a built-in rule did.
-	Call *capability.Call `json:"call"`
-	// NeedsTrust means that the person did not write the acceptance command.
-	NeedsTrust bool `json:"needs_trust"`
-}
-
-// Trust returns what has to be trusted before the task can run, in the form that it is shown and recorded in.
-func (s Spec) Trust() []string {
-	if !s.NeedsTrust || s.Acceptance == "" {
-		return nil
-	}
-	return []string{fmt.Sprintf("acceptance: %q", s.Acceptance)}
-}
-
-// IsQuestion reports whether the task is a decision for a person, on which an agent may only advise.
-func (s Spec) IsQuestion() bool { return len(s.Findings) > 0 && s.Findings[0].Tier == check.Question }
-
-// Options returns what the referee needs to know to judge work on the task.
-func (s Spec) Options() referee.Options {
-	opts := referee.Options{Findings: s.Findings, Scopes: []referee.Scope{s.Scope}, AllowTestChanges: s.AllowTestChanges}
-	if s.Call != nil {
-		opts.Calls = []capability.Call{*s.Call}
-	}
-	if s.IsQuestion() {
-		opts.Findings = nil // drafting options leaves the question open
-	}
-	if s.Acceptance != "" {
-		opts.Acceptance = []string{s.Acceptance}
-	}
-	return opts
-}
 
 // A Stamp is a time whose JSON is RFC 3339, or "" if it has not come.
 type Stamp struct{ time.Time }

@@ -30,6 +30,7 @@ func Rule() check.Rule {
 		Type:         "INCOMPLETE_CHAIN",
 		Doc:          doc,
 		Depth:        check.DepthDocs,
+		Template:     "TASK_create_doc",
 		Subject:      "Complete the doc chain of {path}",
 		Instructions: instructions,
 		DocsOnly:     true,

@@ -38,6 +38,7 @@ func Rule() check.Rule {
 		Doc:          doc,
 		Depth:        check.DepthDocs,
 		Thresholds:   map[string]int{"readme_files": 5},
+		Template:     "TASK_create_doc",
 		Subject:      "Add the missing documentation for {path}",
 		Instructions: instructions,
 		Scope:        func(string) []string { return []string{"**/*.md", "**/README.rst", chain.Manifest} },

@@ -16,10 +16,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/referee/tamper"
 	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/sys/config"
 )
 
 func main() {
@@ -41,8 +43,12 @@ func measure(ctx context.Context, dir string, commits int) error {
 	if err != nil {
 		return err
 	}
-	r := &referee.Referee{Repo: repo, Trees: tree.NewSource(repo), Gates: []referee.Gate{tamper.Gate()}}
-	defer r.Trees.Close()
+	trees := tree.NewSource(repo)
+	defer trees.Close()
+	r := referee.New(referee.Deps{
+		Repo: repo, Trees: trees, Checks: check.NewSet(nil, config.Check{}), Gates: []referee.Gate{tamper.Gate()},
+		Workspaces: nil, Lab: nil, Verify: config.Verify{}, // no command is run
+	})
 	total, refused := map[bool]int{}, map[bool]int{}
 	for line := range strings.Lines(string(history)) {
 		head, rest, _ := strings.Cut(strings.TrimSpace(line), " ")

@@ -1,0 +1,47 @@
+package lab
+
+import (
+	"context"
+
+	"github.com/dojo/dojo/internal/repo/workspace"
+)
+
+// A SetupError says that a checkout could not be prepared, because a setup command failed.
+type SetupError struct{ Outcome workspace.Outcome }
+
+func (e *SetupError) Error() string { return "its checkout cannot be set up: " + e.Outcome.String() }
+
+// WithOverlay calls use in a prepared checkout of commit, with some files laid over
+// the commit's. Such checkouts are used one at a time in a clone. If a setup command
+// fails, use is not called and the error is a [SetupError].
+func (l *Lab) WithOverlay(
+	ctx context.Context, commit string, overlay map[string]workspace.File, use func(*workspace.Checkout) error,
+) (err error) {
+	lock, err := l.workspaces.Lock(ctx, "checks")
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+
+	recipe := l.recipe
+	recipe.Overlay = overlay
+	checkout, err := l.workspaces.Open(ctx, "check", commit, recipe)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		// A checkout that cannot be closed is dojo's failure, which must not pass for the repository's.
+		if closeErr := checkout.Close(); closeErr != nil {
+			err = closeErr
+		}
+	}()
+
+	failed, err := checkout.Prepare(ctx)
+	if err != nil {
+		return err
+	}
+	if failed != nil {
+		return &SetupError{*failed}
+	}
+	return use(checkout)
+}

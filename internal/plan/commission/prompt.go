@@ -1,0 +1,96 @@
+package commission
+
+import (
+	"context"
+	_ "embed"
+	"strings"
+	"text/template"
+
+	"github.com/dojo/dojo/internal/agent"
+	"github.com/dojo/dojo/internal/plan/project"
+	"github.com/dojo/dojo/internal/plan/skill"
+	"github.com/dojo/dojo/internal/plan/workflow"
+)
+
+//go:embed track.md
+var trackTemplate string
+
+// A promptRequest asks for one track's prompt.
+type promptRequest struct {
+	Project *project.Project
+	Track   project.Track
+	// Outline describes the track, and Request is what the user added.
+	Outline, Request string
+	// Previous is the prompt to rework, as Revision says.
+	Previous, Revision string
+}
+
+// context is what the writer of the prompt is told about the track.
+func (o promptRequest) context() string {
+	if o.Revision == "" {
+		return o.Outline
+	}
+	return o.Outline + "\n## The prompt so far\n\n" + o.Previous + "\n\n## How to rework it\n\n" + o.Revision + "\n"
+}
+
+// prompt saves a track's prompt, and returns its file and the instructions for the track's agent.
+func (s *Service) prompt(ctx context.Context, p *project.Project, track project.Track, opts Options, result *Result) (instructions, file string, err error) {
+	order := promptRequest{Project: p, Track: track, Request: opts.Request, Revision: opts.Revision}
+	page, err := template.New("").Funcs(template.FuncMap{"quote": agent.Quote, "join": strings.Join, "line": project.Line}).Parse(trackTemplate)
+	if err != nil {
+		return "", "", err
+	}
+	var outline strings.Builder
+	if err := page.Execute(&outline, track); err != nil {
+		return "", "", err
+	}
+	order.Outline = outline.String()
+	if track.PromptFile != nil {
+		// An imported project may name a prompt that is gone, and then gets a new one.
+		file, order.Previous, _ = p.Read(*track.PromptFile)
+	}
+	text := order.Previous
+	if text == "" || opts.Revision != "" {
+		if text, err = s.write(ctx, order); err != nil {
+			return "", "", err
+		}
+	}
+	assembled := text == ""
+	brief, err := p.Brief(assembled)
+	if err != nil {
+		return "", "", err
+	}
+	background := "\n\n## The project\n\n" + agent.Quote(brief) + "\n"
+	if assembled {
+		result.Assembled++
+		text, background = strings.TrimSpace(order.Outline+"\n"+opts.Request+"\n\n"+opts.Revision)+background, ""
+	}
+	if text != order.Previous {
+		_, err = s.projects.Update(ctx, p.ID, func(p *project.Project) (err error) {
+			file, err = p.Save(project.Prompts, "track-"+track.ID+".md", text, skill.Prompt)
+			return err
+		})
+	}
+	return strings.TrimSpace(text) + background, file, err
+}
+
+// write has a model write a track's prompt. It returns "" if there is none to ask.
+func (s *Service) write(ctx context.Context, order promptRequest) (string, error) {
+	writer, err := skill.Find(skill.Prompt)
+	if err != nil {
+		return "", err
+	}
+	if s.skills == nil {
+		if s.skills, err = s.openSkills(ctx, order.Project); err != nil {
+			return "", err
+		}
+	}
+	if !s.skills.Available() {
+		return "", nil
+	}
+	s.report("Writing the prompt for " + order.Track.Name)
+	result, err := s.skills.Draft(ctx, workflow.Request{
+		Skill: writer, Project: order.Project, Text: order.Request, Context: order.context(),
+	})
+	return result.Text, err
+}

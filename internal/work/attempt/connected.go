@@ -1,0 +1,154 @@
+package attempt
+
+import (
+	"context"
+	"errors"
+
+	"github.com/dojo/dojo/internal/agent"
+	"github.com/dojo/dojo/internal/referee"
+	"github.com/dojo/dojo/internal/work/task"
+)
+
+// A Connected is an attempt by a connected agent: one that dojo did not start, and
+// that calls for each step itself. Between the steps only its heartbeats keep the lease. It is
+// for one goroutine at a time.
+type Connected struct {
+	// Task is the task as the latest step left it.
+	Task task.Task
+	// Prompt is the whole brief, and Dir the checkout.
+	Prompt, Dir string
+
+	attempt  *Attempt
+	recorder *task.Recorder
+	// verdict is the latest, which stands for as long as the files do not change.
+	verdict *referee.Receipt
+}
+
+// Connect prepares a task for a connected agent. If that ends the lease, as it does when
+// the findings are gone, the attempt is not [Connected.Active]. The caller closes it.
+func (r *Runner) Connect(ctx context.Context, lease *task.Lease) (c *Connected, err error) {
+	c = &Connected{Task: lease.Task, attempt: &Attempt{runner: r, lease: lease, task: lease.Task}}
+	err = c.step(ctx, func(ctx context.Context) error {
+		a, err := r.Prepare(ctx, lease)
+		if err != nil {
+			return err
+		}
+		c.attempt, c.Dir, a.brief.Worktree = a, a.checkout.Path, a.checkout.Path
+		a.last = &agent.Result{Ending: agent.Finished, Confinement: "not confined (it came for the task itself)"}
+		var req agent.Request
+		if err := errors.Join(a.brief.Write(&req), a.checkout.MarkAsWork()); err != nil {
+			return err
+		}
+		c.Prompt = req.System + "\n" + req.Prompt
+		return c.begin(ctx)
+	})
+	return c, err
+}
+
+// Active reports whether the agent held the lease at its latest step.
+func (c *Connected) Active() bool {
+	return c.Task.Status.Leased() && c.Task.Lease == c.attempt.task.Lease
+}
+
+func (c *Connected) step(ctx context.Context, do func(context.Context) error) error {
+	t, err := c.attempt.runner.hold(ctx, c.attempt.lease, do)
+	if t.ID != "" {
+		c.Task = t
+	}
+	return err
+}
+
+func (c *Connected) begin(ctx context.Context) error {
+	number, err := c.attempt.lease.Begin(ctx)
+	if err == nil {
+		c.recorder, err = c.attempt.lease.Record(ctx, number, c.Dir)
+	}
+	return errors.Join(err, c.attempt.lease.Beat(ctx))
+}
+
+// Look finds out whether the agent still has the lease, and does not prolong it.
+func (c *Connected) Look(ctx context.Context) error {
+	if !c.Active() {
+		return nil
+	}
+	return c.step(ctx, func(ctx context.Context) error {
+		_, err := c.attempt.lease.Allowance(ctx)
+		return err
+	})
+}
+
+// Beat keeps the lease, and records what the agent says it is doing.
+func (c *Connected) Beat(ctx context.Context, doing string) error {
+	if !c.Active() {
+		return nil
+	}
+	return c.step(ctx, func(ctx context.Context) error {
+		if err := c.attempt.lease.Beat(ctx); err != nil || doing == "" {
+			return err
+		}
+		return c.recorder.Add(ctx, agent.Turn{Kind: agent.ToolUse, Tool: "step", Text: c.attempt.checkout.Masker().Mask(doing), Cwd: c.Dir})
+	})
+}
+
+// Complete puts the checkout before the referee. After a refusal the agent
+// stays active while the task has retries. The receipt is nil if the lease was lost.
+func (c *Connected) Complete(ctx context.Context) (*referee.Receipt, error) {
+	a := c.attempt
+	if !c.Active() {
+		return c.verdict, nil
+	}
+	earlier := c.verdict
+	c.verdict = nil
+	err := c.step(ctx, func(ctx context.Context) error {
+		if err := a.lease.Beat(ctx); err != nil {
+			return err
+		}
+		// A client that gave up waiting for the verdict asks again, which is no second try.
+		if tree, err := a.checkout.Snapshot(ctx); err != nil || tree == a.refusedTree {
+			c.verdict = earlier
+			return err
+		}
+		receipt, err := a.Judge(ctx)
+		if receipt.Gates != nil {
+			c.verdict = &receipt
+		}
+		if err != nil || receipt.Passed {
+			return err
+		}
+		return c.begin(ctx)
+	})
+	return c.verdict, err
+}
+
+// Fail gives the task up. The reason goes to the person, and to the next agent.
+func (c *Connected) Fail(ctx context.Context, reason string) error {
+	a := c.attempt
+	reason = a.checkout.Masker().Mask(reason)
+	return c.step(ctx, func(ctx context.Context) error {
+		if err := errors.Join(a.shelve(ctx), a.lease.Conclude(ctx, task.Verdict{Outcome: task.GaveUp, Detail: reason})); err != nil {
+			return err
+		}
+		return stopf(task.Failed, "its agent gave up: %s", reason)
+	})
+}
+
+// Close returns an unfinished task to the queue with the work so far, and gives up the checkout.
+func (c *Connected) Close(ctx context.Context) (err error) {
+	a := c.attempt
+	ctx = context.WithoutCancel(ctx)
+	saved := false
+	if c.Active() && a.checkout != nil {
+		err = c.step(ctx, func(ctx context.Context) error {
+			if err := a.shelve(ctx); err != nil {
+				return err
+			}
+			saved = true
+			return stopf(task.Pending, "its agent left, and it goes on from where that one stopped")
+		})
+	}
+	// A lease that ran out cannot save a draft, but recovery can.
+	if !saved && a.checkout != nil && c.Task.Status == task.Pending {
+		return errors.Join(err, a.checkout.Abandon())
+	}
+	return errors.Join(err, a.Close(ctx))
+}

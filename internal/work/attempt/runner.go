@@ -1,0 +1,152 @@
+package attempt
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/dojo/dojo/internal/agent"
+	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/lab"
+	"github.com/dojo/dojo/internal/referee"
+	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/repo/trust"
+	"github.com/dojo/dojo/internal/repo/workspace"
+	"github.com/dojo/dojo/internal/sys/config"
+	"github.com/dojo/dojo/internal/sys/trace"
+	"github.com/dojo/dojo/internal/work/task"
+)
+
+// A ToolServer serves dojo's tools to the agent of a task, until stop is called.
+type ToolServer func(ctx context.Context, taskID string) (tools agent.Tools, stop func(), err error)
+
+// Deps are what a [Runner] uses.
+type Deps struct {
+	Repo       *git.Repo
+	Trees      *tree.Source
+	Workspaces *workspace.Manager
+	Trust      trust.Store
+	Config     config.Config
+	Store      *task.Store
+	Checks     *check.Set
+	Lab        *lab.Lab
+	Referee    *referee.Referee
+	// Fleet is nil except on a worker, where it is the origin of the run. Work then starts
+	// there in place of HEAD, and each verified branch goes to the remote in place of this clone.
+	Fleet *Origin
+	// Lessons returns what the repository's retrospectives have taught.
+	Lessons func() (string, error)
+	// Tools is nil if agents get none of dojo's.
+	Tools ToolServer
+	// Report is told what happens, from many goroutines.
+	Report func(Event)
+}
+
+// A Runner makes attempts in one repository. It is safe for concurrent use.
+type Runner struct {
+	repo       *git.Repo
+	trees      *tree.Source
+	workspaces *workspace.Manager
+	trust      trust.Store
+	config     config.Config
+	store      *task.Store
+	checks     *check.Set
+	lab        *lab.Lab
+	referee    *referee.Referee
+	fleet      *Origin
+	lessons    func() (string, error)
+	tools      ToolServer
+	report     func(Event)
+}
+
+// NewRunner returns a runner.
+func NewRunner(deps Deps) *Runner {
+	return &Runner{
+		repo: deps.Repo, trees: deps.Trees, workspaces: deps.Workspaces, trust: deps.Trust,
+		config: deps.Config, store: deps.Store, checks: deps.Checks, lab: deps.Lab, referee: deps.Referee,
+		fleet: deps.Fleet, lessons: deps.Lessons, tools: deps.Tools, report: deps.Report,
+	}
+}
+
+// publishes reports whether verified branches go to the remote.
+func (r *Runner) publishes() bool { return r.fleet != nil }
+
+// Do works on the task until its lease ends, with the built-in fixer if the
+// lease is the fixer's and else with the agent. It returns the task as it then
+// stands. An error is one that other tasks would meet too.
+func (r *Runner) Do(ctx context.Context, lease *task.Lease, adapter agent.Adapter) (task.Task, error) {
+	attrs := trace.Attrs{Agent: cmp.Or(lease.Task.Actor, task.Builtin), Task: lease.Task.ID, Mode: lease.Task.Posture}
+	ctx, finish := trace.Activity(ctx, attrs)
+	t, err := r.hold(ctx, lease, func(ctx context.Context) error { return r.do(ctx, lease, adapter) })
+	finish(strings.TrimSuffix(string(t.Status)+": "+t.Reason, ": "), err)
+	return t, err
+}
+
+// hold keeps the lease alive during some work. If that returns an error, it ends the lease accordingly.
+func (r *Runner) hold(ctx context.Context, lease *task.Lease, work func(context.Context) error) (task.Task, error) {
+	kept, stop := lease.Keep(ctx)
+	err := work(kept)
+	if errors.Is(err, errSentBack) {
+		err = nil
+	}
+	ending, stopped := errors.AsType[*Stop](err)
+	if err != nil && !stopped && kept.Err() != nil {
+		err = context.Cause(kept)
+	}
+	stop()
+
+	finishing := context.WithoutCancel(ctx)
+	switch {
+	case err == nil || errors.Is(err, task.ErrLeaseLost):
+	case stopped:
+		_, err = lease.End(finishing, ending.Status, ending.Reason)
+	case ctx.Err() != nil:
+		_, err = lease.End(finishing, task.Pending, "it was interrupted, and goes on from where it stopped")
+	default:
+		if _, endErr := lease.End(finishing, task.Pending, err.Error()); !errors.Is(endErr, task.ErrLeaseLost) {
+			err = errors.Join(err, endErr)
+		}
+	}
+	if errors.Is(err, task.ErrLeaseLost) {
+		r.report(Event{Warning, lease.Task, "it was cancelled or given to another process, so this one's work on it is dropped"})
+		err = nil
+	}
+	t, getErr := r.store.Get(finishing, lease.Task.ID)
+	return t, errors.Join(err, getErr)
+}
+
+func (r *Runner) do(ctx context.Context, lease *task.Lease, adapter agent.Adapter) error {
+	a, err := r.Prepare(ctx, lease)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if err := a.Close(ctx); err != nil {
+			a.report(Warning, "%v", err)
+		}
+	}()
+	if a.checkout == nil {
+		return a.fix(ctx)
+	}
+
+	ready := a.task.DraftReady && a.brief.Resumed
+	for {
+		if ready {
+			// A draft that was finished but never judged costs nothing to judge again.
+			a.report(Milestone, "judging the commit that an earlier run left")
+			_, err = lease.Begin(ctx)
+		} else {
+			err = a.Run(ctx, adapter)
+		}
+		if err != nil {
+			return err
+		}
+		receipt, err := a.Judge(ctx)
+		if err != nil || receipt.Passed {
+			return err
+		}
+		ready = false
+	}
+}

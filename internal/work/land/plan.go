@@ -1,0 +1,133 @@
+package land
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/work/replay"
+	"github.com/dojo/dojo/internal/work/task"
+)
+
+// A plan is a batch replayed onto a commit. Making one changes no ref, file or task.
+type plan struct {
+	batch batch
+	// stack has the tasks that add a commit, and present those whose change its base already has.
+	stack   *replay.Stack
+	present []replay.Step
+	// conflicts go back to the queue. deferred stay as they are.
+	conflicts, deferred []task.Task
+}
+
+// stuck returns the tasks that cannot land, each with the reason.
+func (p *plan) stuck() []task.Task { return slices.Concat(p.conflicts, p.deferred) }
+
+func (p *plan) landings() []task.Landing {
+	var all []task.Landing
+	for _, step := range p.present {
+		all = append(all, task.Landing{Task: step.Task.ID, Commit: step.Commit, Reason: "its change was already on the branch"})
+	}
+	for _, step := range p.stack.Steps {
+		all = append(all, task.Landing{Task: step.Task.ID, Commit: step.Commit})
+	}
+	return all
+}
+
+func (l *Lander) plan(ctx context.Context, base string, b batch) (*plan, error) {
+	stack, err := replay.OntoUsers(ctx, l.repo, base)
+	if err != nil {
+		return nil, err
+	}
+	p := &plan{batch: b, stack: stack}
+	for _, t := range b.tasks {
+		stuck := p.stuck()
+		if slices.ContainsFunc(t.DependsOn, func(id string) bool { return task.Contains(stuck, id) }) {
+			t.Reason = "a task that it depends on did not land"
+			p.deferred = append(p.deferred, t)
+			continue
+		}
+		if err := l.addToPlan(ctx, p, t); err != nil {
+			return nil, fmt.Errorf("replaying task %s: %w", t.ID, err)
+		}
+	}
+	return p, nil
+}
+
+func (l *Lander) addToPlan(ctx context.Context, p *plan, t task.Task) error {
+	if t.Status == task.Accepted {
+		// A dependency that has landed comes along only if this branch lacks it.
+		lacks, err := l.repo.Lacks(ctx, t.Commit, p.stack.Tip())
+		if err != nil || !lacks {
+			return err
+		}
+	} else if err := l.warnOfUnverified(ctx, t); err != nil {
+		return err
+	}
+
+	// The user may have merged or picked the branch themselves.
+	landed, err := replay.LandedIn(ctx, l.repo, t, p.stack.Base, "--not", t.Base)
+	if err != nil {
+		return err
+	}
+	if landed != "" {
+		p.present = append(p.present, replay.Step{Task: t, Commit: landed})
+		return nil
+	}
+
+	switch result, err := p.stack.Add(ctx, t, t.Commit); {
+	case err != nil:
+		return err
+	case result.Outcome == replay.Present:
+		p.present = append(p.present, replay.Step{Task: t, Commit: p.stack.Tip()})
+	case result.Outcome == replay.Conflicted:
+		p.setAside(t, result.Conflict)
+	}
+	return nil
+}
+
+func (l *Lander) warnOfUnverified(ctx context.Context, t task.Task) error {
+	tip, err := l.repo.Resolve(ctx, "refs/heads/"+t.Branch)
+	if tip != "" && tip != t.Commit {
+		l.warn(t.Branch + " has commits that dojo did not verify. Only the verified one lands, and the branch stays")
+	}
+	return err
+}
+
+// setAside sends back a task that conflicts, unless all that it lacks may be
+// an earlier change to its file that still waits for review.
+func (p *plan) setAside(t task.Task, conflict string) {
+	for _, other := range p.batch.waiting {
+		sameFile := t.Path != "" && other.Path == t.Path
+		earlier := other.Status == task.Completed && other.CompletedAt.Before(t.CompletedAt.Time)
+		if sameFile && earlier && !task.Contains(p.batch.tasks, other.ID) {
+			t.Reason = fmt.Sprintf("it builds on %s, which you have to accept or reject first", other.ID)
+			p.deferred = append(p.deferred, t)
+			return
+		}
+	}
+	t.Reason = conflict
+	p.conflicts = append(p.conflicts, t)
+}
+
+// sendBack returns the tasks that conflict to the queue, and refuses if any task is stuck.
+func (l *Lander) sendBack(ctx context.Context, p *plan, result *Result) error {
+	var ids []string
+	for _, t := range p.conflicts {
+		sent, err := l.store.SendBack(ctx, t.ID, replay.BranchMoved().Conflict(t.Reason))
+		if err != nil {
+			return err
+		}
+		result.Tasks = append(result.Tasks, sent)
+		ids = append(ids, t.ID)
+	}
+	for _, t := range p.deferred {
+		result.leaveOut(t, t.Reason)
+		ids = append(ids, t.ID)
+	}
+	if len(ids) > 0 {
+		return fault.Refused("conflict", "could not land %s", strings.Join(ids, ", "))
+	}
+	return nil
+}

@@ -1,0 +1,125 @@
+// Package replay puts verified commits on top of a newer base, and has them judged there.
+// A project's tracks are combined this way, and accepted tasks are landed this way.
+// Replaying changes no ref, file or task: that is left to the caller.
+package replay
+
+import (
+	"context"
+	"slices"
+
+	"github.com/dojo/dojo/internal/referee"
+	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/repo/trust"
+	"github.com/dojo/dojo/internal/repo/workspace"
+	"github.com/dojo/dojo/internal/work/task"
+)
+
+// An Outcome is what came of putting one commit on a stack.
+type Outcome int
+
+const (
+	// Applied means that the commit is now the stack's tip.
+	Applied Outcome = iota
+	// Present means that the stack had the change already.
+	Present
+	// Conflicted means that the change does not apply.
+	Conflicted
+)
+
+// A Result is an outcome and, if that is [Conflicted], git's account of the conflict.
+type Result struct {
+	Outcome  Outcome
+	Conflict string
+}
+
+// A Step is a task, and the commit that has its change on a stack.
+type Step struct {
+	Task   task.Task
+	Commit string
+}
+
+// A Stack is the commits of some tasks, one on top of another.
+type Stack struct {
+	Base  string
+	Steps []Step
+
+	repo *git.Repo
+	sign bool
+}
+
+// Onto returns an empty stack on the commit base.
+func Onto(repo *git.Repo, base string) *Stack { return &Stack{Base: base, repo: repo} }
+
+// OntoUsers is like [Onto], for commits that go to the user's branch: they are signed if the user's own are.
+func OntoUsers(ctx context.Context, repo *git.Repo, base string) (*Stack, error) {
+	sign, err := repo.Config(ctx, "commit.gpgsign", "--type=bool")
+	return &Stack{Base: base, repo: repo, sign: sign == "true"}, err
+}
+
+// Tip returns the topmost commit.
+func (s *Stack) Tip() string {
+	if len(s.Steps) == 0 {
+		return s.Base
+	}
+	return s.Steps[len(s.Steps)-1].Commit
+}
+
+// Add puts a commit of a task on the stack. It takes only that commit's own
+// change, never the history under it, which may belong to another branch.
+func (s *Stack) Add(ctx context.Context, t task.Task, commit string) (Result, error) {
+	replayed, err := s.repo.Replay(ctx, commit, s.Tip(), s.sign)
+	switch {
+	case git.IsConflict(err):
+		return Result{Outcome: Conflicted, Conflict: err.Error()}, nil
+	case err != nil:
+		return Result{}, err
+	case replayed == s.Tip():
+		return Result{Outcome: Present}, nil
+	}
+	s.Steps = append(s.Steps, Step{Task: t, Commit: replayed})
+	return Result{Outcome: Applied}, nil
+}
+
+// AddVerified is like [Stack.Add], for a task's verified commit. An accepted task is
+// [Present] if the stack has what it landed as.
+func (s *Stack) AddVerified(ctx context.Context, t task.Task) (Result, error) {
+	if t.Status == task.Accepted {
+		lacks, err := s.repo.Lacks(ctx, t.Commit, s.Tip())
+		if err != nil || !lacks {
+			return Result{Outcome: Present}, err
+		}
+	}
+	return s.Add(ctx, t, t.Commit)
+}
+
+// First returns the stack of the first n steps.
+func (s *Stack) First(n int) *Stack {
+	first := *s
+	first.Steps = slices.Clip(s.Steps[:n])
+	return &first
+}
+
+// Judge has the referee see whether the steps, which have each passed on another
+// base, still hold together on this one. Some more acceptance commands have to pass too.
+func (s *Stack) Judge(ctx context.Context, judge *referee.Referee, acceptance ...string) (referee.Receipt, error) {
+	all := referee.Options{Replayed: true}
+	for _, step := range s.Steps {
+		one := step.Task.Spec.Options()
+		all.Findings = append(all.Findings, one.Findings...)
+		all.Calls = append(all.Calls, one.Calls...)
+		all.Scopes = append(all.Scopes, one.Scopes...)
+		all.Acceptance = append(all.Acceptance, one.Acceptance...)
+		all.AllowTestChanges = all.AllowTestChanges || one.AllowTestChanges
+	}
+	all.Acceptance = append(all.Acceptance, acceptance...)
+	return judge.Judge(ctx, s.Base, s.Tip(), all)
+}
+
+// RequireTrust returns an error unless the acceptance command of a verified task may run again
+// here. Where no other clone shares the tasks, it had to be trusted here before it first ran.
+func RequireTrust(trusted trust.Store, clone *workspace.Manager, t task.Task) error {
+	if !clone.Shared() {
+		return nil
+	}
+	return trusted.Require("task "+t.ID, t.Spec.Trust())
+}
