@@ -37,6 +37,8 @@ func local(url string) config.Model { return config.Model{Name: "local", BaseURL
 
 func TestEachFaultOfTheFirstProvider(t *testing.T) {
 	say, fail, once := modeltest.Say, modeltest.Fail, modeltest.FailOnce
+	cutOff, empty := modeltest.CutOff(`{"name": "r`), say(`{}`)
+	const chatter = "Using {name}:\n```\n" + red + "\n```\nAny more {questions}?"
 	type steps = []modeltest.Step
 	for name, c := range map[string]struct {
 		script   steps
@@ -46,13 +48,13 @@ func TestEachFaultOfTheFirstProvider(t *testing.T) {
 	}{
 		"none":              {script: steps{say(red)}, requests: 1},
 		"fenced":            {script: steps{say("```json\n" + red + "\n```")}, requests: 1},
-		"chatter":           {script: steps{say("Using {name}:\n```\n" + red + "\n```\nAny more {questions}?")}, requests: 1},
+		"chatter":           {script: steps{say(chatter)}, requests: 1},
 		"reasoning":         {script: steps{say("<think>{hm}</think>" + red)}, requests: 1},
 		"blank":             {script: steps{say("   "), say(red)}, requests: 2, told: "it was blank"},
-		"cut off":           {script: steps{modeltest.CutOff(`{"name": "r`), say(red)}, requests: 2, told: "it was cut off"},
+		"cut off":           {script: steps{cutOff, say(red)}, requests: 2, told: "it was cut off"},
 		"prose":             {script: steps{say("Red."), say(red)}, requests: 2, told: "not one whole JSON object"},
 		"invalid":           {script: steps{say(`{"hue": 1}`), say(red)}, requests: 2, told: "name is missing"},
-		"invalid twice":     {script: steps{say(`{}`), say(`{}`)}, requests: 2, cause: "after one repair: name is missing"},
+		"invalid twice":     {script: steps{empty, empty}, requests: 2, cause: "after one repair: name is missing"},
 		"429 and 503, once": {script: steps{once(429), once(503), say(red)}, requests: 3},
 		"429":               {script: steps{fail(429)}, requests: 3, cause: "HTTP 429"},
 		"500":               {script: steps{fail(500)}, requests: 3, cause: "HTTP 500"},
@@ -64,8 +66,12 @@ func TestEachFaultOfTheFirstProvider(t *testing.T) {
 			first, second := modeltest.New(t, c.script...), modeltest.New(t, say(red))
 			client := llm.New(config.Config{}, slices.Concat(second.OpenAIEnv(), first.DeepSeekEnv()))
 			got, answer, err := llm.AskJSON[colour](t.Context(), client, question())
-			source := map[bool]string{true: "deepseek-flash", false: "gpt-6-luna"}[c.cause == ""]
-			if err != nil || got.Name != "red" || answer.Source != source || !strings.Contains(fmt.Sprint(answer.Failures), c.cause) {
+			source := "deepseek-flash"
+			if c.cause != "" {
+				source = "gpt-6-luna"
+			}
+			namesCause := strings.Contains(fmt.Sprint(answer.Failures), c.cause)
+			if err != nil || got.Name != "red" || answer.Source != source || !namesCause {
 				t.Errorf("got %+v, %+v, %v", got, answer, err)
 			}
 			if len(first.Requests()) != c.requests || !first.Saw(c.told) {
@@ -80,7 +86,11 @@ func TestEachProviderGetsItsOwnFieldsAndPrice(t *testing.T) {
 	model := modeltest.New(t)
 	fussy := local(model.ChatURL())
 	fussy.Omit = []string{"temperature"}
-	priced := config.Config{Models: []config.Model{fussy}, Prices: map[string]config.Price{"qwen3": {Input: new(1.0), Output: new(10.0)}}}
+	priced := config.Config{
+		Models: []config.Model{fussy},
+		Prices: map[string]config.Price{"qwen3": {Input: new(1.0), Output: new(10.0)}},
+	}
+	unpriced := config.Config{Models: []config.Model{local(model.ChatURL())}}
 	for i, c := range []struct {
 		client     *llm.Client
 		has, lacks string
@@ -88,7 +98,7 @@ func TestEachProviderGetsItsOwnFieldsAndPrice(t *testing.T) {
 	}{
 		{llm.New(config.Config{}, model.DeepSeekEnv()), `"temperature":0.7`, "reasoning_effort", new(361.2e-6)},
 		{llm.New(config.Config{}, model.OpenAIEnv()), `"reasoning_effort":"none"`, "temperature", new(127e-6)},
-		{llm.New(config.Config{Models: []config.Model{local(model.ChatURL())}}, model.OpenAIEnv()), `"temperature":0.7`, "thinking", nil},
+		{llm.New(unpriced, model.OpenAIEnv()), `"temperature":0.7`, "thinking", nil},
 		{llm.New(priced, nil), `"max_tokens":8000`, "temperature", new(1700e-6)},
 	} {
 		model.Play(modeltest.Say(red))
@@ -96,13 +106,22 @@ func TestEachProviderGetsItsOwnFieldsAndPrice(t *testing.T) {
 		if _, _, err := llm.AskJSON[colour](ctx, c.client, question()); err != nil {
 			t.Fatal(err)
 		}
-		if body := model.Requests()[i].Body; !strings.Contains(body, c.has) || !strings.Contains(body, `"json_object"`) || strings.Contains(body, c.lacks) {
+		body := model.Requests()[i].Body
+		asksForJSON := strings.Contains(body, `"json_object"`)
+		if !asksForJSON || !strings.Contains(body, c.has) || strings.Contains(body, c.lacks) {
 			t.Errorf("sent %s", body)
 		}
-		if span := trace.Recorded(ctx)[0]; span.Tokens != 1250 || (span.CostUSD == nil) != (c.cost == nil) || c.cost != nil && math.Abs(*span.CostUSD-*c.cost) > 1e-12 {
+		if span := trace.Recorded(ctx)[0]; span.Tokens != 1250 || !sameCost(span.CostUSD, c.cost) {
 			t.Errorf("case %d: %+v", i, span)
 		}
 	}
+}
+
+func sameCost(got, want *float64) bool {
+	if got == nil || want == nil {
+		return got == want
+	}
+	return math.Abs(*got-*want) <= 1e-12
 }
 
 func TestTheScriptedServerRefusesWhatAProviderWould(t *testing.T) {
@@ -115,7 +134,8 @@ func TestTheScriptedServerRefusesWhatAProviderWould(t *testing.T) {
 		"must contain the word": {model.OpenAIEnv(), llm.Request{Prompt: "Name a colour.", JSON: true}},
 		"Extra inputs":          {[]string{"DEEPSEEK_API_KEY=k", "DEEPSEEK_BASE_URL=" + model.ChatURL()}, question()},
 	} {
-		if _, err := llm.New(config.Config{}, c.env).Ask(t.Context(), c.req); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := llm.New(config.Config{}, c.env).Ask(t.Context(), c.req)
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -144,16 +164,23 @@ func TestTheErrorNamesEveryCauseAndNoKey(t *testing.T) {
 	defer odd.Close()
 	closed := httptest.NewServer(nil)
 	closed.Close()
-	models := []config.Model{local(odd.URL + "/queued"), local(odd.URL + "/ollama"), local(odd.URL + "/echo"), local(odd.URL), local(closed.URL), local(odd.URL)}
-	models[0].Timeout.Duration, models[2].APIKeyEnv, models[5].APIKeyEnv = time.Second, "MINE", "UNSET_KEY"
+	queued, echo, keyless := local(odd.URL+"/queued"), local(odd.URL+"/echo"), local(odd.URL)
+	queued.Timeout.Duration = time.Second
+	echo.APIKeyEnv = "MINE"
+	keyless.APIKeyEnv = "UNSET_KEY"
+	models := []config.Model{queued, local(odd.URL + "/ollama"), echo, local(odd.URL), local(closed.URL), keyless}
 
 	ctx := trace.Record(t.Context())
 	_, err := llm.New(config.Config{Models: models}, []string{"MINE=" + key + "\r"}).Ask(ctx, question())
 	<-hungUp
-	if class, code := fault.Of(err); class != fault.ClassOutside || code != "model" || strings.Contains(fmt.Sprint(err, trace.Recorded(ctx)), key) {
+	showsKey := strings.Contains(fmt.Sprint(err, trace.Recorded(ctx)), key)
+	if class, code := fault.Of(err); class != fault.ClassOutside || code != "model" || showsKey {
 		t.Fatal(err)
 	}
-	for _, want := range []string{"no answer within 1s", "no such model", "Bearer [masked]); check MINE", "sent no chat completion", "cannot reach", "UNSET_KEY is not set"} {
+	for _, want := range []string{
+		"no answer within 1s", "no such model", "Bearer [masked]); check MINE",
+		"sent no chat completion", "cannot reach", "UNSET_KEY is not set",
+	} {
 		if !strings.Contains(err.Error(), want) {
 			t.Errorf("%q is not in %v", want, err)
 		}
@@ -161,9 +188,14 @@ func TestTheErrorNamesEveryCauseAndNoKey(t *testing.T) {
 }
 
 func TestTextLosesOnlyAFenceAroundTheWholeDocument(t *testing.T) {
-	for sent, want := range map[string]string{"```markdown\n# Spec\n```\n": "# Spec", "```sh\nmake\n```": "```sh\nmake\n```", " {a} b ": "{a} b"} {
+	for sent, want := range map[string]string{
+		"```markdown\n# Spec\n```\n": "# Spec",
+		"```sh\nmake\n```":           "```sh\nmake\n```",
+		" {a} b ":                    "{a} b",
+	} {
 		model := modeltest.New(t, modeltest.Say(sent))
-		if got, err := llm.New(config.Config{}, model.DeepSeekEnv()).Ask(t.Context(), llm.Request{Prompt: "Write."}); err != nil || got.Text != want {
+		got, err := llm.New(config.Config{}, model.DeepSeekEnv()).Ask(t.Context(), llm.Request{Prompt: "Write."})
+		if err != nil || got.Text != want {
 			t.Errorf("%q: got %q, %v", sent, got.Text, err)
 		}
 	}
