@@ -39,7 +39,7 @@ type Request struct {
 	Check func(text string) error
 }
 
-// A Model answers a request once, unchecked, and keeps its own deadline.
+// A Model answers one request within its own deadline. The [Client] checks the reply.
 type Model interface {
 	Name() string
 	Complete(ctx context.Context, req Request) (Completion, error)
@@ -95,31 +95,47 @@ func (c *Client) Ask(ctx context.Context, req Request) (Answer, error) {
 	return Answer{}, fault.Outside("model", "no model answered:\n  %s", strings.Join(failures, "\n  "))
 }
 
+// askOne returns a model's reply, and asks for one repair if the first is unusable.
 func (c *Client) askOne(ctx context.Context, model Model, req Request) (string, error) {
 	for repairing := false; ; repairing = true {
-		attrs := trace.Attrs{Model: model.Name()}
-		_, end := trace.Start(ctx, trace.ToolInvocation, &attrs)
-		got, err := model.Complete(ctx, req)
-		if attrs.Tokens, attrs.CostUSD = got.Tokens, got.CostUSD; repairing {
-			attrs.Reason = "repair"
-		}
-		if end(); err != nil {
+		got, err := completeTraced(ctx, model, req, repairing)
+		if err != nil {
 			return "", err
 		}
 		text := unwrap(c.Keys.Mask(got.Text), req.JSON)
-		switch {
-		case got.CutOff:
-			err = errors.New("it was cut off for being too long")
-		case text == "":
-			err = errors.New("it was blank")
-		case req.Check != nil:
-			err = req.Check(text)
-		}
-		if err == nil {
+		problem := checkReply(req, text, got.CutOff)
+		if problem == nil {
 			return text, nil
-		} else if repairing {
-			return "", fmt.Errorf("its reply was still unusable after one repair: %w", err)
 		}
-		req.Prompt = fmt.Sprintf(repairPrompt, req.Prompt, text, err)
+		if repairing {
+			return "", fmt.Errorf("its reply was still unusable after one repair: %w", problem)
+		}
+		req.Prompt = fmt.Sprintf(repairPrompt, req.Prompt, text, problem)
 	}
+}
+
+// completeTraced makes one call, and records its tokens and cost even if it fails.
+func completeTraced(ctx context.Context, model Model, req Request, repairing bool) (Completion, error) {
+	attrs := trace.Attrs{Model: model.Name()}
+	_, end := trace.Start(ctx, trace.ToolInvocation, &attrs)
+	got, err := model.Complete(ctx, req)
+	attrs.Tokens, attrs.CostUSD = got.Tokens, got.CostUSD
+	if repairing {
+		attrs.Reason = "repair"
+	}
+	end()
+	return got, err
+}
+
+// checkReply says what the model has to repair, if anything.
+func checkReply(req Request, text string, cutOff bool) error {
+	switch {
+	case cutOff:
+		return errors.New("it was cut off for being too long")
+	case text == "":
+		return errors.New("it was blank")
+	case req.Check != nil:
+		return req.Check(text)
+	}
+	return nil
 }

@@ -26,7 +26,8 @@ func AskJSON[T Schema](ctx context.Context, c *Client, req Request) (T, Answer, 
 		err := json.NewDecoder(strings.NewReader(text)).Decode(&candidate)
 		if bad, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && bad.Field != "" {
 			return fmt.Errorf("%s must not be a JSON %s", bad.Field, bad.Value)
-		} else if err != nil {
+		}
+		if err != nil {
 			return errors.New("it was not one whole JSON object")
 		}
 		if err := candidate.Validate(); err != nil {
@@ -41,20 +42,23 @@ func AskJSON[T Schema](ctx context.Context, c *Client, req Request) (T, Answer, 
 
 // unwrap removes what models put around an answer: their reasoning, a fence, or a preamble to JSON.
 func unwrap(text string, wantJSON bool) string {
-	if text = strings.TrimSpace(text); strings.HasPrefix(text, "<think>") {
+	text = strings.TrimSpace(text)
+	if strings.HasPrefix(text, "<think>") {
 		_, text, _ = strings.Cut(text, "</think>")
 		text = strings.TrimSpace(text)
 	}
 	if wantJSON {
-		// A preamble may have braces of its own, but hardly one that opens a key.
+		// A preamble may have braces of its own, so the object starts at the first brace before a quote.
 		if at := lazy.New(`\{\s*"`).FindStringIndex(text); at != nil {
 			return text[at[0]:]
 		}
 		return text
 	}
 	opening, body, _ := strings.Cut(text, "\n")
-	if language := strings.TrimLeft(opening, "`"); len(opening)-len(language) >= 3 && (language == "markdown" || language == "md") {
-		return strings.TrimSpace(strings.TrimSuffix(body, strings.TrimSuffix(opening, language)))
+	language := strings.TrimLeft(opening, "`")
+	fence := strings.TrimSuffix(opening, language)
+	if len(fence) >= 3 && (language == "markdown" || language == "md") {
+		return strings.TrimSpace(strings.TrimSuffix(body, fence))
 	}
 	return text
 }

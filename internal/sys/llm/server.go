@@ -6,101 +6,96 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
-	"github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
+	"github.com/sashabaranov/go-openai"
 
 	"github.com/dojo/dojo/internal/sys/config"
 	"github.com/dojo/dojo/internal/sys/proc"
 )
 
-const (
-	// deadline covers a whole call with its retries: DeepSeek keeps a queued
-	// request alive with blank lines, so a limit on silence would never fire.
-	deadline = 30 * time.Second
-	// longestWait is the Retry-After beyond which the next provider is the better bet.
-	longestWait = 8 * time.Second
-	maxResponse = 8 << 20
-)
+// deadline covers a whole call with its retries: DeepSeek keeps a queued
+// request alive with blank lines, so a limit on silence would never fire.
+const deadline = 30 * time.Second
 
 // A server is a model behind OpenAI's chat completions.
 type server struct {
-	config.Model
-	key   string
-	price *price
+	config config.Model
+	key    string
+	price  *price
 }
 
-func (s server) Name() string { return cmp.Or(s.Model.Name, s.Model.Model) }
+func (s server) Name() string { return cmp.Or(s.config.Name, s.config.Model) }
 
-// Complete leaves retries to the library: two, on 408, 409, 429, 5xx and a lost connection.
+// Complete makes one call, whose deadline includes the retries of [sendWithRetries].
 func (s server) Complete(ctx context.Context, req Request) (Completion, error) {
-	if s.APIKeyEnv != "" && s.key == "" {
-		return Completion{}, fmt.Errorf("%s is not set", s.APIKeyEnv)
+	if s.config.APIKeyEnv != "" && s.key == "" {
+		return Completion{}, fmt.Errorf("%s is not set", s.config.APIKeyEnv)
 	}
-	limit := max(req.Timeout, cmp.Or(s.Timeout.Duration, deadline))
+	limit := max(req.Timeout, cmp.Or(s.config.Timeout.Duration, deadline))
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 
-	var response *http.Response
-	options := []option.RequestOption{
-		option.WithBaseURL(s.BaseURL), option.WithAPIKey(s.key), option.WithMaxRetryDelay(longestWait),
-		option.WithMiddleware(bounded), option.WithResponseInto(&response),
-	}
-	for _, field := range s.Omit {
-		options = append(options, option.WithJSONDel(field))
-	}
-	// Unlike openai.NewClient, a bare service reads no OPENAI_* variable, so it sends OpenAI's credentials to nobody else.
-	service := openai.NewChatCompletionService(options...)
-	reply, err := service.New(ctx, s.params(req))
-	unsent, unreachable := errors.AsType[*url.Error](err)
+	reply, err := s.client().CreateChatCompletion(ctx, s.params(req))
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return Completion{}, fmt.Errorf("no answer within %s", limit)
-	case response != nil && response.StatusCode >= http.StatusBadRequest:
-		return Completion{}, s.refusal(response)
-	case unreachable:
-		return Completion{}, fmt.Errorf("cannot reach %s: %w", s.host(), unsent.Err)
 	case err != nil:
-		return Completion{}, fmt.Errorf("%s sent no chat completion, so check its base URL: %w", s.host(), err)
-	case reply == nil || len(reply.Choices) == 0:
+		return Completion{}, s.explain(err)
+	case len(reply.Choices) == 0:
 		return Completion{}, fmt.Errorf("%s sent a response with no reply in it", s.host())
 	}
 	choice := reply.Choices[0]
 	got := Completion{
-		Text: choice.Message.Content, CutOff: choice.FinishReason == "length",
-		Tokens: reply.Usage.PromptTokens + reply.Usage.CompletionTokens, CostUSD: s.price.of(reply.Usage),
+		Text:    choice.Message.Content,
+		CutOff:  choice.FinishReason == openai.FinishReasonLength,
+		Tokens:  int64(reply.Usage.PromptTokens + reply.Usage.CompletionTokens),
+		CostUSD: s.price.of(reply.Usage),
 	}
-	if choice.Message.Refusal != "" || choice.FinishReason == "content_filter" {
+	if choice.Message.Refusal != "" || choice.FinishReason == openai.FinishReasonContentFilter {
 		return got, fmt.Errorf("it declined to answer: %s", s.quote(cmp.Or(choice.Message.Refusal, "content filter")))
 	}
 	return got, nil
 }
 
-func bounded(r *http.Request, next option.MiddlewareNext) (*http.Response, error) {
-	response, err := next(r)
-	if err == nil {
-		response.Body = http.MaxBytesReader(nil, response.Body, maxResponse)
+// client reads no environment variable, so it sends no key but the server's own.
+func (s server) client() *openai.Client {
+	settings := openai.DefaultConfig(s.key)
+	settings.BaseURL = "" // The adapter chooses the address.
+	settings.HTTPClient = adapter{
+		baseURL:         s.config.BaseURL,
+		model:           s.config.Model,
+		disableThinking: s.family() == deepSeek,
+		omit:            s.config.Omit,
 	}
-	return response, err
+	return openai.NewClientWithConfig(settings)
 }
 
-// refusal reads an HTTP error itself, since the library understands only OpenAI's form of one.
-func (s server) refusal(response *http.Response) error {
-	body, _ := io.ReadAll(response.Body) // The status alone is still worth reporting.
+// explain says why a call failed, and what to check.
+func (s server) explain(err error) error {
+	if refused, ok := errors.AsType[*statusError](err); ok {
+		return s.refusal(refused)
+	}
+	if unsent, ok := errors.AsType[*url.Error](err); ok {
+		return fmt.Errorf("cannot reach %s: %w", s.host(), unsent.Err)
+	}
+	return fmt.Errorf("%s sent no chat completion, so check its base URL: %w", s.host(), err)
+}
+
+// refusal quotes the message of an error in OpenAI's form, and the whole body of any other.
+func (s server) refusal(refused *statusError) error {
 	var standard struct{ Error struct{ Message string } }
-	_ = json.Unmarshal(body, &standard) // Any other form is quoted as it is.
-	said := s.quote(cmp.Or(standard.Error.Message, string(body), http.StatusText(response.StatusCode)))
+	_ = json.Unmarshal(refused.body, &standard) // Any other form leaves the message empty.
+	said := s.quote(cmp.Or(standard.Error.Message, string(refused.body), http.StatusText(refused.status)))
 	fix := map[int]string{
-		http.StatusUnauthorized:    "; check " + cmp.Or(s.APIKeyEnv, "its api_key_env"),
+		http.StatusUnauthorized:    "; check " + cmp.Or(s.config.APIKeyEnv, "its api_key_env"),
 		http.StatusPaymentRequired: "; top up the account",
 		http.StatusNotFound:        "; check its base URL and model",
-	}[response.StatusCode]
-	return fmt.Errorf("HTTP %d (%s)%s", response.StatusCode, said, fix)
+	}[refused.status]
+	return fmt.Errorf("%w (%s)%s", refused, said, fix)
 }
 
 // quote fits a server's words on a line. It masks before it cuts, since half a key cannot be recognised.
