@@ -11,6 +11,7 @@ import (
 	"github.com/dojo/dojo/internal/lang/syntax"
 	"github.com/dojo/dojo/internal/repo/tree"
 	"github.com/dojo/dojo/internal/sys/lazy"
+	"github.com/dojo/dojo/internal/sys/plaintext"
 )
 
 // A Size is an amount of source text.
@@ -34,7 +35,7 @@ type Glance struct {
 	Huge bool
 }
 
-// Scan glances at a source file. If that is huge, binary, minified or deeply
+// Scan measures a source file without parsing it. If the file is huge, binary, minified or deeply
 // nested, the error is a [tree.UnreadableError].
 func Scan(ctx context.Context, t *tree.Tree, name string) (Glance, error) {
 	const largest = 1 << 20
@@ -57,7 +58,7 @@ func Scan(ctx context.Context, t *tree.Tree, name string) (Glance, error) {
 	return g, err
 }
 
-// A line is judged by its looks alone, so it serves to count and to sift, never to accuse.
+// A line is classed without a parse. That is good enough to count and to filter, but not to report a finding.
 type line struct {
 	text []byte // trimmed
 	code bool
@@ -67,7 +68,7 @@ func split(name string, content []byte) []line {
 	python := syntax.DialectOf(name) == syntax.Python
 	lines := make([]line, 0, bytes.Count(content, []byte("\n"))+1)
 	var inComment, inString bool
-	for text := range bytes.Lines(bytes.TrimPrefix(content, []byte("\uFEFF"))) {
+	for text := range bytes.Lines(plaintext.Trim(content)) {
 		text = bytes.TrimSpace(text)
 		starts := func(prefix string) bool { return bytes.HasPrefix(text, []byte(prefix)) }
 		var comment bool
@@ -97,7 +98,8 @@ func measure(lines []line) (size Size) {
 }
 
 func hasNote(text []byte) bool {
-	return slices.ContainsFunc([]string{"TODO", "FIXME", "todo", "Todo"}, func(word string) bool { return bytes.Contains(text, []byte(word)) })
+	words := []string{"TODO", "FIXME", "todo", "Todo"}
+	return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) })
 }
 
 var (

@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/dojo/dojo/internal/sys/lazy"
+	"github.com/dojo/dojo/internal/sys/plaintext"
 )
 
 // Front is the front matter that decides where a generator publishes a page.
@@ -42,13 +43,12 @@ func FrontMatter(src []byte) Front {
 
 // frontMatter also returns the offset of the body, past any byte order mark.
 func frontMatter(src []byte) (Front, int) {
-	rest := bytes.TrimPrefix(src, []byte("\uFEFF"))
-	bom := len(src) - len(rest)
-	opener := frontStart.Find(rest)
+	textStart := plaintext.Start(src)
+	opener := frontStart.Find(src[textStart:])
 	if opener == nil {
-		return Front{}, bom
+		return Front{}, textStart
 	}
-	start := bom + len(opener)
+	start := textStart + len(opener)
 	end := start
 	for line := range bytes.Lines(src[start:]) {
 		if !bytes.Equal(bytes.TrimRight(line, " \t\r\n"), opener[:3]) {
@@ -63,5 +63,5 @@ func frontMatter(src []byte) (Front, int) {
 		_ = unmarshal(src[start:end], &front) // a field of another shape stays empty
 		return front, end + len(line)
 	}
-	return Front{}, bom
+	return Front{}, textStart
 }

@@ -3,6 +3,8 @@ package markdown
 import (
 	"iter"
 	"strings"
+
+	"github.com/dojo/dojo/internal/sys/plaintext"
 )
 
 // A Line is a line of a document, as far as it can be told without a parse,
@@ -22,7 +24,7 @@ func Lines(src string) iter.Seq[Line] {
 	return func(yield func(Line) bool) {
 		var l Line
 		var fence, previous string
-		end := len(src) - len(strings.TrimPrefix(src, "\uFEFF"))
+		end := plaintext.Start(src)
 		for raw := range strings.Lines(src[end:]) {
 			l.Text, l.Start, l.Number = strings.TrimRight(raw, "\r\n"), end, l.Number+1
 			end += len(raw)
@@ -42,7 +44,8 @@ func Lines(src string) iter.Seq[Line] {
 			case level > 0 && level <= len(l.Headings) && strings.HasPrefix(text[level:], " "):
 				l.enter(level, strings.TrimSpace(text[level:]))
 			}
-			if previous = text; !yield(l) {
+			previous = text
+			if !yield(l) {
 				return
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/dojo/dojo/internal/sys/lazy"
+	"github.com/dojo/dojo/internal/sys/plaintext"
 )
 
 var (
@@ -20,7 +21,7 @@ func FileReferences(src string) []Link {
 	literal := -1 // the indentation of the line that opened a literal block
 	at, number := 0, 0
 	for raw := range strings.Lines(src) {
-		line := strings.TrimPrefix(raw, "\uFEFF")
+		line := plaintext.Trim(raw)
 		at, number = at+len(raw), number+1
 		indent := len(line) - len(strings.TrimLeft(line, " \t"))
 		if strings.TrimSpace(line) == "" || literal >= 0 && indent > literal {
@@ -30,7 +31,8 @@ func FileReferences(src string) []Link {
 			span := Span{at - len(line) + start, at - len(line) + end}
 			links = append(links, Link{Dest: line[start:end], Span: span, Line: number, At: span.Start, Text: text})
 		}
-		if literal = -1; !strings.Contains(line, ":") && !strings.HasPrefix(line[indent:], "..") {
+		literal = -1
+		if !strings.Contains(line, ":") && !strings.HasPrefix(line[indent:], "..") {
 			continue
 		}
 		if m := fileDirective.FindStringSubmatchIndex(line); m != nil {
@@ -39,7 +41,8 @@ func FileReferences(src string) []Link {
 			literal = indent
 		}
 		for _, m := range fileRole.FindAllStringSubmatchIndex(line, -1) {
-			if literal != indent && strings.Count(line[:m[0]], "``")%2 == 0 || strings.HasSuffix(strings.TrimSpace(line), "::") {
+			inCode := literal == indent || strings.Count(line[:m[0]], "``")%2 == 1
+			if !inCode || strings.HasSuffix(strings.TrimSpace(line), "::") {
 				add(max(m[4], m[6]), max(m[5], m[7]), line[m[2]:m[3]])
 			}
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/dojo/dojo/internal/plan/skill"
 	"github.com/dojo/dojo/internal/plan/workflow"
 	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/sys/plaintext"
 	"github.com/dojo/dojo/internal/think"
 )
 
@@ -47,7 +48,7 @@ func (r Router) route(ctx context.Context, message string) (Reply, error) {
 	if err := project.CheckText("the message", message); err != nil {
 		return Reply{}, err
 	}
-	command, text := firstWord(strings.TrimPrefix(message, "\ufeff"))
+	command, text := firstWord(plaintext.Trim(message))
 	if command == "/dojo" {
 		command, text = firstWord(text)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/dojo/dojo/internal/sys/fault"
 	"github.com/dojo/dojo/internal/sys/lazy"
+	"github.com/dojo/dojo/internal/sys/plaintext"
 )
 
 const (
@@ -140,7 +141,7 @@ func (p *Project) Read(ref string) (found, content string, _ error) {
 				folder = dir
 			}
 			if content, err := p.folder().read(folder + spelling); !errors.Is(err, fs.ErrNotExist) {
-				return folder + spelling, Plain(content), err
+				return folder + spelling, plaintext.Normalize(content), err
 			}
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"time"
 
@@ -22,7 +21,6 @@ const (
 	maxFile  = 64 << 20
 	lockName = ".lock"
 	lockWait = time.Minute
-	bom      = "\ufeff"
 )
 
 // A folder is a directory that no name or symbolic link can lead out of.
@@ -152,9 +150,4 @@ func (s Store) lock(ctx context.Context) (*flock.Flock, error) {
 		return nil, fault.Outside("state", "cannot lock the projects in %s: %w", s.Dir, err)
 	}
 	return lock, nil
-}
-
-// Plain removes the byte order mark and carriage returns that an editor may add.
-func Plain(text string) string {
-	return strings.ReplaceAll(strings.TrimPrefix(text, bom), "\r\n", "\n")
 }

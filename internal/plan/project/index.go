@@ -42,9 +42,10 @@ func (s Store) index() (*index, error) {
 		return nil, err
 	}
 	var ix index
-	switch err := decode([]byte(strings.TrimPrefix(text, bom)), &ix, &ix.unknown); {
+	switch err := decode([]byte(text), &ix, &ix.unknown); {
 	case ix.Version != version && ix.Version != "":
-		return nil, fault.Input("state", "%s has format %.20q, and this dojo reads only %s: upgrade dojo to open it", s.top().path(indexFile), ix.Version, version)
+		return nil, fault.Input("state", "%s has format %.20q, and this dojo reads only %s: upgrade dojo to open it",
+			s.top().path(indexFile), ix.Version, version)
 	case err != nil:
 		return nil, damaged(s.top().path(indexFile), err)
 	case ix.Version == "":
@@ -54,7 +55,8 @@ func (s Store) index() (*index, error) {
 }
 
 func damaged(path string, cause error) error {
-	return fault.Input("state", "%s is damaged (%w): correct or restore it, since dojo will not write over it", path, cause)
+	return fault.Input("state", "%s is damaged (%w): correct or restore it, since dojo will not write over it",
+		path, cause)
 }
 
 // entry takes the last of an id's entries: the original plugin adds a second when an archived name is reused.

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/dojo/dojo/internal/sys/plaintext"
 )
 
 // unknown holds the members of a JSON object that dojo has no field for, as
@@ -15,6 +17,7 @@ import (
 type unknown string
 
 func decode[T any](data []byte, into *T, rest *unknown) error {
+	data = plaintext.Trim(data)
 	var known []string
 	for field := range reflect.TypeFor[T]().Fields() {
 		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {

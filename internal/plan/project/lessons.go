@@ -6,6 +6,7 @@ import (
 
 	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/sys/lazy"
+	"github.com/dojo/dojo/internal/sys/plaintext"
 )
 
 const (
@@ -18,7 +19,8 @@ const (
 
 // LessonsIn returns the list items under a retrospective's "Lessons" heading, and whether it has one.
 func LessonsIn(retro string) (lessons []string, found bool) {
-	section := lazy.New(`(?ims)^#+[ \t]+lessons\b[^\n]*$(.*?)(?:^#+[ \t]|\z)`).FindStringSubmatch(Plain(retro))
+	lessonsSection := lazy.New(`(?ims)^#+[ \t]+lessons\b[^\n]*$(.*?)(?:^#+[ \t]|\z)`)
+	section := lessonsSection.FindStringSubmatch(plaintext.Normalize(retro))
 	if section == nil {
 		return nil, false
 	}
@@ -64,7 +66,9 @@ func (s Store) Lessons(repo *git.Repo) (string, error) {
 		if err != nil {
 			s.Warn("the lessons of " + entry.ID + " are left out: " + err.Error())
 		} else if p.In(repo) {
-			lines = append(lines, strings.Split(lazy.New(`(?ms:<!--.*?-->)|(?m:^#+ .*)`).ReplaceAllString(Plain(text), ""), "\n")...)
+			commentOrHeading := lazy.New(`(?ms:<!--.*?-->)|(?m:^#+ .*)`)
+			body := commentOrHeading.ReplaceAllString(plaintext.Normalize(text), "")
+			lines = append(lines, strings.Split(body, "\n")...)
 		}
 	}
 	var kept string

@@ -7,28 +7,23 @@ import (
 	"strings"
 
 	"github.com/dojo/dojo/internal/sys/lazy"
+	"github.com/dojo/dojo/internal/sys/plaintext"
 )
 
 // revise stages a change to a page that people edit too, starting from fresh if
-// there is none. change works in plain lines; the page keeps its BOM and CRLFs.
+// there is none. change works on normalized text, and the page keeps the form that it was saved in.
 func (p *Project) revise(name, fresh string, change func(text string) string) error {
 	saved, err := p.current(name)
-	text := Plain(saved)
+	text := plaintext.Normalize(saved)
 	if errors.Is(err, fs.ErrNotExist) {
 		text = fresh
 	} else if err != nil {
 		return err
 	}
-	if text = change(text); text == Plain(saved) {
-		return nil
+	text = change(text)
+	if text != plaintext.Normalize(saved) {
+		p.staged = append(p.staged, file{name, plaintext.Restore(text, saved)})
 	}
-	if strings.Contains(saved, "\r\n") {
-		text = strings.ReplaceAll(text, "\n", "\r\n")
-	}
-	if strings.HasPrefix(saved, bom) {
-		text = bom + text
-	}
-	p.staged = append(p.staged, file{name, text})
 	return nil
 }
 
@@ -60,7 +55,7 @@ func (p *Project) news(before Phase, latest []Activity) (lines string) {
 func (p *Project) stageOverview(entries string) error {
 	const heading = "## Activity Log"
 	created, phase := Date(p.Meta.CreatedAt), "**Phase:** "+Line(string(p.Phase))
-	intro := strings.TrimSpace("# " + p.ID + "\n\n" + Plain(p.Meta.Description))
+	intro := strings.TrimSpace("# " + p.ID + "\n\n" + plaintext.Normalize(p.Meta.Description))
 	fresh := fmt.Sprintf("%s\n\n%s\n**Created:** %s\n\n---\n\n%s\n\n- %[3]s — Project created\n", intro, phase, created, heading)
 	return p.revise("PROJECT.md", fresh, func(text string) string {
 		// The description may have lines that look like dojo's own.

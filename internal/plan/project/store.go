@@ -49,7 +49,8 @@ func (s Store) load(meta Metadata) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = decode([]byte(strings.TrimPrefix(text, bom)), &p.State, &p.unknown); err == nil && p.Phase == "" {
+	err = decode([]byte(text), &p.State, &p.unknown)
+	if err == nil && p.Phase == "" {
 		err = errors.New("it has no phase")
 	}
 	if err != nil {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"github.com/dojo/dojo/internal/plan/project"
 	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/sys/plaintext"
 	"github.com/dojo/dojo/internal/sys/proc"
 )
 
@@ -54,7 +54,7 @@ func seal(text string) string {
 }
 
 func untouched(file string) bool {
-	file = project.Plain(file)
+	file = plaintext.Normalize(file)
 	text, _, _ := strings.Cut(file, sealMark)
 	return seal(text) == file
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/dojo/dojo/internal/plan/project"
 	"github.com/dojo/dojo/internal/sys/lazy"
+	"github.com/dojo/dojo/internal/sys/plaintext"
 )
 
 // An Output is a skill's document, and what dojo reads from it.
@@ -21,7 +22,7 @@ type Output struct {
 
 // Parse checks what a model wrote for p, which may be nil. The error says what to repair.
 func (s Skill) Parse(text string, p *project.Project) (Output, error) {
-	text = strings.TrimSpace(project.Plain(strings.ToValidUTF8(text, "\ufffd"))) + "\n"
+	text = strings.TrimSpace(plaintext.Normalize(strings.ToValidUTF8(text, "\ufffd"))) + "\n"
 	_, hasLessons := project.LessonsIn(text)
 	switch {
 	case len(text) > project.MaxArtifact:

@@ -16,6 +16,7 @@ import (
 
 	"github.com/dojo/dojo/internal/plan/project"
 	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/sys/plaintext"
 )
 
 // MaxInput is the size in bytes of the largest input: the largest artifact, with room for JSON's escapes.
@@ -110,9 +111,11 @@ func decode[T any](input []byte, into *T) error {
 	if len(input) > MaxInput {
 		return fmt.Errorf("is longer than %d bytes", MaxInput)
 	}
-	if input = bytes.TrimSpace(bytes.TrimPrefix(input, []byte("\ufeff"))); len(input) == 0 {
+	input = bytes.TrimSpace(plaintext.Trim(input))
+	if len(input) == 0 {
 		return nil
-	} else if input[0] != '{' || !utf8.Valid(input) {
+	}
+	if input[0] != '{' || !utf8.Valid(input) {
 		return errors.New("must be a JSON object, in UTF-8")
 	}
 	decoder := json.NewDecoder(bytes.NewReader(input))

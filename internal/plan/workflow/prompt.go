@@ -99,7 +99,8 @@ func (req *Request) Attach(path string) error {
 	case err != nil:
 		return fault.Input("usage", "cannot give the skill %s: %w", path, err)
 	}
-	req.Context += fmt.Sprintf("\n<file name=%q>\n%s\n</file>", filepath.Base(path), strings.TrimSpace(project.Plain(string(content))))
+	text := strings.TrimSpace(plaintext.Normalize(string(content)))
+	req.Context += fmt.Sprintf("\n<file name=%q>\n%s\n</file>", filepath.Base(path), text)
 	req.attached = append(req.attached, path)
 	return nil
 }

@@ -1,7 +1,6 @@
 package scope
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"maps"
@@ -13,6 +12,7 @@ import (
 	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/repo/tree"
 	"github.com/dojo/dojo/internal/sys/lazy"
+	"github.com/dojo/dojo/internal/sys/plaintext"
 )
 
 // protection says why a change alters how work is checked, or nothing if it does not.
@@ -53,14 +53,16 @@ func isCI(name string) bool {
 
 func isGuide(name string) bool {
 	return tree.Match([]string{
-		"**/{agents,claude,gemini}.md", ".claude", ".cursor", ".{cursor,windsurf,cline}rules", ".github/copilot-instructions.md",
+		"**/{agents,claude,gemini}.md", ".claude", ".cursor", ".{cursor,windsurf,cline}rules",
+		".github/copilot-instructions.md",
 	}, strings.ToLower(name))
 }
 
 func isRunnerSettings(name string) bool {
 	return tree.Match([]string{
 		"**/{.,}pytest.{ini,toml}", "**/tox.{ini,toml}", "**/noxfile.py", "**/.coveragerc",
-		"**/{jest,vitest,playwright,cypress,ava}.{config,workspace}.*", "**/karma.conf.*", "**/.mocharc*", "**/mocha.opts", "**/.nycrc*",
+		"**/{jest,vitest,playwright,cypress,ava}.{config,workspace}.*", "**/karma.conf.*", "**/.mocharc*",
+		"**/mocha.opts", "**/.nycrc*",
 		"**/.cargo/config{,.toml}", "**/.config/nextest.toml",
 		"**/junit-platform.properties", "**/testng.xml", "**/.mvn/maven.config", "**/phpunit.xml*", "**/.rspec",
 	}, name)
@@ -84,7 +86,7 @@ func changedSection(ctx context.Context, c *referee.Case, change git.Change, use
 	} else if err != nil {
 		return "", err
 	}
-	old, now := sections(before), sections(after)
+	old, now := sections(plaintext.Trim(before)), sections(plaintext.Trim(after))
 	for _, key := range slices.Sorted(maps.Keys(old)) {
 		if old[key] != now[key] {
 			return "its " + key + " says how tests are run", nil
@@ -98,7 +100,7 @@ func changedSection(ctx context.Context, c *referee.Case, change git.Change, use
 func packageSections(content []byte, run []string) map[string]string {
 	sections := map[string]string{}
 	var manifest map[string]json.RawMessage
-	_ = json.Unmarshal(withoutBOM(content), &manifest) // a broken manifest has no sections, which is a change
+	_ = json.Unmarshal(content, &manifest) // a broken manifest has no sections, which is a change
 	for _, runner := range []string{"jest", "mocha", "ava", "vitest", "nyc", "c8"} {
 		if settings, ok := manifest[runner]; ok {
 			sections[`"`+runner+`" section`] = strings.Join(strings.Fields(string(settings)), "")
@@ -120,7 +122,7 @@ func packageScripts(content []byte) map[string]string {
 	var manifest struct {
 		Scripts map[string]string `json:"scripts"`
 	}
-	_ = json.Unmarshal(withoutBOM(content), &manifest) // a broken manifest has no scripts
+	_ = json.Unmarshal(content, &manifest) // a broken manifest has no scripts
 	return manifest.Scripts
 }
 
@@ -132,7 +134,7 @@ var (
 func pythonSections(content []byte) map[string]string {
 	sections := map[string]string{}
 	var table string
-	for line := range strings.Lines(string(withoutBOM(content))) {
+	for line := range strings.Lines(string(content)) {
 		line = strings.TrimSpace(line)
 		if header := tableHeader.FindStringSubmatch(line); header != nil {
 			table = header[1]
@@ -142,6 +144,3 @@ func pythonSections(content []byte) map[string]string {
 	}
 	return sections
 }
-
-// withoutBOM drops the byte order mark that npm and others overlook.
-func withoutBOM(content []byte) []byte { return bytes.TrimPrefix(content, []byte("\uFEFF")) }

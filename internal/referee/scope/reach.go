@@ -10,6 +10,7 @@ import (
 
 	"github.com/dojo/dojo/internal/repo/tree"
 	"github.com/dojo/dojo/internal/sys/lazy"
+	"github.com/dojo/dojo/internal/sys/plaintext"
 )
 
 // usage is what a set of commands runs, directly or through other scripts.
@@ -119,7 +120,10 @@ var shellShebang = lazy.New(`\A#!.*\b(ba|z|da)?sh\b`)
 func (w *walker) file(ctx context.Context, dir, word string) {
 	name := path.Join(dir, word)
 	readable := slices.Contains([]string{".py", ".js", ".mjs", ".cjs", ".ts", ".mts"}, path.Ext(name))
-	if !w.tree.Has(name) || w.files[name] != "" || readable && tree.IsTest(name) || w.indirect && !checkScript.MatchString(name) {
+	if !w.tree.Has(name) || w.files[name] != "" {
+		return
+	}
+	if readable && tree.IsTest(name) || w.indirect && !checkScript.MatchString(name) {
 		return
 	}
 	w.files[name] = w.command
@@ -163,7 +167,7 @@ var checkTarget = lazy.New(`test|check|lint|verify`)
 
 func (w *walker) packageScripts(ctx context.Context, dir string, args []string) {
 	manifest := path.Join(dir, "package.json")
-	scripts := packageScripts([]byte(w.read(ctx, manifest)))
+	scripts := packageScripts([]byte(plaintext.Trim(w.read(ctx, manifest))))
 	for _, name := range args {
 		if script, ok := scripts[name]; ok && !slices.Contains(w.scripts[manifest], name) {
 			w.scripts[manifest] = append(w.scripts[manifest], name)

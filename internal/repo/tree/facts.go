@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/sys/plaintext"
 )
 
 // Derive computes a fact from a file's content, at most once for all the trees
@@ -35,6 +36,14 @@ func Derive[T any](ctx context.Context, t *Tree, path, name string, compute func
 		}
 		return compute(content)
 	})
+}
+
+// DeriveText is [Derive] for a fact about a file's text, as [Tree.ReadText] returns it.
+// The two must not share a name.
+func DeriveText[T any](
+	ctx context.Context, t *Tree, path, name string, compute func(text []byte) (T, error),
+) (T, error) {
+	return Derive(ctx, t, path, name, func(content []byte) (T, error) { return compute(plaintext.Trim(content)) })
 }
 
 // Recall is [Derive] for a fact about the commits up to the tree's own. Neither

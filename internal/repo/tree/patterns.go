@@ -61,19 +61,23 @@ func parseAttributes(line string) (pattern, bool) {
 // A patternSet holds the files of one name, by directory.
 type patternSet map[string][]pattern
 
-func (t *Tree) patterns(ctx context.Context, filename string, parse func(line string) (pattern, bool)) (patternSet, error) {
+// A lineParser reads one line of such a file, and reports whether to keep it.
+type lineParser func(line string) (pattern, bool)
+
+func (t *Tree) patterns(ctx context.Context, filename string, parse lineParser) (patternSet, error) {
 	return Once(t, filename, func() (patternSet, error) {
 		set := patternSet{}
 		for _, f := range t.files {
 			if !f.Regular() || path.Base(f.Path) != filename {
 				continue
 			}
-			content, err := t.Read(ctx, f.Path)
+			text, err := t.ReadText(ctx, f.Path)
 			if err != nil && !Unreadable(err) {
 				return nil, err
 			}
-			for line := range strings.Lines(strings.TrimPrefix(string(content), "\uFEFF")) {
-				if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+			for line := range strings.Lines(string(text)) {
+				line = strings.TrimSpace(line)
+				if line == "" || line[0] == '#' {
 					continue
 				}
 				if p, ok := parse(line); ok {

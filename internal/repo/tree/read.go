@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/sys/plaintext"
 )
 
 // An UnreadableError is a file that dojo passes over, which is no reason to stop.
@@ -48,6 +49,12 @@ func (t *Tree) Read(ctx context.Context, name string) ([]byte, error) {
 		return nil, &UnreadableError{name, err}
 	}
 	return content, err
+}
+
+// ReadText is [Tree.Read] without a byte order mark. Offsets in its result do not fit the file, so a fix uses Read.
+func (t *Tree) ReadText(ctx context.Context, name string) ([]byte, error) {
+	content, err := t.Read(ctx, name)
+	return plaintext.Trim(content), err
 }
 
 func (t *Tree) readBlob(ctx context.Context, f File) ([]byte, error) {

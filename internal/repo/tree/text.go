@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/sys/plaintext"
 )
 
 // A refusal says why a content is not parsed, as the end of a sentence.
@@ -41,7 +42,8 @@ func (c *texts) put(id string, content []byte) {
 	const budget = 32 << 20
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.bytes += len(content); c.byID == nil || c.bytes > budget {
+	c.bytes += len(content)
+	if c.byID == nil || c.bytes > budget {
 		c.byID, c.bytes = map[string][]byte{}, len(content)
 	}
 	c.byID[id] = content
@@ -91,7 +93,7 @@ func unfit(content []byte) refusal {
 		meanLine = 2000
 	)
 	switch {
-	case bytes.HasPrefix(content, []byte("\xff\xfe")) || bytes.HasPrefix(content, []byte("\xfe\xff")):
+	case plaintext.IsUTF16(content):
 		return errUTF16
 	case bytes.IndexByte(content[:min(len(content), sniffed)], 0) >= 0:
 		return errBinary
@@ -112,7 +114,8 @@ func tooDeep(content []byte) bool {
 		for _, pair := range [][]byte{[]byte("()"), []byte("[]"), []byte("{}")} {
 			depth += bytes.Count(piece, pair[:1]) - bytes.Count(piece, pair[1:])
 		}
-		if depth = max(depth, 0); depth > deepest {
+		depth = max(depth, 0)
+		if depth > deepest {
 			return true
 		}
 	}

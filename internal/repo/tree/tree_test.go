@@ -119,6 +119,25 @@ func TestIsDated(t *testing.T) {
 	}
 }
 
+func TestOnlyTextLacksTheByteOrderMark(t *testing.T) {
+	const saved, text = "\uFEFFone\r\n", "one\r\n"
+	repo, ctx := gittest.New(t), t.Context()
+	commit := must(newSource(t, repo).Commit(ctx, repo.Commit(files{"a": saved})))
+	asString := func(content []byte) (string, error) { return string(content), nil }
+	got := []string{
+		string(must(commit.Read(ctx, "a"))),
+		must(Derive(ctx, commit, "a", "saved", asString)),
+		string(must(commit.ReadText(ctx, "a"))),
+		must(DeriveText(ctx, commit, "a", "text", asString)),
+	}
+	if diff := cmp.Diff([]string{saved, saved, text, text}, got); diff != "" {
+		t.Error(diff)
+	}
+	if _, err := commit.ReadText(ctx, "absent"); !Unreadable(err) {
+		t.Errorf("an absent file gives %v", err)
+	}
+}
+
 func TestDeriveComputesOnceForEachContent(t *testing.T) {
 	repo := gittest.New(t)
 	s := newSource(t, repo)

@@ -1,5 +1,8 @@
 // Package plaintext turns the bytes of a file that a person saved into text,
-// and says what to retype where a parser stops.
+// and says what to retype where a parser stops. It alone knows of byte order marks.
+//
+// [Read] is for a file that dojo is given, and refuses one that is not text. [Trim] is for
+// bytes that are already in memory, and that are to be used whatever they hold.
 package plaintext
 
 import (

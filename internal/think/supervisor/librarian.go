@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/sys/plaintext"
 	"github.com/dojo/dojo/internal/think"
 	"github.com/dojo/dojo/internal/think/packet"
 )
@@ -86,7 +87,8 @@ func sessionPassages(s packet.Session) (passages []Excerpt) {
 	if !strings.HasPrefix(strings.Join(strings.Fields(p.Situation), " "), strings.TrimSuffix(p.Session.Title, "…")) {
 		add("title", p.Session.Title)
 	}
-	if add("situation", p.Situation); p.Stake != nil {
+	add("situation", p.Situation)
+	if p.Stake != nil {
 		add("stake", *p.Stake)
 	}
 	for i, perspective := range p.Perspectives {
@@ -123,10 +125,11 @@ func appendDocument(passages []Excerpt, path string) ([]Excerpt, error) {
 	}
 	content, err := os.ReadFile(path)
 	heading, start := "", 0
-	lines := strings.Split(strings.TrimPrefix(string(content), "\ufeff")+"\n", "\n")
+	lines := strings.Split(string(plaintext.Trim(content))+"\n", "\n")
 	for i, line := range lines {
 		title, isHeading := strings.CutPrefix(strings.TrimLeft(line, "#"), " ")
-		if isHeading = isHeading && line[0] == '#'; !isHeading && strings.TrimSpace(line) != "" {
+		isHeading = isHeading && line[0] == '#'
+		if !isHeading && strings.TrimSpace(line) != "" {
 			continue
 		}
 		if start < i {
@@ -135,7 +138,8 @@ func appendDocument(passages []Excerpt, path string) ([]Excerpt, error) {
 				Where: fmt.Sprint("line ", start+1), Text: strings.Join(lines[start:i], "\n"),
 			})
 		}
-		if start = i + 1; isHeading {
+		start = i + 1
+		if isHeading {
 			heading = strings.TrimSpace(title)
 		}
 	}

@@ -41,7 +41,10 @@ func Rule() check.Rule {
 
 // alwaysLoaded reports whether an agent reads a file at the start of every session.
 func alwaysLoaded(name string) bool {
-	return slices.Contains([]string{"AGENTS.md", "AGENT.md", "CLAUDE.md", "GEMINI.md", "copilot-instructions.md", ".cursorrules", ".windsurfrules"}, path.Base(name))
+	guides := []string{
+		"AGENTS.md", "AGENT.md", "CLAUDE.md", "GEMINI.md", "copilot-instructions.md", ".cursorrules", ".windsurfrules",
+	}
+	return slices.Contains(guides, path.Base(name))
 }
 
 // unit lists the files that are read together with one that a finding is on.
@@ -66,9 +69,7 @@ func run(ctx context.Context, pass *check.Pass) error {
 	return pass.Each(ctx, filter, func(ctx context.Context, name string) error {
 		total := 0
 		for _, file := range unit(pass.Tree, name) {
-			n, err := tree.Derive(ctx, pass.Tree, file, "characters", func(src []byte) (int, error) {
-				return utf8.RuneCount(bytes.TrimPrefix(src, []byte("\uFEFF"))) - bytes.Count(src, []byte("\r\n")), nil
-			})
+			n, err := tree.DeriveText(ctx, pass.Tree, file, "characters", characters)
 			if err != nil {
 				return err
 			}
@@ -81,12 +82,18 @@ func run(ctx context.Context, pass *check.Pass) error {
 		if alwaysLoaded(name) {
 			what = "this file, which agents load in every session,"
 		}
-		pass.Report(check.Finding{Tier: check.Advice, Path: name, Line: 1, Message: fmt.Sprintf("%s has %d characters (the limit is %d)", what, total, limit)})
+		message := fmt.Sprintf("%s has %d characters (the limit is %d)", what, total, limit)
+		pass.Report(check.Finding{Tier: check.Advice, Path: name, Line: 1, Message: message})
 		return nil
 	})
 }
 
-// judge follows the text: what left the unit has to be in a document that the unit names.
+// characters counts a Windows line end as one.
+func characters(text []byte) (int, error) {
+	return utf8.RuneCount(text) - bytes.Count(text, []byte("\r\n")), nil
+}
+
+// judge requires that the text which left the unit is in a document that the unit names.
 func judge(ctx context.Context, base, head *tree.Tree, findings []check.Finding) ([]string, error) {
 	const leastKept = 0.9
 	name := findings[0].Path

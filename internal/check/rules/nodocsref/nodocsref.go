@@ -16,6 +16,7 @@ import (
 	"github.com/dojo/dojo/internal/lang/syntax"
 	"github.com/dojo/dojo/internal/repo/tree"
 	"github.com/dojo/dojo/internal/sys/lazy"
+	"github.com/dojo/dojo/internal/sys/plaintext"
 )
 
 var (
@@ -93,7 +94,9 @@ func run(ctx context.Context, pass *check.Pass) error {
 		if dir.marked <= len(dir.bare) || !slices.Contains(dir.bare, name) || !slices.ContainsFunc(dir.docs, inChain) {
 			return err
 		}
-		f := check.Finding{Path: name, Line: 1, Message: fmt.Sprintf("has no DOCS marker, though %d files beside it point at %s", dir.marked, strings.Join(dir.docs, ", "))}
+		docs := strings.Join(dir.docs, ", ")
+		message := fmt.Sprintf("has no DOCS marker, though %d files beside it point at %s", dir.marked, docs)
+		f := check.Finding{Path: name, Line: 1, Message: message}
 		if pass.Fixes && len(dir.docs) == 1 && pass.Tree.Has(dir.docs[0]) {
 			f.Fix, err = fix(ctx, pass.Tree, name, dir.docs[0])
 		}
@@ -102,8 +105,8 @@ func run(ctx context.Context, pass *check.Pass) error {
 	})
 }
 
-// preamble matches what has to stay first in a file: a byte order mark, a #! line and an encoding.
-var preamble = lazy.New(`\A\x{FEFF}?(?:#!/.*\n)?(?:#.*coding[:=].*\n)?`)
+// preamble matches what has to stay first in a file's text: a #! line and an encoding.
+var preamble = lazy.New(`\A(?:#!/.*\n)?(?:#.*coding[:=].*\n)?`)
 
 // fix adds a marker, in whichever kind of comment leaves the code as it was.
 func fix(ctx context.Context, t *tree.Tree, name, doc string) (*check.Fix, error) {
@@ -111,14 +114,19 @@ func fix(ctx context.Context, t *tree.Tree, name, doc string) (*check.Fix, error
 	if err != nil {
 		return nil, err
 	}
-	at, end := len(preamble.Find(src)), "\n\n"
+	at := plaintext.Start(src)
+	at += len(preamble.Find(src[at:]))
+	end := "\n\n"
 	if bytes.Contains(src, []byte("\r\n")) {
 		end = "\r\n\r\n"
 	}
 	for _, comment := range []string{"//", "#"} {
 		text := comment + " DOCS: " + doc + end
 		if syntax.SameCode(name, src, slices.Concat(src[:at], []byte(text), src[at:])) {
-			return &check.Fix{Description: "add DOCS: " + doc + " (every marker in the folder names it)", Edits: []check.Edit{{Start: at, End: at, Text: text}}}, nil
+			return &check.Fix{
+				Description: "add DOCS: " + doc + " (every marker in the folder names it)",
+				Edits:       []check.Edit{{Start: at, End: at, Text: text}},
+			}, nil
 		}
 	}
 	return nil, nil

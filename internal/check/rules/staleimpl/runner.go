@@ -1,7 +1,6 @@
 package staleimpl
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -14,6 +13,7 @@ import (
 	"github.com/dojo/dojo/internal/check/link"
 	"github.com/dojo/dojo/internal/repo/tree"
 	"github.com/dojo/dojo/internal/sys/lazy"
+	"github.com/dojo/dojo/internal/sys/plaintext"
 )
 
 // A runner is a program that runs named scripts.
@@ -22,7 +22,7 @@ type runner struct {
 	// files are the names that it looks for, and parts matches any file that may define a script for it.
 	files []string
 	parts func(base string) bool
-	// read maps the names of a file's scripts to their bodies.
+	// read maps the names of the scripts in a file's text to their bodies.
 	read func(src []byte) map[string]string
 }
 
@@ -56,16 +56,15 @@ func justRecipes(src []byte) map[string]string { return rules(src, justRule) }
 func rules(src []byte, head *lazy.Regexp) map[string]string {
 	bodies := map[string]string{}
 	var open []string
-	for line := range strings.Lines(strings.TrimPrefix(string(src), "\uFEFF")) {
+	for line := range strings.Lines(string(src)) {
 		text := strings.TrimSpace(line)
 		if text == "" || text[0] == '#' {
 			continue
 		}
 		if line[0] != ' ' && line[0] != '\t' {
-			m := head.FindStringSubmatch(text)
-			if open = nil; m != nil {
-				// A name that is all variable could be any, and is nearly always a file's.
-				open = slices.DeleteFunc(strings.Fields(variable.ReplaceAllString(m[1], "$$")), func(name string) bool { return strings.Trim(name, "$") == "" })
+			open = nil
+			if m := head.FindStringSubmatch(text); m != nil {
+				open = targets(m[1])
 				text, _, _ = strings.Cut(m[2], "#")
 			}
 		}
@@ -76,15 +75,24 @@ func rules(src []byte, head *lazy.Regexp) map[string]string {
 	return bodies
 }
 
+// targets lists the names before a rule's colon, with "$" for each variable.
+// It leaves out a name that is all variable, which could be any and is nearly always a file's.
+func targets(list string) []string {
+	names := strings.Fields(variable.ReplaceAllString(list, "$$"))
+	return slices.DeleteFunc(names, func(name string) bool { return strings.Trim(name, "$") == "" })
+}
+
 // scripts counts a dependency as a script with no body, since pnpm and yarn run its program by that name.
 func scripts(src []byte) map[string]string {
 	var p struct{ Scripts, Dependencies, DevDependencies map[string]string }
-	if json.Unmarshal(bytes.TrimPrefix(src, []byte("\uFEFF")), &p) != nil {
+	if json.Unmarshal(src, &p) != nil {
 		return map[string]string{anyName: ""}
 	}
 	bodies := map[string]string{}
-	for _, name := range slices.Concat(slices.Collect(maps.Keys(p.Dependencies)), slices.Collect(maps.Keys(p.DevDependencies))) {
-		bodies[path.Base(name)] = ""
+	for _, dependencies := range []map[string]string{p.Dependencies, p.DevDependencies} {
+		for name := range dependencies {
+			bodies[path.Base(name)] = ""
+		}
 	}
 	maps.Copy(bodies, p.Scripts)
 	return bodies
@@ -94,6 +102,7 @@ func scripts(src []byte) map[string]string {
 // defined far from the guide counts, since the guide may send its reader there,
 // but a rule that takes any name counts only above the guide.
 func (r runner) defines(ctx context.Context, t *tree.Tree, guide, script string) (bool, error) {
+	read := func(text []byte) (map[string]string, error) { return r.read(text), nil }
 	byFile, err := tree.Once(t, "scripts of "+r.name, func() (map[string]map[string]string, error) {
 		own, err := t.Authored(ctx)
 		byFile := map[string]map[string]string{}
@@ -101,7 +110,7 @@ func (r runner) defines(ctx context.Context, t *tree.Tree, guide, script string)
 			if !r.parts(path.Base(f.Path)) {
 				continue
 			}
-			byFile[f.Path], err = tree.Derive(ctx, t, f.Path, "scripts "+r.name, func(src []byte) (map[string]string, error) { return r.read(src), nil })
+			byFile[f.Path], err = tree.DeriveText(ctx, t, f.Path, "scripts "+r.name, read)
 			if tree.Unreadable(err) {
 				byFile[f.Path], err = map[string]string{anyName: ""}, nil
 			} else if err != nil {
@@ -134,7 +143,9 @@ func (r runner) removal(ctx context.Context, t *tree.Tree, guide, script string)
 			paths = append(paths, path.Join(dir, file))
 		}
 	}
-	gone, err := tree.Recall(t, fmt.Sprint("removed-scripts ", paths), func() (map[string]removal, error) { return r.removals(ctx, t, paths) })
+	gone, err := tree.Recall(t, fmt.Sprint("removed-scripts ", paths), func() (map[string]removal, error) {
+		return r.removals(ctx, t, paths)
+	})
 	found := gone[script]
 	if found.Commit == "" {
 		return found, err
@@ -144,7 +155,8 @@ func (r runner) removal(ctx context.Context, t *tree.Tree, guide, script string)
 	if err != nil && !tree.Unreadable(err) {
 		return removal{}, err
 	}
-	if r.name == "make" && lazy.New(`(?m)^(?:[\w-]+\s*[:+?]?=|\$\()(?:.*[\s,])?`+regexp.QuoteMeta(script)+`(?:[\s,)]|$)|^\.DEFAULT\s*:`).Match(src) {
+	inVariable := `^(?:[\w-]+\s*[:+?]?=|\$\()(?:.*[\s,])?` + regexp.QuoteMeta(script) + `(?:[\s,)]|$)`
+	if r.name == "make" && lazy.New(`(?m)`+inVariable+`|^\.DEFAULT\s*:`).Match(src) {
 		return removal{}, nil
 	}
 	if ok, err := r.defines(ctx, t, guide, found.Heir); !ok {
@@ -168,7 +180,7 @@ func (r runner) removals(ctx context.Context, t *tree.Tree, paths []string) (map
 			if err != nil {
 				return nil, err
 			}
-			read[blob] = r.read(src)
+			read[blob] = r.read(plaintext.Trim(src))
 		}
 		before, after := read[rev.Old], read[rev.New]
 		for name, body := range before {

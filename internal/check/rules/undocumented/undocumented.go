@@ -66,9 +66,14 @@ func run(ctx context.Context, pass *check.Pass) error {
 		}
 	}
 	err = pass.Each(ctx, isPackage, func(ctx context.Context, name string) error {
-		ok, err := tree.Derive(ctx, t, name, "published "+path.Base(name), func(src []byte) (bool, error) { return published(name, src), nil })
+		ok, err := tree.DeriveText(ctx, t, name, "published "+path.Base(name), func(text []byte) (bool, error) {
+			return published(name, text), nil
+		})
 		if ok && readme(t, path.Dir(name)) == "" {
-			pass.Report(check.Finding{Tier: check.Advice, Path: name, Line: 1, Key: keyReadme, Message: "this package is published and has no README"})
+			pass.Report(check.Finding{
+				Tier: check.Advice, Path: name, Line: 1, Key: keyReadme,
+				Message: "this package is published and has no README",
+			})
 		}
 		return err
 	})
@@ -84,7 +89,8 @@ func lacksReadme(t *tree.Tree) bool { return readme(t, ".", ".github", "docs") =
 func readme(t *tree.Tree, dirs ...string) string {
 	for _, dir := range dirs {
 		for _, f := range t.Under(dir) {
-			if base := path.Base(f.Path); strings.EqualFold(base[:min(len(base), len("readme"))], "readme") && path.Dir(f.Path) == dir {
+			base := path.Base(f.Path)
+			if strings.EqualFold(base[:min(len(base), len("readme"))], "readme") && path.Dir(f.Path) == dir {
 				return f.Path
 			}
 		}
@@ -96,7 +102,8 @@ var sample = lazy.New(`(?i)(?:^|/)_*(?:example|sample|demo|template|bench|e2e|fu
 
 func isPackage(name string) bool {
 	base := path.Base(name)
-	return (base == "package.json" || base == "Cargo.toml" || base == "pyproject.toml") && base != name && !tree.IsTest(name) && !sample.MatchString(name)
+	isManifest := base == "package.json" || base == "Cargo.toml" || base == "pyproject.toml"
+	return isManifest && base != name && !tree.IsTest(name) && !sample.MatchString(name)
 }
 
 var (
@@ -115,7 +122,7 @@ func published(name string, src []byte) bool {
 		Files, PublishConfig, OS json.RawMessage
 	}
 	// A package for one operating system only carries another's binary.
-	return json.Unmarshal(bytes.TrimPrefix(src, []byte("\uFEFF")), &p) == nil &&
+	return json.Unmarshal(src, &p) == nil &&
 		p.Name != "" && p.Version != "" && !p.Private && p.OS == nil && (p.Files != nil || p.PublishConfig != nil)
 }
 

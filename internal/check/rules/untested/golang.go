@@ -15,7 +15,9 @@ import (
 func isGoTest(name string) bool { return strings.HasSuffix(name, "_test.go") }
 
 func hasGoTests(t *tree.Tree, dir string) bool {
-	return slices.ContainsFunc(t.Under(dir), func(f tree.File) bool { return isGoTest(f.Path) && path.Dir(f.Path) == dir })
+	return slices.ContainsFunc(t.Under(dir), func(f tree.File) bool {
+		return isGoTest(f.Path) && path.Dir(f.Path) == dir
+	})
 }
 
 // reachedByTests reports whether the tests of another package import the one in a folder.
@@ -46,15 +48,15 @@ func imports(content []byte) (paths []string, _ error) {
 	return paths, nil
 }
 
-var moduleLine = lazy.New(`(?m)^\x{FEFF}?module\s+"?([^\s"]+)`)
+var moduleLine = lazy.New(`(?m)^module\s+"?([^\s"]+)`)
 
 func importPathOf(ctx context.Context, t *tree.Tree, dir string) (string, error) {
 	root, rest := dir, ""
 	for root != "." && !t.Has(root+"/go.mod") {
 		root, rest = path.Dir(root), path.Join(path.Base(root), rest)
 	}
-	module, err := tree.Derive(ctx, t, path.Join(root, "go.mod"), "gomod", func(content []byte) (string, error) {
-		if match := moduleLine.FindSubmatch(content); match != nil {
+	module, err := tree.DeriveText(ctx, t, path.Join(root, "go.mod"), "gomod", func(text []byte) (string, error) {
+		if match := moduleLine.FindSubmatch(text); match != nil {
 			return string(match[1]), nil
 		}
 		return "", nil
