@@ -7,16 +7,16 @@ import (
 	"os"
 	"strings"
 	"sync"
-	"unicode"
 
 	"charm.land/lipgloss/v2"
 	"golang.org/x/term"
 
+	"github.com/dojo/dojo/internal/sys/display"
 	"github.com/dojo/dojo/internal/sys/proc"
 )
 
 // A printer writes to one stream. Whatever it is given to print loses its
-// control characters, so no text from a repository or an agent can drive the terminal.
+// unsafe characters, so no text from a repository or an agent can drive the terminal.
 type printer struct {
 	mu sync.Mutex
 	w  io.Writer
@@ -50,7 +50,7 @@ const (
 )
 
 func (p *printer) paint(t tone, text string) painted {
-	text = clean(text)
+	text = display.Drop(text)
 	if !p.colour || text == "" {
 		return painted(text)
 	}
@@ -71,15 +71,8 @@ func (p *printer) paint(t tone, text string) painted {
 	return painted(style.Render(text))
 }
 
-// clean keeps line breaks and tabs. It also drops the marks that reorder text, which can disguise a diff.
-func clean(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
-			return -1
-		}
-		return r
-	}, text)
-}
+// clean makes outside text safe for a terminal.
+func clean(text string) string { return display.Drop(text) }
 
 // firstLine is for text that has to fit a row.
 func firstLine(text string) string {
@@ -96,7 +89,7 @@ func (p *printer) linef(format string, args ...any) {
 		switch arg.(type) {
 		case painted, int, int64, float64:
 		default:
-			args[i] = clean(fmt.Sprint(arg))
+			args[i] = display.Drop(fmt.Sprint(arg))
 		}
 	}
 	p.redraw(fmt.Sprintf(format, args...)+"\n", nil)

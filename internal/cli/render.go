@@ -6,6 +6,7 @@ import (
 
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/referee"
+	"github.com/dojo/dojo/internal/sys/display"
 	"github.com/dojo/dojo/internal/work/task"
 )
 
@@ -40,7 +41,9 @@ func (p *printer) tasks(tasks []task.Task) {
 func (p *printer) briefs(briefs []task.Brief) {
 	idWidth, statusWidth, size := 0, 0, 0
 	for _, b := range briefs {
-		idWidth, statusWidth, size = max(idWidth, len(b.ID)), max(statusWidth, len(b.Status)), size+len(b.Title)+len(b.Reason)
+		idWidth = max(idWidth, len(b.ID))
+		statusWidth = max(statusWidth, len(b.Status))
+		size += len(b.Title) + len(b.Reason)
 	}
 	var text strings.Builder
 	text.Grow(size + 2*len(briefs)*(idWidth+statusWidth))
@@ -52,7 +55,8 @@ func (p *printer) briefs(briefs []task.Brief) {
 		text.WriteByte('\n')
 	}
 	for _, b := range briefs {
-		line(p.cell(strong, b.ID), indent[:idWidth-len(b.ID)+2], p.status(b.Status), indent[:statusWidth-len(b.Status)+2], p.cell(plain, b.Title))
+		afterID, afterStatus := indent[:idWidth-len(b.ID)+2], indent[:statusWidth-len(b.Status)+2]
+		line(p.cell(strong, b.ID), afterID, p.status(b.Status), afterStatus, p.cell(plain, b.Title))
 		if b.Reason != "" {
 			line(indent, p.cell(quiet, b.Reason))
 		}
@@ -78,7 +82,7 @@ func (p *printer) heading(t task.Task) {
 	p.linef("%s  %s  %s", p.paint(strong, t.ID), p.status(t.Status), p.paint(strong, firstLine(t.Title)))
 	facts := []string{t.Type}
 	if t.Agent != "" {
-		facts = append(facts, "by "+t.Agent, count(t.Attempts, "attempt"), cost(t.Agent, t.CostUSD))
+		facts = append(facts, "by "+t.Agent, display.Count(t.Attempts, "attempt"), cost(t.Agent, t.CostUSD))
 	}
 	if t.Branch != "" {
 		facts = append(facts, "on "+t.Branch)
@@ -99,15 +103,7 @@ func (p *printer) heading(t task.Task) {
 	}
 }
 
-func cost(agent string, usd *float64) string {
-	switch {
-	case agent == task.Builtin:
-		return "no cost"
-	case usd == nil:
-		return "cost not reported"
-	}
-	return fmt.Sprintf("$%.2f", *usd)
-}
+func cost(agent string, usd *float64) string { return display.Cost(usd, agent == task.Builtin) }
 
 func (p *printer) verdicts(verdicts []referee.Verdict) {
 	tones := map[referee.Result]tone{referee.Pass: good, referee.Fail: bad, referee.Skip: quiet}
@@ -152,7 +148,7 @@ func (p *printer) holds(holds []task.Hold) {
 	for _, h := range holds {
 		text := "Waiting: " + h.Reason
 		if h.Findings > 0 {
-			text = fmt.Sprintf("Held back, %s: %s", count(h.Findings, "finding"), h.Reason)
+			text = fmt.Sprintf("Held back, %s: %s", display.Count(h.Findings, "finding"), h.Reason)
 		}
 		if !h.Until.IsZero() {
 			text += ", until " + h.Until.Local().Format("Mon 15:04")
@@ -173,11 +169,12 @@ func tally(counts map[task.Status]int) string {
 }
 
 func spend(s task.Spend) string {
+	dollars, tokens := display.USD(s.USD), display.Count(int(s.Tokens), "token")
 	switch {
 	case s.Tokens == 0:
-		return fmt.Sprintf("$%.2f", s.USD)
+		return dollars
 	case s.USD == 0:
-		return count(int(s.Tokens), "token")
+		return tokens
 	}
-	return fmt.Sprintf("$%.2f and %s", s.USD, count(int(s.Tokens), "token"))
+	return dollars + " and " + tokens
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/dojo/dojo/internal/sys/display"
 	"github.com/dojo/dojo/internal/work/task"
 )
 
@@ -39,7 +40,7 @@ func charts(history []task.Period, days int) []chart {
 		sum.Defects, sum.Verified, sum.Accepted, sum.Rejected = p.Defects, sum.Verified+p.Verified, sum.Accepted+p.Accepted, sum.Rejected+p.Rejected
 		sum.Spent = task.Spend{USD: sum.Spent.USD + p.Spent.USD, Tokens: sum.Spent.Tokens + p.Spent.Tokens}
 	}
-	whole := func(v float64) string { return number(int(v)) }
+	whole := func(v float64) string { return display.Grouped(int(v)) }
 	defects := measure{func(p task.Period) (float64, bool) {
 		if p.Defects == nil {
 			return 0, false
@@ -50,19 +51,19 @@ func charts(history []task.Period, days int) []chart {
 	rate := measure{func(p task.Period) (float64, bool) {
 		return percent(float64(p.Accepted), float64(p.Accepted+p.Rejected)), p.Accepted+p.Rejected > 0
 	}, func(v float64) string { return fmt.Sprintf("%.0f%%", v) }, 100}
-	spend := measure{func(p task.Period) (float64, bool) { return p.Spent.USD, true }, usd, 1}
+	spend := measure{func(p task.Period) (float64, bool) { return p.Spent.USD, true }, display.USD, 1}
 
-	span, layout := "in "+count(days, "day"), "2 Jan"
+	span, layout := "in "+display.GroupedCount(days, "day"), "2 Jan"
 	if days == 1 {
 		span, layout = "in 24 hours", "15:04"
 	}
 	spent := span
-	if tokens := count(int(sum.Spent.Tokens), "token"); sum.Spent.Tokens > 0 && sum.Spent.USD > 0 {
+	if tokens := display.GroupedCount(int(sum.Spent.Tokens), "token"); sum.Spent.Tokens > 0 && sum.Spent.USD > 0 {
 		spent = "and " + tokens + " with no price"
 	} else if sum.Spent.Tokens > 0 {
 		spend, spent = measure{func(p task.Period) (float64, bool) { return float64(p.Spent.Tokens), true }, whole, 1}, "tokens "+span
 	}
-	decided := "of " + number(sum.Accepted+sum.Rejected) + " decided"
+	decided := "of " + display.Grouped(sum.Accepted+sum.Rejected) + " decided"
 	if sum.Accepted+sum.Rejected == 0 {
 		decided = "nothing is decided yet"
 	}

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/dojo/dojo/internal/sys/display"
 )
 
 // A page draws so many lines of a diff, or so many if it is asked for the whole, and so many bytes of a line.
@@ -132,9 +134,9 @@ func (f *diffFile) polish() {
 			text = strings.TrimSuffix(text, "\r")
 		}
 		if len(text) > longLine {
-			text = text[:longLine] + fmt.Sprintf("⟨%s more bytes, which the patch has⟩", number(len(text)-longLine))
+			text = text[:longLine] + fmt.Sprintf("⟨%s more bytes, which the patch has⟩", display.Grouped(len(text)-longLine))
 		}
-		f.Lines[i].Text = visible(text)
+		f.Lines[i].Text = display.Spell(text)
 	}
 	run := func(from int, kind string) (n int) {
 		for from+n < len(f.Lines) && f.Lines[from+n].Kind == kind {

@@ -4,10 +4,10 @@ import (
 	_ "embed"
 	"strings"
 	"text/template"
-	"unicode"
 
 	"github.com/dojo/dojo/internal/plan/project"
 	"github.com/dojo/dojo/internal/plan/skill"
+	"github.com/dojo/dojo/internal/sys/display"
 	"github.com/dojo/dojo/internal/sys/lazy"
 	"github.com/dojo/dojo/internal/think"
 )
@@ -58,13 +58,11 @@ func Failure(err error) Reply {
 // escape keeps text on one line, and from being read as Markdown or HTML.
 func escape(text string) string {
 	var out strings.Builder
-	for _, r := range project.Line(text) {
+	for _, r := range display.Drop(project.Line(text)) {
 		if strings.ContainsRune("\\`*_[]<>|&~#", r) {
 			out.WriteByte('\\')
 		}
-		if !unicode.IsControl(r) && !unicode.Is(unicode.Bidi_Control, r) {
-			out.WriteRune(r)
-		}
+		out.WriteRune(r)
 	}
 	return out.String()
 }

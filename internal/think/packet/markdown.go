@@ -8,6 +8,7 @@ import (
 	"text/template"
 	"unicode"
 
+	"github.com/dojo/dojo/internal/sys/display"
 	"github.com/dojo/dojo/internal/sys/lazy"
 )
 
@@ -44,10 +45,7 @@ type escaper struct{ *lazy.Regexp }
 
 // line puts text on one line.
 func (e escaper) line(text string) string {
-	words := strings.FieldsFunc(text, func(r rune) bool {
-		return unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
-	})
-	return e.ReplaceAllStringFunc(strings.Join(words, " "), func(found string) string {
+	return e.ReplaceAllStringFunc(display.OneLine(text), func(found string) string {
 		var escaped strings.Builder
 		for _, r := range found {
 			if r != ' ' && !unicode.IsLetter(r) && !unicode.IsDigit(r) {
@@ -73,11 +71,12 @@ func (e escaper) block(indent, text string) string {
 // fenced puts content in a fence longer than any that it holds.
 func fenced(content string) string {
 	length, run := 3, 0
-	for _, r := range content {
+	// A terminal's printer drops the unsafe characters, which joins the runs of backticks around them.
+	for _, r := range display.Drop(content) {
 		if r == '`' {
 			run++
 			length = max(length, run+1)
-		} else if r == '\n' || !unicode.IsControl(r) && !unicode.Is(unicode.Bidi_Control, r) { // A terminal's printer drops the others, which joins runs.
+		} else if r != '\t' {
 			run = 0
 		}
 	}
