@@ -6,6 +6,7 @@ import (
 
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/referee"
+	"github.com/dojo/dojo/internal/repo/patch"
 	"github.com/dojo/dojo/internal/sys/display"
 	"github.com/dojo/dojo/internal/work/task"
 )
@@ -126,15 +127,19 @@ func (p *printer) receipt(r *referee.Receipt) {
 	}
 }
 
-func (p *printer) diff(patch string) {
-	inHunk := false
-	for line := range strings.Lines(patch) {
-		inHunk = strings.HasPrefix(line, "@@") || inHunk && !strings.HasPrefix(line, "diff ")
-		t := map[byte]tone{'+': good, '-': bad, '@': quiet}[line[0]]
-		if !inHunk {
-			t = quiet
+// diff prints a patch as git wrote it. One that cannot be parsed loses only its colours.
+func (p *printer) diff(text string) {
+	files, err := patch.Parse(text)
+	if err != nil {
+		p.block("", plain, text)
+		return
+	}
+	tones := map[patch.Kind]tone{patch.Hunk: quiet, patch.Added: good, patch.Removed: bad}
+	for _, file := range files {
+		p.block("", quiet, strings.Join(file.Header, "\n"))
+		for _, line := range file.Lines {
+			p.linef("%s", p.paint(tones[line.Kind], line.Raw))
 		}
-		p.block("", t, line)
 	}
 }
 

@@ -3,18 +3,20 @@ package web
 import (
 	"cmp"
 	"fmt"
-	"strconv"
+	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/dojo/dojo/internal/repo/git"
+	gitpatch "github.com/dojo/dojo/internal/repo/patch"
 	"github.com/dojo/dojo/internal/sys/display"
 )
 
-// A page draws so many lines of a diff, or so many if it is asked for the whole, and so many bytes of a line.
+// The limits on what a page draws of a diff.
 const (
 	usualLines = 800
-	mostLines  = 20_000
-	longLine   = 4 << 10
+	mostLines  = 20_000  // when the whole is asked for
+	longLine   = 4 << 10 // in bytes
 )
 
 // A diff is a patch laid out for reading.
@@ -44,111 +46,115 @@ type diffLine struct {
 	Text, Changed, Tail string
 }
 
-// parseDiff reads git's patch format.
-func parseDiff(patch string, whole bool) diff {
+// parseDiff lays out a patch of git's. Lines past the limit are counted, but not drawn.
+func parseDiff(text string, whole bool) (diff, error) {
+	files, err := gitpatch.Parse(text)
+	if err != nil {
+		return diff{}, err
+	}
 	d, room := diff{Whole: whole}, usualLines
 	if whole {
 		room = mostLines
 	}
-	var file *diffFile
-	var inHunk bool
-	var oldLine, newLine int
-	for text := range strings.Lines(patch) {
-		text = strings.TrimSuffix(text, "\n")
-		var line diffLine
-		switch names, starts := strings.CutPrefix(text, "diff --git "); {
-		case starts:
-			// Both names are the same unless later lines say otherwise, so the second begins halfway.
-			file, inHunk = &diffFile{Path: strings.TrimPrefix(unquote(strings.TrimPrefix(names[len(names)/2:], " ")), "b/")}, false
-			d.Files = append(d.Files, file)
-			continue
-		case file == nil || text == "":
-			continue
-		case strings.HasPrefix(text, "@@ "):
-			ranges := append(strings.Fields(text), "", "")
-			_, _ = fmt.Sscanf(ranges[1], "-%d", &oldLine) // git writes them, so they are numbers
-			_, _ = fmt.Sscanf(ranges[2], "+%d", &newLine)
-			line, inHunk = diffLine{Kind: "hunk", Text: text}, true
-		case !inHunk:
-			file.readHeader(text)
-			continue
-		case text[0] == '+':
-			line = diffLine{Kind: "add", New: newLine, Text: text[1:]}
-			newLine, file.Added, d.Added = newLine+1, file.Added+1, d.Added+1
-		case text[0] == '-':
-			line = diffLine{Kind: "del", Old: oldLine, Text: text[1:]}
-			oldLine, file.Removed, d.Removed = oldLine+1, file.Removed+1, d.Removed+1
-		case text[0] == '\\':
-			line = diffLine{Kind: "hunk", Text: "No line break at the end of the file"}
-		default:
-			line = diffLine{Kind: "same", Old: oldLine, New: newLine, Text: text[1:]}
-			oldLine, newLine = oldLine+1, newLine+1
+	for _, file := range files {
+		drawn := min(room, len(file.Lines))
+		room -= drawn
+		laidOut := &diffFile{
+			Path:    file.Path,
+			From:    file.From,
+			Notes:   fileNotes(file),
+			Added:   countLines(file, gitpatch.Added),
+			Removed: countLines(file, gitpatch.Removed),
+			Lines:   drawLines(file.Lines[:drawn]),
 		}
-		if room--; room < 0 {
-			d.Cut++
-		} else {
-			file.Lines = append(file.Lines, line)
-		}
+		d.Files = append(d.Files, laidOut)
+		d.Added += laidOut.Added
+		d.Removed += laidOut.Removed
+		d.Cut += len(file.Lines) - drawn
 	}
-	for _, f := range d.Files {
-		f.polish()
-	}
-	return d
+	return d, nil
 }
 
-func (f *diffFile) readHeader(text string) {
-	last := text[strings.LastIndexByte(text, ' ')+1:]
-	kind := cmp.Or(map[string]string{"100644": "file", "100755": "executable", "120000": "symbolic link", "160000": "submodule"}[last], last)
-	if name, ok := strings.CutPrefix(text, "rename from "); ok {
-		f.From = unquote(name)
-	} else if name, ok := strings.CutPrefix(text, "rename to "); ok {
-		f.Path = unquote(name)
-	}
-	for prefix, note := range map[string]string{
-		"new file mode ": "new " + kind, "deleted file mode ": "deleted", "new mode ": "mode " + last, "Binary files ": "binary", "rename to ": "renamed",
-	} {
-		if strings.HasPrefix(text, prefix) {
-			f.Notes = append(f.Notes, note)
+func countLines(file gitpatch.File, kind gitpatch.Kind) (n int) {
+	for _, line := range file.Lines {
+		if line.Kind == kind {
+			n++
 		}
 	}
+	return n
 }
 
-// unquote reads a name that git has written as a C string, for the odd characters in it.
-func unquote(name string) string {
-	if plain, err := strconv.Unquote(name); err == nil && name[0] == '"' {
-		return plain
+func fileNotes(file gitpatch.File) (notes []string) {
+	kinds := map[string]string{
+		git.ModeFile:       "file",
+		git.ModeExecutable: "executable",
+		git.ModeSymlink:    "symbolic link",
+		git.ModeSubmodule:  "submodule",
 	}
-	return name
+	switch {
+	case file.Created:
+		notes = append(notes, "new "+cmp.Or(kinds[file.Mode], file.Mode))
+	case file.Deleted:
+		notes = append(notes, "deleted")
+	case file.Mode != "":
+		notes = append(notes, "mode "+file.Mode)
+	}
+	if file.From != "" {
+		notes = append(notes, "renamed")
+	}
+	if file.Binary {
+		notes = append(notes, "binary")
+	}
+	return notes
 }
 
-// polish makes each line safe to draw, and marks what changed where some lines replace as many.
-func (f *diffFile) polish() {
-	// In a file that has them throughout, carriage returns are no news.
-	crlf := true
-	for _, line := range f.Lines {
-		crlf = crlf && (line.Kind == "hunk" || strings.HasSuffix(line.Text, "\r"))
-	}
-	for i := range f.Lines {
-		text := f.Lines[i].Text
-		if crlf {
+// drawLines makes each line safe to draw, and marks what changed within it.
+func drawLines(lines []gitpatch.Line) (drawn []diffLine) {
+	// Carriage returns are shown only if some lines lack them.
+	hideReturns := !slices.ContainsFunc(lines, lacksReturn)
+	for _, line := range lines {
+		kind, text := "hunk", line.Text()
+		switch line.Kind {
+		case gitpatch.Hunk:
+		case gitpatch.NoNewline:
+			text = "No line break at the end of the file"
+		case gitpatch.Context:
+			kind = "same"
+		case gitpatch.Added:
+			kind = "add"
+		case gitpatch.Removed:
+			kind = "del"
+		}
+		if hideReturns {
 			text = strings.TrimSuffix(text, "\r")
 		}
-		if len(text) > longLine {
-			text = text[:longLine] + fmt.Sprintf("⟨%s more bytes, which the patch has⟩", display.Grouped(len(text)-longLine))
+		if over := len(text) - longLine; over > 0 {
+			text = text[:longLine] + fmt.Sprintf("⟨%s more bytes, which the patch has⟩", display.Grouped(over))
 		}
-		f.Lines[i].Text = display.Spell(text)
+		drawn = append(drawn, diffLine{Kind: kind, Old: line.Old, New: line.New, Text: display.Spell(text)})
 	}
+	markReplacements(drawn)
+	return drawn
+}
+
+// lacksReturn reports whether a line is one of the file's own, and does not end in a carriage return.
+func lacksReturn(line gitpatch.Line) bool {
+	return line.Kind != gitpatch.Hunk && line.Kind != gitpatch.NoNewline && !strings.HasSuffix(line.Raw, "\r")
+}
+
+// markReplacements marks the changed words wherever some removed lines are followed by as many added ones.
+func markReplacements(lines []diffLine) {
 	run := func(from int, kind string) (n int) {
-		for from+n < len(f.Lines) && f.Lines[from+n].Kind == kind {
+		for from+n < len(lines) && lines[from+n].Kind == kind {
 			n++
 		}
 		return n
 	}
-	for i := 0; i < len(f.Lines); i++ {
+	for i := 0; i < len(lines); i++ {
 		removed := run(i, "del")
 		if removed > 0 && run(i+removed, "add") == removed {
 			for k := i; k < i+removed; k++ {
-				mark(&f.Lines[k], &f.Lines[k+removed])
+				mark(&lines[k], &lines[k+removed])
 			}
 		}
 		i += removed
@@ -176,6 +182,7 @@ func mark(before, after *diffLine) {
 		return // they have nothing in common
 	}
 	for line, text := range map[*diffLine][]rune{before: a, after: b} {
-		line.Text, line.Changed, line.Tail = string(text[:head]), string(text[head:len(text)-tail]), string(text[len(text)-tail:])
+		end := len(text) - tail
+		line.Text, line.Changed, line.Tail = string(text[:head]), string(text[head:end]), string(text[end:])
 	}
 }

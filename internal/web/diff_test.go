@@ -12,6 +12,15 @@ import (
 	"github.com/dojo/dojo/internal/repo/git/gittest"
 )
 
+func mustParseDiff(t *testing.T, patch string, whole bool) diff {
+	t.Helper()
+	d, err := parseDiff(patch, whole)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return d
+}
+
 func TestDiffsAreReadAsGitWritesThem(t *testing.T) {
 	repo := gittest.New(t)
 	moved := "one\ntwo\nthree\nfour\n"
@@ -30,7 +39,7 @@ func TestDiffsAreReadAsGitWritesThem(t *testing.T) {
 		t.Fatal(err)
 	}
 	var got []string
-	for _, f := range parseDiff(patch, false).Files {
+	for _, f := range mustParseDiff(t, patch, false).Files {
 		got = append(got, fmt.Sprintf("%s < %s %v +%d -%d", f.Path, f.From, f.Notes, f.Added, f.Removed))
 		for _, line := range f.Lines {
 			if line.Kind != "hunk" {
@@ -56,11 +65,11 @@ func TestDiffsAreReadAsGitWritesThem(t *testing.T) {
 
 func TestALongDiffSaysHowMuchIsNotDrawn(t *testing.T) {
 	patch := "diff --git a/a b/a\n@@ -0,0 +1,1000 @@\n+" + strings.Repeat("x", 2*longLine) + "\n" + strings.Repeat("+line\n", 999)
-	d := parseDiff(patch, false)
+	d := mustParseDiff(t, patch, false)
 	if lines := d.Files[0].Lines; len(lines) != usualLines || d.Cut != 1001-usualLines || d.Added != 1000 || !strings.Contains(lines[1].Text, "4,096 more bytes") {
 		t.Errorf("%d lines are drawn, and %d cut", len(lines), d.Cut)
 	}
-	if cut := parseDiff(patch, true).Cut; cut != 0 {
+	if cut := mustParseDiff(t, patch, true).Cut; cut != 0 {
 		t.Errorf("of the whole, %d lines are cut", cut)
 	}
 }

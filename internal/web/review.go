@@ -149,7 +149,10 @@ func (s *Server) reviewPage(c *call) (view, error) {
 	if err != nil {
 		return nil, err
 	}
-	v.Title, v.Change, v.Diff = first(t.Title), &shown, parseDiff(shown.Diff, whole)
+	if v.Diff, err = parseDiff(shown.Diff, whole); err != nil {
+		return nil, err
+	}
+	v.Title, v.Change = first(t.Title), &shown
 	v.Source, v.Moved = local("/review/"+t.ID, url.Values{"seen": {t.Commit}}), c.query.Has("seen") && c.query.Get("seen") != t.Commit
 	return v, v.fillQueue(c.Context(), store, t)
 }
