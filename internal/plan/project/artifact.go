@@ -69,7 +69,9 @@ func (p *Project) Save(category Category, name, content, skill string) (string, 
 	case !slices.Contains(Categories(), category):
 		return "", fault.Input("artifact", "there is no folder %.80q: choose from %v", category, Categories())
 	case len(name) > maxName || strings.ContainsAny(name, `/\`) || Slug(name) == "":
-		return "", fault.Input("artifact", "%.80q cannot name an artifact: give a file name of up to %d bytes with no folder, like v1.0_spec.md", name, maxName)
+		return "", fault.Input("artifact",
+			"%.80q cannot name an artifact: give a file name of up to %d bytes with no folder, like v1.0_spec.md",
+			name, maxName)
 	case len(content) > MaxArtifact:
 		return "", fault.Input("limit", "the artifact is %d bytes long, and the limit is %d", len(content), MaxArtifact)
 	case !utf8.ValidString(content):

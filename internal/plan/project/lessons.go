@@ -37,7 +37,8 @@ func (p *Project) learn(retro, earlier string) error {
 	if lessons = slices.DeleteFunc(lessons, func(l string) bool { return slices.Contains(known, l) }); len(lessons) == 0 {
 		return nil
 	}
-	fresh := "# Lessons: " + p.ID + "\n\n<!-- Agents in this project's repository are given these lines. Edit or delete them freely. -->\n\n"
+	fresh := "# Lessons: " + p.ID + "\n\n" +
+		"<!-- Agents in this project's repository are given these lines. Edit or delete them freely. -->\n\n"
 	return p.revise(LessonsFile, fresh, func(text string) string {
 		for _, lesson := range lessons {
 			text = appendNew(text, "- "+lesson)

@@ -31,7 +31,9 @@ type Store struct {
 func CheckName(name string) error {
 	foreign := func(r rune) bool { return r != '-' && (r < 'a' || r > 'z') && (r < '0' || r > '9') }
 	if len(name) < 2 || len(name) > 64 || name[0] == '-' || strings.Contains(name, "--") || strings.ContainsFunc(name, foreign) {
-		return fault.Input("name", "%.80q cannot name a project: use 2 to 64 lower-case letters, digits and single hyphens, like tide-tables", name)
+		return fault.Input("name",
+			"%.80q cannot name a project: use 2 to 64 lower-case letters, digits and single hyphens, like tide-tables",
+			name)
 	}
 	return nil
 }

@@ -23,7 +23,8 @@ func Folder(cli, root string, env []string) (string, error) {
 	home := proc.Getenv(env, "HOME")
 	switch moved := proc.Getenv(env, "CLAUDE_CONFIG_DIR"); {
 	case folder == "":
-		return "", fault.Input("usage", "dojo does not know where %.80q keeps skills: choose claude, codex or gemini, or give --dir", cli)
+		return "", fault.Input("usage",
+			"dojo does not know where %.80q keeps skills: choose claude, codex or gemini, or give --dir", cli)
 	case root != "":
 		return filepath.Join(root, folder, "skills"), nil
 	case cli == "claude" && moved != "":

@@ -37,10 +37,16 @@ type Tool struct {
 func All(store project.Store) []Tool {
 	p := projects{store}
 	return []Tool{
-		define("dojo_get_context", "Get a project's phase, tracks, decisions, artifacts and pending action. Call it before running a skill.", true, p.getContext),
+		define("dojo_get_context",
+			"Get a project's phase, tracks, decisions, artifacts and pending action. Call it before running a skill.",
+			true, p.getContext),
 		define("dojo_read_artifact", "Read an artifact of a project.", true, p.readArtifact),
-		define("dojo_save_artifact", "Save a document in a project. An earlier version of the same name is kept.", false, p.saveArtifact),
-		define("dojo_update_state", "Change a project's phase, tracks, decisions or specs. All of a call is applied, or none.", false, p.updateState),
+		define("dojo_save_artifact",
+			"Save a document in a project. An earlier version of the same name is kept.",
+			false, p.saveArtifact),
+		define("dojo_update_state",
+			"Change a project's phase, tracks, decisions or specs. All of a call is applied, or none.",
+			false, p.updateState),
 	}
 }
 
@@ -66,7 +72,9 @@ func define[In, Out any](name, description string, readOnly bool, run func(conte
 			reflect.TypeFor[project.Category](): oneOf(project.Categories()),
 		}),
 		Output: schema[Out](map[reflect.Type]*jsonschema.Schema{
-			reflect.TypeFor[project.Track](): object, reflect.TypeFor[project.Spec](): object, reflect.TypeFor[project.Action](): object,
+			reflect.TypeFor[project.Track]():    object,
+			reflect.TypeFor[project.Spec]():     object,
+			reflect.TypeFor[project.Action]():   object,
 			reflect.TypeFor[project.Artifact](): object, reflect.TypeFor[project.Activity](): object,
 		}),
 		Call: func(ctx context.Context, input []byte) (json.RawMessage, error) {

@@ -49,7 +49,8 @@ func (r *Runner) prompt(ctx context.Context, req Request) (string, error) {
 		return "", err
 	}
 	if size := max(len(req.Context), len(b.Earlier)); size > MaxContext {
-		return "", fault.Input("limit", "%s would have to read %d bytes at once, and the limit is %d", req.Skill.Name, size, MaxContext)
+		return "", fault.Input("limit", "%s would have to read %d bytes at once, and the limit is %d",
+			req.Skill.Name, size, MaxContext)
 	}
 	var prompt strings.Builder
 	err := template.Must(template.New("request").Parse(requestTemplate)).Execute(&prompt, b)
@@ -65,7 +66,9 @@ func (b *briefing) readProject() (err error) {
 	if b.Project == nil {
 		return nil
 	}
-	if b.Brief, err = b.Project.Brief(b.Skill.Name != skill.Scout && (b.Skill.Name != skill.Spec || b.Revise == "")); err != nil || b.Skill.Name != skill.Spec {
+	revisesSpec := b.Skill.Name == skill.Spec && b.Revise != ""
+	b.Brief, err = b.Project.Brief(b.Skill.Name != skill.Scout && !revisesSpec)
+	if err != nil || b.Skill.Name != skill.Spec {
 		return err
 	}
 	_, scout, err := b.Project.Latest(project.Scouts, "")

@@ -60,7 +60,7 @@ func (l Librarian) Search(ctx context.Context, query string, warn func(string)) 
 			case err != nil:
 			case entry.IsDir() && name != "." && strings.HasPrefix(entry.Name(), "."):
 				return fs.SkipDir
-			case entry.Type().IsRegular() && slices.Contains([]string{".md", ".markdown", ".txt"}, strings.ToLower(filepath.Ext(name))):
+			case entry.Type().IsRegular() && isDocument(name):
 				passages, err = appendDocument(passages, path)
 			}
 			if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -75,7 +75,10 @@ func (l Librarian) Search(ctx context.Context, query string, warn func(string)) 
 func sessionPassages(s packet.Session) (passages []Excerpt) {
 	p := s.Packet
 	add := func(where, text string) {
-		passages = append(passages, Excerpt{Kind: "session", Source: p.Session.ID, Title: p.Session.Title, Where: where, Text: text, label: strings.TrimRight(where, "0123456789")})
+		passages = append(passages, Excerpt{
+			Kind: "session", Source: p.Session.ID, Title: p.Session.Title,
+			Where: where, Text: text, label: strings.TrimRight(where, "0123456789"),
+		})
 	}
 	nth := func(part string, i int) string { return fmt.Sprintf("%s %d", part, i+1) }
 	for i, d := range p.Decisions {
@@ -116,6 +119,10 @@ func sessionPassages(s packet.Session) (passages []Excerpt) {
 		}
 	}
 	return passages
+}
+
+func isDocument(name string) bool {
+	return slices.Contains([]string{".md", ".markdown", ".txt"}, strings.ToLower(filepath.Ext(name)))
 }
 
 // appendDocument adds a document's paragraphs, each under the heading before it.

@@ -119,7 +119,8 @@ func judge(ctx context.Context, base, head *tree.Tree, findings []check.Finding)
 	// Lines are counted once, since dropping a repeat loses nothing.
 	distinct := strings.Join(slices.Compact(slices.Sorted(strings.Lines(before))), " ")
 	if kept := link.Kept(link.Words(distinct), link.Words(after+moved)); kept < leastKept {
-		return []string{fmt.Sprintf("%.0f%% of the text was deleted, or moved where no link leads: move it to documents that this one links to", 100*(1-kept))}, err
+		lost := fmt.Sprintf("%.0f%% of the text was deleted, or moved where no link leads", 100*(1-kept))
+		return []string{lost + ": move it to documents that this one links to"}, err
 	}
 	return []string{""}, err
 }

@@ -102,7 +102,6 @@ func scripts(src []byte) map[string]string {
 // defined far from the guide counts, since the guide may send its reader there,
 // but a rule that takes any name counts only above the guide.
 func (r runner) defines(ctx context.Context, t *tree.Tree, guide, script string) (bool, error) {
-	read := func(text []byte) (map[string]string, error) { return r.read(text), nil }
 	byFile, err := tree.Once(t, "scripts of "+r.name, func() (map[string]map[string]string, error) {
 		own, err := t.Authored(ctx)
 		byFile := map[string]map[string]string{}
@@ -110,7 +109,10 @@ func (r runner) defines(ctx context.Context, t *tree.Tree, guide, script string)
 			if !r.parts(path.Base(f.Path)) {
 				continue
 			}
-			byFile[f.Path], err = tree.DeriveText(ctx, t, f.Path, "scripts "+r.name, read)
+			fact := "scripts " + r.name
+			byFile[f.Path], err = tree.DeriveText(ctx, t, f.Path, fact, func(text []byte) (map[string]string, error) {
+				return r.read(text), nil
+			})
 			if tree.Unreadable(err) {
 				byFile[f.Path], err = map[string]string{anyName: ""}, nil
 			} else if err != nil {

@@ -55,7 +55,10 @@ func run(ctx context.Context, pass *check.Pass) error {
 	}
 	if lacksReadme(t) {
 		// A change that adds code is not to blame for a README that nobody has written.
-		missing := check.Finding{Path: "README.md", Line: 1, Key: keyReadme, Latent: lacksReadme, Message: "the repository has code and no README"}
+		missing := check.Finding{
+			Path: "README.md", Line: 1, Key: keyReadme, Latent: lacksReadme,
+			Message: "the repository has code and no README",
+		}
 		sources := len(slices.DeleteFunc(slices.Clone(files), func(f tree.File) bool { return !chain.IsSource(f.Path) }))
 		// A few files explain themselves, and are not worth an agent's time unasked.
 		if sources < pass.Thresholds["readme_files"] {
