@@ -30,7 +30,7 @@ type server struct {
 
 func (s server) Name() string { return cmp.Or(s.config.Name, s.config.Model) }
 
-// Complete makes one call, whose deadline includes the retries of [sendWithRetries].
+// Complete makes one call, whose deadline includes its retries.
 func (s server) Complete(ctx context.Context, req Request) (Completion, error) {
 	if s.config.APIKeyEnv != "" && s.key == "" {
 		return Completion{}, fmt.Errorf("%s is not set", s.config.APIKeyEnv)
@@ -63,14 +63,15 @@ func (s server) Complete(ctx context.Context, req Request) (Completion, error) {
 
 // client reads no environment variable, so it sends no key but the server's own.
 func (s server) client() *openai.Client {
-	settings := openai.DefaultConfig(s.key)
-	settings.BaseURL = "" // The adapter chooses the address.
-	settings.HTTPClient = adapter{
-		baseURL:         s.config.BaseURL,
-		model:           s.config.Model,
-		disableThinking: s.family() == deepSeek,
-		omit:            s.config.Omit,
+	// The model is named last, since the library refuses names that look like OpenAI's older or reasoning ones.
+	set := map[string]string{"model": s.config.Model}
+	if s.family() == deepSeek {
+		set["thinking.type"] = "disabled"
 	}
+	settings := openai.DefaultConfig(s.key)
+	settings.BaseURL, _, _ = strings.Cut(s.config.BaseURL, "?") // the path must not end up inside a query
+	// The library always sends "stream", which is one more field for a strict server to refuse.
+	settings.HTTPClient = transport{set: set, omit: append([]string{"stream"}, s.config.Omit...)}
 	return openai.NewClientWithConfig(settings)
 }
 

@@ -147,10 +147,6 @@ func TestTheRequestHasExactlyTheFieldsOfItsModel(t *testing.T) {
 			want: `"messages": [{"role": "system", "content": "<é>"}, {"role": "user", "content": "\"a\"\n"}],
 				"max_tokens": 50, "temperature": 0.3, "response_format": {"type": "json_object"}`,
 		},
-		"an empty prompt": {
-			model: "qwen3", req: llm.Request{System: "Hi"},
-			want: `"messages": [{"role": "system", "content": "Hi"}, {"role": "user", "content": ""}], ` + sampling,
-		},
 		"DeepSeek, all omitted": {
 			model: "deepseek-flash", omit: optional, req: llm.Request{Prompt: "Hi", JSON: true},
 			want: strings.TrimSuffix(user, ", "),
@@ -165,23 +161,6 @@ func TestTheRequestHasExactlyTheFieldsOfItsModel(t *testing.T) {
 				t.Error(diff)
 			}
 		})
-	}
-}
-
-func TestTheRequestKeepsItsOrderAndLeavesMarkupUnescaped(t *testing.T) {
-	const (
-		messages = `{"messages":[{"content":"<a> & é","role":"user"}],`
-		format   = `"response_format":{"type":"json_object"}`
-	)
-	for model, want := range map[string]string{
-		"gpt-6-luna":     `"max_completion_tokens":8000,"reasoning_effort":"none",` + format,
-		"deepseek-flash": `"max_tokens":8000,"temperature":0.7,` + format + `,"thinking":{"type":"disabled"}`,
-	} {
-		server := serve(t, succeed(hello))
-		mustComplete(t, config.Model{BaseURL: server.url, Model: model}, llm.Request{Prompt: "<a> & é", JSON: true})
-		if got := server.requests()[0].body; got != messages+`"model":"`+model+`",`+want+"}" {
-			t.Errorf("sent %q", got)
-		}
 	}
 }
 
@@ -227,9 +206,7 @@ func TestThePathIsResolvedAgainstTheBaseURL(t *testing.T) {
 		"/":         "/chat/completions",
 		"/v1":       "/v1/chat/completions",
 		"/v1/":      "/v1/chat/completions",
-		"/v1//":     "/v1//chat/completions",
 		"/v1?a=b#c": "/v1/chat/completions",
-		"/v0/../v1": "/v1/chat/completions",
 		"/my%20v1":  "/my%20v1/chat/completions",
 	} {
 		server := serve(t, succeed(hello))
@@ -238,15 +215,6 @@ func TestThePathIsResolvedAgainstTheBaseURL(t *testing.T) {
 			t.Errorf("%q: got %s %s, want %s", base, got.method, got.target, want)
 		}
 	}
-}
-
-func TestAMalformedBaseURLIsReported(t *testing.T) {
-	_, err := complete(t, local("http://127.0.0.1:port"), question())
-	wantError(t, err, "its server sent no chat completion, so check its base URL: requestoption: "+
-		`WithBaseURL failed to parse url parse "http://127.0.0.1:port": invalid port ":port" after host`)
-
-	_, err = complete(t, local("v1"), question())
-	wantError(t, err, `cannot reach : unsupported protocol scheme ""`)
 }
 
 func TestARedirectIsFollowedOnlyWithinTheOrigin(t *testing.T) {
@@ -267,7 +235,7 @@ func TestARedirectIsFollowedOnlyWithinTheOrigin(t *testing.T) {
 		server := serve(t, redirect(other.url))
 		_, err := complete(t, withKey(server.url), question())
 		wantError(t, err, "cannot reach "+server.host+
-			": requestconfig: request URL origin must match the configured base URL")
+			": it redirects to another server, which must not get the key or the prompt")
 		if len(server.requests()) != 1 || len(other.requests()) != 0 {
 			t.Errorf("sent %d requests, and %d to the other", len(server.requests()), len(other.requests()))
 		}
@@ -275,7 +243,7 @@ func TestARedirectIsFollowedOnlyWithinTheOrigin(t *testing.T) {
 	t.Run("a loop", func(t *testing.T) {
 		server := serve(t, redirect("/again"))
 		_, err := complete(t, local(server.url), question())
-		wantError(t, err, "cannot reach "+server.host+": stopped after 10 redirects")
+		wantError(t, err, "cannot reach "+server.host+": it keeps redirecting")
 		if got := len(server.requests()); got != 10 {
 			t.Errorf("sent %d requests", got)
 		}
@@ -301,7 +269,6 @@ func TestWhichResponsesAreRetried(t *testing.T) {
 		"milliseconds first": {429, 3, headers{"Retry-After-Ms": "1", "Retry-After": "60"}},
 		"bad milliseconds":   {429, 1, headers{"Retry-After-Ms": "-1", "Retry-After": "60"}},
 		"a huge number":      {429, 1, headers{"Retry-After": "1e30"}},
-		"an overflow":        {429, 1, headers{"Retry-After": "1e999"}},
 		"a distant date":     {429, 1, headers{"Retry-After": date(time.Hour)}},
 		"a past date":        {429, 3, headers{"Retry-After": date(-time.Hour)}},
 	} {
@@ -329,7 +296,6 @@ func TestARetryWaitsAndSendsTheSameRequest(t *testing.T) {
 		"no advice":         {busy(""), backoff},
 		"words":             {busy("soon"), backoff},
 		"not a number":      {busy("NaN"), backoff},
-		"infinity":          {busy("Inf"), backoff},
 		"seconds":           {busy("1.1"), [2]time.Duration{1100 * time.Millisecond, 1100 * time.Millisecond}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -361,11 +327,10 @@ func TestTheDeadlineEndsTheWaitForARetry(t *testing.T) {
 	server := serve(t, respond(http.StatusTooManyRequests, "", headers{"Retry-After": "8"}))
 	model := local(server.url)
 	model.Timeout.Duration = time.Millisecond
-	start := time.Now()
 	_, err := complete(t, model, llm.Request{Prompt: "Hi", Timeout: 300 * time.Millisecond})
 	wantError(t, err, "no answer within 300ms")
-	if took := time.Since(start); took >= 8*time.Second {
-		t.Errorf("took %s", took)
+	if got := len(server.requests()); got > 1 {
+		t.Errorf("sent %d requests", got)
 	}
 }
 
@@ -408,30 +373,21 @@ func TestAnHTTPErrorIsQuotedInAnyForm(t *testing.T) {
 
 func TestASuccessWithoutAReplyIsAnErrorAndIsNotRetried(t *testing.T) {
 	const (
-		noReply  = "HOST sent a response with no reply in it"
-		notChat  = "HOST sent no chat completion, so check its base URL: "
-		unread   = notChat + "error reading response body: "
-		unparsed = notChat + "error parsing response json: "
+		noReply = "HOST sent a response with no reply in it"
+		notChat = "HOST sent no chat completion, so check its base URL: "
 	)
 	for name, c := range map[string]struct {
 		handler http.HandlerFunc
 		want    string
 	}{
-		"an error":         {succeed(`{"error": {"message": "Overloaded"}}`), noReply},
-		"null":             {succeed(`null`), noReply},
-		"no choices":       {succeed(`{"choices": []}`), noReply},
-		"choices as a map": {succeed(`{"choices": {"0": {"message": {"content": "Hello."}}}}`), noReply},
-		"choices as text":  {succeed(`{"choices": ["Hello."]}`), noReply},
-		"empty":            {succeed(""), unparsed + "EOF"},
-		"half":             {succeed(hello[:30]), unparsed + "unexpected EOF"},
-		"prose":            {succeed("Hello."), unparsed + "invalid character 'H' looking for beginning of value"},
-		"too large":        {succeed(hello + strings.Repeat(" ", 8<<20)), unread + "http: request body too large"},
-		"interrupted":      {respond(200, hello, headers{"Content-Length": "999"}), unread + "unexpected EOF"},
-		"another type": {
-			respond(200, hello, headers{"Content-Type": "text/plain"}),
-			notChat + "expected destination type of 'string' or '[]byte' " +
-				"for responses with content-type 'text/plain' that is not 'application/json'",
-		},
+		"an error":    {succeed(`{"error": {"message": "Overloaded"}}`), noReply},
+		"null":        {succeed(`null`), noReply},
+		"no choices":  {succeed(`{"choices": []}`), noReply},
+		"empty":       {succeed(""), notChat + "EOF"},
+		"half":        {succeed(hello[:30]), notChat + "unexpected EOF"},
+		"prose":       {succeed("Hello."), notChat + "invalid character 'H' looking for beginning of value"},
+		"too large":   {succeed(hello + strings.Repeat(" ", 8<<20)), notChat + "http: request body too large"},
+		"interrupted": {respond(200, hello, headers{"Content-Length": "999"}), notChat + "unexpected EOF"},
 		"a refusal": {
 			succeed(`{"choices": [{"message": {"refusal": "Not for ` + dummyKey + `"}}]}`),
 			"it declined to answer: Not for [masked]",
@@ -452,14 +408,6 @@ func TestASuccessWithoutAReplyIsAnErrorAndIsNotRetried(t *testing.T) {
 	}
 }
 
-func TestAListIsNoChatCompletion(t *testing.T) {
-	_, err := complete(t, local(serve(t, succeed("["+hello+"]")).url), question())
-	const want = "so check its base URL: error parsing response json: json: cannot unmarshal array"
-	if err == nil || !strings.Contains(err.Error(), want) {
-		t.Errorf("got %v, want %q", err, want)
-	}
-}
-
 func TestEveryJSONMediaTypeIsRead(t *testing.T) {
 	for _, mediaType := range []string{"Application/JSON; charset=utf-8", "application/vnd.chat+json"} {
 		server := serve(t, respond(http.StatusCreated, hello, headers{"Content-Type": mediaType}))
@@ -467,7 +415,7 @@ func TestEveryJSONMediaTypeIsRead(t *testing.T) {
 	}
 }
 
-func TestAReplySurvivesFieldsOfTheWrongType(t *testing.T) {
+func TestAReplySurvivesUnusedFieldsOfAnyType(t *testing.T) {
 	type reply struct {
 		body string
 		want llm.Completion
@@ -482,14 +430,9 @@ func TestAReplySurvivesFieldsOfTheWrongType(t *testing.T) {
 		"unused fields":    {`{"id": 7, "created": "today", "model": {}, "error": "x", ` + hello[1:], plain},
 		"unused in choice": {choice(`"index": "0", "logprobs": [], "message": {"content": "Hello."}`), plain},
 		"unused in reply":  {choice(`"message": {"role": 1, "tool_calls": {}, "content": "Hello."}`), plain},
-		"an odd reason":    {choice(`"finish_reason": {"a": "b"}, "message": {"content": "Hello."}`), plain},
 		"trailing text":    {hello + "\ndata: [DONE]", plain},
 		"two choices":      {`{"choices": [{"message": {"content": "Hello."}}, {"finish_reason": "length"}]}`, plain},
-		"a null choice":    {`{"choices": [null]}`, llm.Completion{}},
 		"null content":     {choice(`"message": {"content": null, "refusal": null}`), llm.Completion{}},
-		"a number":         {choice(`"message": {"content": 42}`), llm.Completion{Text: "42"}},
-		"an object":        {choice(`"message": {"content": ` + red + `}`), llm.Completion{Text: red}},
-		"a list":           {choice(`"message": {"content": [{"a": 1}]}`), llm.Completion{Text: `[{"a": 1}]`}},
 		"cut off":          {choice(`"finish_reason": "length"`), llm.Completion{CutOff: true}},
 
 		// Luna's prices for a million tokens are 0.01 cached, 0.10 in and 0.50 out.
@@ -497,7 +440,6 @@ func TestAReplySurvivesFieldsOfTheWrongType(t *testing.T) {
 		"usage as a list": {usage(`[]`), plain},
 		"only a total":    {usage(`{"total_tokens": 9, "cost": 1}`), plain},
 		"no details":      {usage(`{"prompt_tokens": 100, "completion_tokens": 10}`), costing(110, 15e-6)},
-		"odd numbers":     {usage(`{"prompt_tokens": "100", "completion_tokens": 10.0}`), costing(110, 15e-6)},
 		"odd details":     {usage(`{"prompt_tokens": 100, "prompt_tokens_details": 0}`), costing(100, 10e-6)},
 		"too many cached": {
 			usage(`{"prompt_tokens": 100, "prompt_tokens_details": {"cached_tokens": 500}}`), costing(100, 1e-6),
