@@ -9,6 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/dojo/dojo/internal/agent"
+	"github.com/dojo/dojo/internal/sys/display"
 )
 
 // canAsk reports whether a person is there to answer.
@@ -20,7 +21,7 @@ func (s *session) canAsk() bool {
 
 // confirm asks a question whose answer is no unless the person says yes.
 func (s *session) confirm(ctx context.Context, question string) (bool, error) {
-	s.err.redraw(clean(question)+" [y/N] ", nil)
+	s.err.redraw(display.Drop(question)+" [y/N] ", nil)
 	answered := make(chan string, 1)
 	go func() {
 		// A terminal gives one line to each read, so nothing typed ahead is lost.

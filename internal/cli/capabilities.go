@@ -11,6 +11,7 @@ import (
 
 	"github.com/dojo/dojo/internal/app"
 	"github.com/dojo/dojo/internal/check/capability"
+	"github.com/dojo/dojo/internal/sys/display"
 	"github.com/dojo/dojo/internal/sys/proc"
 )
 
@@ -96,7 +97,7 @@ func (p *printer) checks(checks []capability.Listed) {
 		case c.Detail != "":
 			result = p.paint(bad, "fault"+when+": "+firstLine(c.Detail))
 		case c.Findings > 0:
-			result = p.paint(caution, count(c.Findings, "finding")+when)
+			result = p.paint(caution, display.Count(c.Findings, "finding")+when)
 		case c.Result != "":
 			result = p.paint(good, string(c.Result)+when)
 		}

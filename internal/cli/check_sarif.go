@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/sys/display"
 )
 
 // The parts of SARIF 2.1.0 that dojo writes.
@@ -69,7 +70,7 @@ type (
 func sarifOf(report check.Report, rules []check.Rule) sarifLog {
 	// In a message, brackets make a link and braces a placeholder.
 	escape := strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
-	literal := func(text string) sarifText { return sarifText{escape.Replace(clean(text))} }
+	literal := func(text string) sarifText { return sarifText{escape.Replace(display.Drop(text))} }
 	levels := map[check.Tier]string{check.Defect: "error", check.Question: "warning", check.Advice: "note"}
 
 	run := sarifRun{Invocations: [1]sarifInvocation{{Successful: true}}, Results: []sarifResult{}}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/sys/display"
 )
 
 // findings lists a report by group. Unless all is asked for, the groups share about a screen.
@@ -12,12 +13,12 @@ func (p *printer) findings(report check.Report, all bool) {
 	const screen, fewest = 16, 3
 	groups := check.Rank(report.Findings)
 	for _, g := range groups {
-		t, size := caution, count(len(g.Findings), string(g.Tier))
+		t, size := caution, display.Count(len(g.Findings), string(g.Tier))
 		switch {
 		case g.Tier == check.Advice:
-			t, size = plain, "advice on "+count(len(g.Findings), "place")
+			t, size = plain, "advice on "+display.Count(len(g.Findings), "place")
 		case g.Tier == check.Defect && g.Signal == check.Critical:
-			t, size = bad, count(len(g.Findings), "critical defect")
+			t, size = bad, display.Count(len(g.Findings), "critical defect")
 		case g.Tier == check.Defect:
 			t = bad
 		}
@@ -78,14 +79,14 @@ func (p *printer) totals(result checkResult, ran []check.Rule, opts checkOptions
 	for _, rule := range ran {
 		types = append(types, rule.Type)
 	}
-	examined := "Examined " + count(result.Files, "file")
+	examined := "Examined " + display.Count(result.Files, "file")
 	switch {
 	case len(ran) == 0:
 		examined = "No rule ran"
 	case len(ran) <= 3:
 		examined += " for " + strings.Join(types, ", ")
 	default:
-		examined += " with " + count(len(ran), "rule")
+		examined += " with " + display.Count(len(ran), "rule")
 	}
 	noun := "defect"
 	if opts.Since != "" || opts.Staged {
@@ -99,18 +100,18 @@ func (p *printer) totals(result checkResult, ran []check.Rule, opts checkOptions
 	}
 	verdict := p.paint(good, "no "+noun+"s")
 	if defects > 0 {
-		verdict = p.paint(bad, count(defects, noun))
+		verdict = p.paint(bad, display.Count(defects, noun))
 	}
 	if fixable > 0 {
 		verdict += painted(fmt.Sprintf(", %d with a built-in fix", fixable))
 	}
 	if questions > 0 {
-		verdict += "; " + p.paint(caution, count(questions, "question"))
+		verdict += "; " + p.paint(caution, display.Count(questions, "question"))
 	}
 	p.linef("%s: %s.", examined, verdict)
 	hidden := result.Advice > result.Count(check.Advice)
 	if hidden {
-		p.linef("There is also advice on %s, which --all lists.", count(result.Advice, "place"))
+		p.linef("There is also advice on %s, which --all lists.", display.Count(result.Advice, "place"))
 	}
 	switch {
 	case defects > 0 && opts.Staged: // work starts from HEAD, which lacks them

@@ -5,7 +5,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/signal"
@@ -161,12 +160,4 @@ func (s *session) exit(ctx context.Context, err error) int {
 		s.err.linef("%s %s", s.err.paint(bad, "dojo:"), err)
 	}
 	return exit
-}
-
-// count writes a number with its noun, whose plural takes an s.
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

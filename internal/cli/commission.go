@@ -12,6 +12,7 @@ import (
 	"github.com/dojo/dojo/internal/plan/commission"
 	"github.com/dojo/dojo/internal/plan/project"
 	"github.com/dojo/dojo/internal/sys/config"
+	"github.com/dojo/dojo/internal/sys/display"
 )
 
 type commissionOptions struct {
@@ -74,7 +75,7 @@ func (s *session) commission(ctx context.Context, opts commissionOptions, args [
 	}
 	s.show(result, func(p *printer) {
 		p.tasks(result.Tasks)
-		p.linef("Added %s for %s.", count(result.Added, "task"), result.Project)
+		p.linef("Added %s for %s.", display.Count(result.Added, "task"), result.Project)
 		if result.Assembled > 0 {
 			p.linef("No model wrote the prompts: dojo assembled them from the specification and the tracks.")
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/source/trigger"
+	"github.com/dojo/dojo/internal/sys/display"
 )
 
 func (s *session) triggerCommands() []*cobra.Command {
@@ -59,7 +60,7 @@ func (s *session) fire(ctx context.Context, name string, typed []string) error {
 			return
 		}
 		p.findings(result.Report, false)
-		p.linef("%s ran %s: %s.", result.Trigger, count(result.Checks, "check"), count(len(result.Findings), "finding"))
+		p.linef("%s ran %s: %s.", result.Trigger, display.Count(result.Checks, "check"), display.Count(len(result.Findings), "finding"))
 		p.queued(result)
 		if len(result.Tasks) > 0 {
 			p.next("dojo work")
@@ -83,6 +84,6 @@ func (p *printer) queued(result trigger.Result) {
 	}
 	p.holds(result.Held)
 	if n := len(result.Uncommitted); n > 0 {
-		p.linef("%s", p.paint(quiet, "Not queued until committed: "+count(n, "finding")+"."))
+		p.linef("%s", p.paint(quiet, "Not queued until committed: "+display.Count(n, "finding")+"."))
 	}
 }

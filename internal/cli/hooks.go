@@ -9,6 +9,7 @@ import (
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/source/hooks"
 	"github.com/dojo/dojo/internal/source/trigger"
+	"github.com/dojo/dojo/internal/sys/display"
 )
 
 func (s *session) newHooks() *cobra.Command {
@@ -88,7 +89,7 @@ func (s *session) uninstallHooks(ctx context.Context) error {
 		return err
 	}
 	s.show(hookPaths{restored}, func(p *printer) {
-		p.linef("Took dojo out of %s in %s.", count(len(restored), "hook"), folder.Path)
+		p.linef("Took dojo out of %s in %s.", display.Count(len(restored), "hook"), folder.Path)
 		p.next("dojo check --staged")
 	})
 	return nil
@@ -115,9 +116,9 @@ func (s *session) runHook(ctx context.Context, hook string) error {
 	s.show(result, func(p *printer) {
 		if refused {
 			p.findings(result.Report, false)
-			p.linef("dojo: this commit introduces %s. Fix and stage again, or use `git commit --no-verify`.", count(defects, "defect"))
+			p.linef("dojo: this commit introduces %s. Fix and stage again, or use `git commit --no-verify`.", display.Count(defects, "defect"))
 		} else if len(result.Tasks) > 0 {
-			p.linef("dojo queued %s, which `dojo work` runs.", count(len(result.Tasks), "task"))
+			p.linef("dojo queued %s, which `dojo work` runs.", display.Count(len(result.Tasks), "task"))
 		}
 	})
 	if refused {

@@ -71,9 +71,6 @@ func (p *printer) paint(t tone, text string) painted {
 	return painted(style.Render(text))
 }
 
-// clean makes outside text safe for a terminal.
-func clean(text string) string { return display.Drop(text) }
-
 // firstLine is for text that has to fit a row.
 func firstLine(text string) string {
 	first, _, more := strings.Cut(strings.TrimSpace(text), "\n")

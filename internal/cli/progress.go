@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/dojo/dojo/internal/agent"
+	"github.com/dojo/dojo/internal/sys/display"
 	"github.com/dojo/dojo/internal/work/attempt"
 	"github.com/dojo/dojo/internal/work/task"
 )
@@ -95,7 +96,7 @@ func (g *progress) draw() {
 	var lines []string
 	for _, r := range g.rows {
 		lines = append(lines, fmt.Sprintf("%c %s %5s  %s  %s", spinner[g.frame%len(spinner)], g.p.paint(strong, r.task.ID),
-			g.now().Sub(r.since).Round(time.Second), clean(firstLine(r.task.Title)), g.p.paint(quiet, firstLine(r.step))))
+			g.now().Sub(r.since).Round(time.Second), display.Drop(firstLine(r.task.Title)), g.p.paint(quiet, firstLine(r.step))))
 	}
 	g.p.setFooter(lines)
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/dojo/dojo/internal/app/status"
 	"github.com/dojo/dojo/internal/plan/project"
+	"github.com/dojo/dojo/internal/sys/display"
 )
 
 func (s *session) newInit() *cobra.Command {
@@ -32,8 +33,8 @@ belongs to that repository. NAME is 2 to 64 lower-case letters, digits and hyphe
 					p.linef("It belongs to the repository %s.", home.Root)
 				}
 				if t := made.Thinking; from != "" {
-					p.linef("From session %s: %s, %s and %s.", t.Session, count(len(made.Decisions), "decision"),
-						count(len(t.Assumptions)+len(t.Challenged), "assumption"), count(len(t.Routes), "route"))
+					p.linef("From session %s: %s, %s and %s.", t.Session, display.Count(len(made.Decisions), "decision"),
+						display.Count(len(t.Assumptions)+len(t.Challenged), "assumption"), display.Count(len(t.Routes), "route"))
 				}
 				p.next("dojo " + made.Next())
 			})

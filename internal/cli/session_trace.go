@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dojo/dojo/internal/sys/display"
 	"github.com/dojo/dojo/internal/sys/trace"
 	"github.com/dojo/dojo/internal/think/packet"
 )
@@ -29,7 +30,7 @@ func (s *session) sessionTrace(found packet.Session) error {
 		} else if unpriced > 0 {
 			cost += fmt.Sprintf(" and an unknown cost for %d of the tokens", unpriced)
 		}
-		p.linef("In all: %s, %s, %s.", count(int(sum.TotalEvents), "event"), count(int(sum.TokensTotal), "token"), cost)
+		p.linef("In all: %s, %s, %s.", display.Count(int(sum.TotalEvents), "event"), display.Count(int(sum.TokensTotal), "token"), cost)
 		p.next("dojo session show " + shellWord(id))
 	})
 	return nil
@@ -63,9 +64,9 @@ func spanFacts(span trace.Span) string {
 		facts = append(facts, fmt.Sprintf("confidence %.2g", span.Confidence))
 	}
 	if span.CostUSD != nil {
-		facts = append(facts, count(int(span.Tokens), "token"), fmt.Sprintf("$%.4f", *span.CostUSD))
+		facts = append(facts, display.Count(int(span.Tokens), "token"), fmt.Sprintf("$%.4f", *span.CostUSD))
 	} else if span.Tokens > 0 {
-		facts = append(facts, count(int(span.Tokens), "token"), "cost unknown")
+		facts = append(facts, display.Count(int(span.Tokens), "token"), "cost unknown")
 	}
 	if span.DurationMS > 0 {
 		facts = append(facts, (time.Duration(span.DurationMS) * time.Millisecond).String())

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dojo/dojo/internal/openclaw"
+	"github.com/dojo/dojo/internal/sys/display"
 )
 
 type pluginOptions struct {
@@ -61,7 +62,7 @@ func (s *session) setupOpenClaw(opts pluginOptions) error {
 		set + ".hooks.allowConversationAccess true",
 	}}
 	s.show(result, func(p *printer) {
-		p.linef("Wrote the plugin and %s to %s.", count(len(skills.Installed), "skill"), dir)
+		p.linef("Wrote the plugin and %s to %s.", display.Count(len(skills.Installed), "skill"), dir)
 		if len(skills.Kept) > 0 {
 			p.linef("%s %s. To replace, add --force.", p.paint(caution, "Kept your own"), strings.Join(skills.Kept, ", "))
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dojo/dojo/internal/plan/skill"
+	"github.com/dojo/dojo/internal/sys/display"
 	"github.com/dojo/dojo/internal/sys/fault"
 )
 
@@ -109,7 +110,7 @@ func (s *session) installSkills(ctx context.Context, clis []string, opts install
 	}
 	s.show(map[string][]skill.Installation{"folders": done}, func(p *printer) {
 		for _, one := range done {
-			p.linef("Installed %s in %s.", count(len(one.Installed), "skill"), one.Dir)
+			p.linef("Installed %s in %s.", display.Count(len(one.Installed), "skill"), one.Dir)
 			if len(one.Kept) > 0 {
 				p.linef("%s %s. To replace, add --force.", p.paint(caution, "Kept your own"), strings.Join(one.Kept, ", "))
 			}

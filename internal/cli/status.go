@@ -10,6 +10,7 @@ import (
 	"github.com/dojo/dojo/internal/app/status"
 	"github.com/dojo/dojo/internal/plan/project"
 	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/sys/display"
 	"github.com/dojo/dojo/internal/work/task"
 )
 
@@ -89,7 +90,7 @@ func (p *printer) project(v *status.Project, next string) {
 func (p *printer) repository(r *status.Repository) {
 	p.linef("%s on %s", p.paint(strong, r.Root), cmp.Or(r.Branch, "a detached HEAD"))
 	if scan := r.LastScan; scan != nil {
-		p.linef("Last scan: %s at %s, %s", count(scan.Defects, "defect"), git.Short(scan.Commit), scan.At.Local().Format("2 Jan 15:04"))
+		p.linef("Last scan: %s at %s, %s", display.Count(scan.Defects, "defect"), git.Short(scan.Commit), scan.At.Local().Format("2 Jan 15:04"))
 		p.holds(scan.Held)
 	}
 	p.linef("Tasks: %s", cmp.Or(tally(r.Tasks), "none"))

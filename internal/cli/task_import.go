@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dojo/dojo/internal/source"
+	"github.com/dojo/dojo/internal/sys/display"
 )
 
 func (s *session) newTaskImport() *cobra.Command {
@@ -41,7 +42,7 @@ func (s *session) taskImport(ctx context.Context, typed string) error {
 	s.show(taskList{added}, func(p *printer) {
 		p.tasks(added)
 		p.linef("Added %s from %s. Left out %d already imported and %d finished.",
-			count(len(added), "task"), file.Format, len(file.Items)-len(added), file.Done)
+			display.Count(len(added), "task"), file.Format, len(file.Items)-len(added), file.Done)
 		p.next("dojo work ID, or dojo work --type REQUEST")
 	})
 	return nil

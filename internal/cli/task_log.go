@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dojo/dojo/internal/agent"
+	"github.com/dojo/dojo/internal/sys/display"
 	"github.com/dojo/dojo/internal/work/task"
 )
 
@@ -65,7 +66,7 @@ func (p *printer) moments(moments []task.Moment, skip int) (total int) {
 	for _, m := range moments {
 		if m.Conversation == nil {
 			if total++; total > skip {
-				p.linef("%s (%s, %.1fs)", p.paint(strong, firstLine(m.Synthesis)), count(m.TotalTurns, "turn"), m.DurationSeconds)
+				p.linef("%s (%s, %.1fs)", p.paint(strong, firstLine(m.Synthesis)), display.Count(m.TotalTurns, "turn"), m.DurationSeconds)
 			}
 			continue
 		}

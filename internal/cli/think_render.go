@@ -8,6 +8,7 @@ import (
 	"charm.land/lipgloss/v2"
 	"golang.org/x/term"
 
+	"github.com/dojo/dojo/internal/sys/display"
 	"github.com/dojo/dojo/internal/think"
 	"github.com/dojo/dojo/internal/think/packet"
 )
@@ -17,7 +18,7 @@ const widestProse = 92
 
 // prose prints text after a lead, with later lines hanging below its start. On a terminal it wraps.
 func (p *printer) prose(lead string, t tone, text string) {
-	text = clean(strings.TrimSpace(text))
+	text = display.Drop(strings.TrimSpace(text))
 	hanging := strings.Repeat(" ", lipgloss.Width(lead))
 	if p.terminal != nil {
 		if width, _, err := term.GetSize(int(p.terminal.Fd())); err == nil && width > 2*len(hanging) {

@@ -10,6 +10,7 @@ import (
 	"github.com/dojo/dojo/internal/app"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/source/trigger"
+	"github.com/dojo/dojo/internal/sys/display"
 	"github.com/dojo/dojo/internal/sys/fault"
 	"github.com/dojo/dojo/internal/work"
 	"github.com/dojo/dojo/internal/work/attempt"
@@ -118,7 +119,7 @@ type watchLog struct {
 }
 
 func (l *watchLog) Ready(files int) {
-	l.p.linef("Watching %s in %s. Interrupt to stop.", count(files, "file"), l.root)
+	l.p.linef("Watching %s in %s. Interrupt to stop.", display.Count(files, "file"), l.root)
 }
 
 func (l *watchLog) entry(title string, findings []check.Finding) {
@@ -138,9 +139,9 @@ func (l *watchLog) Saved(paths []string, report check.Report) {
 	defer l.mu.Unlock()
 	what := firstLine(paths[0])
 	if len(paths) > 1 {
-		what = count(len(paths), "file")
+		what = display.Count(len(paths), "file")
 	}
-	l.entry("saved "+what+": "+count(len(report.Findings), "finding"), report.Findings)
+	l.entry("saved "+what+": "+display.Count(len(report.Findings), "finding"), report.Findings)
 }
 
 func (l *watchLog) Fired(result trigger.Result) {

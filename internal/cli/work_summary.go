@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dojo/dojo/internal/sys/display"
 	"github.com/dojo/dojo/internal/work"
 	"github.com/dojo/dojo/internal/work/task"
 )
@@ -19,7 +20,7 @@ func (p *printer) plan(result work.Result, fleet bool) {
 	}
 	p.table(rows)
 	p.holds(result.Held)
-	p.linef("This was a dry run, and stored nothing. A real one would start with %s.", count(len(rows), "task"))
+	p.linef("This was a dry run, and stored nothing. A real one would start with %s.", display.Count(len(rows), "task"))
 	if len(rows) > 0 && fleet {
 		p.next("dojo work --fleet")
 	} else if len(rows) > 0 {
@@ -44,7 +45,7 @@ func (p *printer) summary(result work.Result, took time.Duration) {
 	}
 	p.tasks(tasks)
 	if len(tasks) == 0 {
-		p.linef("Nothing new to do: examined %s at HEAD, and no task is ready to run.", count(result.Files, "file"))
+		p.linef("Nothing new to do: examined %s at HEAD, and no task is ready to run.", display.Count(result.Files, "file"))
 		p.block("", quiet, "What is not committed is not looked at, and a finding that already has a task is not queued again.")
 	} else {
 		p.linef("\n%s. Took %s and spent %s.", tally(counts), took.Round(time.Second/10), spend(result.Spent))

@@ -1,7 +1,6 @@
 package capability
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/repo/workspace"
+	"github.com/dojo/dojo/internal/sys/plaintext"
 )
 
 // maxMessage is the size in bytes of the longest message that a finding keeps.
@@ -20,7 +20,7 @@ const maxMessage = 4 << 10
 
 // read turns what a check printed in the checkout at root into findings.
 func (c Check) read(ran workspace.Execution, root string) (findings []check.Finding, err error) {
-	stdout := bytes.TrimPrefix(ran.Stdout, []byte("\ufeff"))
+	stdout := plaintext.Trim(ran.Stdout)
 	switch c.Format {
 	case SARIF:
 		findings, err = readSARIF(stdout, root)

@@ -41,11 +41,11 @@ func (p *project) add(command string, setup ...string) {
 
 // text is empty for a file that is absent.
 func (p *project) text(ctx context.Context, name string) string {
-	content, err := p.Read(ctx, name)
+	content, err := p.ReadText(ctx, name)
 	if err != nil && !tree.Unreadable(err) {
 		p.err = err
 	}
-	return strings.TrimPrefix(string(content), "\ufeff")
+	return string(content)
 }
 
 func (p *project) golang(context.Context) {

@@ -3,12 +3,12 @@ package commission
 import (
 	"context"
 	_ "embed"
-	"fmt"
 	"slices"
 	"strings"
 	"text/template"
 
 	"github.com/dojo/dojo/internal/plan/project"
+	"github.com/dojo/dojo/internal/sys/display"
 	"github.com/dojo/dojo/internal/work/task"
 )
 
@@ -56,7 +56,7 @@ func Record(ctx context.Context, store *task.Store, p *project.Project) (string,
 	const maxEvidence = 400
 	page, err := template.New("").Funcs(template.FuncMap{
 		"line": func(text string) string { return project.Line(project.Clip(text, maxEvidence)) },
-		"usd":  func(usd *float64) string { return fmt.Sprintf("$%.2f", *usd) },
+		"usd":  func(usd *float64) string { return display.USD(*usd) },
 	}).Parse(recordTemplate)
 	if err != nil {
 		return "", err

@@ -8,7 +8,6 @@ package patch
 import (
 	"cmp"
 	"fmt"
-	"iter"
 	"strings"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
@@ -62,20 +61,6 @@ func (l Line) Text() string {
 		return l.Raw
 	}
 	return l.Raw[1:]
-}
-
-// AddedLines yields the text of each line that the patch adds, after the path of its file.
-// A file that gains no line, such as an empty, binary or only renamed one, is not yielded.
-func (p Patch) AddedLines() iter.Seq2[string, string] {
-	return func(yield func(path, text string) bool) {
-		for _, file := range p {
-			for _, line := range file.Lines {
-				if line.Kind == Added && !yield(file.Path, line.Text()) {
-					return
-				}
-			}
-		}
-	}
 }
 
 // Parse reads what `git diff-tree --patch` prints for two commits. A patch that stops within a hunk is an error.

@@ -2,8 +2,10 @@ package patch_test
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -77,11 +79,39 @@ func TestWhatHappensToFiles(t *testing.T) {
 	wantFiles(t, lastCommit(t, repo), patch.File{Path: "empty", Deleted: true}, patch.File{Path: "sub"})
 }
 
-func TestOddNames(t *testing.T) {
-	for _, name := range []string{
+func oddNames() []string {
+	return []string{
 		"a b/c b", "x b/x", " spaces ", "é日本", "tab\té", "line\nbreak", "return\r", `"quoted"`,
 		`ends\`, `ends\\`, `a\"b`, `a\134`, "dev/null", "@@ -1 +1 @@",
-	} {
+	}
+}
+
+// Git quotes each of the two names by itself, so one line may hold a quoted name and a bare one.
+func TestRenamesFromOneOddNameToAnother(t *testing.T) {
+	before, after := files{}, files{}
+	want := map[string]string{}
+	for i, from := range oddNames() {
+		for j, to := range oddNames() {
+			old, renamed := fmt.Sprintf("old%d-%d/%s", i, j, from), fmt.Sprintf("new%d-%d/%s", i, j, to)
+			content := strings.Repeat(fmt.Sprintf("the file %d %d\n", i, j), 10)
+			before[old], after[renamed], want[renamed] = content, content+"more\n", old
+		}
+	}
+	repo := gittest.New(t)
+	repo.Commit(before)
+	repo.Commit(after, slices.Collect(maps.Keys(before))...)
+
+	got := map[string]string{}
+	for _, file := range lastCommit(t, repo) {
+		got[file.Path] = file.From
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestOddNames(t *testing.T) {
+	for _, name := range oddNames() {
 		t.Run(name, func(t *testing.T) {
 			repo := gittest.New(t)
 			repo.Commit(nil)
@@ -142,26 +172,6 @@ func TestLines(t *testing.T) {
 				t.Error(diff)
 			}
 		})
-	}
-}
-
-func TestAddedLines(t *testing.T) {
-	repo := gittest.New(t)
-	repo.Commit(files{"a": "kept\nlost\n"})
-	repo.Commit(files{"a": "kept\n++ new\n", "b": "one\ntwo", "empty": "", "image": "\x00"})
-	p := lastCommit(t, repo)
-	var got []string
-	for path, text := range p.AddedLines() {
-		got = append(got, path+": "+text)
-	}
-	if diff := cmp.Diff([]string{"a: ++ new", "b: one", "b: two"}, got); diff != "" {
-		t.Error(diff)
-	}
-	for path := range p.AddedLines() {
-		if path != "a" {
-			t.Errorf("the first line is of %q", path)
-		}
-		break
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/referee"
+	"github.com/dojo/dojo/internal/repo/patch"
 	"github.com/dojo/dojo/internal/sys/trace"
 	"github.com/dojo/dojo/internal/work/task"
 )
@@ -102,16 +103,37 @@ func (a *Attempt) annotate(ctx context.Context, receipt *referee.Receipt) error 
 			receipt.Doubt = "its agent did not finish, and no acceptance command shows that the work is whole"
 		}
 	}
-	patch, err := a.runner.repo.Patch(ctx, receipt.Base, receipt.Head)
-	masker := a.checkout.Masker()
-	for line := range strings.Lines(patch) {
-		if line[0] == '+' && masker.Mask(line) != line {
-			receipt.Doubt = "it holds the value of a secret from your environment or from verify.copy"
-			receipt.Warnings = append(receipt.Warnings, receipt.Doubt)
-			break
-		}
+	leaks, err := a.addsSecret(ctx, receipt.Base, receipt.Head)
+	if leaks {
+		receipt.Doubt = "it holds the value of a secret from your environment or from verify.copy"
+		receipt.Warnings = append(receipt.Warnings, receipt.Doubt)
 	}
 	return err
+}
+
+// addsSecret reports whether a change adds a line with a secret in it, or writes to a file with one in its name.
+func (a *Attempt) addsSecret(ctx context.Context, base, head string) (bool, error) {
+	text, err := a.runner.repo.Patch(ctx, base, head)
+	if err != nil {
+		return false, err
+	}
+	files, err := patch.Parse(text)
+	if err != nil {
+		return false, err
+	}
+	masker := a.checkout.Masker()
+	secret := func(text string) bool { return masker.Mask(text) != text }
+	for _, file := range files {
+		if !file.Deleted && len(file.Lines) > 0 && secret(file.Path) {
+			return true, nil
+		}
+		for _, line := range file.Lines {
+			if line.Kind == patch.Added && secret(line.Text()) {
+				return true, nil
+			}
+		}
+	}
+	return false, nil
 }
 
 // commit makes the task's one commit from a tree.

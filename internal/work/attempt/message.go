@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/dojo/dojo/internal/sys/display"
 	"github.com/dojo/dojo/internal/sys/lazy"
 	"github.com/dojo/dojo/internal/work/task"
 )
@@ -17,7 +18,7 @@ var conventional = lazy.New(`^(feat|fix|docs|chore|refactor|test|perf|build|ci|s
 // message writes a task's commit message, in the convention of the repository's recent subjects.
 func message(t task.Task, recent []string) string {
 	first, _, _ := strings.Cut(t.Title, "\n")
-	subject := strings.TrimSuffix(oneLine(first), ".")
+	subject := strings.TrimSuffix(display.OneLine(first), ".")
 	following := 0
 	for _, s := range recent {
 		if conventional.MatchString(s) {
@@ -68,13 +69,9 @@ func uncapitalize(s string) string {
 	return string(unicode.ToLower(first)) + s[size:]
 }
 
-func oneLine(s string) string {
-	return strings.Join(strings.FieldsFunc(s, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
-}
-
 func wrap(text, indent string) []string {
 	lines := []string{""}
-	for word := range strings.SplitSeq(oneLine(text), " ") {
+	for word := range strings.SplitSeq(display.OneLine(text), " ") {
 		switch last := &lines[len(lines)-1]; {
 		case *last == "":
 			*last = word

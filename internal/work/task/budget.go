@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/dojo/dojo/internal/sys/db"
+	"github.com/dojo/dojo/internal/sys/display"
 )
 
 // day is the sliding span of the daily budgets. A budget that renewed at
@@ -32,7 +33,7 @@ func (x tx) reserve(t Task, running []Task, c Claim) (Spend, *Denial) {
 	}
 	switch {
 	case c.exhausts(run):
-		return Spend{}, Deny(AgentsStopped, "this run's budget of $%.2f is spent", c.BudgetUSD)
+		return Spend{}, Deny(AgentsStopped, "this run's budget of %s is spent", display.USD(c.BudgetUSD))
 	case today.Tokens <= 0:
 		return Spend{}, atLimit(AgentsPaused, "the budget for 24 hours is spent", "tokens_per_day", limits.TokensPerDay)
 	case c.exhausts(today):
