@@ -1,10 +1,9 @@
-// Package agent says what a coding agent is to dojo: the postures and prompts
-// it is given, the adapter that drives its CLI, and the supervision of one run.
+// Package agent chooses and drives coding agents. The postures and prompts that one is
+// given, the adapter of each CLI, the user's consent to spend and the supervision of one
+// run belong here. Tasks, checkouts and any verdict on an agent's work do not.
 package agent
 
-import (
-	"time"
-)
+import "time"
 
 // A Request is one run of an agent in a checkout.
 type Request struct {

@@ -1,5 +1,6 @@
 // Package openclaw is the binary's side of the OpenClaw plugin: it writes the
-// plugin out, and answers the calls that the plugin passes on.
+// plugin out, and answers the calls that the plugin passes on. What a chat
+// command or a tool does is not decided here, but in the plan folder.
 package openclaw
 
 import (

@@ -1,5 +1,6 @@
 // Package think is the thinking partner. It selects one of four modes for each
 // message, asks a model for a reply in that mode, and grows the session's packet.
+// Sessions, and the routing of a question, belong here too. Projects and tasks do not.
 package think
 
 import (
