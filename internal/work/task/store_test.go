@@ -104,6 +104,19 @@ func (w *world) queue(findings ...check.Finding) task.Queued {
 
 func finding(path string) check.Finding { return check.Finding{ID: path, Type: "LINK", Path: path} }
 
+func TestATaskIsNotRetiredOnAScanFromBeforeItWasTakenOn(t *testing.T) {
+	w := newWorld(t)
+	created := w.queue(finding("running"), finding("returned"), finding("untouched")).Created
+	gone := must(w.Without(t.Context(), nil))
+	w.lease(created[0].ID)
+	must(w.lease(created[1].ID).End(t.Context(), task.Pending, "it was interrupted"))
+
+	retired := must(w.Queue(t.Context(), task.Scan{Gone: gone})).Obsolete
+	if len(gone) != 3 || len(retired) != 1 || retired[0].ID != created[2].ID {
+		t.Errorf("of %d tasks, it retired %+v", len(gone), retired)
+	}
+}
+
 func TestAFindingIsNotQueuedTwice(t *testing.T) {
 	w := newWorld(t)
 	a, b := finding("a.md"), finding("b.md")
