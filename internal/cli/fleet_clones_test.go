@@ -45,6 +45,19 @@ func TestAModelsCommandNeedsTrustOnEveryMachineThatRunsIt(t *testing.T) {
 	}
 }
 
+func TestALaterRunIsToldWhyAWorkerStillDeclines(t *testing.T) {
+	m := newTeam(t, maker, map[string]string{"README.md": "# Shop\n", ".dojo/config.toml": "[verify]\ncommands = ['true']\n"})
+	m.add(1)
+	m.worker(m.machine("wary", "DOJO_TRUST="), "--agent", "script")
+	// The task's reason is the same both times, so the second run sees no change in it.
+	for range 2 {
+		run := m.start("work", "--fleet")
+		run.await("cannot take it")
+		run.signal(syscall.SIGINT)
+		run.exits(130)
+	}
+}
+
 func TestDecisionsInTwoClonesTakeTurns(t *testing.T) {
 	m := newTeam(t, "echo 'print(1)' >new.py", map[string]string{"README.md": "# Shop\n", "test.sh": `[ ! -e $WORK/out/hold-$MACHINE ] || echo x >>$WORK/out/held-$MACHINE
 		while [ -e $WORK/out/hold-$MACHINE ]; do sleep 0.05; done`, ".dojo/config.toml": "[verify]\ncommands = ['sh test.sh']\n"})
