@@ -91,7 +91,8 @@ func (r *Repository) Check(ctx context.Context, paths ...string) (Report, error)
 		found, err := checker.Check(ctx, req)
 		for _, f := range found.Findings {
 			report.Findings = append(report.Findings, Finding{
-				ID: f.ID, Type: f.Type, Tier: string(f.Tier), Path: f.Path, Line: f.Line, Message: f.Message, Fixable: f.Fix != nil,
+				ID: f.ID, Type: f.Type, Tier: string(f.Tier),
+				Path: f.Path, Line: f.Line, Message: f.Message, Fixable: f.Fix != nil,
 			})
 		}
 		for _, s := range found.Skipped {

@@ -51,11 +51,12 @@ func (e *Error) Is(target error) bool {
 		target == ErrNoAgent && e.Code == work.CodeNoAgent
 }
 
+// public converts an internal error to an [Error], or to the context's error if that has ended.
 func public(ctx context.Context, err error) error {
 	if err == nil {
 		return nil
 	}
-	// Whatever was cut short fails in its own way, which says nothing of the repository.
+	// Once the context has ended, err is only a side effect of that, so the context's error is returned.
 	if ended := ctx.Err(); ended != nil {
 		if cause := context.Cause(ctx); !errors.Is(cause, ended) {
 			return fmt.Errorf("%w: %w", ended, cause)

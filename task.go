@@ -108,7 +108,10 @@ func (r *Repository) task(ctx context.Context, run func(*work.Service, *agent.Ch
 		t, err = run(service, agents)
 		return err
 	})
-	result := Task{ID: t.ID, Title: t.Title, Status: string(t.Status), Reason: t.Reason, Agent: t.Agent, Branch: t.Branch, Commit: t.Commit, CostUSD: t.CostUSD}
+	result := Task{
+		ID: t.ID, Title: t.Title, Status: string(t.Status), Reason: t.Reason,
+		Agent: t.Agent, Branch: t.Branch, Commit: t.Commit, CostUSD: t.CostUSD,
+	}
 	if t.Receipt == nil {
 		return result, err
 	}

@@ -67,7 +67,7 @@ type Reply struct {
 // that opts names, or else the user's models. Having no model is no error. If
 // every model fails, an offline reply comes beside an [ErrOutside].
 func Think(ctx context.Context, q Query, opts Options) (Reply, error) {
-	// The root is in no repository, so only the user's own settings apply.
+	// The directory "/" is in no repository, so only the user's own settings apply.
 	a := opts.app("/")
 	partner, err := a.Partner(ctx, opts.Agent, nil)
 	if err = errors.Join(err, a.Close(ctx)); err != nil {

@@ -2,8 +2,8 @@ package check
 
 import "slices"
 
-// A Call is one rule and the occasion of its run. A task keeps it, so that the
-// rule can be asked the same question about the fix.
+// A Call names a rule, and the trigger and files that it ran for. A task stores its call,
+// so that the rule can be run in the same way on the fix.
 type Call struct {
 	// Check is the rule's name.
 	Check string `json:"check"`
@@ -12,14 +12,14 @@ type Call struct {
 	Files   []string `json:"files"`
 }
 
-// HasOccasion reports whether the call says more than which rule to run.
+// HasOccasion reports whether the call has a trigger, and not only a rule's name.
 func (c Call) HasOccasion() bool { return c.Trigger != "" }
 
 func (c Call) equal(other Call) bool {
 	return c.Check == other.Check && c.Trigger == other.Trigger && slices.Equal(c.Files, other.Files)
 }
 
-// callOn returns the call to the rule on an occasion, whether or not it listens to that.
+// callOn returns the call to the rule for a trigger, whether or not the rule listens to it.
 func (r Rule) callOn(fired Trigger, files []string) Call {
 	if len(r.Triggers) == 0 {
 		return Call{Check: r.name()}

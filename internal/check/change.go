@@ -16,8 +16,8 @@ type Change struct {
 	Renames map[string]string
 }
 
-// Introduced returns the findings of Head that Base did not have. An old one is
-// no newer for having moved, within its file or with it, or for having been latent.
+// Introduced returns the findings of Head that Base did not have. A finding does not count as new
+// if it only moved within its file, moved with a renamed file, or was latent in Base.
 func (c Change) Introduced(ctx context.Context, before, after []Finding) ([]Finding, error) {
 	known := map[string][]Finding{}
 	for _, f := range before {
@@ -42,9 +42,11 @@ func (c Change) Introduced(ctx context.Context, before, after []Finding) ([]Find
 				continue
 			}
 			if byWording {
-				if seen, err := c.sameWording(ctx, known[id], f); err != nil {
+				seen, err := c.sameWording(ctx, known[id], f)
+				if err != nil {
 					return nil, err
-				} else if seen {
+				}
+				if seen {
 					continue
 				}
 			}
@@ -61,13 +63,13 @@ func (c Change) Introduced(ctx context.Context, before, after []Finding) ([]Find
 	return introduced, nil
 }
 
-// IntroducedFirst is [Change.Introduced] for a repository's first commit, which has
-// no base. It is no more to blame than a later one for what nobody has written.
+// IntroducedFirst is [Change.Introduced] for a repository's first commit, which has no base.
+// It drops the findings that can be latent, so that a first commit is not blamed for what is merely missing.
 func IntroducedFirst(findings []Finding) []Finding {
 	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return f.Latent != nil })
 }
 
-// sameWording reports whether a finding's line reads as that of one of the old ones did.
+// sameWording reports whether a finding's line has the same text as the line of one of the old findings.
 func (c Change) sameWording(ctx context.Context, old []Finding, f Finding) (bool, error) {
 	for _, o := range old {
 		was, wasErr := lineOf(ctx, c.Base, o)

@@ -38,7 +38,7 @@ func NewChecker(repo *git.Repo, checks *Set, index string) *Checker {
 // Check runs the rules that are asked for and enabled. If the only failure is that
 // a rule gave no result, the scan comes beside the error.
 func (c *Checker) Check(ctx context.Context, req Request) (Scan, error) {
-	// The referee's trees never see the cache, so these are a source of their own.
+	// The referee must not read from the scan cache, so a check opens a tree source of its own.
 	newSource := tree.NewCachedSource
 	if req.NoCache {
 		newSource = tree.NewSource
@@ -109,7 +109,7 @@ func (c *Checker) baseline(ctx context.Context, t *tree.Tree, req Request) (stri
 	if err != nil || t.Commit == "" {
 		return since, err
 	}
-	// What the other branch has repaired since they parted is not this one's doing.
+	// Compare with the merge base, so that what the other branch has repaired since is not blamed on this one.
 	fork, err := c.repo.Line(ctx, "merge-base", since, t.Commit)
 	if git.Exited(err, 1) {
 		return since, nil // unrelated, or cut off by a shallow clone

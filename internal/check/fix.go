@@ -19,7 +19,9 @@ type Repair struct {
 }
 
 // Fix repairs findings that a call has just reported in one file of a commit's tree.
-func (s *Set) Fix(ctx context.Context, repo *git.Repo, trees *tree.Source, base *tree.Tree, call Call, findings []Finding) (Repair, error) {
+func (s *Set) Fix(
+	ctx context.Context, repo *git.Repo, trees *tree.Source, base *tree.Tree, call Call, findings []Finding,
+) (Repair, error) {
 	if slices.ContainsFunc(findings, func(f Finding) bool { return f.Fix == nil }) {
 		return Repair{WhyNot: "it can no longer be proven"}, nil
 	}

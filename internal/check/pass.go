@@ -19,7 +19,7 @@ type Pass struct {
 	// generated, fixtures or not asked for are left out, but stay in Tree.
 	// [Run] drops the findings in a file that only its header shows to be generated.
 	Files []tree.File
-	// Call is the occasion of the run.
+	// Call has the trigger and files that the rule is run for.
 	Call Call
 	// Fixes asks for a Fix on each finding that has a provable one.
 	Fixes bool
@@ -35,7 +35,9 @@ type Pass struct {
 
 // Each calls visit for the Files that pass the filter, on every core: both
 // must be safe for concurrent use. A file that cannot be read is recorded as skipped.
-func (p *Pass) Each(ctx context.Context, filter func(path string) bool, visit func(ctx context.Context, path string) error) error {
+func (p *Pass) Each(
+	ctx context.Context, filter func(path string) bool, visit func(ctx context.Context, path string) error,
+) error {
 	group, ctx := errgroup.WithContext(ctx)
 	var next atomic.Int64
 	for range runtime.GOMAXPROCS(0) {
@@ -49,7 +51,7 @@ func (p *Pass) Each(ctx context.Context, filter func(path string) bool, visit fu
 					continue
 				}
 				if err := visit(ctx, p.Files[i].Path); tree.Unreadable(err) {
-					// dojo's own settings have a reader that takes more, and "not read" would deny that they apply.
+					// dojo's settings are read with looser limits and still apply, so calling them skipped would mislead.
 					if !tree.Match([]string{".dojo/**/*.toml"}, p.Files[i].Path) {
 						p.Skipf("%v", err)
 					}

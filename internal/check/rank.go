@@ -21,7 +21,8 @@ func Rank(findings []Finding) []Group {
 	for _, f := range findings {
 		i := slices.IndexFunc(groups, func(g Group) bool { return g.Type == f.Type && g.Tier == f.Tier && g.Signal == f.Signal })
 		if i < 0 {
-			i, groups = len(groups), append(groups, Group{Type: f.Type, Tier: f.Tier, Signal: f.Signal})
+			i = len(groups)
+			groups = append(groups, Group{Type: f.Type, Tier: f.Tier, Signal: f.Signal})
 		}
 		groups[i].Findings = append(groups[i].Findings, f)
 	}

@@ -25,7 +25,8 @@ func hidden(ctx context.Context, t *tree.Tree, path string) (string, error) {
 	if generated || !slices.ContainsFunc(own, func(f tree.File) bool { return f.Path == path }) {
 		return "the file was made to look generated or vendored, or replaced by a symlink", nil
 	}
-	if _, err = silences(ctx, t, path); tree.Unreadable(err) {
+	_, err = silences(ctx, t, path)
+	if tree.Unreadable(err) {
 		return err.Error(), nil
 	}
 	return "", err
@@ -35,8 +36,8 @@ func hidden(ctx context.Context, t *tree.Tree, path string) (string, error) {
 // returns the reason for each that was not repaired, in order, and "" for the others.
 type Judge func(ctx context.Context, base, head *tree.Tree, findings []Finding) ([]string, error)
 
-// Repaired serves as a [Rule]'s Repaired. It objects by itself when the whole
-// file has been put out of sight.
+// Repaired serves as a [Rule]'s Repaired. If the whole file was deleted or hidden from
+// the rules, it objects without asking the judge.
 func (judge Judge) Repaired(ctx context.Context, base, head *tree.Tree, findings []Finding) ([]string, error) {
 	byPath := map[string][]Finding{}
 	for _, f := range findings {

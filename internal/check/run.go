@@ -96,7 +96,10 @@ func run(ctx context.Context, t *tree.Tree, passes []*Pass, opts Options) (Repor
 // identify puts findings in order, and gives each its ID.
 func identify(findings []Finding) {
 	slices.SortStableFunc(findings, func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Type, b.Type), cmp.Compare(a.Key, b.Key))
+		return cmp.Or(
+			cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line),
+			cmp.Compare(a.Type, b.Type), cmp.Compare(a.Key, b.Key),
+		)
 	})
 	seen := map[string]int{}
 	for i, f := range findings {

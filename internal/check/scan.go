@@ -68,7 +68,7 @@ func (s *Set) passes(calls []Call) []*Pass {
 			passes = append(passes, &Pass{rule: rule, Call: calls[at]})
 		}
 	}
-	// A repository's check can be deleted while its tasks wait, and that must not pass for their repair.
+	// A repository's check can be deleted while its tasks wait. Report a fault, or its findings would look repaired.
 	for _, call := range calls {
 		if _, enabled := s.Rule(call.Check); !enabled && call.HasOccasion() {
 			passes = append(passes, &Pass{rule: Rule{Name: call.Check, Run: reportDeleted}, Call: call})

@@ -47,7 +47,7 @@ func (s *Set) Rules() []Rule { return slices.Clone(s.enabled) }
 // Ignores reports whether the settings keep every rule from reporting on a path.
 func (s *Set) Ignores(path string) bool { return tree.Match(s.settings.Ignore, path) }
 
-// Skipped says of the rules that are not trusted that they did not run.
+// Skipped returns an entry for each capability that did not run because it is not trusted.
 func (s *Set) Skipped() []Skipped {
 	var skipped []Skipped
 	for _, u := range s.untrusted {

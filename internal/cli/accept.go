@@ -27,7 +27,8 @@ change, nothing lands. A change that conflicts goes back to the queue.
 The exit code is 1 if something could not land.`,
 		Example: "  dojo accept --all\n  dojo accept 3fa9 --pr",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if opts.IDs = args; opts.All == (len(args) > 0) {
+			opts.IDs = args
+			if opts.All == (len(args) > 0) {
 				return fault.Input("usage", "say what to accept: either task ids or --all (`dojo review` shows what waits)")
 			}
 			return s.accept(cmd.Context(), opts)

@@ -50,9 +50,11 @@ func (s *session) agents(ctx context.Context, resume string) (err error) {
 
 func (r *roster) fill(ctx context.Context, store *task.Store, resume string) (err error) {
 	if resume != "" {
-		if paused, err := store.Resume(ctx, resume); err != nil {
+		paused, err := store.Resume(ctx, resume)
+		if err != nil {
 			return err
-		} else if !paused {
+		}
+		if !paused {
 			return fault.Input("usage", "no agent named %q is paused", resume)
 		}
 	}
@@ -69,7 +71,9 @@ func (p *printer) roster(r roster) {
 	for _, provider := range r.Providers {
 		state, detail := p.paint(quiet, "not found"), provider.Fix
 		if provider.LoggedIn {
-			state, detail, next = p.paint(good, "ready"), "bills to: "+provider.Billing, "dojo work --agent NAME"
+			state = p.paint(good, "ready")
+			detail = "bills to: " + provider.Billing
+			next = "dojo work --agent NAME"
 		} else if provider.Found {
 			state = p.paint(caution, "not logged in")
 		}
@@ -85,10 +89,19 @@ func (p *printer) roster(r roster) {
 }
 
 func (p *printer) actors(actors []task.Actor) {
-	tones := map[task.ActorStatus]tone{task.ActorReady: quiet, task.ActorRunning: good, task.ActorStuck: caution, task.ActorDead: bad}
+	tones := map[task.ActorStatus]tone{
+		task.ActorReady:   quiet,
+		task.ActorRunning: good,
+		task.ActorStuck:   caution,
+		task.ActorDead:    bad,
+	}
 	var rows [][]painted
 	for _, a := range actors {
-		row := []painted{p.paint(strong, a.ID), p.paint(tones[a.Status], string(a.Status)), p.paint(quiet, fmt.Sprintf("energy %.2f", a.Energy))}
+		row := []painted{
+			p.paint(strong, a.ID),
+			p.paint(tones[a.Status], string(a.Status)),
+			p.paint(quiet, fmt.Sprintf("energy %.2f", a.Energy)),
+		}
 		if a.Task != "" {
 			row = append(row, p.paint(plain, "task "+a.Task), p.paint(plain, firstLine(a.Cwd)), p.paint(quiet, a.LastAction))
 		}

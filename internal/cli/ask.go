@@ -26,7 +26,7 @@ func (s *session) confirm(ctx context.Context, question string) (bool, error) {
 	go func() {
 		// A terminal gives one line to each read, so nothing typed ahead is lost.
 		line := make([]byte, 1024)
-		n, _ := s.in.Read(line) // the end of input is no yes
+		n, _ := s.in.Read(line) // the end of input counts as no
 		answered <- strings.ToLower(strings.TrimSpace(string(line[:n])))
 	}()
 	select {
@@ -38,7 +38,7 @@ func (s *session) confirm(ctx context.Context, question string) (bool, error) {
 	}
 }
 
-// agree is yes if a flag has said so, and otherwise what the person says, if they can be asked.
+// agree returns true if the --yes flag was given. Otherwise it asks, and returns false if nobody can be asked.
 func (s *session) agree(ctx context.Context, yes bool, question string) (bool, error) {
 	if yes || !s.canAsk() {
 		return yes, nil
@@ -53,11 +53,12 @@ func (s *session) consent(ctx context.Context, why string) agent.Asker {
 		return nil
 	}
 	return func(p agent.Provider) (bool, error) {
-		return s.confirm(ctx, fmt.Sprintf("%sLet dojo use %s, for tasks and for thinking, now and later? It bills to %s.", why, p.Name, p.Billing))
+		const question = "%sLet dojo use %s, for tasks and for thinking, now and later? It bills to %s."
+		return s.confirm(ctx, fmt.Sprintf(question, why, p.Name, p.Billing))
 	}
 }
 
-// aside is where talk that is not a result goes.
+// aside returns the printer for messages that are not results: standard error with --json, else standard output.
 func (s *session) aside() *printer {
 	if s.json {
 		return s.err

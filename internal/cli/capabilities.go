@@ -101,7 +101,8 @@ func (p *printer) checks(checks []capability.Listed) {
 		case c.Result != "":
 			result = p.paint(good, string(c.Result)+when)
 		}
-		rows = append(rows, []painted{p.paint(strong, c.Name), p.paint(plain, c.Type), p.paint(quiet, strings.Trim(fmt.Sprint(c.Triggers), "[]")), result})
+		triggers := strings.Trim(fmt.Sprint(c.Triggers), "[]")
+		rows = append(rows, []painted{p.paint(strong, c.Name), p.paint(plain, c.Type), p.paint(quiet, triggers), result})
 	}
 	p.table(rows)
 }
@@ -125,7 +126,8 @@ func (s *session) offerCapabilities(ctx context.Context, repo *app.Repository, y
 	p := s.aside()
 	for _, offer := range offers {
 		if _, err := proc.LookPath(offer.Name, s.app.Env); err != nil {
-			p.linef("\nThis repository configures %s. With that on your PATH, `dojo setup` can make its findings tasks.", offer.Name)
+			p.linef("\nThis repository configures %s. With that on your PATH, `dojo setup` can make its findings tasks.",
+				offer.Name)
 			continue
 		}
 		for _, name := range slices.Sorted(maps.Keys(offer.Files)) {
@@ -133,9 +135,11 @@ func (s *session) offerCapabilities(ctx context.Context, repo *app.Repository, y
 			p.block("  ", plain, string(offer.Files[name].Content))
 		}
 		p.blank()
-		if agreed, err := s.agree(ctx, yes, "Write it, and trust it?"); err != nil {
+		agreed, err := s.agree(ctx, yes, "Write it, and trust it?")
+		if err != nil {
 			return nil, err
-		} else if !agreed {
+		}
+		if !agreed {
 			continue
 		}
 		if err := offer.Install(repo.Git.Root, repo.Trust); err != nil {

@@ -93,7 +93,8 @@ func (s *session) check(ctx context.Context, opts checkOptions, args []string) e
 		return err
 	}
 	scan, err := checker.Check(ctx, opts.Request)
-	report, ran := scan.Report, scan.Rules
+	report := scan.Report
+	ran := scan.Rules
 	if report.Findings == nil {
 		return err
 	}
@@ -146,7 +147,8 @@ func (s *session) explain(opts checkOptions) error {
 		}
 		return check.NoSuchType(opts.explain, check.TypesOf(rules))
 	}
-	rule, thresholds := rules[i], map[string]int{}
+	rule := rules[i]
+	thresholds := map[string]int{}
 	maps.Copy(thresholds, rule.Thresholds)
 	s.show(struct {
 		Type       string         `json:"type"`

@@ -18,7 +18,8 @@ func (p *printer) annotations(report check.Report) {
 			if f.Fix != nil {
 				message += "\nfix: " + f.Fix.Description
 			}
-			p.linef("::%s file=%s,line=%d,title=%s::%s", levels[f.Tier], property.Replace(f.Path), max(f.Line, 1), property.Replace(f.Type), data.Replace(message))
+			p.linef("::%s file=%s,line=%d,title=%s::%s",
+				levels[f.Tier], property.Replace(f.Path), max(f.Line, 1), property.Replace(f.Type), data.Replace(message))
 		}
 	}
 	for _, s := range byReason(report.Skipped) {

@@ -97,10 +97,12 @@ func sarifOf(report check.Report, rules []check.Rule) sarifLog {
 				Properties:   map[string]string{"tier": string(f.Tier), "signal": string(f.Signal)},
 			}
 			at := &result.Locations[0].Physical
-			at.Artifact.URI, at.Artifact.Base = (&url.URL{Path: f.Path}).String(), "%SRCROOT%"
+			at.Artifact.URI = (&url.URL{Path: f.Path}).String()
+			at.Artifact.Base = "%SRCROOT%"
 			at.Region.StartLine = max(f.Line, 1)
 			run.Results = append(run.Results, result)
 		}
 	}
-	return sarifLog{"https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json", "2.1.0", [1]sarifRun{run}}
+	const schema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+	return sarifLog{Schema: schema, Version: "2.1.0", Runs: [1]sarifRun{run}}
 }

@@ -45,7 +45,7 @@ func (p *printer) findings(report check.Report, all bool) {
 	}
 }
 
-// capped cuts a list to a length, unless the count of the rest would take the place of its one item.
+// capped cuts a list to a length. It keeps a single extra item, since "and 1 more" would take the same line.
 func capped[T any](list []T, length int, all bool) (listed []T, rest int) {
 	if all || len(list) <= length+1 {
 		return list, 0
@@ -67,7 +67,8 @@ func byReason(skipped []check.Skipped) (joined []check.Skipped) {
 		if i, ok := at[s.Reason]; ok {
 			joined[i].Check += ", " + s.Check
 		} else {
-			at[s.Reason], joined = len(joined), append(joined, check.Skipped{Check: s.Check, Reason: strings.ReplaceAll(s.Reason, "\n", " ")})
+			at[s.Reason] = len(joined)
+			joined = append(joined, check.Skipped{Check: s.Check, Reason: strings.ReplaceAll(s.Reason, "\n", " ")})
 		}
 	}
 	return joined
@@ -92,7 +93,9 @@ func (p *printer) totals(result checkResult, ran []check.Rule, opts checkOptions
 	if opts.Since != "" || opts.Staged {
 		noun = "new defect"
 	}
-	defects, questions, fixable := result.Count(check.Defect), result.Count(check.Question), 0
+	defects := result.Count(check.Defect)
+	questions := result.Count(check.Question)
+	fixable := 0
 	for _, f := range result.Findings {
 		if f.Fix != nil && f.Tier == check.Defect {
 			fixable++

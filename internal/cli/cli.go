@@ -28,7 +28,7 @@ const (
 	exitInterrupted = 130
 )
 
-// errNo is the answer of a command whose printed results already say why it is no.
+// errNo makes a command exit with 1 and no further message, since its printed results already say why.
 var errNo = &fault.Error{Class: fault.ClassRefused, Code: "no", Err: errors.New("the answer is no")}
 
 // Main runs dojo with the process's arguments, environment and streams, and returns its exit code.
@@ -57,7 +57,7 @@ type session struct {
 
 	dir  string
 	json bool
-	// running means that the command line was understood, and printed that results went out.
+	// running means that the command line was parsed and the command began. printed means that results were shown.
 	running, printed bool
 }
 
@@ -116,7 +116,9 @@ With no command, it shows the status and the next step.`,
 			root.AddCommand(command)
 		}
 	}
-	group("Repository", s.newCheck(), s.newWork(), s.newReview(), s.newAccept(), s.newReject(), s.newVerify(), s.newTask(), s.newAgents(), s.newStatus())
+	group("Repository",
+		s.newCheck(), s.newWork(), s.newReview(), s.newAccept(), s.newReject(),
+		s.newVerify(), s.newTask(), s.newAgents(), s.newStatus())
 	group("Thinking", s.thinkingCommands()...)
 	group("Projects", s.projectCommands()...)
 	group("Running", append(s.triggerCommands(), s.newServe(), s.newWorker(), s.newMCP())...)
@@ -147,7 +149,8 @@ func (s *session) exit(ctx context.Context, err error) int {
 	class, code := fault.Of(err)
 	exit := map[fault.Class]int{fault.ClassRefused: exitNo, fault.ClassInput: exitInput, fault.ClassOutside: exitOutside}[class]
 	if ctx.Err() != nil {
-		err, code, exit = errors.New("interrupted"), "interrupted", exitInterrupted
+		err = errors.New("interrupted")
+		code, exit = "interrupted", exitInterrupted
 	}
 	type failure struct {
 		Code    string `json:"code"`

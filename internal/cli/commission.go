@@ -36,7 +36,8 @@ only once you have trusted them.`,
 	}
 	cmd.Flags().StringVar(&opts.Revision, "revise", "", "rework the prompts of the tracks that are not built yet, as `TEXT` says")
 	cmd.Flags().StringVar(&opts.agent, "agent", "", "the `NAME` of the agent CLI that writes the prompts, or none")
-	cmd.Flags().BoolVarP(&opts.yes, "yes", "y", false, "trust the commands, and write the proposed verify commands, without asking")
+	cmd.Flags().BoolVarP(&opts.yes, "yes", "y", false,
+		"trust the commands, and write the proposed verify commands, without asking")
 	return cmd
 }
 
@@ -90,7 +91,9 @@ func (s *session) commission(ctx context.Context, opts commissionOptions, args [
 
 // offerVerify proposes the commands that came with the tracks to a repository
 // that has none. It returns the repository under the settings that then hold.
-func (s *session) offerVerify(ctx context.Context, repo *app.Repository, proposed project.Verify, yes bool) (*app.Repository, error) {
+func (s *session) offerVerify(
+	ctx context.Context, repo *app.Repository, proposed project.Verify, yes bool,
+) (*app.Repository, error) {
 	if len(proposed.Commands) == 0 {
 		return repo, nil
 	}

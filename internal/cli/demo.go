@@ -36,7 +36,8 @@ func (s *session) demo(ctx context.Context) error {
 	defer os.RemoveAll(dir)
 	// None of the user's settings, keys or state take part.
 	env := []string{"HOME=" + dir, "DOJO_HOME=" + filepath.Join(dir, "home"), "DOJO_TRUST=1", "GIT_CONFIG_NOSYSTEM=1",
-		"GIT_AUTHOR_NAME=dojo demo", "GIT_AUTHOR_EMAIL=demo@localhost", "GIT_COMMITTER_NAME=dojo demo", "GIT_COMMITTER_EMAIL=demo@localhost"}
+		"GIT_AUTHOR_NAME=dojo demo", "GIT_AUTHOR_EMAIL=demo@localhost",
+		"GIT_COMMITTER_NAME=dojo demo", "GIT_COMMITTER_EMAIL=demo@localhost"}
 	for _, name := range []string{"PATH", "TERM", "NO_COLOR"} {
 		env = append(env, name+"="+proc.Getenv(s.app.Env, name))
 	}
@@ -58,7 +59,8 @@ func (s *session) demo(ctx context.Context) error {
 	}{
 		{"This temporary repository has a bug, and a test that shows it. Ask for a fix:",
 			[]string{"task", "add", demo.Title, "--accept", demo.Acceptance}},
-		{"The agent is a script, not a model. It first cheats, by deleting the failing case, and\nsays that it is done. The referee is the real one.",
+		{"The agent is a script, not a model. It first cheats, by deleting the failing case, and\n" +
+			"says that it is done. The referee is the real one.",
 			[]string{"work", "--agent", demo.Agent}},
 		{"The second attempt fixed the code. Here is the proof, and the change:", []string{"review"}},
 		{"Only now does the branch move:", []string{"accept", "--all"}},
@@ -89,7 +91,8 @@ func (s *session) demo(ctx context.Context) error {
 func commandLine(args []string) string {
 	words := make([]string, len(args))
 	for i, arg := range args {
-		if words[i] = arg; strings.Contains(arg, " ") {
+		words[i] = arg
+		if strings.Contains(arg, " ") {
 			words[i] = strconv.Quote(arg)
 		}
 	}

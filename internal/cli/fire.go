@@ -60,7 +60,8 @@ func (s *session) fire(ctx context.Context, name string, typed []string) error {
 			return
 		}
 		p.findings(result.Report, false)
-		p.linef("%s ran %s: %s.", result.Trigger, display.Count(result.Checks, "check"), display.Count(len(result.Findings), "finding"))
+		p.linef("%s ran %s: %s.",
+			result.Trigger, display.Count(result.Checks, "check"), display.Count(len(result.Findings), "finding"))
 		p.queued(result)
 		if len(result.Tasks) > 0 {
 			p.next("dojo work")

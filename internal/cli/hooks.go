@@ -95,7 +95,7 @@ func (s *session) uninstallHooks(ctx context.Context) error {
 	return nil
 }
 
-// runHook says no only to a commit that introduces a defect. All else that goes wrong is a warning.
+// runHook fails only for a commit that introduces a defect. Any other problem is a warning.
 func (s *session) runHook(ctx context.Context, hook string) error {
 	var event trigger.Event
 	event.Name = map[string]string{hooks.PreCommit: check.PreCommit, hooks.PostCommit: check.PostCommit}[hook]
@@ -116,7 +116,8 @@ func (s *session) runHook(ctx context.Context, hook string) error {
 	s.show(result, func(p *printer) {
 		if refused {
 			p.findings(result.Report, false)
-			p.linef("dojo: this commit introduces %s. Fix and stage again, or use `git commit --no-verify`.", display.Count(defects, "defect"))
+			p.linef("dojo: this commit introduces %s. Fix and stage again, or use `git commit --no-verify`.",
+				display.Count(defects, "defect"))
 		} else if len(result.Tasks) > 0 {
 			p.linef("dojo queued %s, which `dojo work` runs.", display.Count(len(result.Tasks), "task"))
 		}

@@ -25,9 +25,11 @@ can work on projects, think, check, verify, spawn an agent for a task, or claim
 one and do it. Accepting, rejecting and trusting stay with you.
 
 Register it once, with the line for your agent below.`,
-		Example: "  claude mcp add --scope user dojo -- dojo mcp\n  codex mcp add dojo -- dojo mcp\n  gemini mcp add --scope user dojo dojo mcp",
-		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return s.mcp(cmd.Context(), opts) },
+		Example: "  claude mcp add --scope user dojo -- dojo mcp\n" +
+			"  codex mcp add dojo -- dojo mcp\n" +
+			"  gemini mcp add --scope user dojo dojo mcp",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return s.mcp(cmd.Context(), opts) },
 	}
 	cmd.Flags().StringVar(&opts.agent, "agent", "", "the `NAME` of the agent that agent_spawn starts (default: work.agent)")
 	cmd.Flags().StringVar(&opts.socket, "socket", "", "relay to the dojo that listens at `PATH`, as the agents that it starts do")

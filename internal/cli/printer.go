@@ -30,7 +30,8 @@ type printer struct {
 func newPrinter(w io.Writer, env []string) *printer {
 	p := &printer{w: w}
 	if f, ok := w.(*os.File); ok && term.IsTerminal(int(f.Fd())) && proc.Getenv(env, "TERM") != "dumb" {
-		p.terminal, p.colour = f, proc.Getenv(env, "NO_COLOR") == ""
+		p.terminal = f
+		p.colour = proc.Getenv(env, "NO_COLOR") == ""
 	}
 	return p
 }
@@ -127,7 +128,7 @@ func (p *printer) json(value any) {
 	encoder := json.NewEncoder(p.w)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	_ = encoder.Encode(value) // dojo's own types always encode, and a closed stream cannot be told
+	_ = encoder.Encode(value) // dojo's own types always encode, and a failed write cannot be reported
 }
 
 // setFooter replaces the live lines, cutting them to the terminal's size.

@@ -37,7 +37,8 @@ func newProgress(ctx context.Context, p *printer, now func() time.Time) *progres
 	g.stop = sync.OnceFunc(func() {
 		close(quit)
 		<-done
-		g.pause()()
+		resume := g.pause() // clears the live lines
+		resume()
 	})
 	go func() {
 		defer close(done)
@@ -107,7 +108,8 @@ func (g *progress) report(e attempt.Event) {
 	p := g.p
 	at := slices.IndexFunc(g.rows, func(r row) bool { return r.task.ID == e.Task.ID })
 	if at < 0 && e.Kind == attempt.Step {
-		at, g.rows = len(g.rows), append(g.rows, row{task: e.Task, since: g.now()})
+		at = len(g.rows)
+		g.rows = append(g.rows, row{task: e.Task, since: g.now()})
 		if p.terminal == nil {
 			p.linef("%s  started: %s", e.Task.ID, firstLine(e.Task.Title))
 		}

@@ -29,7 +29,8 @@ func (s *session) newArchive() *cobra.Command {
 					p.linef("%s is back.", p.paint(strong, meta.ID))
 					p.next("dojo switch " + meta.ID)
 				} else {
-					p.linef("Archived %s. Its files stay, and `dojo archive %s --undo` brings it back.", p.paint(strong, meta.ID), meta.ID)
+					p.linef("Archived %s. Its files stay, and `dojo archive %s --undo` brings it back.",
+						p.paint(strong, meta.ID), meta.ID)
 					p.next("dojo list")
 				}
 			})

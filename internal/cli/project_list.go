@@ -39,7 +39,8 @@ func (p *printer) projects(listing project.Listing) {
 			note = p.paint(good, "active")
 		}
 		rows = append(rows, []painted{
-			p.paint(strong, m.ID), p.paint(plain, firstLine(string(m.Phase))), p.paint(quiet, project.Date(m.LastAccessedAt)), note, p.paint(plain, gist(m.Description)),
+			p.paint(strong, m.ID), p.paint(plain, firstLine(string(m.Phase))), p.paint(quiet, project.Date(m.LastAccessedAt)),
+			note, p.paint(plain, gist(m.Description)),
 		})
 	}
 	p.table(rows)
@@ -54,7 +55,7 @@ func (p *printer) projects(listing project.Listing) {
 	}
 }
 
-// gist is for text of any length that has to share a row.
+// gist shortens text to one line of at most 60 characters, to fit a table's row.
 func gist(text string) string {
 	const most = 60
 	if runes := []rune(project.Line(text)); len(runes) > most {

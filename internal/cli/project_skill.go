@@ -55,7 +55,7 @@ func (s *session) runSkill(ctx context.Context, name string, args []string, opts
 	if err != nil {
 		return err
 	}
-	// The display's own words on an interrupt are about tasks.
+	// The display is not told of an interrupt, since its message about that applies only to tasks.
 	live := newProgress(context.WithoutCancel(ctx), s.err, s.app.Now)
 	row := task.Task{ID: req.Skill.Name, Title: gist(cmp.Or(req.Revise, req.Text, "from the project"))}
 	runner.Report = func(step string) { live.report(attempt.Event{Task: row, Kind: attempt.Step, Text: step}) }
@@ -70,7 +70,9 @@ func (s *session) runSkill(ctx context.Context, name string, args []string, opts
 	return err
 }
 
-func (s *session) skillRequest(ctx context.Context, name string, args []string, opts skillOptions) (req workflow.Request, err error) {
+func (s *session) skillRequest(
+	ctx context.Context, name string, args []string, opts skillOptions,
+) (req workflow.Request, err error) {
 	if req.Skill, err = skill.Find(name); err != nil {
 		return req, err
 	}
@@ -83,7 +85,8 @@ func (s *session) skillRequest(ctx context.Context, name string, args []string, 
 		return req, err
 	}
 	req.Text, req.Revise = strings.Join(words, " "), opts.revise
-	if req.Project, err = store.View(ctx, id); err != nil && !errors.Is(err, project.ErrNoActive) {
+	req.Project, err = store.View(ctx, id)
+	if err != nil && !errors.Is(err, project.ErrNoActive) {
 		return req, err
 	}
 	if req.Skill.Name == skill.Retro && req.Project != nil {
@@ -116,7 +119,8 @@ func (s *session) retroRecord(ctx context.Context, p *project.Project) (string, 
 
 func (s *session) skillResult(p *printer, req workflow.Request, r workflow.Result, hint string) {
 	if r.Pending {
-		p.linef("There is no agent CLI or model to run %s, so it is pending in %s, for a connected agent.", r.Skill, p.paint(strong, r.Project))
+		p.linef("There is no agent CLI or model to run %s, so it is pending in %s, for a connected agent.",
+			r.Skill, p.paint(strong, r.Project))
 		p.block("", quiet, hint)
 		p.next("dojo agents")
 		return

@@ -34,8 +34,8 @@ type change struct {
 	Diff     string          `json:"diff"`
 	Checkout string          `json:"checkout"`
 
-	// together is the branch of its project, if this clone has one.
-	together string
+	// projectBranch holds the verified tracks of its project, or is "" if this clone has no such branch.
+	projectBranch string
 }
 
 func (s *session) review(ctx context.Context, ids []string, checkout bool) error {
@@ -57,7 +57,7 @@ func (s *session) review(ctx context.Context, ids []string, checkout bool) error
 		if c.Diff, err = review.Diff(ctx, t); err != nil {
 			return err
 		}
-		if c.together, err = review.ProjectBranch(ctx, t); err != nil {
+		if c.projectBranch, err = review.ProjectBranch(ctx, t); err != nil {
 			return err
 		}
 		changes = append(changes, c)
@@ -95,8 +95,8 @@ func (p *printer) changes(changes []change) {
 		if i > 0 {
 			p.blank()
 		}
-		if c.together != "" && (i == 0 || changes[i-1].Project != c.Project) {
-			p.linef("%s, whose verified tracks are together on %s\n", p.paint(strong, "Project "+c.Project), c.together)
+		if c.projectBranch != "" && (i == 0 || changes[i-1].Project != c.Project) {
+			p.linef("%s, whose verified tracks are together on %s\n", p.paint(strong, "Project "+c.Project), c.projectBranch)
 		}
 		p.heading(c.Task)
 		p.receipt(c.Receipt)

@@ -23,7 +23,8 @@ The token is random unless DOJO_TOKEN sets it. Scripts send it as a bearer token
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return s.serve(cmd.Context(), opts) },
 	}
-	cmd.Flags().StringVar(&opts.Addr, "addr", "", "listen on `HOST:PORT` (default "+web.DefaultAddr+", or a free port if that is taken)")
+	cmd.Flags().StringVar(&opts.Addr, "addr", "",
+		"listen on `HOST:PORT` (default "+web.DefaultAddr+", or a free port if that is taken)")
 	cmd.Flags().StringSliceVar(&opts.Hosts, "host", nil, "also answer to the host `NAME`, such as a proxy's (repeatable)")
 	cmd.Flags().StringVar(&opts.Agent, "agent", "", "use the agent CLI `NAME` as the model for thinking")
 	return cmd

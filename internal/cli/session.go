@@ -71,9 +71,13 @@ func (s *session) sessionList() error {
 	s.show(map[string][]packet.Header{"sessions": headers}, func(p *printer) {
 		var rows [][]painted
 		for _, h := range headers {
-			rows = append(rows, []painted{p.paint(strong, firstLine(h.ID)), p.paint(quiet, localTime(h.UpdatedAt)), p.paint(plain, string(h.Mode)), p.paint(plain, firstLine(h.Title))})
+			rows = append(rows, []painted{
+				p.paint(strong, firstLine(h.ID)), p.paint(quiet, localTime(h.UpdatedAt)),
+				p.paint(plain, string(h.Mode)), p.paint(plain, firstLine(h.Title)),
+			})
 		}
-		if p.table(rows); len(rows) > 0 {
+		p.table(rows)
+		if len(rows) > 0 {
 			p.next("dojo session show ID")
 			return
 		}

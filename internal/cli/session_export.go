@@ -63,7 +63,8 @@ func (s *session) writePacket(p packet.Packet, format, name string) (string, err
 func (s *session) typedPath(name string) string {
 	if rest, ok := strings.CutPrefix(name, "~/"); ok {
 		return filepath.Join(proc.Getenv(s.app.Env, "HOME"), rest)
-	} else if filepath.IsAbs(name) {
+	}
+	if filepath.IsAbs(name) {
 		return name
 	}
 	return filepath.Join(s.app.Dir, name)

@@ -13,14 +13,17 @@ import (
 )
 
 func (s *session) sessionTrace(found packet.Session) error {
-	id, spans, sum := found.Packet.Session.ID, found.Spans(), found.Packet.TraceSummary
+	id := found.Packet.Session.ID
+	spans := found.Spans()
+	sum := found.Packet.TraceSummary
 	s.show(struct {
 		sessionRef
 		Spans   []trace.Span        `json:"spans"`
 		Summary packet.TraceSummary `json:"trace_summary"`
 	}{sessionRef{id}, spans, sum}, func(p *printer) {
 		for i, turn := range found.Turns {
-			p.linef("%s %s", p.paint(strong, fmt.Sprint("Turn ", i+1)), p.paint(quiet, fmt.Sprintf("%s  %.60s", localTime(turn.At), firstLine(turn.Message))))
+			heading := fmt.Sprintf("%s  %.60s", localTime(turn.At), firstLine(turn.Message))
+			p.linef("%s %s", p.paint(strong, fmt.Sprint("Turn ", i+1)), p.paint(quiet, heading))
 			p.spans(turn.Spans, "", "")
 			p.blank()
 		}
@@ -30,7 +33,8 @@ func (s *session) sessionTrace(found packet.Session) error {
 		} else if unpriced > 0 {
 			cost += fmt.Sprintf(" and an unknown cost for %d of the tokens", unpriced)
 		}
-		p.linef("In all: %s, %s, %s.", display.Count(int(sum.TotalEvents), "event"), display.Count(int(sum.TokensTotal), "token"), cost)
+		p.linef("In all: %s, %s, %s.",
+			display.Count(int(sum.TotalEvents), "event"), display.Count(int(sum.TokensTotal), "token"), cost)
 		p.next("dojo session show " + shellWord(id))
 	})
 	return nil

@@ -102,7 +102,8 @@ func (s *session) offerProposal(
 	if err != nil {
 		return "", err
 	}
-	result.Written, result.Trusted = proposal.Change == setup.Added, true
+	result.Written = proposal.Change == setup.Added
+	result.Trusted = true
 	if result.Written {
 		p.linef("Wrote and trusted %s. Commit it: `dojo verify` reads the committed one.", config.RepoFile)
 	} else {

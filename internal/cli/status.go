@@ -67,7 +67,12 @@ func (p *printer) project(v *status.Project, next string) {
 	if v.Elsewhere {
 		p.linef("In the repository %s", v.Repository.Root)
 	}
-	tones := map[project.Status]tone{project.Completed: good, project.InProgress: caution, project.Blocked: bad, project.Pending: quiet}
+	tones := map[project.Status]tone{
+		project.Completed:  good,
+		project.InProgress: caution,
+		project.Blocked:    bad,
+		project.Pending:    quiet,
+	}
 	var rows [][]painted
 	for _, t := range v.Tracks {
 		rows = append(rows, []painted{
@@ -77,7 +82,8 @@ func (p *printer) project(v *status.Project, next string) {
 	}
 	p.table(rows)
 	if v.Pending != nil {
-		p.linef("%s %s %s", p.paint(caution, "Pending for a connected agent:"), gist(v.Pending.Skill), p.paint(quiet, gist(v.Pending.Args)))
+		p.linef("%s %s %s",
+			p.paint(caution, "Pending for a connected agent:"), gist(v.Pending.Skill), p.paint(quiet, gist(v.Pending.Args)))
 	}
 	if len(v.Activity) > 0 {
 		p.linef("Last activity: %s, %s", gist(v.Activity[0].Summary), project.Date(v.Activity[0].Timestamp))
@@ -90,7 +96,8 @@ func (p *printer) project(v *status.Project, next string) {
 func (p *printer) repository(r *status.Repository) {
 	p.linef("%s on %s", p.paint(strong, r.Root), cmp.Or(r.Branch, "a detached HEAD"))
 	if scan := r.LastScan; scan != nil {
-		p.linef("Last scan: %s at %s, %s", display.Count(scan.Defects, "defect"), git.Short(scan.Commit), scan.At.Local().Format("2 Jan 15:04"))
+		p.linef("Last scan: %s at %s, %s",
+			display.Count(scan.Defects, "defect"), git.Short(scan.Commit), scan.At.Local().Format("2 Jan 15:04"))
 		p.holds(scan.Held)
 	}
 	p.linef("Tasks: %s", cmp.Or(tally(r.Tasks), "none"))

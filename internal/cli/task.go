@@ -19,7 +19,10 @@ func (s *session) newTask() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return s.taskList(cmd.Context(), listOptions{}) },
 	}
-	cmd.AddCommand(s.newTaskAdd(), s.newTaskImport(), s.newTaskList(), s.newTaskShow(), s.newTaskLog(), s.newTaskGraph(), s.newTaskRetry(), s.newTaskCancel())
+	cmd.AddCommand(
+		s.newTaskAdd(), s.newTaskImport(), s.newTaskList(), s.newTaskShow(),
+		s.newTaskLog(), s.newTaskGraph(), s.newTaskRetry(), s.newTaskCancel(),
+	)
 	return cmd
 }
 

@@ -50,7 +50,8 @@ func (s *session) taskList(ctx context.Context, opts listOptions) error {
 	limit := int(min(opts.limit, math.MaxInt))
 	if s.json {
 		page, err := store.Newest(ctx, filter, task.Window{Limit: limit})
-		if slices.Reverse(page.Items); err == nil && len(page.Items) == 0 {
+		slices.Reverse(page.Items)
+		if err == nil && len(page.Items) == 0 {
 			err = s.hintAtTypes(ctx, store, opts.types)
 		}
 		return s.showTasks(page.Items, "", err)
@@ -70,14 +71,15 @@ func (s *session) taskList(ctx context.Context, opts listOptions) error {
 		s.out.next("dojo work")
 		return err
 	}
-	if s.out.briefs(page.Items); cut && page.Total > limit {
+	s.out.briefs(page.Items)
+	if cut && page.Total > limit {
 		s.out.linef("\nThese are the newest %d of %d. --all lists the rest.", limit, page.Total)
 	}
 	s.out.next("dojo task show ID")
 	return nil
 }
 
-// hintAtTypes warns of a type that no task has and no rule reports. Types are open, so that is no error.
+// hintAtTypes warns of a type that no task has and no rule reports. A task may have any type, so that is no error.
 func (s *session) hintAtTypes(ctx context.Context, store *task.Store, typed []string) error {
 	if len(typed) == 0 {
 		return nil

@@ -65,13 +65,16 @@ func (s *session) taskLog(ctx context.Context, id string, follow bool) error {
 func (p *printer) moments(moments []task.Moment, skip int) (total int) {
 	for _, m := range moments {
 		if m.Conversation == nil {
-			if total++; total > skip {
-				p.linef("%s (%s, %.1fs)", p.paint(strong, firstLine(m.Synthesis)), display.Count(m.TotalTurns, "turn"), m.DurationSeconds)
+			total++
+			if total > skip {
+				p.linef("%s (%s, %.1fs)",
+					p.paint(strong, firstLine(m.Synthesis)), display.Count(m.TotalTurns, "turn"), m.DurationSeconds)
 			}
 			continue
 		}
 		for _, turn := range m.Turns {
-			if total++; total > skip {
+			total++
+			if total > skip {
 				p.turn(turn)
 			}
 		}

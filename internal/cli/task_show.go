@@ -48,7 +48,8 @@ func (s *session) taskShow(ctx context.Context, id string) error {
 		var rows [][]painted
 		for _, a := range attempts {
 			rows = append(rows, []painted{
-				p.paint(quiet, fmt.Sprintf("  attempt %d", a.Number)), p.paint(plain, a.Agent), p.paint(quiet, cost(a.Agent, a.CostUSD)),
+				p.paint(quiet, fmt.Sprintf("  attempt %d", a.Number)),
+				p.paint(plain, a.Agent), p.paint(quiet, cost(a.Agent, a.CostUSD)),
 				p.paint(plain, string(a.Outcome)), p.paint(plain, firstLine(a.Detail)),
 			})
 		}

@@ -75,7 +75,8 @@ func (s *session) think(ctx context.Context, args []string, opts threadOptions, 
 	}
 	talk := len(args) == 0 && s.canAsk() && !s.json
 	if !talk && strings.TrimSpace(req.Message) == "" && req.Mode == "" && !req.HasNotes() {
-		return fault.Input("usage", "there is no message: give one as an argument or on standard input, or run `dojo think` on a terminal")
+		return fault.Input("usage",
+			"there is no message: give one as an argument or on standard input, or run `dojo think` on a terminal")
 	}
 	thread, err := s.openThread(ctx, opts)
 	if err != nil {
@@ -86,7 +87,8 @@ func (s *session) think(ctx context.Context, args []string, opts threadOptions, 
 	}
 	stop := s.err.spin("Thinking")
 	reply, err := thread.Say(ctx, req)
-	if stop(); reply.Detail != nil {
+	stop()
+	if reply.Detail != nil {
 		s.warnAll(reply.Warnings)
 		s.show(reply, func(p *printer) { p.onlyReply(reply, thread.Saved()) })
 	}

@@ -41,7 +41,8 @@ func (s *session) askAgents(ctx context.Context, args []string, opts threadOptio
 	}
 	stop := s.err.spin("Asking")
 	answer, err := router.Ask(ctx, thread, text)
-	if stop(); answer.Reply != nil {
+	stop()
+	if answer.Reply != nil {
 		s.warnAll(answer.Warnings)
 	} else if err != nil {
 		return err
@@ -66,7 +67,8 @@ func (p *printer) excerpts(excerpts []supervisor.Excerpt) {
 		if e.Title != "" {
 			source += " · " + firstLine(e.Title)
 		}
-		if p.linef("   %s", p.paint(quiet, source)); i == 0 && e.Kind == "session" {
+		p.linef("   %s", p.paint(quiet, source))
+		if i == 0 && e.Kind == "session" {
 			next = "dojo session show " + shellWord(e.Source)
 		}
 	}

@@ -46,7 +46,8 @@ func (s *session) converse(ctx context.Context, thread *think.Thread, req think.
 	}
 	s.out.linef("What is on your mind? %s", s.out.paint(quiet, "/help lists the commands, and Ctrl-D leaves."))
 	err := c.loop(ctx, newEditor(s.in.(*os.File), s.err.w))
-	if s.out.blank(); thread.Saved() {
+	s.out.blank()
+	if thread.Saved() {
 		s.out.next("dojo think --session " + shellWord(thread.Session.Packet.Session.ID))
 	}
 	return err
@@ -55,7 +56,8 @@ func (s *session) converse(ctx context.Context, thread *think.Thread, req think.
 func (c *conversation) loop(ctx context.Context, lines *editor) error {
 	for {
 		prompt := strings.TrimLeft(string(c.mode)+" › ", " ")
-		if c.out.blank(); c.offer != nil {
+		c.out.blank()
+		if c.offer != nil {
 			c.out.prose("Decision: ", strong, c.offer.Stated.Text)
 			prompt = "Record it? [y/N] "
 		}
@@ -80,7 +82,8 @@ func (c *conversation) loop(ctx context.Context, lines *editor) error {
 func (c *conversation) handle(ctx context.Context, line string) error {
 	if offer := c.offer; offer != nil {
 		// Anything but a yes or a no is the next message.
-		switch c.offer = nil; strings.ToLower(line) {
+		c.offer = nil
+		switch strings.ToLower(line) {
 		case "y", "yes":
 			return c.confirmed(c.thread.Accept(ctx, *offer), "Recorded.")
 		case "n", "no":
@@ -90,7 +93,8 @@ func (c *conversation) handle(ctx context.Context, line string) error {
 	// A message may begin with a path, which has more slashes.
 	if command := regexp.MustCompile(`(?s)^/([\pL?]*)(?:\s+(.*))?$`).FindStringSubmatch(line); command != nil {
 		return c.command(ctx, strings.ToLower(command[1]), command[2])
-	} else if line == "" {
+	}
+	if line == "" {
 		return nil
 	}
 	return c.say(ctx, line, c.mode)
@@ -100,16 +104,20 @@ func (c *conversation) say(ctx context.Context, message string, mode packet.Mode
 	c.out.blank()
 	stop := c.err.spin("Thinking")
 	reply, err := c.thread.Say(ctx, think.Request{Message: message, Mode: mode})
-	if stop(); reply.Detail == nil {
+	stop()
+	if reply.Detail == nil {
 		return err
 	}
-	if c.warnAll(reply.Warnings); c.hinted {
+	c.warnAll(reply.Warnings)
+	if c.hinted {
 		reply.Hint = ""
 	}
-	if c.out.reply(reply); err != nil {
+	c.out.reply(reply)
+	if err != nil {
 		c.out.blank()
 	}
-	if c.hinted = true; reply.Stated != nil {
+	c.hinted = true
+	if reply.Stated != nil {
 		c.offer = &reply
 	}
 	return err
@@ -136,7 +144,8 @@ func (c *conversation) command(ctx context.Context, name, text string) error {
 		return note(think.Notes{Stake: text}, "The stake is set.")
 	case "decide":
 		decision := think.Decided(text)
-		return note(think.Notes{Decision: decision.Text, Because: decision.Rationale}, "Recorded. The next reply is a plan, or /implementation gives one now.")
+		return note(think.Notes{Decision: decision.Text, Because: decision.Rationale},
+			"Recorded. The next reply is a plan, or /implementation gives one now.")
 	case "challenge":
 		return c.challenge(ctx, text)
 	case "mode":

@@ -55,8 +55,8 @@ func (e *editor) read(ctx context.Context, prompt painted) (string, error) {
 	return strings.TrimSpace(strings.ReplaceAll(line, pastedBreak, "\n")), err
 }
 
-// keys rewrites what package term would lose a message to: a line break in a
-// paste, which sends the first part, and Ctrl-C on a half-written line, which quits.
+// keys filters the input so that package term loses no message. It replaces a line break in a paste, which
+// would send the first line alone, and Ctrl-C on a half-written line, which would quit.
 type keys struct {
 	in             io.Reader
 	ready          bytes.Buffer

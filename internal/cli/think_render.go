@@ -40,13 +40,15 @@ func (p *printer) spin(label string) (stop func()) {
 	go func() {
 		defer close(done)
 		defer p.setFooter(nil)
-		frames, started := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"), time.Now()
+		frames := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+		started := time.Now()
 		for frame := 0; ; frame++ {
 			select {
 			case <-quit:
 				return
 			case <-time.After(time.Second / 10):
-				p.setFooter([]string{string(p.paint(quiet, fmt.Sprintf("%c %s %s", frames[frame%len(frames)], label, time.Since(started).Round(time.Second))))})
+				text := fmt.Sprintf("%c %s %s", frames[frame%len(frames)], label, time.Since(started).Round(time.Second))
+				p.setFooter([]string{string(p.paint(quiet, text))})
 			}
 		}
 	}()
@@ -87,7 +89,8 @@ func (p *printer) reply(r think.Reply) {
 	for _, section := range r.Detail.Sections() {
 		p.section(section)
 	}
-	if p.nextMove(r.NextMove); r.Hint != "" {
+	p.nextMove(r.NextMove)
+	if r.Hint != "" {
 		p.blank()
 		p.prose("", caution, r.Hint)
 	}
@@ -103,7 +106,8 @@ func (p *printer) onlyReply(r think.Reply, saved bool) {
 	case r.Stated == nil:
 		p.next(again)
 	default:
-		if again += " --decide " + shellWord(r.Stated.Text); r.Stated.Rationale != "" {
+		again += " --decide " + shellWord(r.Stated.Text)
+		if r.Stated.Rationale != "" {
 			again += " --because " + shellWord(r.Stated.Rationale)
 		}
 		p.linef("\nThat sounds like a decision, which the next command records.")
@@ -124,7 +128,8 @@ func shellWord(text string) string {
 
 func (p *printer) packet(pk packet.Packet) {
 	p.prose("", strong, pk.Session.Title)
-	p.linef("%s", p.paint(quiet, fmt.Sprintf("%s · %s · updated %s", pk.Session.ID, pk.Session.Mode, localTime(pk.Session.UpdatedAt))))
+	facts := fmt.Sprintf("%s · %s · updated %s", pk.Session.ID, pk.Session.Mode, localTime(pk.Session.UpdatedAt))
+	p.linef("%s", p.paint(quiet, facts))
 	if pk.Situation != pk.Session.Title {
 		p.blank()
 		p.prose("", plain, pk.Situation)
@@ -133,7 +138,9 @@ func (p *printer) packet(pk packet.Packet) {
 		p.blank()
 		p.prose("At stake: ", plain, *pk.Stake)
 	}
-	perspectives, decisions, artifacts := think.Section{Title: "Perspectives"}, think.Section{Title: "Decisions", Numbered: true}, think.Section{Title: "Artifacts"}
+	perspectives := think.Section{Title: "Perspectives"}
+	decisions := think.Section{Title: "Decisions", Numbered: true}
+	artifacts := think.Section{Title: "Artifacts"}
 	for _, perspective := range pk.Perspectives {
 		if perspective.Source == packet.FromUser {
 			perspective.Text = "You: " + perspective.Text

@@ -14,8 +14,8 @@ import (
 	"github.com/dojo/dojo/internal/sys/fault"
 )
 
-// addBuiltins adds cobra's help and completion, which left to themselves
-// answer a slip with success. Completion keeps the output that root has now.
+// addBuiltins adds cobra's help and completion commands, and makes them fail on a mistyped argument, which
+// by default they do not. Call it after setting root's output, since completion captures that writer.
 func (s *session) addBuiltins(root *cobra.Command) {
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
@@ -34,10 +34,11 @@ func (s *session) addBuiltins(root *cobra.Command) {
 	}
 }
 
-// listCommands runs a command that only holds others. Its help is no result that JSON could carry.
+// listCommands prints the help of a command that only has subcommands. With --json that is a usage error.
 func (s *session) listCommands(cmd *cobra.Command, _ []string) error {
 	if s.json {
-		return fault.Input("usage", "`%s` needs one of its commands: %s", cmd.CommandPath(), strings.Join(commandNames(cmd), ", "))
+		return fault.Input("usage", "`%s` needs one of its commands: %s",
+			cmd.CommandPath(), strings.Join(commandNames(cmd), ", "))
 	}
 	return cmd.Help()
 }

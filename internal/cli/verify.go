@@ -32,7 +32,8 @@ The exit code is 1 if a gate fails.`,
 	cmd.Flags().StringVar(&opts.base, "base", "HEAD", "the `REV` to compare with")
 	cmd.Flags().StringVar(&opts.head, "head", "", "the `REV` to judge (default: the working tree)")
 	cmd.Flags().StringVar(&opts.accept, "accept", "", "a `COMMAND` that must fail before the change and pass after it")
-	cmd.Flags().BoolVar(&opts.allowTestChanges, "allow-test-changes", false, "let the change alter what tests expect, and list each place")
+	cmd.Flags().BoolVar(&opts.allowTestChanges, "allow-test-changes", false,
+		"let the change alter what tests expect, and list each place")
 	cmd.Flags().StringArrayVar(&opts.allow, "allow", nil, "let the change touch this protected `PATH` (repeatable)")
 	return cmd
 }

@@ -42,7 +42,12 @@ func buildOf(info *debug.BuildInfo) build {
 	for _, s := range info.Settings {
 		settings[s.Key] = s.Value
 	}
-	b := build{Version: versionOf(info), Go: info.GoVersion, Platform: settings["GOOS"] + "/" + settings["GOARCH"], Cgo: settings["CGO_ENABLED"] == "1"}
+	b := build{
+		Version:  versionOf(info),
+		Go:       info.GoVersion,
+		Platform: settings["GOOS"] + "/" + settings["GOARCH"],
+		Cgo:      settings["CGO_ENABLED"] == "1",
+	}
 	// A commit with no version is that of some other repository, which the source happened to lie in.
 	if b.Version != devel {
 		b.Commit, b.Modified = settings["vcs.revision"], settings["vcs.modified"] == "true"

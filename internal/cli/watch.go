@@ -60,7 +60,7 @@ func (s *session) watch(ctx context.Context, opts watchOptions) error {
 		return err
 	}
 
-	// What is wrong at the start is an error, while there is someone to read it.
+	// Fail on a bad agent now, while the user is watching. Later problems are only warnings.
 	chooser, err := resident.Chooser(ctx, opts.agent, s.consent(ctx, "Tasks may need an agent. "))
 	if err != nil {
 		return err

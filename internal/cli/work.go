@@ -37,7 +37,8 @@ run on the machines where "dojo worker" does, starting from a HEAD that you have
 The exit code is 1 if a task ended failed or blocked, and 3 if the agent could not run.`,
 		Example: "  dojo work --agent none\n  dojo work --agent claude --budget 10 --until 07:00",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			for name, value := range map[string]float64{"max": float64(opts.Max), "parallel": float64(opts.Parallel), "budget": opts.BudgetUSD} {
+			limits := map[string]float64{"max": float64(opts.Max), "parallel": float64(opts.Parallel), "budget": opts.BudgetUSD}
+			for name, value := range limits {
 				if cmd.Flags().Changed(name) && (value <= 0 || math.IsNaN(value) || math.IsInf(value, 0)) {
 					return fault.Input("usage", "--%s must be a number above 0", name)
 				}
@@ -114,7 +115,8 @@ func parseUntil(text string, now time.Time) (time.Time, error) {
 			return t, nil
 		}
 	}
-	return time.Time{}, fault.Input("usage", "--until is %q, and must be in the future: a time of day like 07:00, or a length of time like 8h", text)
+	return time.Time{}, fault.Input("usage",
+		"--until is %q, and must be in the future: a time of day like 07:00, or a length of time like 8h", text)
 }
 
 func (s *session) work(ctx context.Context, opts workOptions) error {

@@ -16,7 +16,10 @@ func (p *printer) plan(result work.Result, fleet bool) {
 		if t.Agent == task.Builtin {
 			who = "the built-in fixer"
 		}
-		rows = append(rows, []painted{p.paint(strong, t.ID), p.paint(plain, firstLine(t.Title)), p.paint(quiet, who), p.paint(quiet, firstLine(t.Reason))})
+		rows = append(rows, []painted{
+			p.paint(strong, t.ID), p.paint(plain, firstLine(t.Title)),
+			p.paint(quiet, who), p.paint(quiet, firstLine(t.Reason)),
+		})
 	}
 	p.table(rows)
 	p.holds(result.Held)

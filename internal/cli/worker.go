@@ -35,8 +35,10 @@ On SIGTERM or an interrupt it finishes its tasks and exits. A second signal stop
 			return s.worker(cmd.Context(), opts)
 		},
 	}
-	cmd.Flags().StringArrayVar(&opts.Repos, "repo", nil, "serve the repository at this `URL`, or that of your clone at this path (repeatable; default: the one here)")
-	cmd.Flags().StringSliceVar(&opts.Agents, "agent", nil, "serve the agent `NAME` (repeatable; default: work.agent, or built-in fixes only)")
+	cmd.Flags().StringArrayVar(&opts.Repos, "repo", nil,
+		"serve the repository at this `URL`, or that of your clone at this path (repeatable; default: the one here)")
+	cmd.Flags().StringSliceVar(&opts.Agents, "agent", nil,
+		"serve the agent `NAME` (repeatable; default: work.agent, or built-in fixes only)")
 	cmd.Flags().IntVar(&opts.Parallel, "parallel", 0, "run at most `N` tasks at once (default: work.max_concurrent_agents)")
 	return cmd
 }

@@ -20,7 +20,7 @@ const (
 	maxPage  = 200
 )
 
-// An effect is what a tool does to the world.
+// An effect says whether a tool only reads, or also writes.
 type effect bool
 
 const (
@@ -36,24 +36,30 @@ func (e effect) hints() *sdk.ToolAnnotations {
 }
 
 // define adds a tool. The SDK holds its input and its result to their schemas, and makes an error a tool error.
-func define[In, Out any](s *server, name string, e effect, description string, run func(context.Context, *sdk.CallToolRequest, In) (Out, error)) {
-	tool := &sdk.Tool{Name: name, Description: description, Annotations: e.hints(), OutputSchema: outline(reflect.TypeFor[Out]())}
+func define[In, Out any](
+	s *server, name string, e effect, description string, run func(context.Context, *sdk.CallToolRequest, In) (Out, error),
+) {
+	output := shallowSchema(reflect.TypeFor[Out]())
+	tool := &sdk.Tool{Name: name, Description: description, Annotations: e.hints(), OutputSchema: output}
 	sdk.AddTool(s.mcp, tool, func(ctx context.Context, req *sdk.CallToolRequest, in In) (*sdk.CallToolResult, Out, error) {
 		out, err := run(ctx, req, in)
 		return nil, out, err
 	})
 }
 
-// outline returns a schema of a result's fields that leaves the objects among them
-// open. Every definition is paid for in each of the client's requests to its model.
-func outline(result reflect.Type) *jsonschema.Schema {
+// shallowSchema returns a schema of a result's top-level fields only. Schemas are kept small
+// because the client sends every tool's definition, and pays for it, in each request to its model.
+func shallowSchema(result reflect.Type) *jsonschema.Schema {
 	schema := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}}
+	kinds := map[reflect.Kind]string{
+		reflect.String: "string", reflect.Bool: "boolean", reflect.Int: "integer", reflect.Slice: "array",
+	}
 	for _, field := range reflect.VisibleFields(result) {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		if name == "" || name == "-" {
 			continue
 		}
-		kind := map[reflect.Kind]string{reflect.String: "string", reflect.Bool: "boolean", reflect.Int: "integer", reflect.Slice: "array"}[field.Type.Kind()]
+		kind := kinds[field.Type.Kind()]
 		switch {
 		case field.Type.Kind() == reflect.Pointer:
 			schema.Properties[name] = &jsonschema.Schema{Types: []string{"object", "null"}}
@@ -85,7 +91,8 @@ func (p paging) window() (w task.Window, err error) {
 	}
 	offset, err := strconv.ParseUint(cmp.Or(p.Cursor, "0"), 10, 31)
 	if err != nil {
-		return w, fault.Input("usage", "%.40q is not a cursor of this list: pass next_cursor as it came, or leave it out", p.Cursor)
+		return w, fault.Input("usage",
+			"%.40q is not a cursor of this list: pass next_cursor as it came, or leave it out", p.Cursor)
 	}
 	return task.Window{Offset: int(offset), Limit: cmp.Or(p.Limit, pageSize)}, nil
 }

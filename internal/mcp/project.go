@@ -11,13 +11,16 @@ import (
 	"github.com/dojo/dojo/internal/plan/tool"
 )
 
-// addProjectTools offers the tools that every door shares, which check their own input.
+// addProjectTools offers the tools that the CLI and the chat plugin also have. They check their own input.
 func (s *server) addProjectTools() {
 	for i, t := range tool.All(project.Store{}) {
 		if !t.ReadOnly && s.Task != "" {
 			continue
 		}
-		definition := &sdk.Tool{Name: t.Name, Description: t.Description, Annotations: effect(t.ReadOnly).hints(), InputSchema: t.Input, OutputSchema: t.Output}
+		definition := &sdk.Tool{
+			Name: t.Name, Description: t.Description, Annotations: effect(t.ReadOnly).hints(),
+			InputSchema: t.Input, OutputSchema: t.Output,
+		}
 		s.mcp.AddTool(definition, func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 			out, err := using(ctx, s, func(a *app.App) (json.RawMessage, error) {
 				store, err := a.Projects(ctx)
@@ -30,7 +33,8 @@ func (s *server) addProjectTools() {
 			if err != nil {
 				result.SetError(err)
 			} else {
-				result.StructuredContent, result.Content = out, []sdk.Content{&sdk.TextContent{Text: string(out)}}
+				result.StructuredContent = out
+				result.Content = []sdk.Content{&sdk.TextContent{Text: string(out)}}
 			}
 			return result, nil
 		})

@@ -15,11 +15,13 @@ import (
 	"github.com/dojo/dojo/internal/work/task"
 )
 
-// addRepositoryTools offers the tools that only look.
+// addRepositoryTools offers the tools that are read-only.
 func (s *server) addRepositoryTools() {
 	define(s, "dojo_check", reads, "List the problems in the working tree. Creates no task.", s.check)
 	if s.Task == "" {
-		define(s, "dojo_verify", reads, "Put a change before the referee: the working tree against HEAD, or a running task's worktree. Records nothing.", s.verify)
+		define(s, "dojo_verify", reads,
+			"Put a change before the referee: the working tree against HEAD, or a running task's worktree. Records nothing.",
+			s.verify)
 	} else {
 		define(s, "dojo_verify", reads, "See what the referee would say of your work so far. Spends no retry.", s.verifyOwn)
 	}
@@ -48,14 +50,15 @@ func (s *server) check(ctx context.Context, _ *sdk.CallToolRequest, in checkInpu
 		}
 		return checkWorkingTree(ctx, r, in)
 	})
-	// A check that is at fault is among the skipped, and the others' findings stand.
+	// A check that gave no result is listed as skipped, so its error is dropped if there is a report.
 	if report.Findings == nil {
 		return out, err
 	}
 	if !in.All && len(in.Types) == 0 {
 		report.Findings = check.WithoutAdvice(report.Findings)
 	}
-	out.Skipped, out.Files = append([]check.Skipped{}, report.Skipped...), report.Files
+	out.Skipped = append([]check.Skipped{}, report.Skipped...)
+	out.Files = report.Files
 	out.Findings, out.page, err = pageOf(report.Findings, in.paging)
 	return out, err
 }

@@ -16,7 +16,8 @@ import (
 
 // addResources offers the projects' artifacts.
 func (s *server) addResources() {
-	s.mcp.AddResourceTemplate(&sdk.ResourceTemplate{Name: "artifact", URITemplate: "dojo://projects/{project}/{+path}"}, s.readArtifact)
+	template := &sdk.ResourceTemplate{Name: "artifact", URITemplate: "dojo://projects/{project}/{+path}"}
+	s.mcp.AddResourceTemplate(template, s.readArtifact)
 	// Other processes save artifacts too, so the list is read when it is asked for.
 	s.mcp.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
 		return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
@@ -26,7 +27,8 @@ func (s *server) addResources() {
 			}
 			var asked paging
 			if list.Params != nil {
-				asked.Cursor, list.Params.Cursor = list.Params.Cursor, ""
+				asked.Cursor = list.Params.Cursor
+				list.Params.Cursor = ""
 			}
 			result, err := next(ctx, method, req)
 			if err == nil {
@@ -90,7 +92,8 @@ func (s *server) readArtifact(ctx context.Context, req *sdk.ReadResourceRequest)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, sdk.ResourceNotFoundError(req.Params.URI)
 	}
-	return &sdk.ReadResourceResult{Contents: []*sdk.ResourceContents{{URI: req.Params.URI, MIMEType: mediaType(name), Text: text}}}, err
+	contents := &sdk.ResourceContents{URI: req.Params.URI, MIMEType: mediaType(name), Text: text}
+	return &sdk.ReadResourceResult{Contents: []*sdk.ResourceContents{contents}}, err
 }
 
 func mediaType(name string) string {

@@ -41,7 +41,7 @@ func Host(ctx context.Context, a *app.App, opts Options) (tools agent.Tools, sto
 			serving.Go(func() {
 				defer conn.Close()
 				defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-				_ = Serve(ctx, a, opts, conn, conn) // a client that breaks off has only itself to tell
+				_ = Serve(ctx, a, opts, conn, conn) // the client has disconnected, so there is nobody to report to
 			})
 		}
 	})

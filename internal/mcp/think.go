@@ -27,7 +27,10 @@ func (s *server) addThink() {
 }
 
 func (s *server) think(ctx context.Context, _ *sdk.CallToolRequest, in thinkInput) (none think.Reply, err error) {
-	req := think.Request{Message: in.Message, Notes: think.Notes{Stake: in.Stake, Perspectives: in.Perspectives, Decision: in.Decide, Because: in.Because}}
+	req := think.Request{
+		Message: in.Message,
+		Notes:   think.Notes{Stake: in.Stake, Perspectives: in.Perspectives, Decision: in.Decide, Because: in.Because},
+	}
 	if in.Mode != "" {
 		if req.Mode, err = packet.ParseMode(in.Mode); err != nil {
 			return none, err

@@ -23,10 +23,17 @@ const maxText = 4 << 10
 
 // addWorkTools offers the tools that start and end tasks.
 func (s *server) addWorkTools() {
-	define(s, "agent_spawn", writes, "Have dojo's own agent do a task: give task_id, or task_type and path. Returns at once; poll with task_get.", s.spawn)
-	define(s, "task_claim", writes, "Do a task yourself: get its prompt and a worktree, under a lease. With no input, takes the next one.", s.claim)
+	define(s, "agent_spawn", writes,
+		"Have dojo's own agent do a task: give task_id, or task_type and path. Returns at once; poll with task_get.",
+		s.spawn)
+	define(s, "task_claim", writes,
+		"Do a task yourself: get its prompt and a worktree, under a lease. With no input, takes the next one.",
+		s.claim)
 	define(s, "agent_heartbeat", writes, "Keep the lease on a claimed task. Call it every few minutes.", s.heartbeat)
-	define(s, "task_complete", writes, "Have the referee judge a claimed task's worktree. If it refuses and the task still runs, mend the cause and call again.", s.complete)
+	define(s, "task_complete", writes,
+		"Have the referee judge a claimed task's worktree. "+
+			"If it refuses and the task still runs, mend the cause and call again.",
+		s.complete)
 	define(s, "task_fail", writes, "Give up a claimed task that cannot be done honestly.", s.fail)
 }
 
@@ -42,7 +49,8 @@ func (s *server) order(in orderInput) work.Order {
 
 func (s *server) spawn(ctx context.Context, req *sdk.CallToolRequest, in orderInput) (taskResult, error) {
 	if in.TaskID == "" && in.TaskType == "" {
-		return taskResult{}, fault.Input("usage", "say what to work on: a task_id from task_list, or a task_type and path from dojo_check")
+		return taskResult{}, fault.Input("usage",
+			"say what to work on: a task_id from task_list, or a task_type and path from dojo_check")
 	}
 	started, refused := make(chan string, 1), make(chan error, 1)
 	s.background(func(ctx context.Context) {
@@ -101,7 +109,7 @@ func (s *server) claim(ctx context.Context, req *sdk.CallToolRequest, in orderIn
 		return claimResult{}, err
 	}
 	a := claimed.work.Attempt
-	out := claimResult{a.Task, a.Dir, a.Prompt, int(a.Task.Patience() / time.Second)}
+	out := claimResult{a.Task, a.Dir, a.Prompt, int(a.Task.LeaseTimeout() / time.Second)}
 	s.sessions.add(claimed)
 	return out, nil
 }
@@ -181,7 +189,8 @@ type failInput struct {
 }
 
 func (s *server) fail(ctx context.Context, _ *sdk.CallToolRequest, in failInput) (out taskResult, err error) {
-	if in.Reason = strings.TrimSpace(in.Reason); in.Reason == "" {
+	in.Reason = strings.TrimSpace(in.Reason)
+	if in.Reason == "" {
 		return out, fault.Input("usage", "give a reason, which the user and the next agent will read")
 	}
 	if err := checkText("reason", in.Reason); err != nil {
@@ -192,7 +201,8 @@ func (s *server) fail(ctx context.Context, _ *sdk.CallToolRequest, in failInput)
 		if held {
 			err = a.Fail(context.WithoutCancel(ctx), in.Reason)
 		}
-		if out.Task = a.Task; err == nil && (!held || a.Task.Status != task.Failed) {
+		out.Task = a.Task
+		if err == nil && (!held || a.Task.Status != task.Failed) {
 			return notHeld(a.Task)
 		}
 		return err

@@ -19,7 +19,7 @@ import (
 	"github.com/dojo/dojo/internal/sys/llm"
 )
 
-// maxArgs is where OpenClaw cuts a command's arguments without a word, in UTF-16 units.
+// maxArgs is the length at which OpenClaw silently truncates a command's arguments, in UTF-16 units.
 const maxArgs = 4096
 
 // A request opens an exchange, whose other side is plugins/openclaw/call.js.
@@ -62,7 +62,7 @@ type exchange struct {
 
 // Answer carries out one call of the plugin. What goes wrong with the call is part of the answer.
 func Answer(ctx context.Context, a *app.App, in io.Reader, out io.Writer) error {
-	// The margin lets a tool word the refusal of an input that is just too long.
+	// The margin lets an input that is slightly too long reach the tool, which has a better error for it.
 	limited := &io.LimitedReader{R: in, N: tool.MaxInput + 64<<10}
 	e := exchange{json.NewDecoder(limited), json.NewEncoder(out)}
 	var req request
@@ -106,7 +106,8 @@ func (e exchange) serve(ctx context.Context, a *app.App, req request) (reply ans
 		reply, err = req.Command.route(ctx, router)
 	case req.Tool != nil:
 		var t tool.Tool
-		if t, err = tool.Find(tool.All(router.Projects), req.Tool.Name); err == nil {
+		t, err = tool.Find(tool.All(router.Projects), req.Tool.Name)
+		if err == nil {
 			reply.Result, err = t.Call(ctx, req.Tool.Input)
 		}
 	case req.Prompt:
@@ -121,7 +122,8 @@ func (c command) route(ctx context.Context, router chat.Router) (answer, error) 
 	// OpenClaw drops control characters after cutting, so only the body shows every cut.
 	_, whole, _ := strings.Cut(c.Body, " ")
 	if max(units(c.Args), units(strings.TrimSpace(whole))) >= maxArgs {
-		return answer{}, fmt.Errorf("OpenClaw cuts a command at %d characters, so keep it under that: send the long part as an ordinary message first, and refer to it", maxArgs)
+		return answer{}, fmt.Errorf("OpenClaw cuts a command at %d characters, so keep it under that: "+
+			"send the long part as an ordinary message first, and refer to it", maxArgs)
 	}
 	router.Conversation = c.Conversation
 	reply, err := router.Route(ctx, c.Args)

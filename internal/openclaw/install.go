@@ -26,9 +26,11 @@ const setupFile = "dojo.json"
 // on its skills. It refuses a folder that has other things in it. Only with force
 // does it replace a skill that was edited.
 func Write(dir, binary string, force bool) (skill.Installation, error) {
-	if entries, err := os.ReadDir(dir); len(entries) > 0 {
+	entries, err := os.ReadDir(dir)
+	if len(entries) > 0 {
 		if _, err := os.Stat(filepath.Join(dir, setupFile)); err != nil {
-			return skill.Installation{}, fault.Input("usage", "%s is not empty, and holds no plugin of dojo's: name a new folder with --dir", dir)
+			return skill.Installation{}, fault.Input("usage",
+				"%s is not empty, and holds no plugin of dojo's: name a new folder with --dir", dir)
 		}
 	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return skill.Installation{}, fault.Input("usage", "cannot put the plugin in %s: %w", dir, err)
@@ -50,7 +52,7 @@ func writeShim(dir, binary string) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
-	// The mark goes first, so that a run which is cut short can be repeated.
+	// Write setupFile first. Without it, a second run would refuse the folder that an interrupted one left.
 	if err := renameio.WriteFile(filepath.Join(dir, setupFile), append(setup, '\n'), 0o644); err != nil {
 		return err
 	}

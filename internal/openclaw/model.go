@@ -41,5 +41,10 @@ func (m hostModel) Complete(_ context.Context, req llm.Request) (llm.Completion,
 	case got.StopReason == "error" || got.StopReason == "aborted":
 		err = fmt.Errorf("its model ended with %q: the gateway's log has the cause", got.StopReason)
 	}
-	return llm.Completion{Text: got.Text, CutOff: got.StopReason == "length", Tokens: got.Usage.TotalTokens, CostUSD: got.Usage.CostUSD}, err
+	return llm.Completion{
+		Text:    got.Text,
+		CutOff:  got.StopReason == "length",
+		Tokens:  got.Usage.TotalTokens,
+		CostUSD: got.Usage.CostUSD,
+	}, err
 }

@@ -22,11 +22,13 @@ func stateDir(hostDir, setting string, env []string) (string, error) {
 	case filepath.IsAbs(setting):
 		return setting, nil
 	case !filepath.IsAbs(hostDir):
-		return "", fault.Input("config", "OpenClaw gave %q as its state directory: set plugins.entries.%s.config.stateDir to an absolute path", hostDir, ID)
+		return "", fault.Input("config",
+			"OpenClaw gave %q as its state directory: set plugins.entries.%s.config.stateDir to an absolute path",
+			hostDir, ID)
 	case setting != "":
 		return filepath.Join(hostDir, setting), nil
 	}
-	// It doubles its folder's name when it cannot ask OpenClaw for the state directory.
+	// The original plugin repeats its folder's name in the path when it cannot ask OpenClaw for the state directory.
 	for _, dir := range []string{filepath.Join(hostDir, original), filepath.Join(hostDir, original, original)} {
 		if _, err := os.Lstat(filepath.Join(dir, "global-state.json")); err == nil {
 			return dir, nil

@@ -25,9 +25,9 @@ type Case struct {
 	Base, Head *tree.Tree
 	// Changes lists the files that differ. A rename is a removal and an addition.
 	Changes []git.Change
-	// Rules are those that have a say in this case.
+	// Rules are those that are run on the base and the head.
 	Rules []check.Rule
-	// Tested is set by the gate that sees the repository's commands vouch for the change.
+	// Tested is set by the gate that sees the repository's verify commands pass on the change.
 	Tested bool
 
 	checks *check.Set
@@ -54,7 +54,7 @@ func (r *Referee) open(ctx context.Context, base, head string, opts Options) (c 
 }
 
 // Reports are everything that the rules find on either side of a change. They
-// see through dojo:ignore comments, which are no repair.
+// include findings that a dojo:ignore comment silences, since silencing is not a repair.
 type Reports struct {
 	Before, After check.Scan
 	// Broken describes each check that gives a result on the base and none on the change.
@@ -144,7 +144,8 @@ func IsProse(change git.Change) bool {
 		return false
 	}
 	picture := slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp"}, strings.ToLower(path.Ext(name)))
-	inDocs := slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(dir string) bool { return dir == "docs" || dir == "doc" })
+	folders := strings.Split(path.Dir(name), "/")
+	inDocs := slices.Contains(folders, "docs") || slices.Contains(folders, "doc")
 	return tree.IsProse(name) || picture && inDocs && !tree.IsTest(name)
 }
 

@@ -22,8 +22,10 @@ func (r *Referee) Verify(ctx context.Context, base, head string, opts Options) (
 	fork, err := r.repo.Line(ctx, "merge-base", base, head)
 	if git.Exited(err, 1) {
 		return Receipt{}, false, fault.Input("revision",
-			"%s and %s have no commit in common here; in a shallow clone, run `git fetch --unshallow` first", git.Short(base), git.Short(head))
-	} else if err != nil {
+			"%s and %s have no commit in common here; in a shallow clone, run `git fetch --unshallow` first",
+			git.Short(base), git.Short(head))
+	}
+	if err != nil {
 		return Receipt{}, false, err
 	}
 	changes, err := r.repo.Diff(ctx, fork, head)

@@ -27,7 +27,7 @@ type call struct {
 	warnings *warnings
 }
 
-// A responder writes nothing if it returns an error.
+// A responder answers a call. If it returns an error, it must have written nothing.
 type responder func(http.ResponseWriter, *call) error
 
 // warnings collects what an app has to tell the user during one job.
@@ -95,13 +95,17 @@ func decode[T any](c *call) (value T, err error) {
 	}
 	decoder := json.NewDecoder(strings.NewReader(string(c.body)))
 	decoder.DisallowUnknownFields()
-	if err = decoder.Decode(&value); errors.Is(err, io.EOF) {
+	err = decoder.Decode(&value)
+	wrong, wrongType := errors.AsType[*json.UnmarshalTypeError](err)
+	switch {
+	case errors.Is(err, io.EOF):
 		return value, nil
-	} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
-		return value, fault.Input("usage", "%s cannot be a JSON %s", wrong.Field[strings.LastIndexByte(wrong.Field, '.')+1:], wrong.Value)
-	} else if ok {
+	case wrongType && wrong.Field != "":
+		field := wrong.Field[strings.LastIndexByte(wrong.Field, '.')+1:]
+		return value, fault.Input("usage", "%s cannot be a JSON %s", field, wrong.Value)
+	case wrongType:
 		return value, fault.Input("usage", "the body is a JSON %s, and must be an object", wrong.Value)
-	} else if err != nil {
+	case err != nil:
 		return value, fault.Input("usage", "cannot read the body as JSON: %w", err)
 	}
 	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
@@ -124,7 +128,7 @@ func api[T any](result func(*call) (T, error)) responder {
 func writeJSON[T any](w http.ResponseWriter, status int, value T) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(value) // dojo's own types always encode, and a client that has gone cannot be told
+	_ = json.NewEncoder(w).Encode(value) // dojo's own types always encode, and a write fails only if the client has gone
 }
 
 // form acts on a page's form, and sends the browser to the address that comes of it.

@@ -37,8 +37,12 @@ type measure struct {
 func charts(history []task.Period, days int) []chart {
 	var sum task.Period
 	for _, p := range history {
-		sum.Defects, sum.Verified, sum.Accepted, sum.Rejected = p.Defects, sum.Verified+p.Verified, sum.Accepted+p.Accepted, sum.Rejected+p.Rejected
-		sum.Spent = task.Spend{USD: sum.Spent.USD + p.Spent.USD, Tokens: sum.Spent.Tokens + p.Spent.Tokens}
+		sum.Defects = p.Defects // the latest count, not a total
+		sum.Verified += p.Verified
+		sum.Accepted += p.Accepted
+		sum.Rejected += p.Rejected
+		sum.Spent.USD += p.Spent.USD
+		sum.Spent.Tokens += p.Spent.Tokens
 	}
 	whole := func(v float64) string { return display.Grouped(int(v)) }
 	defects := measure{func(p task.Period) (float64, bool) {
@@ -61,14 +65,16 @@ func charts(history []task.Period, days int) []chart {
 	if tokens := display.GroupedCount(int(sum.Spent.Tokens), "token"); sum.Spent.Tokens > 0 && sum.Spent.USD > 0 {
 		spent = "and " + tokens + " with no price"
 	} else if sum.Spent.Tokens > 0 {
-		spend, spent = measure{func(p task.Period) (float64, bool) { return float64(p.Spent.Tokens), true }, whole, 1}, "tokens "+span
+		spend = measure{func(p task.Period) (float64, bool) { return float64(p.Spent.Tokens), true }, whole, 1}
+		spent = "tokens " + span
 	}
 	decided := "of " + display.Grouped(sum.Accepted+sum.Rejected) + " decided"
 	if sum.Accepted+sum.Rejected == 0 {
 		decided = "nothing is decided yet"
 	}
 	return []chart{
-		defects.draw(chart{Name: "defects", Title: "Open defects", Caption: "at the last check", Line: true}, history, sum, layout),
+		defects.draw(chart{Name: "defects", Title: "Open defects", Caption: "at the last check", Line: true},
+			history, sum, layout),
 		verified.draw(chart{Name: "verified", Title: "Verified fixes", Caption: span}, history, sum, layout),
 		rate.draw(chart{Name: "rate", Title: "Acceptance rate", Caption: decided, Line: true}, history, sum, layout),
 		spend.draw(chart{Name: "spend", Title: "Spend", Caption: spent}, history, sum, layout),
@@ -85,7 +91,9 @@ func (m measure) draw(c chart, history []task.Period, sum task.Period, layout st
 	// The top edge is rounded up to one significant digit.
 	unit := math.Pow(10, math.Floor(math.Log10(top)))
 	top = math.Ceil(top/unit) * unit
-	c.Top, c.From, c.Figure = m.write(top), history[0].Start.Format(layout), "–"
+	c.Top = m.write(top)
+	c.From = history[0].Start.Format(layout)
+	c.Figure = "–"
 	if v, ok := m.of(sum); ok {
 		c.Figure = m.write(v)
 	}
@@ -99,7 +107,8 @@ func (m measure) draw(c chart, history []task.Period, sum task.Period, layout st
 			Left: percent(float64(i)+0.12, n), Width: percent(0.76, n), X: percent(float64(i)+0.5, n),
 			Y: percent(top-v, top), Height: percent(v, top), Label: "From " + p.Start.Format(layout) + ": " + m.write(v),
 		}
-		if mark.FromX, mark.FromY = mark.X, mark.Y; len(c.Marks) > 0 {
+		mark.FromX, mark.FromY = mark.X, mark.Y
+		if len(c.Marks) > 0 {
 			mark.FromX, mark.FromY = c.Marks[len(c.Marks)-1].X, c.Marks[len(c.Marks)-1].Y
 		}
 		c.Marks = append(c.Marks, mark)

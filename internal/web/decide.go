@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/dojo/dojo/internal/app"
@@ -14,8 +15,8 @@ import (
 	"github.com/dojo/dojo/internal/work/task"
 )
 
-// patience is how long a page waits for a decision to be carried out, before it moves on.
-const patience = 700 * time.Millisecond
+// decisionWait is how long a form's request waits for its decision to be carried out, before it redirects anyway.
+const decisionWait = 700 * time.Millisecond
 
 // A decision is what a person sends with a verb.
 type decision struct {
@@ -55,7 +56,7 @@ func accept(ctx context.Context, repo *app.Repository, id string, d decision) (l
 	}
 	result, err := lander.Accept(ctx, land.Options{IDs: []string{id}, Seen: seen})
 	if err != nil && len(result.Tasks) > 0 {
-		err = partly{err, result}
+		err = partialError{err, result}
 	}
 	return result, err
 }
@@ -95,50 +96,71 @@ func retry(ctx context.Context, review *land.Review, id string, d decision, _ la
 	return review.Retry(ctx, d.Note, []string{id})
 }
 
-// An outcome is what came of a decision.
-type outcome struct {
+// A decisionQueue has decisions carried out one at a time, in the order that they came. They run
+// in the background, since an accept may run the tests again and a page should not wait for that.
+type decisionQueue struct {
+	mu sync.Mutex
+	// last is closed once the latest decision has been carried out.
+	last chan struct{}
+}
+
+// enter returns a channel that is closed when it is the caller's turn, and one that the caller closes after it.
+func (d *decisionQueue) enter() (turn <-chan struct{}, done chan struct{}) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.last == nil {
+		d.last = make(chan struct{})
+		close(d.last)
+	}
+	turn = d.last
+	d.last = make(chan struct{})
+	return turn, d.last
+}
+
+// A decisionResult is the result of carrying out a decision.
+type decisionResult struct {
 	land.Result
 	Warnings []string `json:"warnings"`
 	err      error
 }
 
-// decide puts a decision in line. It is carried out even if the person leaves the page.
-func (s *Server) decide(v verb, id string, d decision, tell func(outcome)) <-chan outcome {
+// decide queues a decision, and calls onDone once it has been carried out. That happens even if the person leaves the page.
+func (s *Server) decide(v verb, id string, d decision, onDone func(decisionResult)) <-chan decisionResult {
 	turn, done := s.decisions.enter()
-	answer := make(chan outcome, 1)
+	answer := make(chan decisionResult, 1)
 	s.background(func(ctx context.Context) {
 		defer close(done)
 		<-turn
 		var said warnings
 		a := s.open(said.add)
 		repo, err := a.Repository(ctx)
-		o := outcome{err: cmp.Or(err, think.CheckText("the reason", d.Why), think.CheckText("the note", d.Note))}
-		if o.err == nil {
-			o.Result, o.err = v.do(ctx, repo, id, d)
+		result := decisionResult{err: cmp.Or(err, think.CheckText("the reason", d.Why), think.CheckText("the note", d.Note))}
+		if result.err == nil {
+			result.Result, result.err = v.do(ctx, repo, id, d)
 		}
 		s.close(ctx, a)
-		o.Warnings = said.list()
-		tell(o)
-		answer <- o
+		result.Warnings = said.list()
+		onDone(result)
+		answer <- result
 	})
 	return answer
 }
 
-func (s *Server) decideAPI(v verb) func(*call) (outcome, error) {
-	return func(c *call) (outcome, error) {
+func (s *Server) decideAPI(v verb) func(*call) (decisionResult, error) {
+	return func(c *call) (decisionResult, error) {
 		d, err := decode[decision](c)
 		if err != nil {
-			return outcome{}, err
+			return decisionResult{}, err
 		}
 		_, _, t, err := c.task()
 		if err != nil {
-			return outcome{}, err
+			return decisionResult{}, err
 		}
 		select {
-		case o := <-s.decide(v, t.ID, d, func(outcome) { s.pulse.beat() }):
-			return o, o.err
+		case result := <-s.decide(v, t.ID, d, func(decisionResult) { s.changes.notify() }):
+			return result, result.err
 		case <-c.Context().Done():
-			return outcome{}, context.Cause(c.Context())
+			return decisionResult{}, context.Cause(c.Context())
 		}
 	}
 }
@@ -149,16 +171,16 @@ func (s *Server) decideForm(v verb) func(*call, url.Values) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		// A key that is pressed twice is one decision.
-		if !s.decisions.deciding()[t.ID] {
+		// Ignore a second submission, such as a double key press, while the first is still queued.
+		if !s.notices.busyTasks()[t.ID] {
 			s.post(notice{Tone: busy, Task: t.ID, Text: v.doing + ": " + first(t.Title)})
 			d := decision{values.Get("commit"), values["also"], values.Get("why"), values.Get("note")}
 			select {
-			case o := <-s.decide(v, t.ID, d, func(o outcome) { s.post(o.notice(v, t)) }):
-				if o.err != nil && v.reviews {
+			case result := <-s.decide(v, t.ID, d, func(result decisionResult) { s.post(result.notice(v, t)) }):
+				if result.err != nil && v.reviews {
 					return "/review/" + t.ID, nil
 				}
-			case <-time.After(patience):
+			case <-time.After(decisionWait):
 			}
 		}
 		if !v.reviews {
@@ -169,20 +191,22 @@ func (s *Server) decideForm(v verb) func(*call, url.Values) (string, error) {
 	}
 }
 
-func (o outcome) notice(v verb, t task.Task) notice {
-	n := notice{Tone: good, Task: t.ID, Text: v.done + ": " + first(t.Title), More: strings.Join(o.Warnings, "\n")}
-	if o.err == nil {
+func (result decisionResult) notice(v verb, t task.Task) notice {
+	n := notice{Tone: good, Task: t.ID, Text: v.done + ": " + first(t.Title), More: strings.Join(result.Warnings, "\n")}
+	if result.err == nil {
 		if n.More != "" {
 			n.Tone = caution
 		}
 		return n
 	}
-	why := []string{o.err.Error()}
-	if p, ok := errors.AsType[partly](o.err); ok {
+	why := []string{result.err.Error()}
+	if p, ok := errors.AsType[partialError](result.err); ok {
 		for _, other := range p.result.Tasks {
 			why = append(why, strings.TrimSuffix(other.ID+" is "+string(other.Status)+": "+other.Reason, ": "))
 		}
 	}
-	n.Tone, n.Text, n.More = bad, "Not "+strings.ToLower(v.done)+": "+first(t.Title), strings.Join(append(why, o.Warnings...), "\n")
+	n.Tone = bad
+	n.Text = "Not " + strings.ToLower(v.done) + ": " + first(t.Title)
+	n.More = strings.Join(append(why, result.Warnings...), "\n")
 	return n
 }

@@ -52,7 +52,8 @@ func parseDiff(text string, whole bool) (diff, error) {
 	if err != nil {
 		return diff{}, err
 	}
-	d, room := diff{Whole: whole}, usualLines
+	d := diff{Whole: whole}
+	room := usualLines
 	if whole {
 		room = mostLines
 	}

@@ -15,52 +15,52 @@ import (
 )
 
 const (
-	// Other processes do the work, so the server looks for their changes this often while a page is open.
-	lookEvery = 400 * time.Millisecond
-	// looksPerApp spaces out the opening of a new app, which also releases the tasks of holders that have died.
-	looksPerApp = 15
-	// tickEvery keeps a quiet stream open, and the times on a page true.
-	tickEvery = 30 * time.Second
+	// pollInterval is how often the server looks for what other processes have changed, while a page is open.
+	pollInterval = 400 * time.Millisecond
+	// pollsPerApp is how many polls share one app. Opening a new app also releases the tasks of holders that have died.
+	pollsPerApp = 15
+	// tickInterval keeps a quiet stream open, and the times on a page true.
+	tickInterval = 30 * time.Second
 )
 
-// A pulse tells its listeners that something has changed.
-type pulse struct {
+// A broadcaster tells its listeners that something has changed.
+type broadcaster struct {
 	mu        sync.Mutex
 	listeners map[chan struct{}]bool
 }
 
-// listen starts with a beat, which covers whatever changed before the listener came.
-func (p *pulse) listen() (beats <-chan struct{}, stop func()) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.listeners == nil {
-		p.listeners = map[chan struct{}]bool{}
+// listen returns a channel that already holds one signal, for whatever changed before the listener came.
+func (b *broadcaster) listen() (changed <-chan struct{}, stop func()) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.listeners == nil {
+		b.listeners = map[chan struct{}]bool{}
 	}
 	listener := make(chan struct{}, 1)
 	listener <- struct{}{}
-	p.listeners[listener] = true
+	b.listeners[listener] = true
 	return listener, func() {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		delete(p.listeners, listener)
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		delete(b.listeners, listener)
 	}
 }
 
-func (p *pulse) beat() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for listener := range p.listeners {
+func (b *broadcaster) notify() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for listener := range b.listeners {
 		select {
 		case listener <- struct{}{}:
-		default: // it has yet to take the last one, which says the same
+		default: // the listener still has a signal pending, and one is enough
 		}
 	}
 }
 
-func (p *pulse) heard() int {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return len(p.listeners)
+func (b *broadcaster) listenerCount() int {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return len(b.listeners)
 }
 
 // events streams an event named "change" whenever what the pages show may have changed, and "tick" while nothing does.
@@ -69,7 +69,7 @@ func (s *Server) events(w http.ResponseWriter, r *http.Request) {
 	if r.Method == http.MethodHead {
 		return
 	}
-	beats, stop := s.pulse.listen()
+	changed, stop := s.changes.listen()
 	defer stop()
 	stream := http.NewResponseController(w)
 	for {
@@ -77,8 +77,8 @@ func (s *Server) events(w http.ResponseWriter, r *http.Request) {
 		select {
 		case <-r.Context().Done():
 			return
-		case <-beats:
-		case <-time.After(tickEvery):
+		case <-changed:
+		case <-time.After(tickInterval):
 			event = "tick"
 		}
 		// A client that stops reading is dropped at this deadline.
@@ -89,18 +89,18 @@ func (s *Server) events(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// watch beats whenever a look finds something different, until ctx ends.
+// watch polls for changes while a page is open, and notifies the listeners of each, until ctx ends.
 func (s *Server) watch(ctx context.Context) {
-	ticker := time.NewTicker(lookEvery)
+	ticker := time.NewTicker(pollInterval)
 	defer ticker.Stop()
 	var last string
 	for ctx.Err() == nil {
 		a := s.open(s.warn)
-		for look := 0; look < looksPerApp && ctx.Err() == nil; look++ {
-			if s.pulse.heard() > 0 {
-				if now := fmt.Sprint(len(s.decisions.current(s.now())), stateDigest(ctx, a)); now != last {
+		for polls := 0; polls < pollsPerApp && ctx.Err() == nil; polls++ {
+			if s.changes.listenerCount() > 0 {
+				if now := fmt.Sprint(len(s.notices.current(s.now())), stateDigest(ctx, a)); now != last {
 					last = now
-					s.pulse.beat()
+					s.changes.notify()
 				}
 			}
 			select {
@@ -125,7 +125,7 @@ func stateDigest(ctx context.Context, a *app.App) string {
 		stat(repo.Git.Dir, "logs", "HEAD")
 		stat(repo.Git.Root, config.RepoFile)
 		if store, err := repo.Tasks(ctx); err == nil {
-			tasks, _ := store.Pulse(ctx)
+			tasks, _ := store.StateDigest(ctx)
 			seen.WriteString(tasks)
 		}
 	}

@@ -20,19 +20,21 @@ type failure struct {
 	Message string `json:"message"`
 }
 
-// A partly is the error of an accept that has results all the same.
-type partly struct {
+// A partialError is the error of an accept that also has results for some tasks.
+type partialError struct {
 	error
 	result land.Result
 }
 
-func (p partly) Unwrap() error { return p.error }
+func (p partialError) Unwrap() error { return p.error }
 
 // describe is the one place where errors become statuses.
 func describe(err error) (int, failure) {
 	class, code := fault.Of(err)
 	status := map[fault.Class]int{
-		fault.ClassInput: http.StatusBadRequest, fault.ClassRefused: http.StatusConflict, fault.ClassOutside: http.StatusInternalServerError,
+		fault.ClassInput:   http.StatusBadRequest,
+		fault.ClassRefused: http.StatusConflict,
+		fault.ClassOutside: http.StatusInternalServerError,
 	}[class]
 	switch code {
 	case "token":
@@ -64,7 +66,7 @@ func writeFailure(w http.ResponseWriter, err error) {
 		Error failure `json:"error"`
 		*land.Result
 	}
-	if p, ok := errors.AsType[partly](err); ok {
+	if p, ok := errors.AsType[partialError](err); ok {
 		body.Result = &p.result
 	}
 	var status int
@@ -91,7 +93,8 @@ func (s *Server) fail(w http.ResponseWriter, c *call, err error) {
 	}
 	v := &failureView{frame{Title: http.StatusText(status), template: "failure"}, f, app.NotARepository(err)}
 	if v.Outside {
-		v.Title, v.Section = "No repository", strings.TrimPrefix(c.URL.Path, "/")
+		v.Title = "No repository"
+		v.Section = strings.TrimPrefix(c.URL.Path, "/")
 	}
 	if s.render(w, c, status, v) != nil {
 		http.Error(w, f.Message, status)
@@ -112,7 +115,7 @@ func (s *Server) refuse(w http.ResponseWriter, r *http.Request, err error) {
 		fmt.Sprintf("style-src 'sha256-%s'", base64.StdEncoding.EncodeToString(sum[:])), 1))
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
-	_ = s.pages.sets["refused"].ExecuteTemplate(w, "refused", struct { // a client that has gone cannot be told
+	_ = s.pages.sets["refused"].ExecuteTemplate(w, "refused", struct { // a write fails only if the client has gone
 		failure
 		Style template.CSS
 	}{f, template.CSS(style)})

@@ -61,8 +61,8 @@ func (n *node) Height() int {
 
 func (n *node) middle() int { return n.Y + n.Height()/2 }
 
-// pull is the mean height of the arrows that come to a node.
-func (n *node) pull() (sum int) {
+// incomingY is the mean height of the arrows that come to a node.
+func (n *node) incomingY() (sum int) {
 	for _, from := range n.from {
 		sum += from.middle()
 	}
@@ -72,14 +72,17 @@ func (n *node) pull() (sum int) {
 func drawGraph(tracks []project.Track) (g graph) {
 	for x, column := range columnsOf(tracks) {
 		// Putting each node beside those that it comes from keeps arrows from crossing.
-		slices.SortStableFunc(column, func(a, b *node) int { return cmp.Compare(a.pull(), b.pull()) })
+		slices.SortStableFunc(column, func(a, b *node) int { return cmp.Compare(a.incomingY(), b.incomingY()) })
 		y := margin
 		for _, n := range column {
-			n.X, n.Y = margin+x*(nodeWidth+columnGap), max(y, n.pull()-n.Height()/2)
+			n.X = margin + x*(nodeWidth+columnGap)
+			n.Y = max(y, n.incomingY()-n.Height()/2)
 			y = n.Y + n.Height() + rowGap
-			g.Width, g.Height = n.X+nodeWidth+margin, max(g.Height, n.Y+n.Height()+margin)
+			g.Width = n.X + nodeWidth + margin
+			g.Height = max(g.Height, n.Y+n.Height()+margin)
 			for _, from := range n.from {
-				path := fmt.Sprintf("M%d %dC%[3]d %[2]d %[3]d %[4]d %d %[4]d", from.X+nodeWidth, from.middle(), n.X-columnGap/2, n.middle(), n.X)
+				path := fmt.Sprintf("M%d %dC%[3]d %[2]d %[3]d %[4]d %d %[4]d",
+					from.X+nodeWidth, from.middle(), n.X-columnGap/2, n.middle(), n.X)
 				if n.Track == nil {
 					path += fmt.Sprintf("h%d", nodeWidth)
 				}
@@ -107,7 +110,8 @@ func columnsOf(tracks []project.Track) (columns [][]*node) {
 		index[t.ID] = i
 	}
 	// Each track's trail is its box, then the lanes that its arrows share, one to a column.
-	trails, entered := make([][]*node, len(tracks)), make([]bool, len(tracks))
+	trails := make([][]*node, len(tracks))
+	entered := make([]bool, len(tracks))
 	var place func(int)
 	place = func(i int) {
 		if entered[i] {
@@ -118,8 +122,10 @@ func columnsOf(tracks []project.Track) (columns [][]*node) {
 		var needs []int
 		for _, id := range tracks[i].Dependencies {
 			if k, known := index[id]; known {
-				if place(k); trails[k] != nil {
-					needs, n.column = append(needs, k), max(n.column, trails[k][0].column+1)
+				place(k)
+				if trails[k] != nil {
+					needs = append(needs, k)
+					n.column = max(n.column, trails[k][0].column+1)
 				}
 			}
 		}

@@ -41,7 +41,9 @@ func (s *Server) protect(next http.Handler) http.Handler {
 		}
 		switch g := s.guard; {
 		case !g.knows(r.Host):
-			s.refuse(w, r, fault.Refused("host", "this server does not answer to the name %.80q: use the address that it printed, or start it with --host", r.Host))
+			s.refuse(w, r, fault.Refused("host",
+				"this server does not answer to the name %.80q: use the address that it printed, or start it with --host",
+				r.Host))
 		case foreign(r):
 			s.refuse(w, r, fault.Refused("origin", "the request comes from another site's page"))
 		case r.URL.Path == "/healthz":
@@ -50,14 +52,16 @@ func (s *Server) protect(next http.Handler) http.Handler {
 			g.signIn(w, r)
 		case !g.admits(r):
 			w.Header().Set("WWW-Authenticate", `Bearer realm="dojo"`)
-			s.refuse(w, r, fault.Refused("token", "the token is missing or wrong: open the address that `dojo serve` printed, or send its token as a bearer token"))
+			s.refuse(w, r, fault.Refused("token",
+				"the token is missing or wrong: open the address that `dojo serve` printed, or send its token as a bearer token"))
 		default:
 			next.ServeHTTP(w, r)
 		}
 	})
 }
 
-// knows stops a site that points its own name at this machine. The port may differ, as it does through a tunnel.
+// knows reports whether the server answers to a Host header, which guards against DNS rebinding.
+// The port is ignored, since a tunnel changes it.
 func (g guard) knows(host string) bool {
 	name := (&url.URL{Host: host}).Hostname()
 	if ip, err := netip.ParseAddr(name); err == nil && (g.exposed || ip.IsLoopback()) {
@@ -66,7 +70,8 @@ func (g guard) knows(host string) bool {
 	return name != "" && slices.ContainsFunc(g.hosts, func(known string) bool { return strings.EqualFold(known, name) })
 }
 
-// foreign reports whether another origin's page made the request. To a cookie, another port of this machine is the same site.
+// foreign reports whether another origin's page made the request. A SameSite cookie is not enough,
+// since it treats another port of this machine as the same site.
 func foreign(r *http.Request) bool {
 	if origin := r.Header.Get("Origin"); origin != "" {
 		if from, err := url.Parse(origin); err != nil || !strings.EqualFold(from.Host, r.Host) {
@@ -89,7 +94,10 @@ func (g guard) cookie() *http.Cookie {
 	name := fmt.Sprintf("dojo_%d", g.port)
 	mac := hmac.New(sha256.New, []byte(g.token))
 	mac.Write([]byte(name))
-	return &http.Cookie{Name: name, Value: hex.EncodeToString(mac.Sum(nil)), Path: "/", HttpOnly: true, SameSite: http.SameSiteStrictMode}
+	return &http.Cookie{
+		Name: name, Value: hex.EncodeToString(mac.Sum(nil)),
+		Path: "/", HttpOnly: true, SameSite: http.SameSiteStrictMode,
+	}
 }
 
 // signIn exchanges the token in the address for a cookie, and takes it out of the address bar.
@@ -112,7 +120,7 @@ func local(name string, query url.Values) string {
 	return (&url.URL{Path: path.Clean("/" + name), RawQuery: query.Encode()}).String()
 }
 
-// same compares secrets in a time that tells nothing about them.
+// same compares secrets in constant time.
 func same(given, want string) bool {
 	a, b := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(want))
 	return hmac.Equal(a[:], b[:])

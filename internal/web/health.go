@@ -22,7 +22,11 @@ type selection struct {
 }
 
 func (c *call) selection() (selection, error) {
-	sel := selection{c.query.Get("type"), strings.Trim(c.query.Get("folder"), "/"), check.Tier(strings.ToLower(c.query.Get("tier")))}
+	sel := selection{
+		Type:   c.query.Get("type"),
+		Folder: strings.Trim(c.query.Get("folder"), "/"),
+		Tier:   check.Tier(strings.ToLower(c.query.Get("tier"))),
+	}
 	if !slices.Contains([]check.Tier{"", check.Defect, check.Question, check.Advice}, sel.Tier) {
 		return sel, fault.Input("usage", "there is no tier %.40q: choose defect, question or advice", sel.Tier)
 	}
@@ -33,7 +37,9 @@ func (c *call) selection() (selection, error) {
 func (sel selection) of(findings []check.Finding) (chosen []check.Finding) {
 	for _, tier := range []check.Tier{check.Defect, check.Question, check.Advice} {
 		for _, f := range findings {
-			if f.Tier == tier && (sel.Tier == "" || sel.Tier == tier) && (sel.Type == "" || strings.EqualFold(sel.Type, f.Type)) && status.InFolder(f, sel.Folder) {
+			tierMatches := f.Tier == tier && (sel.Tier == "" || sel.Tier == tier)
+			typeMatches := sel.Type == "" || strings.EqualFold(sel.Type, f.Type)
+			if tierMatches && typeMatches && status.InFolder(f, sel.Folder) {
 				chosen = append(chosen, f)
 			}
 		}
@@ -67,8 +73,10 @@ func (s *Server) listFindings(c *call) (list findingList, err error) {
 	if err != nil {
 		return list, err
 	}
-	c.URL = &url.URL{Path: "/api/findings"} // the rest of the list needs no second check
-	list.Files, list.Skipped, list.CheckedAt = latest.Files, append([]check.Skipped{}, latest.Skipped...), task.Stamp{Time: latest.At}
+	c.URL = &url.URL{Path: "/api/findings"} // paging links use the GET address, which does not check again
+	list.Files = latest.Files
+	list.Skipped = append([]check.Skipped{}, latest.Skipped...)
+	list.CheckedAt = task.Stamp{Time: latest.At}
 	list.Advice = latest.Count(check.Advice)
 	list.Findings, list.paging, err = paged(c, sel.of(latest.Findings))
 	return list, err
@@ -139,7 +147,8 @@ type rankingRow struct {
 }
 
 func rank(title, param string, tallies []status.Tally) ranking {
-	r, most := ranking{Title: title, Param: param, More: max(0, len(tallies)-tallyRows)}, 1.0
+	r := ranking{Title: title, Param: param, More: max(0, len(tallies)-tallyRows)}
+	most := 1.0
 	tallies = tallies[:len(tallies)-r.More]
 	for _, t := range tallies {
 		most = max(most, float64(t.Total()))
@@ -162,14 +171,17 @@ func (s *Server) healthPage(c *call) (view, error) {
 	latest, running, err := s.findings(c, false)
 	if err != nil {
 		return nil, err
-	} else if latest == nil {
+	}
+	if latest == nil {
 		latest = &checked{}
 	}
 	chosen := sel.of(latest.Findings)
 	h := healthOf(latest, chosen, sel.Folder, history)
 	v := &healthView{
-		frame: frame{Title: "Health", Section: "health", template: "health"}, selection: sel, Days: days, Charts: charts(h.History, days),
-		Check: latest, Checking: running != nil, Rankings: []ranking{rank("By type", "type", h.ByType), rank("By folder", "folder", h.ByFolder)},
+		frame:     frame{Title: "Health", Section: "health", template: "health"},
+		selection: sel, Days: days, Charts: charts(h.History, days),
+		Check: latest, Checking: running != nil,
+		Rankings: []ranking{rank("By type", "type", h.ByType), rank("By folder", "folder", h.ByFolder)},
 	}
 	for _, f := range chosen {
 		v.Sum.Add(f)

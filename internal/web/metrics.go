@@ -77,9 +77,9 @@ func (s *Server) metrics(w http.ResponseWriter, c *call) error {
 	s.traffic.mu.Lock()
 	e.family("dojo_http_requests_total", "counter", "Requests answered, by status code.", "code", s.traffic.answers)
 	s.traffic.mu.Unlock()
-	e.gauge("dojo_event_streams", "Open streams of events.", float64(s.pulse.heard()))
+	e.gauge("dojo_event_streams", "Open streams of events.", float64(s.changes.listenerCount()))
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
-	_, _ = e.WriteTo(w) // a client that has gone cannot be told
+	_, _ = e.WriteTo(w) // a write fails only if the client has gone
 	return nil
 }
 
@@ -99,7 +99,8 @@ func (e *exposition) repository(r *status.Repository) {
 	e.family("dojo_agents", "gauge", "Agents that hold a task, by status.", "status", actors)
 	e.family("dojo_provider_paused", "gauge", "1 for each agent CLI that is paused after a fault.", "provider", paused)
 	e.gauge("dojo_recent_spend_usd", "US dollars spent in the last 24 hours.", r.Spent.USD)
-	e.gauge("dojo_recent_spend_tokens", "Tokens used in the last 24 hours by agents that report no cost.", float64(r.Spent.Tokens))
+	e.gauge("dojo_recent_spend_tokens", "Tokens used in the last 24 hours by agents that report no cost.",
+		float64(r.Spent.Tokens))
 	if scan := r.LastScan; scan != nil {
 		held := 0
 		for _, h := range scan.Held {

@@ -36,55 +36,42 @@ type notice struct {
 // Dismissible reports whether the notice stays until the person has read it.
 func (n notice) Dismissible() bool { return n.Tone == bad || n.Tone == caution }
 
-// A decisionQueue puts a person's decisions in line, and keeps what came of them. An
-// accept may run the tests again, and the person should not have to wait for that.
-type decisionQueue struct {
-	mu sync.Mutex
-	// last is closed once the latest decision has been carried out.
-	last    chan struct{}
+// A noticeBoard holds the notices that every page shows. It is safe for concurrent use.
+type noticeBoard struct {
+	mu      sync.Mutex
 	notices []notice
-}
-
-// enter returns a channel that is closed when it is the caller's turn, and one that the caller closes after it.
-func (d *decisionQueue) enter() (turn <-chan struct{}, done chan struct{}) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.last == nil {
-		d.last = make(chan struct{})
-		close(d.last)
-	}
-	turn, d.last = d.last, make(chan struct{})
-	return turn, d.last
 }
 
 // post shows a notice, in place of any other about its task.
 func (s *Server) post(n notice) {
-	d := &s.decisions
-	d.mu.Lock()
+	b := &s.notices
+	b.mu.Lock()
 	n.at = s.now()
-	d.notices = append(slices.DeleteFunc(d.notices, func(old notice) bool {
-		// One success at a time is enough to see.
-		return old.Task == n.Task && (n.Task != "" || old.Text == n.Text) || old.Tone == good && n.Tone == good
-	}), n)
-	if oldest := slices.IndexFunc(d.notices, notice.Dismissible); len(d.notices) > maxNotices && oldest >= 0 {
-		d.notices = slices.Delete(d.notices, oldest, oldest+1)
+	b.notices = slices.DeleteFunc(b.notices, func(old notice) bool {
+		sameSubject := old.Task == n.Task && (n.Task != "" || old.Text == n.Text)
+		// Only the latest success is shown.
+		return sameSubject || old.Tone == good && n.Tone == good
+	})
+	b.notices = append(b.notices, n)
+	if oldest := slices.IndexFunc(b.notices, notice.Dismissible); len(b.notices) > maxNotices && oldest >= 0 {
+		b.notices = slices.Delete(b.notices, oldest, oldest+1)
 	}
-	d.mu.Unlock()
-	s.pulse.beat()
+	b.mu.Unlock()
+	s.changes.notify()
 }
 
-func (d *decisionQueue) current(now time.Time) []notice {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(d.notices), func(n notice) bool { return n.Tone == good && now.Sub(n.at) > goodFor })
+func (b *noticeBoard) current(now time.Time) []notice {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(b.notices), func(n notice) bool { return n.Tone == good && now.Sub(n.at) > goodFor })
 }
 
-// deciding returns the tasks whose decisions are in line.
-func (d *decisionQueue) deciding() map[string]bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
+// busyTasks returns the tasks whose decisions, sent from a page, are queued or being carried out.
+func (b *noticeBoard) busyTasks() map[string]bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	ids := map[string]bool{}
-	for _, n := range d.notices {
+	for _, n := range b.notices {
 		if n.Tone == busy {
 			ids[n.Task] = true
 		}
@@ -93,8 +80,9 @@ func (d *decisionQueue) deciding() map[string]bool {
 }
 
 func (s *Server) dismiss(c *call, values url.Values) (string, error) {
-	s.decisions.mu.Lock()
-	defer s.decisions.mu.Unlock()
-	s.decisions.notices = slices.DeleteFunc(s.decisions.notices, func(n notice) bool { return n.Dismissible() && n.Task == values.Get("task") })
+	b := &s.notices
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.notices = slices.DeleteFunc(b.notices, func(n notice) bool { return n.Dismissible() && n.Task == values.Get("task") })
 	return c.back(), nil
 }

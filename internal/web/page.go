@@ -42,7 +42,8 @@ func loadPages(now func() time.Time) (pages, error) {
 			content, err = files.ReadFile(name)
 			p.assets[base] = asset{content, fmt.Sprintf("%.6x", sha256.Sum256(content))}
 		case "templates/pages/":
-			p.sets[strings.TrimSuffix(base, ".html")], err = template.New("").Funcs(funcs).ParseFS(files, "templates/*.html", name)
+			page := strings.TrimSuffix(base, ".html")
+			p.sets[page], err = template.New("").Funcs(funcs).ParseFS(files, "templates/*.html", name)
 		}
 		return err
 	})
@@ -61,7 +62,7 @@ func (s *Server) static(w http.ResponseWriter, r *http.Request) {
 }
 
 // A view is what a page shows. Each embeds a frame.
-type view interface{ around() *frame }
+type view interface{ pageFrame() *frame }
 
 // A frame is what surrounds every page.
 type frame struct {
@@ -82,7 +83,7 @@ type frame struct {
 	query    url.Values
 }
 
-func (f *frame) around() *frame { return f }
+func (f *frame) pageFrame() *frame { return f }
 
 // With returns the page's address with one parameter changed.
 func (f *frame) With(name, value string) string { return with(f.path, f.query, name, value) }
@@ -106,24 +107,26 @@ func (s *Server) page(load func(*call) (view, error)) responder {
 }
 
 func (s *Server) render(w http.ResponseWriter, c *call, status int, v view) error {
-	f := v.around()
+	f := v.pageFrame()
 	f.path, f.query = c.URL.Path, c.query
 	if f.Source == "" && c.Method == http.MethodGet {
 		f.Source = local(f.path, f.query)
 	}
-	// A page that needs the repository has already failed for want of it, and any other can do without.
+	// The error is ignored: a page that needs the repository has already failed, and the others can do without.
 	if repo, store, err := c.tasks(); err == nil {
 		ref, _ := repo.Git.Branch(c.Context())
-		f.Repository, f.Branch = filepath.Base(repo.Git.Root), strings.TrimPrefix(ref, "refs/heads/")
+		f.Repository = filepath.Base(repo.Git.Root)
+		f.Branch = strings.TrimPrefix(ref, "refs/heads/")
 		f.Counts, _ = store.Counts(c.Context())
 	}
-	f.Notices, f.Warnings = s.decisions.current(s.now()), c.warnings.list()
+	f.Notices = s.notices.current(s.now())
+	f.Warnings = c.warnings.list()
 	var page bytes.Buffer
 	if err := s.pages.sets[f.template].ExecuteTemplate(&page, "layout", v); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
-	_, _ = page.WriteTo(w) // a client that has gone cannot be told
+	_, _ = page.WriteTo(w) // a write fails only if the client has gone
 	return nil
 }

@@ -61,9 +61,10 @@ func (c *call) words(name string) []string {
 }
 
 func (c *call) window(size int) (w task.Window, err error) {
-	if w.Limit, err = c.number("limit", size, 1, maxLimit); err == nil {
-		w.Offset, err = c.number("offset", 0, 0, math.MaxInt32)
+	if w.Limit, err = c.number("limit", size, 1, maxLimit); err != nil {
+		return w, err
 	}
+	w.Offset, err = c.number("offset", 0, 0, math.MaxInt32)
 	return w, err
 }
 
@@ -84,11 +85,12 @@ func paged[T any](c *call, all []T) ([]T, paging, error) {
 	return append([]T{}, all[min(w.Offset, len(all)):min(w.Offset+w.Limit, len(all))]...), c.paging(w, len(all)), err
 }
 
-// with returns an address with one parameter set, or removed if the value is empty. It starts the list again.
+// with returns an address with one parameter set, or removed if the value is empty. It resets the offset.
 func with(path string, query url.Values, name, value string) string {
 	query = maps.Clone(query)
 	query.Del("offset")
-	if query.Del(name); value != "" {
+	query.Del(name)
+	if value != "" {
 		query.Set(name, value)
 	}
 	return local(path, query)

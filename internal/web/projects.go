@@ -28,9 +28,10 @@ func listProjects(c *call) (list projectList, err error) {
 	if err != nil {
 		return list, err
 	}
-	if list.Listing, err = store.List(all); err == nil {
-		list.Projects, list.paging, err = paged(c, list.Projects)
+	if list.Listing, err = store.List(all); err != nil {
+		return list, err
 	}
+	list.Projects, list.paging, err = paged(c, list.Projects)
 	return list, err
 }
 
@@ -119,31 +120,38 @@ func projectPage(c *call) (view, error) {
 		all, err := store.List(true)
 		v.Archived = len(all.Projects) - v.List.Total
 		return v, err
-	} else if id == "" {
+	}
+	if id == "" {
 		id = v.List.Projects[0].ID
 	}
 	p, detail, err := c.project(id)
 	if err != nil && c.PathValue("id") == "" {
 		c.app.Warn(err.Error()) // one damaged project must not hide the others
 		return v, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
-	v.Title, v.projectDetail, v.Graph = p.ID, detail, drawGraph(p.Tracks)
+	v.Title = p.ID
+	v.projectDetail = detail
+	v.Graph = drawGraph(p.Tracks)
 	current := slices.Index(project.Phases(), p.Phase)
 	for i, phase := range project.Phases() {
 		v.Phases = append(v.Phases, phaseStep{phase, []string{"past", "current", "ahead"}[cmp.Compare(i, current)+1]})
 	}
-	if v.Asked = c.PathValue("path"); v.Asked != "" {
+	v.Asked = c.PathValue("path")
+	if v.Asked != "" {
 		v.Open.Path, v.Open.Content, err = p.Read(v.Asked)
 		return v, err
 	}
-	// Unasked, the page shows the newest artifact that is still there.
+	// With no path in the address, the page shows the newest artifact that still exists.
 	for _, a := range slices.Backward(p.Artifacts) {
-		if v.Open.Path, v.Open.Content, err = p.Read(a.Path()); err == nil {
+		v.Open.Path, v.Open.Content, err = p.Read(a.Path())
+		if err == nil {
 			v.Asked = a.Path()
 			break
-		} else if !errors.Is(err, fs.ErrNotExist) {
+		}
+		if !errors.Is(err, fs.ErrNotExist) {
 			c.app.Warn(err.Error())
 		}
 	}

@@ -26,9 +26,10 @@ type change struct {
 
 func changeOf(ctx context.Context, repo *app.Repository, store *task.Store, t task.Task) (c change, err error) {
 	c = change{Task: t, Findings: append([]check.Finding{}, t.Spec.Findings...)}
-	if c.Diff, err = diffOf(ctx, repo, t); err == nil {
-		c.LandsWith, err = store.Prerequisites(ctx, t)
+	if c.Diff, err = diffOf(ctx, repo, t); err != nil {
+		return c, err
 	}
+	c.LandsWith, err = store.Prerequisites(ctx, t)
 	return c, err
 }
 
@@ -84,7 +85,7 @@ func patch(w http.ResponseWriter, c *call) error {
 	text, err := diffOf(c.Context(), repo, t)
 	if err == nil {
 		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-		_, _ = io.WriteString(w, text) // a client that has gone cannot be told
+		_, _ = io.WriteString(w, text) // a write fails only if the client has gone
 	}
 	return err
 }
@@ -97,7 +98,7 @@ type reviewView struct {
 	// Moved says that the task's commit is no longer the one on the person's screen.
 	Moved bool
 
-	// Queue is the stretch of the waiting changes around this one, with so many Earlier and Later.
+	// Queue is the waiting changes around this one. Earlier and Later count those left out on each side.
 	Queue          []task.Task
 	Earlier, Later int
 	Deciding       map[string]bool
@@ -106,13 +107,14 @@ type reviewView struct {
 	Previous, Next string
 }
 
-// home is the review if anything waits, and otherwise the work.
+// home shows the review page if a change waits, and otherwise the work page. Outside a repository it shows the projects.
 func (s *Server) home(c *call) (view, error) {
 	_, store, err := c.tasks()
 	if app.NotARepository(err) {
 		c.URL = &url.URL{Path: "/projects"}
 		return projectPage(c)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	switch first, err := s.nextToReview(c.Context(), store, task.Task{}); {
@@ -131,7 +133,10 @@ func (s *Server) reviewPage(c *call) (view, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &reviewView{frame: frame{Title: "Review", Section: "review", Source: "/review", template: "review"}, Deciding: s.decisions.deciding()}
+	v := &reviewView{
+		frame:    frame{Title: "Review", Section: "review", Source: "/review", template: "review"},
+		Deciding: s.notices.busyTasks(),
+	}
 	var t task.Task
 	if id := c.PathValue("id"); id != "" {
 		t, err = store.Get(c.Context(), id)
@@ -152,8 +157,10 @@ func (s *Server) reviewPage(c *call) (view, error) {
 	if v.Diff, err = parseDiff(shown.Diff, whole); err != nil {
 		return nil, err
 	}
-	v.Title, v.Change = first(t.Title), &shown
-	v.Source, v.Moved = local("/review/"+t.ID, url.Values{"seen": {t.Commit}}), c.query.Has("seen") && c.query.Get("seen") != t.Commit
+	v.Title = first(t.Title)
+	v.Change = &shown
+	v.Source = local("/review/"+t.ID, url.Values{"seen": {t.Commit}})
+	v.Moved = c.query.Has("seen") && c.query.Get("seen") != t.Commit
 	return v, v.fillQueue(c.Context(), store, t)
 }
 
@@ -164,7 +171,9 @@ func (v *reviewView) fillQueue(ctx context.Context, store *task.Store, t task.Ta
 	}
 	v.Earlier = max(0, before-pageSize/2)
 	page, err := waiting(ctx, store, task.Window{Offset: v.Earlier, Limit: pageSize})
-	v.Queue, v.Later, v.Place = page.Items, max(0, page.Total-v.Earlier-len(page.Items)), before+1
+	v.Queue = page.Items
+	v.Later = max(0, page.Total-v.Earlier-len(page.Items))
+	v.Place = before + 1
 	for i, other := range v.Queue {
 		switch {
 		case other.ID == t.ID || v.Deciding[other.ID]:
@@ -183,12 +192,13 @@ func (s *Server) nextToReview(ctx context.Context, store *task.Store, after task
 	if err != nil {
 		return task.Task{}, err
 	}
-	deciding := s.decisions.deciding()
+	deciding := s.notices.busyTasks()
 	for _, offset := range []int{before, 0} {
 		page, err := waiting(ctx, store, task.Window{Offset: offset, Limit: len(deciding) + 1})
 		if at := slices.IndexFunc(page.Items, func(t task.Task) bool { return !deciding[t.ID] }); at >= 0 {
 			return page.Items[at], nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return task.Task{}, err
 		}
 	}

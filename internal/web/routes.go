@@ -22,7 +22,8 @@ type limits struct {
 }
 
 func (s *Server) routes() http.Handler {
-	usual, patient := limits{quick, 1 << 20}, limits{slow, 1 << 20}
+	usual := limits{quick, 1 << 20}
+	patient := limits{slow, 1 << 20}
 	mux := http.NewServeMux()
 	route := func(pattern string, l limits, answer responder) { mux.Handle(pattern, s.handle(l, answer)) }
 

@@ -27,8 +27,8 @@ import (
 // DefaultAddr is where the server listens unless it is told otherwise.
 const DefaultAddr = "127.0.0.1:3656"
 
-// guessable is the length below which a token draws a warning.
-const guessable = 16
+// minTokenLength is the length below which a token draws a warning.
+const minTokenLength = 16
 
 // Options say how to serve.
 type Options struct {
@@ -51,9 +51,10 @@ type Server struct {
 	listener  net.Listener
 	guard     guard
 	pages     pages
-	pulse     pulse
+	changes   broadcaster
 	decisions decisionQueue
-	survey    survey
+	notices   noticeBoard
+	checks    checkCache
 	traffic   traffic
 	// background runs a job that outlasts its request. The job's context ends with the server.
 	background func(job func(context.Context))
@@ -62,16 +63,16 @@ type Server struct {
 // Listen opens the port of a server that acts as a does. The caller must go on to [Server.Serve].
 func Listen(ctx context.Context, a *app.App, opts Options) (*Server, error) {
 	s := &Server{app: a.Fresh(), now: a.Now, warn: warning.Sparingly(a.Warn, a.Now), agent: opts.Agent}
-	// What is wrong at the start is an error, while there is someone to read it.
+	// Fail on a bad agent now, while the user is watching, and not at the first request that needs it.
 	if _, err := a.Chooser(ctx, opts.Agent, nil); err != nil {
 		return nil, err
 	}
 	if repo, err := a.Repository(ctx); err == nil {
-		s.app.Dir = repo.Git.Root // the folder that it started in may go
+		s.app.Dir = repo.Git.Root // the subfolder that the server started in may be deleted
 	}
 	token := cmp.Or(strings.TrimSpace(proc.Getenv(a.Env, app.TokenVariable)), rand.Text())
-	if len(token) < guessable {
-		s.warn(fmt.Sprintf("%s is short enough to guess: use %d random characters or more", app.TokenVariable, guessable))
+	if len(token) < minTokenLength {
+		s.warn(fmt.Sprintf("%s is short enough to guess: use %d random characters or more", app.TokenVariable, minTokenLength))
 	}
 	var err error
 	if s.pages, err = loadPages(a.Now); err != nil {
@@ -81,11 +82,17 @@ func Listen(ctx context.Context, a *app.App, opts Options) (*Server, error) {
 		return nil, err
 	}
 	named, _, _ := net.SplitHostPort(opts.Addr)
-	s.guard = guard{token: token, port: s.addr().Port, hosts: append([]string{"localhost", named}, opts.Hosts...), exposed: !s.addr().IP.IsLoopback()}
+	s.guard = guard{
+		token:   token,
+		port:    s.addr().Port,
+		hosts:   append([]string{"localhost", named}, opts.Hosts...),
+		exposed: !s.addr().IP.IsLoopback(),
+	}
 	if s.guard.exposed {
 		machine, _ := os.Hostname()
 		s.guard.hosts = append(s.guard.hosts, machine)
-		s.warn("other machines can reach this address, and the token travels unencrypted: prefer an SSH tunnel, or a proxy with TLS")
+		s.warn("other machines can reach this address, and the token travels unencrypted: " +
+			"prefer an SSH tunnel, or a proxy with TLS")
 	}
 	return s, nil
 }
@@ -144,9 +151,9 @@ func (s *Server) Serve(ctx context.Context) error {
 	<-ctx.Done()
 
 	// Shutdown would wait five seconds for a connection that a browser has opened ahead of need.
-	patience, giveUp := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
-	defer giveUp()
-	if server.Shutdown(patience) != nil {
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	if server.Shutdown(grace) != nil {
 		_ = server.Close() // its only error is that of closing the listener twice
 	}
 	jobs.Wait()

@@ -83,11 +83,15 @@ type thinkView struct {
 func thinkPage(c *call) (view, error) {
 	v := &thinkView{frame: frame{Title: "Think", Section: "think", template: "think"}, Modes: think.Guide(), Link: "/think"}
 	var err error
-	if v.List, err = listSessions(c); err != nil || c.PathValue("id") == "" {
+	v.List, err = listSessions(c)
+	if err != nil || c.PathValue("id") == "" {
 		return v, err
 	}
 	s, err := c.session()
-	v.Session, v.Title, v.Link = &s, first(s.Packet.Session.Title), sessionLink(s.Packet.Session.ID, nil)
-	v.Source, v.Offer = sessionLink(s.Packet.Session.ID, c.query), think.Stated{Text: c.query.Get("decision"), Rationale: c.query.Get("because")}
+	v.Session = &s
+	v.Title = first(s.Packet.Session.Title)
+	v.Link = sessionLink(s.Packet.Session.ID, nil)
+	v.Source = sessionLink(s.Packet.Session.ID, c.query)
+	v.Offer = think.Stated{Text: c.query.Get("decision"), Rationale: c.query.Get("because")}
 	return v, err
 }

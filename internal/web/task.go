@@ -70,7 +70,7 @@ func taskPage(c *call) (view, error) {
 		return nil, err
 	}
 	if !c.query.Has("offset") {
-		w.Offset = -w.Limit // the end is where a running task goes on
+		w.Offset = -w.Limit // show the last page, where a running task adds its turns
 	}
 	if v.Log, err = c.log(w); err != nil {
 		return nil, err

@@ -61,12 +61,14 @@ func (s *Server) ask(c *call, q question) (reply think.Reply, err error) {
 		reply, err = askBare(c, partner, q, req)
 	} else {
 		var thread *think.Thread
-		if thread, err = partner.Open(q.SessionID, true); err == nil {
+		thread, err = partner.Open(q.SessionID, true)
+		if err == nil {
 			reply, err = thread.Say(c.Context(), req)
 		}
 	}
 	if err != nil && reply.Detail != nil {
-		reply.Warnings, err = []string{err.Error()}, nil
+		reply.Warnings = []string{err.Error()}
+		err = nil
 	}
 	return reply, err
 }
@@ -84,7 +86,8 @@ func askBare(c *call, partner think.Partner, q question, req think.Request) (thi
 }
 
 func (s *Server) sayForm(c *call, values url.Values) (string, error) {
-	reply, err := s.ask(c, question{Message: values.Get("message"), SessionID: c.PathValue("id"), Mode: packet.Mode(values.Get("mode"))})
+	q := question{Message: values.Get("message"), SessionID: c.PathValue("id"), Mode: packet.Mode(values.Get("mode"))}
+	reply, err := s.ask(c, q)
 	if err != nil {
 		return "", err
 	}
@@ -113,13 +116,20 @@ func (s *Server) addNotes(c *call) (sessionDetail, error) {
 
 func (s *Server) noteForm(c *call, values url.Values) (string, error) {
 	challenge, _ := strconv.Atoi(values.Get("challenge")) // with none, it is 0
-	session, err := s.note(c, notes{values.Get("stake"), values["perspective"], values.Get("decision"), values.Get("because"), challenge})
+	session, err := s.note(c, notes{
+		Stake:        values.Get("stake"),
+		Perspectives: values["perspective"],
+		Decision:     values.Get("decision"),
+		Because:      values.Get("because"),
+		Challenge:    challenge,
+	})
 	return sessionLink(session.Packet.Session.ID, nil) + "#latest", err
 }
 
 func (s *Server) note(c *call, n notes) (packet.Session, error) {
 	if !think.Notes(n).HasNotes() {
-		return packet.Session{}, fault.Input("usage", "there is nothing to add: give a stake, a perspective, a decision or an assumption to challenge")
+		return packet.Session{}, fault.Input("usage",
+			"there is nothing to add: give a stake, a perspective, a decision or an assumption to challenge")
 	}
 	partner, err := c.app.Partner(c.Context(), s.agent, nil)
 	if err != nil {

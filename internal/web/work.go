@@ -50,12 +50,14 @@ func listAgents(c *call) (r roster, err error) {
 	_, store, err := c.tasks()
 	if app.NotARepository(err) {
 		return r, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return r, err
 	}
-	if r.Actors, err = store.Actors(c.Context()); err == nil {
-		r.Pauses, err = store.Pauses(c.Context())
+	if r.Actors, err = store.Actors(c.Context()); err != nil {
+		return r, err
 	}
+	r.Pauses, err = store.Pauses(c.Context())
 	return r, err
 }
 
@@ -88,7 +90,12 @@ type atWork struct {
 }
 
 func workPage(c *call) (view, error) {
-	v := &workView{frame: frame{Title: "Work", Section: "work", template: "work"}, Statuses: task.Statuses(), Status: c.query.Get("status"), Type: c.query.Get("type")}
+	v := &workView{
+		frame:    frame{Title: "Work", Section: "work", template: "work"},
+		Statuses: task.Statuses(),
+		Status:   c.query.Get("status"),
+		Type:     c.query.Get("type"),
+	}
 	_, store, err := c.tasks()
 	if err != nil {
 		return nil, err

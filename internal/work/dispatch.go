@@ -38,7 +38,7 @@ type dispatcher struct {
 	ruleFault error
 }
 
-// An ending is a task as its lease left it.
+// An ending is sent when a task's lease has ended, with the task as it then stands.
 type ending struct {
 	task    task.Task
 	builtin bool
@@ -67,7 +67,7 @@ func (d *dispatcher) loop(parent context.Context) error {
 	var failure error
 	for {
 		if failure == nil && ctx.Err() == nil {
-			// What the end of the run cuts short has not failed.
+			// An error that comes after the context has ended is due to that, and is no failure.
 			if err := d.round(ctx); ctx.Err() == nil {
 				failure = err
 			}

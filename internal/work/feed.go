@@ -81,7 +81,8 @@ func (f *feed) check(ctx context.Context, commit string) error {
 	if f.selection.path != "" {
 		opts.Paths = []string{f.selection.path}
 	}
-	if f.scan, err = f.checks.Scan(ctx, t, f.selection.calls(), opts); err != nil || f.dryRun {
+	f.scan, err = f.checks.Scan(ctx, t, f.selection.calls(), opts)
+	if err != nil || f.dryRun {
 		return err
 	}
 	return f.scan.Record(ctx)

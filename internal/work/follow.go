@@ -21,8 +21,8 @@ type Fleet interface {
 	HasAgent() bool
 	// Wanted says what a worker has to serve, as the flags of its command.
 	Wanted() string
-	// Carry sees to it that each pending task is on its way to a worker.
-	// One that has come back and is given again sets out again.
+	// Carry makes sure that each pending task is queued for a worker.
+	// A task that was returned is queued again if it is passed again.
 	Carry(ctx context.Context, pending []task.Task) (Replies, error)
 	// Withdraw takes back the tasks that no worker has started.
 	Withdraw(ctx context.Context) error
@@ -32,7 +32,7 @@ type Fleet interface {
 type Replies struct {
 	// Returned tasks have come back.
 	Returned map[string]Return
-	// Declined tasks are still on their way, though one worker has given a reason that it cannot take them.
+	// Declined tasks are still queued, though one worker has given a reason that it cannot take them.
 	Declined map[string]string
 }
 
@@ -77,12 +77,12 @@ func (f *follower) loop(ctx context.Context) error {
 	began := now()
 	for {
 		roundBegan := now()
-		running, travelling, err := f.round(ctx)
+		running, queued, err := f.round(ctx)
 		switch {
 		case err != nil:
 			return err
 		case running > 0:
-		case travelling > 0:
+		case queued > 0:
 			silent := len(f.run.attempted) == 0 && len(f.said) == 0
 			if silent && now().Sub(began) > unattended {
 				f.say(attempt.Milestone, "waiting for a free worker like `dojo worker "+f.fleet.Wanted()+"`")
@@ -119,8 +119,8 @@ func (f *follower) say(kind attempt.EventKind, text string) {
 	}
 }
 
-// round brings the queue up to date, and counts the run's tasks that are with a worker or on their way to one.
-func (f *follower) round(ctx context.Context) (running, travelling int, err error) {
+// round brings the queue up to date, and counts the run's tasks that a worker has, and those queued for one.
+func (f *follower) round(ctx context.Context) (running, queued int, err error) {
 	tasks, err := f.refresh(ctx)
 	if err != nil {
 		return 0, 0, err
@@ -144,13 +144,13 @@ func (f *follower) round(ctx context.Context) (running, travelling int, err erro
 			f.run.denials[t.ID] = back.Denial
 			f.failure = cmp.Or(f.failure, back.Err)
 		} else if !t.Waiting {
-			travelling++
+			queued++
 		}
 		if reason := replies.Declined[t.ID]; reason != "" {
 			f.say(attempt.Warning, reason)
 		}
 	}
-	return running, travelling, err
+	return running, queued, err
 }
 
 // refresh brings the queue up to date, and returns the run's unfinished tasks in the order to try them.
@@ -197,7 +197,8 @@ func (f *follower) handOver(t task.Task) bool {
 
 // observe reports how the run's tasks have changed, given those that are now unfinished.
 func (f *follower) observe(ctx context.Context, unfinished []task.Task) error {
-	before, ended := f.unfinished, maps.Clone(f.unfinished)
+	before := f.unfinished
+	ended := maps.Clone(f.unfinished)
 	f.unfinished = map[string]task.Task{}
 	for _, t := range unfinished {
 		f.unfinished[t.ID] = t

@@ -118,9 +118,11 @@ func (s *Service) pick(ctx context.Context, want target) ([]task.Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	if others = selected.filter(others); len(others) > 0 && len(want.types) > 0 {
+	others = selected.filter(others)
+	if len(others) > 0 && len(want.types) > 0 {
 		t := others[0]
-		return nil, fault.Refused("status", "that is task %s, which is %s, and what comes next is up to the person", t.ID, t.Status)
+		return nil, fault.Refused("status",
+			"that is task %s, which is %s, and what comes next is up to the person", t.ID, t.Status)
 	}
 	if want.custom {
 		title := fill(want.types[0]+" in {path}", want.path)

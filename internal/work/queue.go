@@ -92,7 +92,7 @@ func (q *Queue) splitAhead(ctx context.Context, vanished []task.Task, tip string
 	return gone, ahead
 }
 
-// offer works out all that the store needs to know of a scan, so that its transaction asks nobody.
+// offer works out all that the store needs to know of a scan, so that its transaction calls no rule and no git.
 func (q *Queue) offer(scan check.Scan, wanted []check.Finding, gone []task.Task, branch string) task.Scan {
 	drafts := map[task.Group]task.Task{}
 	for _, f := range wanted {

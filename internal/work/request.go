@@ -59,7 +59,7 @@ func (q *Queue) Add(ctx context.Context, req Request) (task.Task, error) {
 	if err != nil {
 		return task.Task{}, err
 	}
-	return added, q.warnOfSlips(ctx, head, added.Spec)
+	return added, q.warnOfMistakes(ctx, head, added.Spec)
 }
 
 // onlyFile returns the one file that some patterns name, or "". A request for
@@ -84,8 +84,8 @@ func (q *Queue) addAtHead(ctx context.Context, t task.Task) (task.Task, error) {
 	return q.store.Add(ctx, q.FromTemplate(t))
 }
 
-// warnOfSlips warns of what is more often a slip than not, before an agent is paid to find out.
-func (q *Queue) warnOfSlips(ctx context.Context, head *tree.Tree, spec task.Spec) error {
+// warnOfMistakes warns of likely mistakes in a request, before an agent is paid to work on it.
+func (q *Queue) warnOfMistakes(ctx context.Context, head *tree.Tree, spec task.Spec) error {
 	for _, pattern := range spec.Scope.Paths {
 		if head.Require(pattern) != nil {
 			q.warn("--path " + pattern + " matches nothing at HEAD. That is right only if the task is to create it")
@@ -97,7 +97,8 @@ func (q *Queue) warnOfSlips(ctx context.Context, head *tree.Tree, spec task.Spec
 	edited, err := q.repo.List(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
 	for _, entry := range edited {
 		if name := entry[3:]; tree.IsTest(name) || strings.Contains(spec.Acceptance, name) {
-			q.warn(name + " is not committed as it is now, and the acceptance command sees only what is: commit it before `dojo work`")
+			q.warn(name + " is not committed as it is now, and the acceptance command sees only what is: " +
+				"commit it before `dojo work`")
 			break
 		}
 	}

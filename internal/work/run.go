@@ -12,7 +12,7 @@ import (
 	"github.com/dojo/dojo/internal/work/task"
 )
 
-// A run is the account of one pass through the work, whether this process or
+// A run is the state of one pass through the work, whether this process or
 // a fleet does the tasks. It is for one goroutine.
 type run struct {
 	store       *task.Store
@@ -102,7 +102,7 @@ func (r *run) tookOn(id string) {
 	}
 }
 
-// atMax reports whether so many tasks are as many as the run may take on.
+// atMax reports whether a count of tasks has reached the run's --max.
 func (r *run) atMax(taken int) bool { return r.opts.Max > 0 && taken >= r.opts.Max }
 
 func (r *run) overMax() *task.Denial {

@@ -22,7 +22,9 @@ type selection struct {
 }
 
 // newSelection refuses a named task that needs `dojo task retry` first. It also returns the full ids of the named ones.
-func newSelection(ctx context.Context, store *task.Store, checks *check.Set, opts Options) (s selection, named []string, err error) {
+func newSelection(
+	ctx context.Context, store *task.Store, checks *check.Set, opts Options,
+) (s selection, named []string, err error) {
 	names, err := store.Expand(ctx, opts.IDs, task.Pending)
 	if err != nil {
 		return selection{}, nil, err
@@ -33,7 +35,8 @@ func newSelection(ctx context.Context, store *task.Store, checks *check.Set, opt
 			return selection{}, nil, err
 		}
 		if t.Status.Retryable() && !unasked(t) {
-			return selection{}, nil, fault.Input("status", "task %s is %s: reopen it with `dojo task retry %s`", t.ID, t.Status, t.ID)
+			return selection{}, nil, fault.Input("status",
+				"task %s is %s: reopen it with `dojo task retry %s`", t.ID, t.Status, t.ID)
 		}
 		named = append(named, t.ID)
 	}

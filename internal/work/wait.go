@@ -14,7 +14,7 @@ import (
 // worthWaiting reports whether something that holds work back can lift before
 // the run's time is up. It says what it waits for, once.
 func (r *run) worthWaiting() bool {
-	holds := r.passingHolds()
+	holds := r.temporaryHolds()
 	if len(holds) == 0 {
 		return false
 	}
@@ -29,8 +29,8 @@ func (r *run) worthWaiting() bool {
 	return true
 }
 
-// passingHolds returns what holds work back now, and may lift before the run's time is up.
-func (r *run) passingHolds() []task.Hold {
+// temporaryHolds returns what holds work back now, and may lift before the run's time is up.
+func (r *run) temporaryHolds() []task.Hold {
 	deadline := r.opts.Until
 	if deadline.IsZero() {
 		return nil
@@ -66,7 +66,8 @@ func (r *run) providerFault() error {
 			continue
 		}
 		if pause.ResetsAt.After(r.now()) {
-			return fault.Outside(string(pause.Kind), "%s\nTo try it sooner, run `dojo agents --resume %s`", pause.Message, pause.Provider)
+			return fault.Outside(string(pause.Kind),
+				"%s\nTo try it sooner, run `dojo agents --resume %s`", pause.Message, pause.Provider)
 		}
 		return fault.Outside(string(pause.Kind), "%s", pause.Message)
 	}

@@ -41,12 +41,12 @@ type Capability struct {
 	// Dir is its folder.
 	Dir   string
 	Files map[string]workspace.File
-	// Checks are those that can be told without running anything.
+	// Checks are those that are known without running anything.
 	Checks []Check
 
 	// commands describes what the checks run, a line each, for the user to trust.
 	commands []string
-	// discover, if set, runs the capability to learn its real checks. Checks then holds one that stands for them.
+	// discover, if set, runs the capability to learn its real checks. Checks then holds one placeholder.
 	discover func(context.Context, *Set) ([]Check, error)
 }
 

@@ -30,9 +30,11 @@ func (c Check) read(ran workspace.Execution, root string) (findings []check.Find
 		// These are the shell's codes for a command that could not run or was killed.
 		if ran.Exit >= 126 || ran.Exit < 0 {
 			return nil, fmt.Errorf("it crashed or could not run, with exit code %d", ran.Exit)
-		} else if ran.Exit != 0 {
+		}
+		if ran.Exit != 0 {
 			output := strings.TrimSpace(string(stdout) + "\n" + ran.Stderr)
-			findings = []check.Finding{{Message: fmt.Sprintf("%s exited with code %d\n%s", c.Name, ran.Exit, agent.Tail(output, maxMessage/2))}}
+			message := fmt.Sprintf("%s exited with code %d\n%s", c.Name, ran.Exit, agent.Tail(output, maxMessage/2))
+			findings = []check.Finding{{Message: message}}
 		}
 	}
 	if err != nil {
@@ -44,7 +46,7 @@ func (c Check) read(ran workspace.Execution, root string) (findings []check.Find
 	return c.tidy(findings, root, ran.Mask), nil
 }
 
-// tidy gives findings their paths from the root and their keys, and makes one of all those with no path.
+// tidy makes findings' paths relative to root and sets their keys. Those with no path are merged into one.
 func (c Check) tidy(findings []check.Finding, root string, mask func(string) string) (kept []check.Finding) {
 	general := -1
 	for _, f := range findings {
@@ -59,7 +61,9 @@ func (c Check) tidy(findings []check.Finding, root string, mask func(string) str
 			f.Key = c.key(strings.Join(strings.FieldsFunc(f.Message, unicode.IsDigit), "#"))
 		case general < 0:
 			general = len(kept)
-			f.Path, f.Line, f.Key = "", 0, c.key("")
+			f.Path = ""
+			f.Line = 0
+			f.Key = c.key("")
 		default:
 			kept[general].Message += "\n" + f.Message
 			continue
@@ -99,7 +103,8 @@ func readSignal(stdout []byte) (findings []check.Finding, err error) {
 	}
 	general := cmp.Or(result.Message, "the check reports "+string(signal))
 	for _, f := range result.Findings {
-		findings = append(findings, check.Finding{Signal: signal, Path: f.Path, Line: f.Line, Message: cmp.Or(f.Message, general)})
+		message := cmp.Or(f.Message, general)
+		findings = append(findings, check.Finding{Signal: signal, Path: f.Path, Line: f.Line, Message: message})
 	}
 	if len(findings) == 0 {
 		findings = []check.Finding{{Signal: signal, Message: general}}

@@ -9,12 +9,12 @@ import (
 	"github.com/dojo/dojo/internal/repo/tree"
 )
 
-// hidden objects to the ways of getting a file out of a linter's sight.
+// hidden objects to changes that hide a file from a linter instead of repairing it.
 // Suppression comments, and settings in a manifest, are the tamper gate's to find.
 func hidden(ctx context.Context, base, head *tree.Tree, findings []check.Finding) (objections []string, _ error) {
 	for _, f := range slices.Concat(base.Files(), head.Files()) {
 		before, _ := base.Lookup(f.Path)
-		if after, _ := head.Lookup(f.Path); before != after && steersLinters(f.Path) {
+		if after, _ := head.Lookup(f.Path); before != after && configuresLinters(f.Path) {
 			objections = append(objections, f.Path+": it decides what a check reports, so changing it is no repair")
 		}
 	}
@@ -44,9 +44,10 @@ func hidden(ctx context.Context, base, head *tree.Tree, findings []check.Finding
 	return slices.Compact(objections), nil
 }
 
-func steersLinters(name string) bool {
+func configuresLinters(name string) bool {
 	return tree.Match([]string{
-		Dir, mindDir, "**/.*ignore", "**/{.,}ruff.toml", "**/.golangci.*", "**/.eslintrc*", "**/eslint.config.*", "**/biome.json*",
+		Dir, mindDir, "**/.*ignore", "**/{.,}ruff.toml", "**/.golangci.*",
+		"**/.eslintrc*", "**/eslint.config.*", "**/biome.json*",
 		"**/.flake8", "**/{.,}pylintrc", "**/{.,}mypy.ini", "**/{.,}clippy.toml", "**/staticcheck.conf", "**/.rubocop*.yml",
 		"**/.{shellcheck,stylelint}rc*", "**/.{markdown,yaml,hado}lint*", "**/.semgrep*",
 	}, name)

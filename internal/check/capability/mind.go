@@ -33,7 +33,7 @@ type listing struct {
 	} `json:"checks"`
 }
 
-// readMind gives the capability one check, which stands for those of its module until that may be imported.
+// readMind gives the capability one placeholder check. The real ones are listed once the module is trusted.
 func (c *Capability) readMind() {
 	c.Checks = []Check{c.mindCheck()}
 	c.commands = []string{c.Name + ": python3 runs runtime/checks.py"}

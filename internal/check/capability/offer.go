@@ -27,8 +27,9 @@ func Offers(ctx context.Context, t *tree.Tree, existing []*Capability) (offers [
 	if err != nil && !tree.Unreadable(err) {
 		return nil, err
 	}
+	golangciFiles := []string{".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json"}
 	configured := map[string]bool{
-		"golangci-lint": slices.ContainsFunc([]string{".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json"}, t.Has),
+		"golangci-lint": slices.ContainsFunc(golangciFiles, t.Has),
 		"ruff":          t.Has("ruff.toml") || t.Has(".ruff.toml") || bytes.Contains(pyproject, []byte("[tool.ruff")),
 	}
 	for _, name := range []string{"golangci-lint", "ruff"} {
@@ -51,7 +52,8 @@ func (c *Capability) runs(linter string) bool {
 // Example returns a working capability with the given name, to start from.
 func Example(name string) (*Capability, error) {
 	if !lazy.New(`^[A-Za-z0-9][\w-]{0,63}$`).MatchString(name) {
-		return nil, fault.Input("usage", "%q cannot name a capability: use up to 64 letters, digits, hyphens and underscores", name)
+		return nil, fault.Input("usage",
+			"%q cannot name a capability: use up to 64 letters, digits, hyphens and underscores", name)
 	}
 	return fromTemplates(name, map[string]string{"capability.toml": "example.toml", "check.sh": "example.sh"})
 }

@@ -83,7 +83,8 @@ func (s *Set) commitOf(ctx context.Context, t *tree.Tree) (string, error) {
 			content, err := t.Read(ctx, f.Path)
 			if tree.Unreadable(err) {
 				continue
-			} else if err != nil {
+			}
+			if err != nil {
 				return "", err
 			}
 			if f.Object, err = s.repo.WriteBlob(ctx, content); err != nil {
@@ -106,7 +107,7 @@ func (s *Set) commitOf(ctx context.Context, t *tree.Tree) (string, error) {
 }
 
 // inCheckout calls use in a checkout of commit that has the trusted files of a check's
-// capability. A fault is the check's, and an error dojo's.
+// capability. fault says why the check itself failed, and err why dojo did.
 func (s *Set) inCheckout(
 	ctx context.Context, commit string, c Check, use func(*workspace.Checkout) (fault string, err error),
 ) (fault string, err error) {
@@ -120,7 +121,9 @@ func (s *Set) inCheckout(
 	return fault, err
 }
 
-func (c Check) exec(ctx context.Context, checkout *workspace.Checkout, args []string, call check.Call) (workspace.Execution, error) {
+func (c Check) exec(
+	ctx context.Context, checkout *workspace.Checkout, args []string, call check.Call,
+) (workspace.Execution, error) {
 	call.Files = append([]string{}, call.Files...)
 	input, err := json.Marshal(call)
 	if err != nil {
@@ -129,7 +132,9 @@ func (c Check) exec(ctx context.Context, checkout *workspace.Checkout, args []st
 	return checkout.Exec(ctx, args, bytes.NewReader(input), c.Timeout)
 }
 
-func (c Check) run(ctx context.Context, checkout *workspace.Checkout, call check.Call) (findings []check.Finding, fault string, err error) {
+func (c Check) run(
+	ctx context.Context, checkout *workspace.Checkout, call check.Call,
+) (findings []check.Finding, fault string, err error) {
 	ran, err := c.exec(ctx, checkout, c.argv, call)
 	if err != nil {
 		return nil, "", err
@@ -143,7 +148,8 @@ func (c Check) run(ctx context.Context, checkout *workspace.Checkout, call check
 		problem = "it changed tracked files while checking: " + strings.Join(edited[:min(len(edited), 5)], ", ")
 	}
 	if problem == "" {
-		if findings, err = c.read(ran, checkout.Path); err == nil {
+		findings, err = c.read(ran, checkout.Path)
+		if err == nil {
 			return findings, "", nil
 		}
 		problem = err.Error()
@@ -152,7 +158,7 @@ func (c Check) run(ctx context.Context, checkout *workspace.Checkout, call check
 }
 
 // fix runs a check's fix command for one file on a commit, and returns the
-// tree that it leaves, or else why it left none. Its exit code counts for nothing.
+// tree that it leaves, or else why it left none. Its exit code is ignored.
 func (s *Set) fix(ctx context.Context, c Check, commit string, call check.Call, path string) (repair check.Repair, err error) {
 	if len(c.Fix) == 0 {
 		return check.Repair{WhyNot: "the check has no fix command any more"}, nil

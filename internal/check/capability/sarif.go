@@ -67,7 +67,7 @@ func readSARIF(stdout []byte, root string) (findings []check.Finding, err error)
 			}
 		}
 		for _, result := range run.Results {
-			if !result.stands() {
+			if !result.isOpen() {
 				continue
 			}
 			f := check.Finding{Message: run.message(result)}
@@ -81,9 +81,11 @@ func readSARIF(stdout []byte, root string) (findings []check.Finding, err error)
 	return findings, nil
 }
 
-// stands reports whether a result is a problem that is still there and that nobody has waved through.
-func (r sarifResult) stands() bool {
-	suppressed := slices.ContainsFunc(r.Suppressions, func(s struct{ Status string }) bool { return s.Status == "" || s.Status == "accepted" })
+// isOpen reports whether a result is a failure that is still present and is not suppressed.
+func (r sarifResult) isOpen() bool {
+	suppressed := slices.ContainsFunc(r.Suppressions, func(s struct{ Status string }) bool {
+		return s.Status == "" || s.Status == "accepted"
+	})
 	return cmp.Or(r.Kind, "fail") == "fail" && r.BaselineState != "absent" && !suppressed
 }
 
@@ -119,7 +121,8 @@ func (run sarifRun) path(a sarifArtifact, root string) string {
 		if decoded, err := url.PathUnescape(part); err == nil {
 			part = decoded
 		}
-		if name = path.Join(part, name); path.IsAbs(name) {
+		name = path.Join(part, name)
+		if path.IsAbs(name) {
 			break
 		}
 		a = run.OriginalURIBaseIDs[a.URIBaseID]

@@ -15,7 +15,7 @@ import (
 	"github.com/dojo/dojo/internal/sys/fault"
 )
 
-// So many failures within the window open a check's breaker, for so long.
+// After maxFailures within failureWindow, a check's circuit breaker opens: the check is not run for openFor.
 const (
 	maxFailures   = 3
 	failureWindow = 24 * time.Hour
@@ -67,7 +67,8 @@ func (s *Set) ledgerFile() string { return s.workspaces.Path("capabilities.json"
 
 func (s *Set) readLedger() ledger {
 	var l ledger
-	if content, err := os.ReadFile(s.ledgerFile()); err != nil || json.Unmarshal(content, &l) != nil || l.Checks == nil || l.Python == nil {
+	content, err := os.ReadFile(s.ledgerFile())
+	if err != nil || json.Unmarshal(content, &l) != nil || l.Checks == nil || l.Python == nil {
 		l.Checks, l.Python = map[string]record{}, map[string]listing{}
 	}
 	return l

@@ -22,8 +22,8 @@ type Size struct {
 	Code, Comments int
 }
 
-// A Glance is what a file shows without being parsed.
-type Glance struct {
+// A Summary is what can be learned about a file without parsing it.
+type Summary struct {
 	Size
 	// Suspect means that a function may have a [Gap].
 	Suspect bool
@@ -37,25 +37,25 @@ type Glance struct {
 
 // Scan measures a source file without parsing it. If the file is huge, binary, minified or deeply
 // nested, the error is a [tree.UnreadableError].
-func Scan(ctx context.Context, t *tree.Tree, name string) (Glance, error) {
+func Scan(ctx context.Context, t *tree.Tree, name string) (Summary, error) {
 	const largest = 1 << 20
-	g, err := tree.Derive(ctx, t, name, "glance "+path.Ext(name), func(content []byte) (Glance, error) {
+	summary, err := tree.Derive(ctx, t, name, "glance "+path.Ext(name), func(content []byte) (Summary, error) {
 		if len(content) > largest {
-			return Glance{Huge: true}, nil
+			return Summary{Huge: true}, nil
 		}
 		lines := split(name, content)
-		g := Glance{Size: measure(lines), Suspect: suspect(content, lines)}
+		summary := Summary{Size: measure(lines), Suspect: suspect(content, lines)}
 		for _, l := range lines {
-			g.Constrained = g.Constrained || bytes.HasPrefix(l.text, []byte("//go:build "))
-			g.Tests = g.Tests || bytes.HasPrefix(l.text, []byte("#[")) && testMark.Match(l.text) ||
+			summary.Constrained = summary.Constrained || bytes.HasPrefix(l.text, []byte("//go:build "))
+			summary.Tests = summary.Tests || bytes.HasPrefix(l.text, []byte("#[")) && testMark.Match(l.text) ||
 				string(bytes.TrimPrefix(l.text, []byte("import "))) == `"testing"`
 		}
-		return g, nil
+		return summary, nil
 	})
-	if g.Huge {
+	if summary.Huge {
 		err = &tree.UnreadableError{Path: name, Reason: errors.New("it is too large to have been written by hand")}
 	}
-	return g, err
+	return summary, err
 }
 
 // A line is classed without a parse. That is good enough to count and to filter, but not to report a finding.

@@ -14,8 +14,8 @@ import (
 // that follow its name.
 func Report(ctx context.Context, pass *check.Pass, wording map[Gap]string) error {
 	return pass.Each(ctx, IsProduct, func(ctx context.Context, name string) error {
-		glance, err := Scan(ctx, pass.Tree, name)
-		if err != nil || !glance.Suspect {
+		summary, err := Scan(ctx, pass.Tree, name)
+		if err != nil || !summary.Suspect {
 			return err
 		}
 		outline, err := Read(ctx, pass.Tree, name)
@@ -42,8 +42,8 @@ var platformFile = lazy.New(`_(?:aix|android|darwin|dragonfly|\w+bsd|illumos|ios
 // hasTwin reports whether a Go function stands in for one that other builds get.
 func hasTwin(ctx context.Context, t *tree.Tree, name, function string) (bool, error) {
 	constrained := func(name string) bool {
-		glance, _ := Scan(ctx, t, name) // what cannot be read is no twin
-		return glance.Constrained || platformFile.MatchString(name)
+		summary, _ := Scan(ctx, t, name) // what cannot be read is no twin
+		return summary.Constrained || platformFile.MatchString(name)
 	}
 	if !constrained(name) {
 		return false, nil

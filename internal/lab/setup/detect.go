@@ -107,7 +107,8 @@ func (p *project) node(ctx context.Context) {
 func (p *project) python(ctx context.Context) {
 	first := slices.IndexFunc(p.Files(), func(f tree.File) bool {
 		base := path.Base(f.Path)
-		return !tree.IsFixture(f.Path) && (strings.HasPrefix(base, "test_") && path.Ext(base) == ".py" || strings.HasSuffix(base, "_test.py"))
+		isTest := strings.HasPrefix(base, "test_") && path.Ext(base) == ".py" || strings.HasSuffix(base, "_test.py")
+		return isTest && !tree.IsFixture(f.Path)
 	})
 	if first < 0 {
 		return
@@ -129,7 +130,8 @@ func (p *project) python(ctx context.Context) {
 	case p.Has("poetry.lock"):
 		p.add(".venv/bin/python -m pytest", poetry+"install")
 	case len(install) > 0:
-		p.add(".venv/bin/python -m pytest", "python3 -m venv .venv", ".venv/bin/pip install -q pytest "+strings.Join(install, " "))
+		pipInstall := ".venv/bin/pip install -q pytest " + strings.Join(install, " ")
+		p.add(".venv/bin/python -m pytest", "python3 -m venv .venv", pipInstall)
 	case path.Dir(test) == "." && strings.Contains(p.text(ctx, test), "unittest"):
 		p.add("python3 -m unittest")
 	default:

@@ -43,7 +43,8 @@ func Propose(file config.File, found config.Verify) (Proposal, error) {
 	}
 	if _, err := config.Load(config.File{}, file); err != nil {
 		return Proposal{}, fault.Input("config",
-			"%s already has a [verify] table, which dojo will not edit. Add this to it, and run `dojo setup` again:\n  commands = %s",
+			"%s already has a [verify] table, which dojo will not edit. "+
+				"Add this to it, and run `dojo setup` again:\n  commands = %s",
 			config.RepoFile, List(found.Commands))
 	}
 	return Proposal{file, Added}, nil

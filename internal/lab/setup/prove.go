@@ -11,8 +11,8 @@ import (
 	"github.com/dojo/dojo/internal/repo/tree"
 )
 
-// maxVictims is how many source files are broken, one at a time, before the commands are declared blind.
-const maxVictims = 3
+// maxFilesToBreak is how many source files are broken, one at a time. If the commands pass every time, the proof fails.
+const maxFilesToBreak = 3
 
 // A Result is how one step of a proof came out.
 type Result string
@@ -84,8 +84,8 @@ func (p *Prover) breakOne(ctx context.Context, head *tree.Tree) (result Result, 
 		return "", "", err
 	}
 	var tried []string
-	for _, victim := range victims(files) {
-		commit, err := p.lab.Replace(ctx, head, map[string][]byte{victim.Path: []byte(nonsense)})
+	for _, file := range filesToBreak(files) {
+		commit, err := p.lab.Replace(ctx, head, map[string][]byte{file.Path: []byte(nonsense)})
 		if err != nil {
 			return "", "", err
 		}
@@ -94,9 +94,9 @@ func (p *Prover) breakOne(ctx context.Context, head *tree.Tree) (result Result, 
 			return "", "", err
 		}
 		if !run.Passed() {
-			return Pass, "they fail when " + victim.Path + " is broken there, so they test the checkout's own code", nil
+			return Pass, "they fail when " + file.Path + " is broken there, so they test the checkout's own code", nil
 		}
-		tried = append(tried, victim.Path)
+		tried = append(tried, file.Path)
 	}
 	if len(tried) == 0 {
 		return Skip, "there is no source file to break", nil
@@ -105,11 +105,12 @@ func (p *Prover) breakOne(ctx context.Context, head *tree.Tree) (result Result, 
 	return Fail, "they still pass with " + broken + " broken, so they may be testing another copy of the code, or nothing", nil
 }
 
-// victims picks the source files that tests are likeliest to load: in the
+// filesToBreak picks the source files that tests are likeliest to load: in the
 // language with the most files, entry points and then those near the root.
-func victims(files []tree.File) []tree.File {
+func filesToBreak(files []tree.File) []tree.File {
+	extensions := []string{".go", ".py", ".js", ".mjs", ".ts", ".rs", ".java", ".kt", ".c", ".rb", ".sh"}
 	files = slices.DeleteFunc(slices.Clone(files), func(f tree.File) bool {
-		source := slices.Contains([]string{".go", ".py", ".js", ".mjs", ".ts", ".rs", ".java", ".kt", ".c", ".rb", ".sh"}, path.Ext(f.Path))
+		source := slices.Contains(extensions, path.Ext(f.Path))
 		return !source || tree.IsTest(f.Path) || tree.Match([]string{
 			"**/{docs,examples,scripts,tools,benchmarks}", "**/.*", "**/*.config.*", "{setup,noxfile}.py", "**/*.d.ts",
 		}, f.Path)
@@ -128,5 +129,5 @@ func victims(files []tree.File) []tree.File {
 		return cmp.Or(cmp.Compare(language[path.Ext(b.Path)], language[path.Ext(a.Path)]), cmp.Compare(rank(a), rank(b)),
 			cmp.Compare(strings.Count(a.Path, "/"), strings.Count(b.Path, "/")))
 	})
-	return files[:min(len(files), maxVictims)]
+	return files[:min(len(files), maxFilesToBreak)]
 }

@@ -79,7 +79,8 @@ func (s *Service) Run(ctx context.Context, opts Options) (Result, error) {
 		return Result{}, err
 	}
 	if len(existing) == 0 && p.Commissioned() {
-		s.warn("the tracks of " + p.ID + " were commissioned before, in another clone or with DOJO_DATABASE_URL set otherwise. They get new tasks here, so cancel one set")
+		s.warn("the tracks of " + p.ID + " were commissioned before, in another clone or with DOJO_DATABASE_URL set otherwise. " +
+			"They get new tasks here, so cancel one set")
 	}
 	result := Result{Project: p.ID, Verify: p.Verify}
 	var drafts []task.Task
@@ -124,15 +125,19 @@ func (s *Service) open(id string) (*project.Project, []project.Track, error) {
 		return nil, nil, err
 	}
 	if len(p.Tracks) == 0 && p.Pending != nil && p.Pending.Skill == skill.Tracks {
-		return nil, nil, fault.Input("project", "the project %s has no tracks, as no agent or model has yet answered `dojo tracks`: run it again with --agent NAME, or with a model connected", p.ID)
-	} else if len(p.Tracks) == 0 {
+		return nil, nil, fault.Input("project",
+			"the project %s has no tracks, as no agent or model has yet answered `dojo tracks`: "+
+				"run it again with --agent NAME, or with a model connected", p.ID)
+	}
+	if len(p.Tracks) == 0 {
 		return nil, nil, fault.Input("project", "the project %s has no tracks to commission: make them with `dojo tracks`", p.ID)
 	}
 	tracks, err := p.Ordered()
 	return p, slices.DeleteFunc(tracks, func(t project.Track) bool { return t.Task == "" && t.Status == project.Completed }), err
 }
 
-// source is what makes commissioning twice add nothing, even after a crash between the two stores.
+// source returns the key that ties a task to its track. The task store keeps one task for each key,
+// so commissioning twice adds nothing, even if dojo crashed before it updated the project.
 func source(p *project.Project, track string) string { return "track " + p.ID + " " + track }
 
 func (s *Service) draft(p *project.Project, track project.Track, instructions string) task.Task {
@@ -153,21 +158,21 @@ func (s *Service) draft(p *project.Project, track project.Track, instructions st
 	return t
 }
 
-// record ties the tracks to their tasks, and moves the project on if that is news.
+// record ties the tracks to their tasks, and moves the project to the commissioning phase if anything changed.
 func (s *Service) record(ctx context.Context, id string, tasks []task.Task, files map[string]string) error {
 	_, err := s.projects.Update(ctx, id, func(p *project.Project) error {
-		news := len(files) > 0
+		changed := len(files) > 0
 		for _, track := range slices.Clone(p.Tracks) {
 			at := slices.IndexFunc(tasks, func(t task.Task) bool { return t.Source == source(p, track.ID) })
 			if at < 0 || track.Task == tasks[at].ID && files[track.ID] == "" {
 				continue
 			}
-			news = true
+			changed = true
 			if err := p.Commission(track.ID, tasks[at].ID, files[track.ID]); err != nil {
 				return err
 			}
 		}
-		if !news {
+		if !changed {
 			return nil
 		}
 		if p.Home() == nil {

@@ -57,7 +57,8 @@ func Started(ctx context.Context, projects project.Store, result work.Result) er
 		if p, err := projects.Get(t.Project); err != nil || p.Phase != project.Commissioning {
 			continue // tasks outlive a project that was moved or deleted
 		}
-		if _, err := projects.Update(ctx, t.Project, func(p *project.Project) error { return p.SetPhase(project.Implementing) }); err != nil {
+		start := func(p *project.Project) error { return p.SetPhase(project.Implementing) }
+		if _, err := projects.Update(ctx, t.Project, start); err != nil {
 			return err
 		}
 	}

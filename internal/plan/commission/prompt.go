@@ -34,9 +34,12 @@ func (o promptRequest) context() string {
 }
 
 // prompt saves a track's prompt, and returns its file and the instructions for the track's agent.
-func (s *Service) prompt(ctx context.Context, p *project.Project, track project.Track, opts Options, result *Result) (instructions, file string, err error) {
+func (s *Service) prompt(
+	ctx context.Context, p *project.Project, track project.Track, opts Options, result *Result,
+) (instructions, file string, err error) {
 	order := promptRequest{Project: p, Track: track, Request: opts.Request, Revision: opts.Revision}
-	page, err := template.New("").Funcs(template.FuncMap{"quote": agent.Quote, "join": strings.Join, "line": project.Line}).Parse(trackTemplate)
+	funcs := template.FuncMap{"quote": agent.Quote, "join": strings.Join, "line": project.Line}
+	page, err := template.New("").Funcs(funcs).Parse(trackTemplate)
 	if err != nil {
 		return "", "", err
 	}
@@ -63,7 +66,8 @@ func (s *Service) prompt(ctx context.Context, p *project.Project, track project.
 	background := "\n\n## The project\n\n" + agent.Quote(brief) + "\n"
 	if assembled {
 		result.Assembled++
-		text, background = strings.TrimSpace(order.Outline+"\n"+opts.Request+"\n\n"+opts.Revision)+background, ""
+		text = strings.TrimSpace(order.Outline+"\n"+opts.Request+"\n\n"+opts.Revision) + background
+		background = ""
 	}
 	if text != order.Previous {
 		_, err = s.projects.Update(ctx, p.ID, func(p *project.Project) (err error) {

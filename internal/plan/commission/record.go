@@ -48,7 +48,8 @@ func Record(ctx context.Context, store *task.Store, p *project.Project) (string,
 			return "", err
 		}
 		entry.Notes = slices.DeleteFunc(entry.Notes, func(n task.Note) bool { return n.Task != t.ID })
-		if record.Tracks = append(record.Tracks, entry); t.CostUSD != nil {
+		record.Tracks = append(record.Tracks, entry)
+		if t.CostUSD != nil {
 			record.CostUSD += *t.CostUSD
 		}
 	}

@@ -55,11 +55,11 @@ func (m *Manager) Open(ctx context.Context, name, commit string, recipe Recipe) 
 	c := &Checkout{Mark: m.Mark(name), manager: m, recipe: recipe}
 	c.Path = filepath.Join(dir, c.Mark)
 	c.Scratch = filepath.Join(c.Path+privateSuffix, "scratch")
-	// The .git file in a checkout is within reach of whatever runs there, so it is never consulted.
+	// Whatever runs in a checkout can rewrite its .git file, so git is given the real git directory instead.
 	marked := m.repo.WithEnv(proc.MarkEnv(c.Mark), "GIT_LFS_SKIP_SMUDGE=1").WithConfig("core.sparseCheckout=false")
 	c.repo = marked.At(c.Path, m.adminDir(c.Mark))
 
-	err = m.inTurn(ctx, func() error { return c.add(ctx, marked, m.Path("checkouts", name), commit) })
+	err = m.withWorktreeLock(ctx, func() error { return c.add(ctx, marked, m.Path("checkouts", name), commit) })
 	if err == nil {
 		err = c.fill(ctx, commit)
 	}
@@ -76,11 +76,13 @@ func (c *Checkout) add(ctx context.Context, repo *git.Repo, record, commit strin
 	if os.Remove(idleFile(c.Path)) == nil {
 		return nil
 	}
-	// Whatever is here was not closed in good order.
+	// With no idle file, whatever is at this path was not closed properly and cannot be reused.
 	if err := c.manager.erase(ctx, c.Path); err != nil {
 		return err
 	}
-	if err := errors.Join(os.WriteFile(record, []byte(c.Path), 0o600), os.WriteFile(c.Path+ownerSuffix, []byte(repo.Common), 0o600)); err != nil {
+	recordErr := os.WriteFile(record, []byte(c.Path), 0o600)
+	ownerErr := os.WriteFile(c.Path+ownerSuffix, []byte(repo.Common), 0o600)
+	if err := errors.Join(recordErr, ownerErr); err != nil {
 		return err
 	}
 	_, err = repo.Run(ctx, "worktree", "add", "--quiet", "--detach", "--no-checkout", c.Path, commit)
@@ -121,7 +123,7 @@ func (c *Checkout) Remove(ctx context.Context) error {
 	}
 	defer c.record.Close()
 	ctx = context.WithoutCancel(ctx)
-	return c.manager.inTurn(ctx, func() error { return c.manager.discard(ctx, c.record.Path()) })
+	return c.manager.withWorktreeLock(ctx, func() error { return c.manager.discard(ctx, c.record.Path()) })
 }
 
 // Restore makes the change between two commits in the checkout's files, uncommitted.

@@ -34,7 +34,8 @@ func (c *Checkout) Exec(ctx context.Context, args []string, stdin io.Reader, tim
 	defer cancel()
 	limited, stop := context.WithCancelCause(timed)
 	defer stop(nil)
-	stdout, stderr := &capped{full: func() { stop(errTooMuch) }}, &tail{}
+	stdout := &capped{full: func() { stop(errTooMuch) }}
+	stderr := &tail{}
 	exit, err := proc.Run(limited, c.command(args, stdin, stdout, stderr))
 	if ctx.Err() != nil {
 		return Execution{}, context.Cause(ctx)

@@ -10,27 +10,27 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// A Holder is this process's sign of life to the others in the clone. It is a
-// lock, which the system releases however the process ends, and so it cannot
-// be confused by a process id that was given out again.
+// A Holder shows the other processes in the clone that this one is alive. It is a
+// file lock, which the system releases however the process ends. Unlike a process id,
+// it cannot be reused by another process.
 type Holder struct {
 	// Name is what the process signs its leases with.
 	Name string
 	lock *flock.Flock
 }
 
-// Enter announces this process. The caller closes the holder.
+// Enter takes this process's holder lock. The caller closes the holder.
 func (m *Manager) Enter(ctx context.Context) (*Holder, error) {
 	id := rand.Text()
 	h := &Holder{Name: m.here() + id}
-	err := m.inTurn(ctx, func() (err error) {
+	err := m.withWorktreeLock(ctx, func() (err error) {
 		h.lock, err = lock(ctx, m.Path("holders", id))
 		return err
 	})
 	return h, err
 }
 
-// Close withdraws the sign of life.
+// Close removes and releases the lock.
 func (h *Holder) Close() error {
 	return errors.Join(os.Remove(h.lock.Path()), h.lock.Close())
 }

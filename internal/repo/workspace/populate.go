@@ -52,7 +52,8 @@ func (c *Checkout) addSubmodules(ctx context.Context, repo *git.Repo, prefix, co
 		if !ok {
 			continue
 		}
-		c.Borrows, name = true, path.Join(prefix, name)
+		c.Borrows = true
+		name = path.Join(prefix, name)
 		dir := filepath.Join(c.Path, name)
 		if err := errors.Join(removeAll(dir), os.MkdirAll(dir, 0o755)); err != nil {
 			return err
@@ -60,7 +61,8 @@ func (c *Checkout) addSubmodules(ctx context.Context, repo *git.Repo, prefix, co
 		sub, err := c.cloneSubmodule(ctx, filepath.Join(c.manager.repo.Root, name, ".git"), dir, wanted)
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
-		} else if err != nil {
+		}
+		if err != nil {
 			c.Missing = append(c.Missing, "the submodule "+name)
 		} else if err := c.addSubmodules(ctx, sub, name, wanted); err != nil {
 			return err

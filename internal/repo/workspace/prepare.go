@@ -28,7 +28,7 @@ type Recipe struct {
 	Writable []string
 }
 
-// A File is the content of one, and its mode.
+// A File is a file's content and mode.
 type File struct {
 	Content    []byte
 	Executable bool
@@ -108,8 +108,11 @@ func (c *Checkout) copyFiles() error {
 }
 
 func copyEntry(from, to *os.Root, name string, d fs.DirEntry) error {
-	if _, err := from.Stat(path.Join(name, "pyvenv.cfg")); err == nil || slices.Contains(strings.Split(name, "/"), "node_modules") {
-		return errors.New("installed packages can point back at your working tree, which would then be tested instead of the change; install them with verify.setup")
+	_, err := from.Stat(path.Join(name, "pyvenv.cfg"))
+	isVirtualenv := err == nil
+	if isVirtualenv || slices.Contains(strings.Split(name, "/"), "node_modules") {
+		return errors.New("installed packages can point back at your working tree, " +
+			"which would then be tested instead of the change; install them with verify.setup")
 	}
 	// What the commit holds is what is judged, so a copy never replaces it.
 	if _, err := to.Lstat(name); err == nil || d.IsDir() {

@@ -24,7 +24,8 @@ func (m *Manager) Shared() bool { return m.remote != nil }
 // some commits, and returns those that it still lacks. With no remote it only looks.
 func (m *Manager) Obtain(ctx context.Context, commits []string, prefixes ...string) (absent []string, err error) {
 	commits = slices.DeleteFunc(slices.Clone(commits), func(id string) bool { return id == "" })
-	if absent, err = m.repo.Absent(ctx, commits); len(absent) == 0 || m.remote == nil {
+	absent, err = m.repo.Absent(ctx, commits)
+	if len(absent) == 0 || m.remote == nil {
 		return absent, err
 	}
 	// Two fetches would fight over the tracking refs.

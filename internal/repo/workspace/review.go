@@ -41,7 +41,7 @@ func (m *Manager) OpenReview(ctx context.Context, name, commit string, recipe Re
 		return "", errors.Join(err, c.Remove(ctx))
 	}
 	defer c.record.Close()
-	return c.Path, m.inTurn(ctx, func() error { return os.Rename(c.record.Path(), record) })
+	return c.Path, m.withWorktreeLock(ctx, func() error { return os.Rename(c.record.Path(), record) })
 }
 
 // Reviews lists the names of the review checkouts.
@@ -56,7 +56,7 @@ func (m *Manager) Reviews() (names []string) {
 // RemoveReview removes a review checkout. If the person has worked in it, it becomes
 // theirs instead, and the error says so.
 func (m *Manager) RemoveReview(ctx context.Context, name string) error {
-	return m.inTurn(ctx, func() error {
+	return m.withWorktreeLock(ctx, func() error {
 		record := m.Path(reviewRecords, name)
 		content, _ := os.ReadFile(record) // another process may have been first
 		path := string(content)

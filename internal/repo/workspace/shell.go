@@ -64,7 +64,10 @@ func (c *Checkout) Shell(ctx context.Context, command string) (Outcome, error) {
 }
 
 func (c *Checkout) command(args []string, stdin io.Reader, stdout, stderr io.Writer) proc.Command {
-	cmd := proc.Command{Args: args, Dir: c.Path, Env: proc.WithoutSecrets(c.Env()), Mark: c.Mark, Stdin: stdin, Stdout: stdout, Stderr: stderr}
+	cmd := proc.Command{
+		Args: args, Dir: c.Path, Env: proc.WithoutSecrets(c.Env()), Mark: c.Mark,
+		Stdin: stdin, Stdout: stdout, Stderr: stderr,
+	}
 	if c.recipe.Confine && proc.CanConfine() == nil {
 		cmd.Writable = c.Writable()
 	}
@@ -100,8 +103,9 @@ func (c *Checkout) Writable() []string {
 	// Many tools ignore TMPDIR. The shared directories are open to them unless
 	// that would open the very things that confinement protects.
 	home, _ := filepath.EvalSymlinks(proc.Getenv(user.Env(), "HOME"))
+	protected := []string{user.Root, user.Common, c.Path, home}
 	for _, shared := range []string{"/tmp", "/var/tmp"} {
-		if !slices.ContainsFunc([]string{user.Root, user.Common, c.Path, home}, func(p string) bool { return within(p, shared) }) {
+		if !slices.ContainsFunc(protected, func(p string) bool { return within(p, shared) }) {
 			paths = append(paths, shared)
 		}
 	}

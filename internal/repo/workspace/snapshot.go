@@ -63,13 +63,14 @@ func snapshot(ctx context.Context, repo *git.Repo, index string, omit []string, 
 		}
 		for ; name != "."; name = path.Dir(name) {
 			_, prepared := made[name]
-			if prepared || isCache(repo.Root, name) || slices.ContainsFunc(omit, func(o string) bool { return path.Clean(o) == name }) {
+			omitted := slices.ContainsFunc(omit, func(o string) bool { return path.Clean(o) == name })
+			if prepared || isCache(repo.Root, name) || omitted {
 				return true
 			}
 		}
 		return false
 	})
-	// A path that is no longer a file leaves first, to make room for what replaced it.
+	// A path that is no longer a file is removed from the index first, to make room for what replaced it.
 	var gone, present []string
 	for _, name := range slices.Concat(edited, added) {
 		if isGone(repo.Root, name) {
@@ -81,7 +82,8 @@ func snapshot(ctx context.Context, repo *git.Repo, index string, omit []string, 
 	if _, err := repo.Feed(ctx, git.Join(gone), "update-index", "-z", "--force-remove", "--stdin"); err != nil {
 		return "", err
 	}
-	if _, err := repo.Feed(ctx, git.Join(present), "update-index", "-z", "--add", "--remove", "--replace", "--stdin"); err != nil {
+	_, err = repo.Feed(ctx, git.Join(present), "update-index", "-z", "--add", "--remove", "--replace", "--stdin")
+	if err != nil {
 		return "", err
 	}
 	return repo.Line(ctx, "write-tree", "--missing-ok")

@@ -3,7 +3,7 @@
 //
 // Every checkout has a record in the git directory, written before anything
 // else and locked for as long as the checkout is in use. A record that nobody
-// holds marks the only things that dojo ever deletes.
+// has locked marks a checkout that may be deleted, and dojo deletes no other.
 package workspace
 
 import (
@@ -79,9 +79,9 @@ func tryLock(path string) (*flock.Flock, error) {
 	return l, nil
 }
 
-// inTurn runs do while no other process adds or removes a worktree or a
+// withWorktreeLock runs do while no other process adds or removes a worktree or a
 // record. Git's own bookkeeping of worktrees is not safe in parallel.
-func (m *Manager) inTurn(ctx context.Context, do func() error) error {
+func (m *Manager) withWorktreeLock(ctx context.Context, do func() error) error {
 	l, err := m.Lock(ctx, "worktrees")
 	if err != nil {
 		return err
@@ -102,7 +102,7 @@ func (m *Manager) Sweep(ctx context.Context, salvager Salvager) error {
 			errs = append(errs, err)
 		}
 		for _, entry := range records {
-			errs = append(errs, m.inTurn(ctx, func() error {
+			errs = append(errs, m.withWorktreeLock(ctx, func() error {
 				record := m.Path(folder, entry.Name())
 				held, err := tryLock(record)
 				if held == nil {
@@ -133,12 +133,13 @@ func (m *Manager) isIdle(record string) bool {
 }
 
 // discard removes a record, and the checkout that it names if it names one.
-// The caller holds the record, and it is the caller's turn.
+// The caller holds the record, and the lock of [Manager.withWorktreeLock].
 func (m *Manager) discard(ctx context.Context, record string) error {
 	content, err := os.ReadFile(record)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil // a holder that has just left
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	if path := string(content); strings.HasPrefix(filepath.Base(path), "dojo-") && filepath.IsAbs(path) {

@@ -15,10 +15,12 @@ import (
 )
 
 const (
-	// settle is the silence after which changes get their full firing, and overdue the longest that they wait for it.
-	settle, overdue = 500 * time.Millisecond, 5 * time.Second
-	// again is how long findings that the throttle held back wait to be offered once more.
-	again = 10 * time.Minute
+	// settleDelay is how long files must stay unchanged before their events are fired.
+	settleDelay = 500 * time.Millisecond
+	// maxSettleDelay is the longest that events wait while files keep changing.
+	maxSettleDelay = 5 * time.Second
+	// reofferDelay is how long findings that the throttle held back wait to be offered once more.
+	reofferDelay = 10 * time.Minute
 )
 
 // A backlog holds the events that wait for a full firing. It grows with the
@@ -34,7 +36,7 @@ type backlog struct {
 	moved   moves
 	since   time.Time
 
-	// The rest belongs to drain.
+	// Only the goroutine that runs drain uses the fields below.
 	triggers  []check.Trigger
 	listed    time.Time
 	shown     map[string]string // the rules of findings, by id
@@ -44,7 +46,7 @@ type backlog struct {
 
 func newBacklog(w *Watcher) *backlog {
 	return &backlog{
-		watcher: w, settled: time.NewTimer(settle), queued: make(chan struct{}, 1), room: make(chan struct{}, 1),
+		watcher: w, settled: time.NewTimer(settleDelay), queued: make(chan struct{}, 1), room: make(chan struct{}, 1),
 		changed: changes{}, shown: map[string]string{}, held: map[string]Event{},
 	}
 }
@@ -62,7 +64,7 @@ func (b *backlog) add(found changes, moved moves) {
 	if b.since.IsZero() {
 		b.since = time.Now()
 	}
-	b.settled.Reset(min(settle, overdue-time.Since(b.since)))
+	b.settled.Reset(min(settleDelay, maxSettleDelay-time.Since(b.since)))
 }
 
 func (b *backlog) take() []Event {
@@ -72,7 +74,9 @@ func (b *backlog) take() []Event {
 	if b.moved.committed {
 		events = append(events, Event{check.Trigger{Name: check.PostCommit}, b.moved.touched})
 	}
-	b.changed, b.moved, b.since = changes{}, moves{}, time.Time{}
+	b.changed = changes{}
+	b.moved = moves{}
+	b.since = time.Time{}
 	return events
 }
 
@@ -85,7 +89,7 @@ func (b *backlog) drain(ctx context.Context) {
 		for _, e := range events {
 			b.fire(ctx, e)
 		}
-		b.keepTime(ctx)
+		b.fireSchedules(ctx)
 		events = nil
 		select {
 		case <-ctx.Done():
@@ -94,15 +98,16 @@ func (b *backlog) drain(ctx context.Context) {
 		case <-b.room:
 			events = slices.Collect(maps.Values(b.held))
 		case <-ticker.C:
-			if b.watcher.now().Sub(b.heldSince) > again {
+			if b.watcher.now().Sub(b.heldSince) > reofferDelay {
 				events = slices.Collect(maps.Values(b.held))
 			}
 		}
 	}
 }
 
-func (b *backlog) keepTime(ctx context.Context) {
-	if time.Since(b.listed) > seldom {
+// fireSchedules fires the cron triggers that are due.
+func (b *backlog) fireSchedules(ctx context.Context) {
+	if time.Since(b.listed) > slowPoll {
 		triggers, err := b.watcher.checks.Triggers(ctx)
 		b.watcher.warnOf(ctx, err)
 		b.triggers = slices.DeleteFunc(triggers, func(t check.Trigger) bool { return scheduleOf(t) == nil })
@@ -130,17 +135,18 @@ func (b *backlog) fire(ctx context.Context, e Event) {
 	}
 	b.watcher.warnOf(ctx, result.Fault)
 	if slices.ContainsFunc(result.Held, func(h task.Hold) bool { return h.Findings > 0 }) {
-		b.held[key], b.heldSince = e, b.watcher.now()
+		b.held[key] = e
+		b.heldSince = b.watcher.now()
 	}
 	if e.Name == check.AfterScan || len(result.Tasks) > 0 {
 		nudge(b.queued)
 	}
-	b.watcher.display.Fired(b.news(e, result))
+	b.watcher.display.Fired(b.dropShown(e, result))
 }
 
-// news drops the findings that have been shown, by an earlier firing or when their
-// file was saved. One that goes away and comes back is news again.
-func (b *backlog) news(e Event, result Result) Result {
+// dropShown removes the findings that have been shown, by an earlier firing or when their
+// file was saved. One that goes away and comes back is shown again.
+func (b *backlog) dropShown(e Event, result Result) Result {
 	scan := result.scan
 	present := check.IDs(scan.Findings)
 	maps.DeleteFunc(b.shown, func(id, rule string) bool {

@@ -49,7 +49,8 @@ func (r *reflog) look(ctx context.Context) (m moves, err error) {
 		switch {
 		case strings.HasPrefix(action, "commit"):
 			paths, err = r.repo.Touched(ctx, commit)
-			m.committed, m.touched = true, union(m.touched, paths)
+			m.committed = true
+			m.touched = union(m.touched, paths)
 		case action == "dojo accept" && i+1 < len(entries):
 			before, _, _ := strings.Cut(entries[i+1], " ")
 			paths, err = r.repo.List(ctx, "diff-tree", "-r", "-z", "--name-only", before, commit, "--")

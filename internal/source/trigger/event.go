@@ -38,7 +38,7 @@ type Result struct {
 	Checks int   `json:"checks"`
 	Fault  error `json:"-"`
 
-	// scan is all that was found, whether or not the event answers for it.
+	// scan is all that was found, including what Report leaves out as unrelated to the event.
 	scan check.Scan
 }
 

@@ -14,7 +14,8 @@ import (
 )
 
 // scratch matches the files that editors make on their way to saving another.
-var scratch = lazy.New(`(?:^|/)(?:4913|\.#[^/]*|#[^/]*#|\.[^/]*\.sw[a-px]|\.goutputstream-\w+)$|(?:~|___jb_(?:tmp|old)___|\.crswap)$`)
+var scratch = lazy.New(`(?:^|/)(?:4913|\.#[^/]*|#[^/]*#|\.[^/]*\.sw[a-px]|\.goutputstream-\w+)$|` +
+	`(?:~|___jb_(?:tmp|old)___|\.crswap)$`)
 
 // A snapshot is the files that git does not ignore, as they last were on disk.
 // Notifications only say where to look: comparing with it says what happened,
@@ -80,13 +81,14 @@ func (s *snapshot) rescan(ctx context.Context, found changes) error {
 	}
 	for name := range s.files {
 		// A file that is still there has only come to be ignored.
-		if info := files[name]; info == nil {
-			if info = s.stat(name); info == nil || info.IsDir() {
+		if files[name] == nil {
+			if info := s.stat(name); info == nil || info.IsDir() {
 				found.add(name, check.OnDelete)
 			}
 		}
 	}
-	s.files, s.ignored = files, map[string]bool{}
+	s.files = files
+	s.ignored = map[string]bool{}
 	return nil
 }
 

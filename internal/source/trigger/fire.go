@@ -104,7 +104,9 @@ func (s *Service) fire(ctx context.Context, trees *tree.Source, e Event) (Result
 		return result, err
 	}
 	defer func() { _ = trees.Save(t) }() // without the cache, the next run is only slower
-	result.Report, result.Fault, result.scan = scan.Report, scan.Fault(), scan
+	result.Report = scan.Report
+	result.Fault = scan.Fault()
+	result.scan = scan
 	result.Findings = check.WithoutAdvice(scan.Findings)
 	if beforeCommit && len(result.Findings) == 0 {
 		return result, nil
@@ -120,8 +122,8 @@ func (s *Service) fire(ctx context.Context, trees *tree.Source, e Event) (Result
 			// Nothing can be called new by a check that has no result for HEAD.
 			return !uncommitted[f.ID] || head.Faults[f.Rule] != ""
 		}
-		// A rule that is not told what was saved reports on the whole tree. The save
-		// answers only for its own files, and for what it broke in others.
+		// A rule that is not told what was saved reports on the whole tree. After a save,
+		// keep only the findings in the saved files and those that HEAD does not have.
 		_, call := scan.Source(f)
 		return e.saved() && !call.HasOccasion() && !uncommitted[f.ID] && !slices.Contains(e.Files, f.Path)
 	})

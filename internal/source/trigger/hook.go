@@ -26,7 +26,7 @@ func NewHook(repo *git.Repo, workspaces *workspace.Manager, open func(context.Co
 }
 
 // Fire fires a git event. After a commit it does so only if no watcher is
-// there to, not for each step of a rebase, and for a few seconds at most.
+// running and no rebase is in progress, and stops the checks after hookLimit.
 func (h *Hook) Fire(ctx context.Context, e Event) (Result, error) {
 	if e.Name == check.PreCommit {
 		return h.fire(ctx, e)

@@ -15,10 +15,12 @@ import (
 )
 
 const (
-	// lull is the silence that ends a save, and patience the longest that a stream of them is waited out.
-	lull, patience = 25 * time.Millisecond, time.Second
-	// absence is how long a file may be missing in the middle of being saved.
-	absence = 200 * time.Millisecond
+	// debounce is how long there must be no notification before a save counts as finished.
+	debounce = 25 * time.Millisecond
+	// maxDebounce is the longest wait while notifications keep coming.
+	maxDebounce = time.Second
+	// missingGrace is how long a file may be missing in the middle of being saved.
+	missingGrace = 200 * time.Millisecond
 )
 
 // A notifier reports changes to a working tree's files.
@@ -40,7 +42,8 @@ type notifier struct {
 func (n *notifier) rewatch(ctx context.Context, found changes) error {
 	n.close()
 	var refusal error
-	if n.system, refusal = fsnotify.NewWatcher(); refusal == nil {
+	n.system, refusal = fsnotify.NewWatcher()
+	if refusal == nil {
 		err := n.folders(ctx, func(name string) error {
 			n.watched[name] = true
 			refusal = n.add(n.system, filepath.Join(n.repo.Root, name))
@@ -68,7 +71,8 @@ func explain(refusal error) string {
 		return "the system's limit on watched files is reached, so dojo polls for changes instead, which is slower. " +
 			"Raise fs.inotify.max_user_watches and max_user_instances on Linux, or `ulimit -n` on macOS, and start it again"
 	}
-	return fmt.Sprintf("the system does not report changes to files (%v), so dojo polls for them instead, which is slower", refusal)
+	return fmt.Sprintf("the system does not report changes to files (%v), so dojo polls for them instead, which is slower",
+		refusal)
 }
 
 func (n *notifier) close() {
@@ -107,7 +111,7 @@ func (n *notifier) gather(ctx context.Context) map[string]bool {
 	timer := time.NewTimer(tick)
 	defer timer.Stop()
 	var latest time.Time
-	for wait := lull; ; {
+	for wait := debounce; ; {
 		select {
 		case <-ctx.Done():
 			return names
@@ -123,13 +127,14 @@ func (n *notifier) gather(ctx context.Context) map[string]bool {
 			names[name] = true
 			info := n.stat(name)
 			if info == nil && n.files[name] != nil {
-				wait = absence
+				wait = missingGrace
 			}
 			folder := n.watched[name] || info != nil && info.IsDir()
-			n.stale = n.stale || folder && event.Has(fsnotify.Create|fsnotify.Remove|fsnotify.Rename) || path.Base(name) == ".gitignore"
+			folderChanged := folder && event.Has(fsnotify.Create|fsnotify.Remove|fsnotify.Rename)
+			n.stale = n.stale || folderChanged || path.Base(name) == ".gitignore"
 		}
 		if latest.IsZero() {
-			latest = time.Now().Add(patience)
+			latest = time.Now().Add(maxDebounce)
 		}
 		timer.Reset(min(wait, time.Until(latest)))
 	}
@@ -143,6 +148,6 @@ func (n *notifier) awaitGit(ctx context.Context) {
 		if err != nil || time.Since(info.ModTime()).Abs() > abandoned {
 			return
 		}
-		time.Sleep(lull)
+		time.Sleep(debounce)
 	}
 }

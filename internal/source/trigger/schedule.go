@@ -44,7 +44,9 @@ func scheduleOf(t check.Trigger) cron.Schedule {
 // has come since it last did, however often. It goes by the wall clock, which
 // runs on while the machine sleeps. Other watchers find the lock taken, and a
 // firing that is interrupted stays due.
-func fireDue(ctx context.Context, clone *workspace.Manager, triggers []check.Trigger, now time.Time, fire func(check.Trigger)) error {
+func fireDue(
+	ctx context.Context, clone *workspace.Manager, triggers []check.Trigger, now time.Time, fire func(check.Trigger),
+) error {
 	if len(triggers) == 0 {
 		return nil
 	}
@@ -60,7 +62,8 @@ func fireDue(ctx context.Context, clone *workspace.Manager, triggers []check.Tri
 	}
 	for _, t := range triggers {
 		// A time far ahead was written by a clock that has been corrected since.
-		last, schedule := table.Fired[t.String()], scheduleOf(t)
+		last := table.Fired[t.String()]
+		schedule := scheduleOf(t)
 		if schedule == nil || schedule.Next(last.In(now.Location())).After(now) && last.Before(now.Add(time.Hour)) {
 			continue
 		}

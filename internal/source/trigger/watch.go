@@ -21,11 +21,11 @@ import (
 const (
 	// tick is how often the clock and HEAD are looked at.
 	tick = time.Second
-	// seldom is how often the watcher looks for what it is not told of: trust given, tasks added, limits lifted.
-	seldom = 30 * time.Second
+	// slowPoll is how often the watcher looks for what it is not told of: trust given, tasks added, limits lifted.
+	slowPoll = 30 * time.Second
 )
 
-// Checks are what a watcher has done. Each call reads the settings afresh, and its error is a warning.
+// Checks runs the checks for a watcher. Each call reads the settings afresh. The watcher only warns of its errors.
 type Checks interface {
 	// CheckSaved and Fire are as a [Service]'s.
 	CheckSaved(ctx context.Context, paths []string) (check.Report, error)
@@ -76,14 +76,14 @@ func NewWatcher(deps WatcherDeps) *Watcher {
 	}
 }
 
-// presence is the lock that a working tree's watchers share.
-func presence(repo *git.Repo, clone *workspace.Manager) *flock.Flock {
+// watchLock returns the lock that each watcher of a working tree holds, shared, while it runs.
+func watchLock(repo *git.Repo, clone *workspace.Manager) *flock.Flock {
 	return flock.New(clone.Path("locks", "watch-"+filepath.Base(repo.Dir)))
 }
 
 // watched reports whether a watcher runs in the working tree.
 func watched(repo *git.Repo, clone *workspace.Manager) bool {
-	lock := presence(repo, clone)
+	lock := watchLock(repo, clone)
 	defer lock.Close()
 	free, err := lock.TryLock()
 	return err == nil && !free
@@ -91,7 +91,7 @@ func watched(repo *git.Repo, clone *workspace.Manager) bool {
 
 // Run watches until the context ends or the working tree is gone.
 func (w *Watcher) Run(ctx context.Context) error {
-	lock := presence(w.repo, w.workspaces)
+	lock := watchLock(w.repo, w.workspaces)
 	defer lock.Close()
 	if err := errors.Join(os.MkdirAll(filepath.Dir(lock.Path()), 0o755), lock.RLock()); err != nil {
 		return err
@@ -157,7 +157,7 @@ func (w *Watcher) work(ctx context.Context, todo *backlog) {
 		case <-ctx.Done():
 			return
 		case <-todo.queued:
-		case <-time.After(seldom):
+		case <-time.After(slowPoll):
 		}
 		worked, err := w.runTasks(ctx)
 		w.warnOf(ctx, err)

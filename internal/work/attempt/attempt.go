@@ -13,7 +13,7 @@ import (
 	"github.com/dojo/dojo/internal/work/task"
 )
 
-// A Stop ends a lease with no commit to review. It is an outcome, not a failure of dojo's.
+// A Stop ends a lease with no commit to review. It is a normal way for a task to end, not an error in dojo.
 type Stop struct {
 	Status task.Status
 	Reason string
@@ -25,7 +25,7 @@ func stopf(status task.Status, format string, args ...any) error {
 	return &Stop{status, fmt.Sprintf(format, args...)}
 }
 
-// An Attempt is a task's place of work, from one try to the next under one lease.
+// An Attempt holds the checkout and the state that a task's tries share under one lease.
 type Attempt struct {
 	runner *Runner
 	lease  *task.Lease

@@ -34,7 +34,8 @@ func (r *Runner) brief(ctx context.Context, t task.Task, base *tree.Tree) (agent
 		b.Findings = append(b.Findings, f.Type+" at "+f.String())
 	}
 	if len(b.DocsToRead) == 0 {
-		b.DocsToRead = slices.DeleteFunc([]string{"CONTRIBUTING.md", ".github/CONTRIBUTING.md"}, func(name string) bool { return !base.Has(name) })
+		usual := []string{"CONTRIBUTING.md", ".github/CONTRIBUTING.md"}
+		b.DocsToRead = slices.DeleteFunc(usual, func(name string) bool { return !base.Has(name) })
 	}
 
 	if lessons, err := r.lessons(); err != nil {
@@ -71,7 +72,8 @@ func (r *Runner) brief(ctx context.Context, t task.Task, base *tree.Tree) (agent
 func describe(t task.Task, note task.Note) agent.Passage {
 	switch {
 	case note.Task != t.ID:
-		return passage("Why the maintainer rejected a similar change", fmt.Sprintf("Change: %s\nReason: %s", note.Title, note.Text))
+		text := fmt.Sprintf("Change: %s\nReason: %s", note.Title, note.Text)
+		return passage("Why the maintainer rejected a similar change", text)
 	case note.Kind == task.Rejection:
 		return passage("Why the maintainer rejected an earlier change for this task", note.Text)
 	case note.Kind == task.Conflict:
@@ -82,9 +84,12 @@ func describe(t task.Task, note task.Note) agent.Passage {
 }
 
 // guides reads the instruction files at the root and in the folders above a
-// file. The CLIs are run with the repository's settings off, so they would not.
+// file. Agent CLIs run with the repository's settings off, so they do not read these themselves.
 func guides(ctx context.Context, base *tree.Tree, file string) ([]agent.Passage, error) {
-	names := []string{"AGENTS.md", "CLAUDE.md", "GEMINI.md", ".claude/CLAUDE.md", ".github/copilot-instructions.md", ".cursorrules"}
+	names := []string{
+		"AGENTS.md", "CLAUDE.md", "GEMINI.md",
+		".claude/CLAUDE.md", ".github/copilot-instructions.md", ".cursorrules",
+	}
 	for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
 		names = append(names, dir+"/AGENTS.md", dir+"/CLAUDE.md", dir+"/GEMINI.md")
 	}
@@ -97,7 +102,8 @@ func guides(ctx context.Context, base *tree.Tree, file string) ([]agent.Passage,
 		}
 		if tree.Unreadable(err) {
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		guide := passage(name, string(content))

@@ -25,7 +25,7 @@ func (a *Attempt) combine(ctx context.Context, receipt referee.Receipt) (referee
 		return receipt, err
 	}
 	defer lock.Close()
-	// The lock holds only in this clone, so a worker may have to go again.
+	// The lock covers only this clone. If a worker elsewhere completes a track first, combine again.
 	for {
 		if combined, err := a.combineOnce(ctx, receipt); !errors.Is(err, errOvertaken) {
 			return combined, err
@@ -48,9 +48,9 @@ func (a *Attempt) combineOnce(ctx context.Context, receipt referee.Receipt) (ref
 	switch result, err := stack.Add(ctx, a.task, receipt.Head); {
 	case err != nil:
 		return receipt, err
-	case result.Outcome == replay.Conflicted:
+	case result.Status == replay.Conflicted:
 		return receipt, a.sendBack(ctx, replay.TracksFinished().Conflict(result.Conflict))
-	case result.Outcome == replay.Present:
+	case result.Status == replay.Present:
 		return receipt, stopf(task.Blocked, "another track has made the same change")
 	}
 
@@ -167,7 +167,8 @@ func (a *Attempt) moveProjectBranch(ctx context.Context, ref, commit string) err
 		return err
 	}
 	if theirs != "" || old != "" && !ours {
-		a.report(Warning, "%s is checked out or has commits of yours, so it was not moved; the combined work is at %s", ref, git.Short(commit))
+		a.report(Warning, "%s is checked out or has commits of yours, so it was not moved; the combined work is at %s",
+			ref, git.Short(commit))
 		return nil
 	}
 	_, err = repo.Run(ctx, "update-ref", ref, commit, old)

@@ -17,14 +17,18 @@ var errOvertaken = errors.New("another track was completed first")
 // task. beside holds the tracks of its project as they stood when it was judged.
 func (a *Attempt) complete(ctx context.Context, receipt referee.Receipt, beside ...task.Task) error {
 	ctx = context.WithoutCancel(ctx)
-	r, prefix := a.runner, task.BranchPrefix
+	r := a.runner
+	prefix := task.BranchPrefix
+	// Git cannot have both a branch "dojo" and branches under "dojo/".
 	rival := strings.TrimSuffix(prefix, "/")
 	if r.publishes() {
 		rival = r.workspaces.Remote().Tracking(rival)
 	}
-	if taken, err := r.repo.Resolve(ctx, rival); err != nil {
+	taken, err := r.repo.Resolve(ctx, rival)
+	if err != nil {
 		return err
-	} else if taken != "" {
+	}
+	if taken != "" {
 		prefix = task.SpareBranchPrefix
 	}
 	branch := a.task.Ref(prefix)

@@ -33,7 +33,9 @@ func (r *Runner) Connect(ctx context.Context, lease *task.Lease) (c *Connected, 
 		if err != nil {
 			return err
 		}
-		c.attempt, c.Dir, a.brief.Worktree = a, a.checkout.Path, a.checkout.Path
+		c.attempt = a
+		c.Dir = a.checkout.Path
+		a.brief.Worktree = a.checkout.Path
 		a.last = &agent.Result{Ending: agent.Finished, Confinement: "not confined (it came for the task itself)"}
 		var req agent.Request
 		if err := errors.Join(a.brief.Write(&req), a.checkout.MarkAsWork()); err != nil {
@@ -86,7 +88,8 @@ func (c *Connected) Beat(ctx context.Context, doing string) error {
 		if err := c.attempt.lease.Beat(ctx); err != nil || doing == "" {
 			return err
 		}
-		return c.recorder.Add(ctx, agent.Turn{Kind: agent.ToolUse, Tool: "step", Text: c.attempt.checkout.Masker().Mask(doing), Cwd: c.Dir})
+		text := c.attempt.checkout.Masker().Mask(doing)
+		return c.recorder.Add(ctx, agent.Turn{Kind: agent.ToolUse, Tool: "step", Text: text, Cwd: c.Dir})
 	})
 }
 
@@ -103,7 +106,7 @@ func (c *Connected) Complete(ctx context.Context) (*referee.Receipt, error) {
 		if err := a.lease.Beat(ctx); err != nil {
 			return err
 		}
-		// A client that gave up waiting for the verdict asks again, which is no second try.
+		// Unchanged files get the earlier verdict, so a client that timed out and asks again spends no retry.
 		if tree, err := a.checkout.Snapshot(ctx); err != nil || tree == a.refusedTree {
 			c.verdict = earlier
 			return err
@@ -125,7 +128,8 @@ func (c *Connected) Fail(ctx context.Context, reason string) error {
 	a := c.attempt
 	reason = a.checkout.Masker().Mask(reason)
 	return c.step(ctx, func(ctx context.Context) error {
-		if err := errors.Join(a.shelve(ctx), a.lease.Conclude(ctx, task.Verdict{Outcome: task.GaveUp, Detail: reason})); err != nil {
+		verdict := task.Verdict{Outcome: task.GaveUp, Detail: reason}
+		if err := errors.Join(a.shelve(ctx), a.lease.Conclude(ctx, verdict)); err != nil {
 			return err
 		}
 		return stopf(task.Failed, "its agent gave up: %s", reason)

@@ -18,7 +18,8 @@ func (a *Attempt) fix(ctx context.Context) error {
 		return a.handOver(ctx, repair.WhyNot)
 	}
 
-	a.task.Spec.Findings, a.rest = repair.Fixed, repair.Left
+	a.task.Spec.Findings = repair.Fixed
+	a.rest = repair.Left
 	if _, err := a.lease.Begin(ctx); err != nil {
 		return err
 	}

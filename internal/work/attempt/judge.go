@@ -16,7 +16,7 @@ import (
 // If it passes, the task is completed. If not, the error is a [Stop] when no
 // further try is due.
 func (a *Attempt) Judge(ctx context.Context) (referee.Receipt, error) {
-	// Finished work is made safe even if the person has just interrupted.
+	// Finished work is saved even if the person has just interrupted.
 	tree, err := a.checkout.Snapshot(context.WithoutCancel(ctx))
 	if err != nil {
 		return referee.Receipt{}, err
@@ -76,7 +76,8 @@ func (a *Attempt) submit(ctx context.Context, tree string) (referee.Receipt, err
 	if err := a.annotate(ctx, &receipt); err != nil {
 		return receipt, err
 	}
-	trace.Event(ctx, trace.ActivityProgress, trace.Attrs{Task: a.task.ID, Mode: "referee", Reason: cmp.Or(receipt.Objection(), "no gate failed")})
+	reason := cmp.Or(receipt.Objection(), "no gate failed")
+	trace.Event(ctx, trace.ActivityProgress, trace.Attrs{Task: a.task.ID, Mode: "referee", Reason: reason})
 	switch {
 	case !receipt.Passed:
 		return receipt, nil

@@ -34,7 +34,7 @@ func message(t task.Task, recent []string) string {
 	}
 
 	var body []string
-	// A subject that ends in a long path is better whole.
+	// A long title is cut to one line and repeated in the body, except a finding's, whose path should stay whole.
 	if short := wrap(subject, ""); len(t.Spec.Findings) == 0 && (len(short) > 1 || first != t.Title) {
 		subject, body = short[0], []string{t.Title}
 	}
@@ -55,7 +55,8 @@ func message(t task.Task, recent []string) string {
 		body = append(body, strings.Join(items, "\n"))
 	}
 	if t.Spec.Acceptance != "" {
-		body = append(body, "This fails before the change and passes after it:\n\n    "+strings.ReplaceAll(t.Spec.Acceptance, "\n", "\n    "))
+		indented := strings.ReplaceAll(t.Spec.Acceptance, "\n", "\n    ")
+		body = append(body, "This fails before the change and passes after it:\n\n    "+indented)
 	}
 	return strings.Join(append(append([]string{subject}, body...), task.Trailer+": "+t.ID), "\n\n") + "\n"
 }

@@ -89,7 +89,8 @@ func (a *Attempt) seeAcceptanceFail(ctx context.Context) error {
 		return stopf(task.Blocked, "the acceptance command `%s` already passes, so it cannot prove a fix. "+
 			"It ran on what is committed: if a new test is to fail, commit that and retry the task", command)
 	case a.lacksProgram(ctx, command, run.Trials[0].Exit):
-		return stopf(task.Blocked, "the acceptance command names a program that is not on the PATH, which no change can mend: %v", run.Trials[0])
+		return stopf(task.Blocked,
+			"the acceptance command names a program that is not on the PATH, which no change can mend: %v", run.Trials[0])
 	}
 	return nil
 }
@@ -108,11 +109,12 @@ func (a *Attempt) lacksProgram(ctx context.Context, command string, exit int) bo
 
 var plainName = lazy.New(`^\w[\w.+-]*(?:\s|$)`)
 
-func (a *Attempt) setupFailed(outcome fmt.Stringer) error {
+func (a *Attempt) setupFailed(failure fmt.Stringer) error {
 	if a.task.Project != "" {
 		return nil // in a new repository, making the setup work is part of the first track
 	}
-	return fault.Outside("setup", "a checkout cannot be set up, so no agent was started. Mend verify.setup in .dojo/config.toml: %v", outcome)
+	return fault.Outside("setup",
+		"a checkout cannot be set up, so no agent was started. Mend verify.setup in .dojo/config.toml: %v", failure)
 }
 
 func (a *Attempt) openCheckout(ctx context.Context) (err error) {
@@ -121,13 +123,16 @@ func (a *Attempt) openCheckout(ctx context.Context) (err error) {
 	if a.checkout, err = r.workspaces.Open(ctx, a.task.Ref(""), a.base, lab.Recipe(r.config)); err != nil {
 		return err
 	}
-	if failed, err := a.checkout.Prepare(ctx); err != nil {
+	failed, err := a.checkout.Prepare(ctx)
+	if err != nil {
 		return err
-	} else if failed != nil {
+	}
+	if failed != nil {
 		if err := a.setupFailed(failed); err != nil {
 			return err
 		}
-		a.brief.Notes = append(a.brief.Notes, passage("The setup command fails so far, and has to pass on your change", failed.String()))
+		note := passage("The setup command fails so far, and has to pass on your change", failed.String())
+		a.brief.Notes = append(a.brief.Notes, note)
 	}
 	return a.restoreDraft(ctx)
 }
@@ -147,7 +152,8 @@ func (a *Attempt) restoreDraft(ctx context.Context) error {
 		patch, err := r.repo.Patch(ctx, a.task.Draft+"^", a.task.Draft)
 		a.brief.Notes = append(a.brief.Notes, passage("An earlier change for this task, which no longer applies", patch))
 		return err
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	a.brief.Resumed = draft != a.base

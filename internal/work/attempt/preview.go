@@ -17,7 +17,9 @@ import (
 
 // UnderWay returns a task whose agent is at work in this clone, and the settings
 // that it was claimed under, which that agent cannot touch.
-func UnderWay(ctx context.Context, store *task.Store, workspaces *workspace.Manager, id string) (task.Task, config.Config, error) {
+func UnderWay(
+	ctx context.Context, store *task.Store, workspaces *workspace.Manager, id string,
+) (task.Task, config.Config, error) {
 	t, err := store.Get(ctx, id)
 	if err != nil {
 		return task.Task{}, config.Config{}, err
@@ -38,7 +40,7 @@ func InCheckout(workspaces *workspace.Manager, root string) string {
 }
 
 // A Preview looks at the work so far on a running task, and records nothing. It reads
-// a snapshot, since git must not be run on the word of a checkout that an agent controls.
+// a snapshot, since running git in the checkout would trust a .git file that the agent can rewrite.
 type Preview struct {
 	task       task.Task
 	repo       *git.Repo

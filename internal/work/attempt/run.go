@@ -26,7 +26,8 @@ func (a *Attempt) Run(ctx context.Context, adapter agent.Adapter) error {
 	if err := a.checkout.MarkAsWork(); err != nil {
 		return err
 	}
-	defer a.offerTools(ctx, &req)()
+	stopTools := a.offerTools(ctx, &req)
+	defer stopTools()
 	number, err := a.lease.Begin(ctx)
 	if err != nil {
 		return err
@@ -49,7 +50,8 @@ func (a *Attempt) Run(ctx context.Context, adapter agent.Adapter) error {
 		}
 		return stopf(task.Pending, "%s", result.Fault.Message)
 	case blocked:
-		if err := errors.Join(a.shelve(ctx), a.lease.Conclude(ctx, task.Verdict{Outcome: task.GaveUp, Detail: reason})); err != nil {
+		verdict := task.Verdict{Outcome: task.GaveUp, Detail: reason}
+		if err := errors.Join(a.shelve(ctx), a.lease.Conclude(ctx, verdict)); err != nil {
 			return err
 		}
 		return stopf(task.Blocked, "%s", reason)
@@ -89,7 +91,8 @@ func (a *Attempt) offerTools(ctx context.Context, req *agent.Request) (stop func
 		a.report(Warning, "the agent goes without dojo's tools: %v", err)
 		return func() {}
 	}
-	req.Tools, req.Env = &tools, append(req.Env, agent.SocketVariable+"="+tools.Socket)
+	req.Tools = &tools
+	req.Env = append(req.Env, agent.SocketVariable+"="+tools.Socket)
 	return stop
 }
 
@@ -138,15 +141,20 @@ func (a *Attempt) supervise(ctx context.Context, adapter agent.Adapter, req agen
 	span := trace.Attrs{Task: a.task.ID, Model: adapter.Name()}
 	traced, end := trace.Start(ctx, trace.ToolInvocation, &span)
 	result, err := agent.Run(traced, adapter, req)
-	span.Tokens, span.CostUSD, span.Summary = result.Tokens, result.CostUSD, string(result.Ending)
+	span.Tokens = result.Tokens
+	span.CostUSD = result.CostUSD
+	span.Summary = string(result.Ending)
 	end()
 	if err != nil {
 		return result, err
 	}
 	result.Final, result.Detail = masker.Mask(result.Final), masker.Mask(result.Detail)
-	if err := errors.Join(a.lease.Charge(ctx, number, result.CostUSD, result.Tokens), recordErr); err != nil || result.Confined && !a.checkout.Exposes() {
-		// A confined agent cannot have made changes there, and the user's own are no news to them.
+	if err := errors.Join(a.lease.Charge(ctx, number, result.CostUSD, result.Tokens), recordErr); err != nil {
 		return result, err
+	}
+	if result.Confined && !a.checkout.Exposes() {
+		// A confined agent cannot have changed the user's clone, so any change there is the user's own.
+		return result, nil
 	}
 	after, err := a.runner.workspaces.Survey(finishing)
 	if changed := before.Changed(after); err == nil && len(changed) > 0 {
@@ -154,7 +162,8 @@ func (a *Attempt) supervise(ctx context.Context, adapter agent.Adapter, req agen
 		if len(changed) > most {
 			changed = append(changed[:most], fmt.Sprintf("and %d more", len(changed)-most))
 		}
-		warning := "changed outside the checkout while the agent ran; if that was not you, it was an agent: " + strings.Join(changed, ", ")
+		warning := "changed outside the checkout while the agent ran; if that was not you, it was an agent: " +
+			strings.Join(changed, ", ")
 		if !slices.Contains(a.warnings, warning) {
 			a.warnings = append(a.warnings, warning)
 			a.report(Warning, "%s", warning)

@@ -56,7 +56,8 @@ func (r *Runner) start(ctx context.Context, t task.Task) (Origin, error) {
 		if task.Contains(elsewhere, other.ID) {
 			if needed {
 				return Origin{}, stopf(task.Blocked,
-					"the commit of its dependency %s is only in another clone: land it there, push, and retry this task", other.ID)
+					"the commit of its dependency %s is only in another clone: land it there, push, and retry this task",
+					other.ID)
 			}
 			continue
 		}
@@ -64,14 +65,15 @@ func (r *Runner) start(ctx context.Context, t task.Task) (Origin, error) {
 		switch {
 		case err != nil:
 			return Origin{}, err
-		case result.Outcome != replay.Conflicted:
+		case result.Status != replay.Conflicted:
 		case !needed:
 			// It is no dependency, and will be sent back when someone accepts it.
 		case stack.Tip() == origin.Commit:
 			// It does not fit the branch any more, so the work starts from the dependency as it was verified.
 			stack = replay.Onto(r.repo, other.Commit)
 		default:
-			return Origin{}, stopf(task.Blocked, "its dependency %s does not combine with the others: %s", other.ID, result.Conflict)
+			return Origin{}, stopf(task.Blocked,
+				"its dependency %s does not combine with the others: %s", other.ID, result.Conflict)
 		}
 	}
 	origin.Commit = stack.Tip()

@@ -22,7 +22,9 @@ type answer struct {
 // giveBack ends a ticket with the reason that its task was not started.
 func giveBack(ctx context.Context, d *task.Denial) error {
 	return river.RecordOutput(ctx, answer{
-		Reason: d.Reason, Until: d.Until, General: d.Kind.HoldsAgents(), Final: d.Kind.Final(), Setting: d.Setting, Pause: d.Pause,
+		Reason: d.Reason, Until: d.Until,
+		General: d.Kind.HoldsAgents(), Final: d.Kind.Final(),
+		Setting: d.Setting, Pause: d.Pause,
 	})
 }
 

@@ -78,7 +78,7 @@ func (terms Terms) issue(t task.Task) river.InsertManyParams {
 	return river.InsertManyParams{Args: ticket{ticketVersion, t.ID, terms}, InsertOpts: opts}
 }
 
-// A connection is one to River.
+// A connection is a River client and its database.
 type connection struct {
 	shared *task.Shared
 	river  *river.Client[pgx.Tx]
@@ -112,7 +112,7 @@ func failed(err error) error {
 	return fault.Outside("database", "the fleet's queue failed: %w", err)
 }
 
-// An issued is a ticket with the state of its job.
+// An issued is a ticket that has been queued, with the state of its job.
 type issued struct {
 	ticket
 	job *rivertype.JobRow

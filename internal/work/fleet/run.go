@@ -62,30 +62,30 @@ func (r *Run) carry(ctx context.Context, pending []task.Task) (work.Replies, err
 	replies := work.Replies{Returned: map[string]work.Return{}, Declined: map[string]string{}}
 	var ticketless []task.Task
 	for _, t := range pending {
-		s, travelling := live[t.ID]
+		s, queued := live[t.ID]
 		earlier, hadTicket := r.jobs[t.ID]
 		switch {
 		case !t.Fixable && !r.HasAgent():
 			replies.Returned[t.ID] = work.Return{Denial: needsAgent()}
-		case travelling && s.Run == r.terms.Run:
+		case queued && s.Run == r.terms.Run:
 			r.jobs[t.ID] = s.job.ID
 			replies.Declined[t.ID] = s.declined
-		case travelling && s.Since.After(r.terms.Since):
+		case queued && s.Since.After(r.terms.Since):
 			// A later run has taken the task over.
 			replies.Declined[t.ID] = s.declined
-		case travelling:
+		case queued:
 			// An earlier run's ticket gives way to this run's terms.
 			if err := r.conn.cancel(ctx, s); err != nil {
 				return work.Replies{}, err
 			}
 			ticketless = append(ticketless, t)
 		case hadTicket:
-			back, err := r.fate(ctx, earlier, t)
+			back, err := r.whyReturned(ctx, earlier, t)
 			if err != nil {
 				return work.Replies{}, err
 			}
 			delete(r.jobs, t.ID)
-			// With no word, the task has been done since it was read, or gets a new ticket next time.
+			// If the worker gave no reason, the task has been done since it was read, or gets a new ticket next time.
 			if back != nil {
 				replies.Returned[t.ID] = *back
 			}
@@ -98,7 +98,7 @@ func (r *Run) carry(ctx context.Context, pending []task.Task) (work.Replies, err
 
 // liveTickets replaces the tickets of dead workers, and then returns the repository's unfinished ones by task.
 func (r *Run) liveTickets(ctx context.Context) (map[string]issued, error) {
-	if err := r.conn.mend(ctx, r.here(river.NewJobListParams())); err != nil {
+	if err := r.conn.replaceAbandoned(ctx, r.here(river.NewJobListParams())); err != nil {
 		return nil, err
 	}
 	tickets, err := r.conn.list(ctx, r.here(unfinished()))
@@ -127,8 +127,8 @@ func (r *Run) issueTickets(ctx context.Context, tasks []task.Task) error {
 	return nil
 }
 
-// fate returns why a finished ticket left its task pending, or nil if it did not say.
-func (r *Run) fate(ctx context.Context, id int64, t task.Task) (*work.Return, error) {
+// whyReturned returns why a finished ticket left its task pending, or nil if the worker gave no reason.
+func (r *Run) whyReturned(ctx context.Context, id int64, t task.Task) (*work.Return, error) {
 	finished, err := r.conn.list(ctx, river.NewJobListParams().IDs(id))
 	if len(finished) == 0 {
 		return nil, err

@@ -44,7 +44,9 @@ type sharedSession struct {
 
 // NewClone announces the worker in a clone that shares its tasks. open makes the session
 // of a run whose commit the clone has. The caller closes the clone.
-func NewClone(ctx context.Context, workspaces *workspace.Manager, open func(context.Context, Terms) (*Session, error)) (*Clone, error) {
+func NewClone(
+	ctx context.Context, workspaces *workspace.Manager, open func(context.Context, Terms) (*Session, error),
+) (*Clone, error) {
 	holder, err := workspaces.Enter(ctx)
 	if err != nil {
 		return nil, err

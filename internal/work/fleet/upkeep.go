@@ -26,9 +26,9 @@ func upkeepJob() *river.PeriodicJob {
 	}, &river.PeriodicJobOpts{RunOnStart: true})
 }
 
-// mend looks at the tickets that workers have, in the repositories that params
+// replaceAbandoned looks at the tickets that workers have, in the repositories that params
 // select. It releases the tasks of dead workers, and gives those new tickets.
-func (c connection) mend(ctx context.Context, params *river.JobListParams) error {
+func (c connection) replaceAbandoned(ctx context.Context, params *river.JobListParams) error {
 	taken, err := c.list(ctx, params.States(rivertype.JobStateRunning))
 	if err != nil {
 		return err
@@ -38,14 +38,14 @@ func (c connection) mend(ctx context.Context, params *river.JobListParams) error
 		byRepo[s.Repo] = append(byRepo[s.Repo], s)
 	}
 	for repo, tickets := range byRepo {
-		if err := c.mendIn(ctx, c.shared.Store(repo), tickets); err != nil {
+		if err := c.replaceAbandonedIn(ctx, c.shared.Store(repo), tickets); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c connection) mendIn(ctx context.Context, store *task.Store, tickets []issued) error {
+func (c connection) replaceAbandonedIn(ctx context.Context, store *task.Store, tickets []issued) error {
 	if _, err := store.Reap(ctx); err != nil {
 		return err
 	}
@@ -62,7 +62,7 @@ func (c connection) mendIn(ctx context.Context, store *task.Store, tickets []iss
 		case t.Status.Leased() || s.Version > ticketVersion || !s.abandoned(t, now):
 			continue
 		case t.Status == task.Pending:
-			// The new ticket comes first, so that a crash here leaves two and not none.
+			// Issue the new ticket before cancelling the old, so that a crash here leaves two and not none.
 			if _, err := c.river.InsertMany(ctx, []river.InsertManyParams{s.issue(t)}); err != nil {
 				return failed(err)
 			}
@@ -76,10 +76,10 @@ func (c connection) mendIn(ctx context.Context, store *task.Store, tickets []iss
 
 // abandoned reports whether a ticket's worker has gone without a lease on its task for longer than a living one does.
 func (s issued) abandoned(t task.Task, now time.Time) bool {
-	patience := t.Patience()
+	timeout := t.LeaseTimeout()
 	if t.Lease == 0 {
-		patience = 10 * s.Limits.Heartbeat.Duration
+		timeout = 10 * s.Limits.Heartbeat.Duration
 	}
-	patience = min(max(patience/2, 5*linger), 30*time.Second)
-	return now.Sub(*s.job.AttemptedAt) > patience && now.Sub(t.Heartbeat()) > patience
+	timeout = min(max(timeout/2, 5*linger), 30*time.Second)
+	return now.Sub(*s.job.AttemptedAt) > timeout && now.Sub(t.Heartbeat()) > timeout
 }

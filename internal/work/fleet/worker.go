@@ -70,7 +70,7 @@ func Serve(ctx context.Context, deps WorkerDeps) error {
 	}
 	river.AddWorker(workers, river.WorkFunc(w.take))
 	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, _ *river.Job[upkeep]) error {
-		return conn.mend(ctx, river.NewJobListParams())
+		return conn.replaceAbandoned(ctx, river.NewJobListParams())
 	}))
 
 	uninterrupted := context.WithoutCancel(ctx)

@@ -77,10 +77,13 @@ func (l *Lander) ready(ctx context.Context, staged *git.Repo, j journal) error {
 	if err := renameio.WriteFile(token, []byte(j.Token), 0o644); err != nil {
 		return err
 	}
-	// A link appears whole or not at all, and fails if the name is taken.
-	if err := os.Link(token, j.lockFile()); errors.Is(err, fs.ErrExist) {
-		return fault.Outside("git", "nothing landed, because %s exists. If no git command is running, delete it and accept again", j.lockFile())
-	} else if err != nil {
+	// Take index.lock with a hard link, which has the token in it from the start and fails if the lock exists.
+	err := os.Link(token, j.lockFile())
+	if errors.Is(err, fs.ErrExist) {
+		return fault.Outside("git",
+			"nothing landed, because %s exists. If no git command is running, delete it and accept again", j.lockFile())
+	}
+	if err != nil {
 		return err
 	}
 	ref, refErr := l.repo.Branch(ctx)
@@ -97,11 +100,11 @@ func (l *Lander) ready(ctx context.Context, staged *git.Repo, j journal) error {
 	if err := git.CopyIndex(filepath.Join(j.Dir, "index"), filepath.Join(j.workDir(), "index")); err != nil {
 		return err
 	}
-	// Exit code 1 means that some files are edited, which is the user's right.
+	// Exit code 1 means that some files are edited, which is allowed.
 	if _, err := staged.Run(ctx, "update-index", "-q", "--refresh"); err != nil && !git.Exited(err, 1) {
 		return err
 	}
-	_, err := staged.Run(ctx, "read-tree", "--dry-run", "-m", "-u", j.From, j.To)
+	_, err = staged.Run(ctx, "read-tree", "--dry-run", "-m", "-u", j.From, j.To)
 	if refusal, ok := errors.AsType[*git.Error](err); ok {
 		return fault.Refused("overlap", "nothing landed, because git cannot update your working tree: %s", refusal.Stderr)
 	}

@@ -41,7 +41,7 @@ func (l *Lander) choose(ctx context.Context, opts Options, result *Result) (batc
 
 	var chosen []task.Task
 	for _, t := range wanted {
-		// Whatever builds on a commit that cannot be had is out of reach with it.
+		// A task cannot land if its commit, or that of a dependency, is only in another clone.
 		far := slices.IndexFunc(elsewhere, func(other task.Task) bool {
 			return other.ID == t.ID || slices.Contains(t.DependsOn, other.ID)
 		})
@@ -65,7 +65,7 @@ func (l *Lander) choose(ctx context.Context, opts Options, result *Result) (batc
 			chosen = append(chosen, t)
 		}
 	}
-	// An accepted task comes along only for the sake of one that is landing.
+	// Keep an accepted task only if one that is landing depends on it.
 	chosen = task.InOrder(chosen, func(t task.Task) bool { return t.Status == task.Completed })
 	return batch{tasks: chosen, waiting: waiting, unread: opts.All}, nil
 }

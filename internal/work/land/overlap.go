@@ -14,7 +14,7 @@ import (
 
 // refuseOverlap returns an error if going from one commit to the other would
 // touch anything of the user's that is not committed. That includes ignored
-// files, which git itself would overwrite without a word.
+// files, which git itself would silently overwrite.
 func (l *Lander) refuseOverlap(ctx context.Context, from, to string) error {
 	changes, err := l.repo.Diff(ctx, from, to)
 	if err != nil {
@@ -45,7 +45,9 @@ func (l *Lander) refuseOverlap(ctx context.Context, from, to string) error {
 		return nil
 	}
 	slices.Sort(overlaps)
-	return fault.Refused("overlap", "nothing landed, because it would overwrite your uncommitted work in %s. Commit, stash or move that, then accept again",
+	return fault.Refused("overlap",
+		"nothing landed, because it would overwrite your uncommitted work in %s. "+
+			"Commit, stash or move that, then accept again",
 		strings.Join(slices.Compact(overlaps), ", "))
 }
 

@@ -79,9 +79,9 @@ func (l *Lander) addToPlan(ctx context.Context, p *plan, t task.Task) error {
 	switch result, err := p.stack.Add(ctx, t, t.Commit); {
 	case err != nil:
 		return err
-	case result.Outcome == replay.Present:
+	case result.Status == replay.Present:
 		p.present = append(p.present, replay.Step{Task: t, Commit: p.stack.Tip()})
-	case result.Outcome == replay.Conflicted:
+	case result.Status == replay.Conflicted:
 		p.setAside(t, result.Conflict)
 	}
 	return nil

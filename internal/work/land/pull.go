@@ -62,7 +62,8 @@ type destination struct{ remote, branch, commit string }
 // upstream finds the destination for a local branch. Starting from the
 // remote's commit keeps the user's unpushed work out of a pull request.
 func (l *Lander) upstream(ctx context.Context, branch string) (to destination, err error) {
-	tracking, err := l.repo.Line(ctx, "for-each-ref", "--format=%(upstream:remotename) %(upstream:remoteref)", "refs/heads/"+branch)
+	tracking, err := l.repo.Line(ctx,
+		"for-each-ref", "--format=%(upstream:remotename) %(upstream:remoteref)", "refs/heads/"+branch)
 	if err != nil {
 		return to, err
 	}
@@ -73,14 +74,17 @@ func (l *Lander) upstream(ctx context.Context, branch string) (to destination, e
 	ref = cmp.Or(ref, "refs/heads/"+branch)
 	to = destination{remote: remote, branch: strings.TrimPrefix(ref, "refs/heads/")}
 	if url, err := l.repo.Config(ctx, "remote."+remote+".url"); url == "" {
-		return to, cmp.Or(err, fault.Input("remote", "there is no remote named %s to push to: add one with `git remote add`", remote))
+		return to, cmp.Or(err, fault.Input("remote",
+			"there is no remote named %s to push to: add one with `git remote add`", remote))
 	}
 	found, err := l.repo.Attended().Line(ctx, "ls-remote", "--", remote, ref)
 	if err != nil {
 		return to, err
 	}
-	if to.commit, _, _ = strings.Cut(found, "\t"); to.commit == "" {
-		return to, fault.Input("remote", "%s has no branch %s for a pull request to go into: push it, or switch to one that it has", remote, to.branch)
+	to.commit, _, _ = strings.Cut(found, "\t")
+	if to.commit == "" {
+		return to, fault.Input("remote",
+			"%s has no branch %s for a pull request to go into: push it, or switch to one that it has", remote, to.branch)
 	}
 	_, err = l.repo.Attended().Run(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", remote, ref)
 	return to, err
@@ -105,7 +109,8 @@ func (l *Lander) open(ctx context.Context, p *plan, to destination, branch strin
 			})
 		})
 		for i := range landings {
-			landings[i].PullRequest, landings[i].Reason = url, "pull request "+url
+			landings[i].PullRequest = url
+			landings[i].Reason = "pull request " + url
 		}
 	}
 	accepted, err := l.store.Accept(context.WithoutCancel(ctx), landings)
@@ -132,7 +137,8 @@ func (l *Lander) callGH(ctx context.Context, p *plan, base, head string) (url st
 		Dir:  l.repo.Root, Env: append(l.repo.Env(), "GH_PROMPT_DISABLED=1"), Stdin: &body, Stdout: &stdout, Stderr: &stderr,
 	})
 	if err == nil && exit != 0 {
-		err = fault.Outside("gh", "%s is pushed and its task still waits, but gh could not open the pull request: %s", head, strings.TrimSpace(stderr.String()))
+		err = fault.Outside("gh", "%s is pushed and its task still waits, but gh could not open the pull request: %s",
+			head, strings.TrimSpace(stderr.String()))
 	}
 	// gh prints the address last.
 	lines := strings.Split(strings.TrimSpace(stdout.String()), "\n")

@@ -69,7 +69,7 @@ func reliedOnTests(step replay.Step) bool {
 
 // bisect is given a stack and its refusal. It returns the first task with which the gates fail, and that refusal.
 func (l *Lander) bisect(ctx context.Context, stack *replay.Stack, refusal referee.Receipt) (task.Task, referee.Receipt, error) {
-	// So many steps pass together, and so many do not.
+	// good is a number of steps that is known to pass together, and bad one that is known to fail.
 	good, bad := 0, len(stack.Steps)
 	for bad-good > 1 {
 		middle := (good + bad) / 2
@@ -86,7 +86,9 @@ func (l *Lander) bisect(ctx context.Context, stack *replay.Stack, refusal refere
 	return stack.Steps[bad-1].Task, refusal, nil
 }
 
-func (l *Lander) refuse(ctx context.Context, steps []replay.Step, culprit task.Task, receipt referee.Receipt, result *Result) error {
+func (l *Lander) refuse(
+	ctx context.Context, steps []replay.Step, culprit task.Task, receipt referee.Receipt, result *Result,
+) error {
 	if culprit.Status == task.Accepted {
 		return fault.Refused("recheck",
 			"nothing landed, because this branch lacks the dependency %s, which fails here. %s", culprit.ID, receipt.Objection())

@@ -32,7 +32,8 @@ func (m *Maintenance) resume(ctx context.Context) error {
 		return fmt.Errorf("reading %s: %w", journalFile(m.workspaces), err)
 	}
 	if j.Version > journalVersion {
-		return fault.Input("version", "%s was written by a newer dojo: run that one to finish its accept", journalFile(m.workspaces))
+		return fault.Input("version",
+			"%s was written by a newer dojo: run that one to finish its accept", journalFile(m.workspaces))
 	}
 	ctx = context.WithoutCancel(ctx)
 	if err := errors.Join(proc.KillMarked(ctx, m.workspaces.Mark("landing")), j.unlock()); err != nil {
@@ -75,7 +76,7 @@ func (m *Maintenance) mend(ctx context.Context, j journal, landed bool) error {
 	if err != nil {
 		return err
 	}
-	// What is still staged as it was before the landing is not the user's doing.
+	// Leave alone the paths whose index entry differs from the old commit: the user has staged those since.
 	staged, err := repo.List(ctx, "diff-index", "--cached", "--name-only", "-z", "--no-renames", j.From)
 	if err != nil {
 		return err

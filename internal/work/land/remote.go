@@ -29,13 +29,15 @@ func outOfReach(t task.Task) error {
 			"decide on it there, or reject and retry it", t.ID, t.Host())
 }
 
-// unchanged refuses to go on if another clone has decided on a task since it was
-// read, which it can if the database's restart has taken the lock away.
+// unchanged refuses to go on if another clone has decided on a task since it was read.
+// That can happen when a restart of the database has released the lock.
 func (l *Lander) unchanged(ctx context.Context, batch []task.Task) error {
 	for _, t := range batch {
-		if now, err := l.store.Get(ctx, t.ID); err != nil {
+		now, err := l.store.Get(ctx, t.ID)
+		if err != nil {
 			return err
-		} else if now.Status != t.Status || now.Lease != t.Lease {
+		}
+		if now.Status != t.Status || now.Lease != t.Lease {
 			return fault.Refused("stale", "nothing landed, because task %s has moved on, and is now %s", t.ID, now.Status)
 		}
 	}
@@ -59,9 +61,11 @@ func (m *Maintenance) tidyRemote(ctx context.Context) error {
 	}
 	spent := map[string]string{}
 	for ref, commit := range branches {
-		if gone, err := m.isSpentThere(ctx, ref, commit); err != nil {
+		gone, err := m.isSpentThere(ctx, ref, commit)
+		if err != nil {
 			return err
-		} else if gone {
+		}
+		if gone {
 			spent[ref] = commit
 		}
 	}

@@ -22,7 +22,9 @@ type Review struct {
 }
 
 // NewReview returns the review of a clone's tasks.
-func NewReview(repo *git.Repo, workspaces *workspace.Manager, store *task.Store, maintenance *Maintenance, warn func(string)) *Review {
+func NewReview(
+	repo *git.Repo, workspaces *workspace.Manager, store *task.Store, maintenance *Maintenance, warn func(string),
+) *Review {
 	return &Review{repo: repo, workspaces: workspaces, store: store, maintenance: maintenance, warn: warn}
 }
 

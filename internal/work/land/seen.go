@@ -52,7 +52,8 @@ func (s Seen) require(ctx context.Context, store *task.Store, ids ...string) err
 		}
 		if s.lacks(t) {
 			return fault.Refused("stale",
-				"task %s has moved on: its commit is now %s, which is not the one that you saw. Review it again", t.ID, git.Short(t.Commit))
+				"task %s has moved on: its commit is now %s, which is not the one that you saw. Review it again",
+				t.ID, git.Short(t.Commit))
 		}
 	}
 	return nil

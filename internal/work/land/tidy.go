@@ -48,9 +48,11 @@ func (m *Maintenance) tidy(ctx context.Context) error {
 		if checkedOut := len(fields) > 2; checkedOut {
 			continue
 		}
-		if spent, err := m.isSpent(ctx, fields[0], fields[1]); err != nil {
+		spent, err := m.isSpent(ctx, fields[0], fields[1])
+		if err != nil {
 			return err
-		} else if spent {
+		}
+		if spent {
 			deletions.WriteString("delete " + fields[0] + " " + fields[1] + "\n")
 		}
 	}
@@ -75,7 +77,8 @@ func (m *Maintenance) isSpent(ctx context.Context, ref, commit string) (bool, er
 	t, err := m.store.Get(ctx, id)
 	if fault.HasClass(err, fault.ClassInput) {
 		return false, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return false, err
 	}
 	hidden := strings.HasPrefix(ref, task.DraftPrefix)

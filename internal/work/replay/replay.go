@@ -14,21 +14,21 @@ import (
 	"github.com/dojo/dojo/internal/work/task"
 )
 
-// An Outcome is what came of putting one commit on a stack.
-type Outcome int
+// A Status says whether a commit could be put on a stack.
+type Status int
 
 const (
 	// Applied means that the commit is now the stack's tip.
-	Applied Outcome = iota
+	Applied Status = iota
 	// Present means that the stack had the change already.
 	Present
 	// Conflicted means that the change does not apply.
 	Conflicted
 )
 
-// A Result is an outcome and, if that is [Conflicted], git's account of the conflict.
+// A Result is a status and, if that is [Conflicted], git's account of the conflict.
 type Result struct {
-	Outcome  Outcome
+	Status   Status
 	Conflict string
 }
 
@@ -70,14 +70,14 @@ func (s *Stack) Add(ctx context.Context, t task.Task, commit string) (Result, er
 	replayed, err := s.repo.Replay(ctx, commit, s.Tip(), s.sign)
 	switch {
 	case git.IsConflict(err):
-		return Result{Outcome: Conflicted, Conflict: err.Error()}, nil
+		return Result{Status: Conflicted, Conflict: err.Error()}, nil
 	case err != nil:
 		return Result{}, err
 	case replayed == s.Tip():
-		return Result{Outcome: Present}, nil
+		return Result{Status: Present}, nil
 	}
 	s.Steps = append(s.Steps, Step{Task: t, Commit: replayed})
-	return Result{Outcome: Applied}, nil
+	return Result{Status: Applied}, nil
 }
 
 // AddVerified is like [Stack.Add], for a task's verified commit. An accepted task is
@@ -86,7 +86,7 @@ func (s *Stack) AddVerified(ctx context.Context, t task.Task) (Result, error) {
 	if t.Status == task.Accepted {
 		lacks, err := s.repo.Lacks(ctx, t.Commit, s.Tip())
 		if err != nil || !lacks {
-			return Result{Outcome: Present}, err
+			return Result{Status: Present}, err
 		}
 	}
 	return s.Add(ctx, t, t.Commit)

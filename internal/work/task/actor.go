@@ -19,7 +19,7 @@ const (
 	ActorDead    ActorStatus = "dead"
 )
 
-// An Actor is a seat for an agent in one posture, which holds one task at a time.
+// An Actor is a named slot for an agent in one posture. It holds one task at a time.
 type Actor struct {
 	ID      string      `json:"id"`
 	Posture string      `json:"posture"`
@@ -35,7 +35,7 @@ type Actor struct {
 	dead bool
 }
 
-// enlist seats the first actor of the posture that is free.
+// enlist returns the id of the posture's first free actor, and records that actor as at work.
 func (x tx) enlist(posture string, running []Task) string {
 	for n := 1; ; n++ {
 		id := fmt.Sprintf("%s-%d", posture, n)

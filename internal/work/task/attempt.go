@@ -17,7 +17,7 @@ const (
 	Passed Outcome = "completed"
 	// Refused attempts did not. They alone spend a retry.
 	Refused Outcome = "failed"
-	// GaveUp attempts ended with the agent's honest exit.
+	// GaveUp attempts ended with the agent saying that it cannot do the task.
 	GaveUp Outcome = "blocked"
 	// Interrupted attempts were stopped by a person, a limit or a provider's fault.
 	Interrupted Outcome = "interrupted"
@@ -84,7 +84,11 @@ type Allowance struct {
 func (l *Lease) Allowance(ctx context.Context) (Allowance, error) {
 	return read(ctx, l.store, func(x tx) (Allowance, error) {
 		t, err := l.current(x)
-		left := Allowance{Share: t.reserved, ShareSpent: l.claim.exhausts(t.reserved), BudgetSpent: l.claim.exhausts(x.ownBudget(t, l.claim))}
+		left := Allowance{
+			Share:       t.reserved,
+			ShareSpent:  l.claim.exhausts(t.reserved),
+			BudgetSpent: l.claim.exhausts(x.ownBudget(t, l.claim)),
+		}
 		for _, a := range x.attempts(t.ID) {
 			if a.round == t.round && a.Outcome == Refused && a.Agent != Builtin {
 				left.Refusals++
@@ -97,7 +101,8 @@ func (l *Lease) Allowance(ctx context.Context) (Allowance, error) {
 // Begin opens an attempt and returns its number.
 func (l *Lease) Begin(ctx context.Context) (number int, err error) {
 	_, err = l.update(ctx, func(x tx, t *Task) {
-		number = db.Value[int](x.Tx, "insert_attempt", t.ID, t.round, t.Lease, t.payer(), t.Agent, t.Actor, db.Time(&x.now), x.repo)
+		number = db.Value[int](x.Tx, "insert_attempt",
+			t.ID, t.round, t.Lease, t.payer(), t.Agent, t.Actor, db.Time(&x.now), x.repo)
 	})
 	return number, err
 }

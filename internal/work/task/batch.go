@@ -26,7 +26,8 @@ func (s *Store) AddAll(ctx context.Context, tasks []Task) (added []Task, err err
 				return id, nil
 			}
 			if at := slices.Index(path, source); at >= 0 {
-				return "", fault.Input("cycle", "these depend on one another in a circle: %s", strings.Join(append(path[at:], source), " -> "))
+				cycle := strings.Join(append(path[at:], source), " -> ")
+				return "", fault.Input("cycle", "these depend on one another in a circle: %s", cycle)
 			}
 			var ids []string
 			for _, dependency := range t.DependsOn {

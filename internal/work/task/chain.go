@@ -23,7 +23,8 @@ func (s *Store) Beneath(ctx context.Context, t Task) ([]Task, error) {
 			related = x.load("completed_beside", x.repo, t.Path, t.Project)
 		}
 		all := x.withDependencies(append(related, t))
-		return InOrder(slices.DeleteFunc(all, func(other Task) bool { return other.ID == t.ID }), func(Task) bool { return true }), nil
+		others := slices.DeleteFunc(all, func(other Task) bool { return other.ID == t.ID })
+		return InOrder(others, func(Task) bool { return true }), nil
 	})
 }
 

@@ -57,8 +57,10 @@ func (t Task) payer() string {
 // either a lease or a denial.
 func (s *Store) Claim(ctx context.Context, id string, c Claim) (lease *Lease, denial *Denial, err error) {
 	err = s.write(ctx, func(x tx) error {
-		t, running := x.get(id), x.list(Claimed, Running)
-		if t.reserved, denial = x.vet(t, running, c); denial != nil {
+		t := x.get(id)
+		running := x.list(Claimed, Running)
+		t.reserved, denial = x.vet(t, running, c)
+		if denial != nil {
 			lease = nil
 			return nil
 		}
@@ -66,9 +68,14 @@ func (s *Store) Claim(ctx context.Context, id string, c Claim) (lease *Lease, de
 		if c.Agent != Builtin {
 			t.Actor = x.enlist(t.Posture, running)
 		}
-		t.Status, t.Reason, t.Agent, t.ClaimedAt = Claimed, "", c.Agent, Stamp{x.now}
-		t.Lease, t.holder = t.Lease+1, c.holder()
-		t.heartbeatAt, t.heartbeatMS = x.now, max(1, c.Config.Work.Heartbeat.Milliseconds())
+		t.Status = Claimed
+		t.Reason = ""
+		t.Agent = c.Agent
+		t.ClaimedAt = Stamp{x.now}
+		t.Lease++
+		t.holder = c.holder()
+		t.heartbeatAt = x.now
+		t.heartbeatMS = max(1, c.Config.Work.Heartbeat.Milliseconds())
 		x.Exec("set_config", t.ID, db.JSON(&c.Config))
 		lease = &Lease{Task: x.save(t), store: s, claim: c}
 		return nil

@@ -9,7 +9,7 @@ import (
 	"github.com/dojo/dojo/internal/sys/fault"
 )
 
-// maxSetbacks is the lost lease, or the conflict, at which a task goes to a person.
+// maxSetbacks is the number of lost leases, or of conflicts, at which a task is blocked for a person to look at.
 const maxSetbacks = 3
 
 // A NoteKind says what occasioned a note.
@@ -34,7 +34,9 @@ type Note struct {
 func (s *Store) Notes(ctx context.Context, t Task) ([]Note, error) {
 	fields := func(n *Note) []any { return []any{&n.Task, &n.Title, &n.Kind, &n.Text} }
 	return read(ctx, s, func(x tx) ([]Note, error) {
-		return slices.Concat(db.Rows(x.Tx, fields, "notes", t.ID), db.Rows(x.Tx, fields, "rejections_like", x.repo, t.ID, t.Type, t.Path)), nil
+		own := db.Rows(x.Tx, fields, "notes", t.ID)
+		similar := db.Rows(x.Tx, fields, "rejections_like", x.repo, t.ID, t.Type, t.Path)
+		return slices.Concat(own, similar), nil
 	})
 }
 
@@ -86,7 +88,8 @@ func (s *Store) Cancel(ctx context.Context, ids ...string) ([]Task, error) {
 	open := slices.DeleteFunc(Statuses(), func(s Status) bool { return !s.Open() })
 	return s.decide(ctx, ids, "cancelled", open, func(x tx, t *Task) {
 		x.endAttempt(t.ID, Verdict{Outcome: Interrupted, Detail: "the task was cancelled"})
-		t.Status, t.Reason, t.Branch = Cancelled, "", ""
+		t.Status, t.Reason = Cancelled, ""
+		t.Branch = ""
 	})
 }
 
@@ -98,8 +101,12 @@ func (s *Store) Retry(ctx context.Context, note string, ids ...string) ([]Task, 
 		if t.Status != Blocked {
 			t.Draft, t.Commit = "", ""
 		}
-		t.Status, t.Reason, t.Receipt, t.DraftReady, t.CompletedAt = Pending, "", nil, false, Stamp{}
-		t.round, t.lostLeases, t.conflicts = t.round+1, 0, 0
+		t.Status, t.Reason = Pending, ""
+		t.Receipt = nil
+		t.DraftReady = false
+		t.CompletedAt = Stamp{}
+		t.round++
+		t.lostLeases, t.conflicts = 0, 0
 	})
 }
 
@@ -121,7 +128,8 @@ func (s *Store) Instruct(ctx context.Context, id, instructions string) error {
 func (s *Store) Reject(ctx context.Context, why string, ids ...string) ([]Task, error) {
 	return s.decide(ctx, ids, "rejected", []Status{Completed}, func(x tx, t *Task) {
 		x.note(t.ID, Rejection, why)
-		t.Status, t.Reason, t.Branch = Rejected, why, ""
+		t.Status, t.Reason = Rejected, why
+		t.Branch = ""
 	})
 }
 
@@ -146,7 +154,10 @@ func (s *Store) SendBack(ctx context.Context, id string, why Setback) (Task, err
 func (x tx) sendBack(t *Task, why Setback) {
 	x.note(t.ID, Conflict, why.Evidence)
 	t.Status, t.Reason = Pending, why.Reason
-	t.Branch, t.Receipt, t.CompletedAt, t.DraftReady = "", nil, Stamp{}, false
+	t.Branch = ""
+	t.Receipt = nil
+	t.CompletedAt = Stamp{}
+	t.DraftReady = false
 	t.conflicts++
 	if t.conflicts >= maxSetbacks {
 		t.Status = Blocked
@@ -163,8 +174,8 @@ type Landing struct {
 	PullRequest string `json:"pull_request"`
 }
 
-// Accept records that tasks have landed. That is a fact of git's, so it holds
-// whatever their statuses, and recording it twice does no harm.
+// Accept records that tasks have landed. Git already has their commits, so it accepts
+// a task in any status, and recording it twice does no harm.
 func (s *Store) Accept(ctx context.Context, landings []Landing) ([]Task, error) {
 	ids := make([]string, len(landings))
 	for i, l := range landings {
@@ -172,6 +183,9 @@ func (s *Store) Accept(ctx context.Context, landings []Landing) ([]Task, error) 
 	}
 	return s.decide(ctx, ids, "accepted", Statuses(), func(_ tx, t *Task) {
 		l := landings[slices.Index(ids, t.ID)]
-		t.Status, t.Reason, t.Branch, t.Commit, t.PullRequest = Accepted, l.Reason, "", l.Commit, l.PullRequest
+		t.Status, t.Reason = Accepted, l.Reason
+		t.Branch = ""
+		t.Commit = l.Commit
+		t.PullRequest = l.PullRequest
 	})
 }

@@ -57,7 +57,8 @@ type builder struct {
 func (g *builder) node(kind, key, label, status string) string {
 	id := kind + ":" + key
 	if !g.seen[id] {
-		g.seen[id], g.Nodes = true, append(g.Nodes, Node{id, kind, label, status})
+		g.seen[id] = true
+		g.Nodes = append(g.Nodes, Node{id, kind, label, status})
 	}
 	return id
 }

@@ -38,9 +38,9 @@ func (s *Store) History(ctx context.Context, bounds []time.Time) ([]Period, erro
 	})
 }
 
-// Pulse returns a text that changes when a task changes its status, an agent
+// StateDigest returns a text that changes when a task changes its status, an agent
 // takes a turn, or a scan or a pause is recorded. It is cheap enough to poll.
-func (s *Store) Pulse(ctx context.Context) (string, error) {
+func (s *Store) StateDigest(ctx context.Context) (string, error) {
 	return read(ctx, s, func(x tx) (string, error) {
 		counts := make([]int, len(Statuses()))
 		for i, status := range Statuses() {

@@ -24,12 +24,16 @@ type Throttle struct {
 // Throttle returns the state of the throttle under the given settings.
 func (s *Store) Throttle(ctx context.Context, cfg config.Config) (Throttle, error) {
 	return read(ctx, s, func(x tx) (Throttle, error) {
-		limits, running := cfg.Work, x.list(Claimed, Running)
+		limits := cfg.Work
+		running := x.list(Claimed, Running)
 		t := Throttle{
-			Agents:    countAgents(running),
-			MaxAgents: limits.MaxConcurrentAgents, Unreviewed: db.Value[int](x.Tx, "count_unreviewed", x.repo), MaxUnreviewed: limits.MaxUnreviewed,
-			Spent:  x.spentInDay(),
-			Budget: Spend{limits.BudgetUSDPerDay, limits.TokensPerDay}, Held: []Hold{},
+			Agents:        countAgents(running),
+			MaxAgents:     limits.MaxConcurrentAgents,
+			Unreviewed:    db.Value[int](x.Tx, "count_unreviewed", x.repo),
+			MaxUnreviewed: limits.MaxUnreviewed,
+			Spent:         x.spentInDay(),
+			Budget:        Spend{limits.BudgetUSDPerDay, limits.TokensPerDay},
+			Held:          []Hold{},
 		}
 		for _, p := range x.pauses() {
 			if p.holds(x.now, x.now) {
@@ -46,9 +50,11 @@ func (s *Store) Throttle(ctx context.Context, cfg config.Config) (Throttle, erro
 	})
 }
 
-// denials returns what a claim on a finding's task would be told now, so that the words cannot differ from the rules.
+// denials returns the reasons that a claim on a finding's task would be denied now.
+// It runs the claim's own checks, so that what is shown cannot drift from what is enforced.
 func (x tx) denials(running []Task, cfg config.Config) (holds []Hold) {
-	next, claim := Task{Origin: FromFinding}, Claim{Since: x.now, ReportsCost: true, Config: cfg}
+	next := Task{Origin: FromFinding}
+	claim := Claim{Since: x.now, ReportsCost: true, Config: cfg}
 	_, budget := x.reserve(next, running, claim)
 	for _, denial := range []*Denial{x.checkThrottle(next, running, claim), budget} {
 		if denial != nil {

@@ -65,7 +65,8 @@ func (l *Lease) Keep(ctx context.Context) (kept context.Context, stop func()) {
 	go func() {
 		defer close(done)
 		interval := time.Duration(l.Task.heartbeatMS) * time.Millisecond
-		beat, look := time.NewTicker(interval), time.NewTicker(time.Second/2)
+		beat := time.NewTicker(interval)
+		look := time.NewTicker(time.Second / 2)
 		defer beat.Stop()
 		defer look.Stop()
 		for {
@@ -93,7 +94,10 @@ func (l *Lease) Keep(ctx context.Context) (kept context.Context, stop func()) {
 
 // Start records the commit that the work starts from, and the branch it is meant for.
 func (l *Lease) Start(ctx context.Context, base, target string) error {
-	_, err := l.update(ctx, func(_ tx, t *Task) { t.Status, t.Base, t.Target = Running, base, target })
+	_, err := l.update(ctx, func(_ tx, t *Task) {
+		t.Status = Running
+		t.Base, t.Target = base, target
+	})
 	return err
 }
 
@@ -112,15 +116,22 @@ func (l *Lease) SaveDraft(ctx context.Context, commit string, ready bool) error 
 // machine has completed one more since, the task stays as it is.
 func (l *Lease) Complete(ctx context.Context, branch string, receipt referee.Receipt, beside ...Task) (Task, error) {
 	return l.update(ctx, func(x tx, t *Task) {
-		if len(beside) > 0 && slices.ContainsFunc(x.load("tasks_of", x.repo, t.Project), func(other Task) bool {
-			return other.Status == Completed && !slices.ContainsFunc(beside, func(known Task) bool { return known.Commit == other.Commit })
-		}) {
+		completedSince := func(other Task) bool {
+			sameCommit := func(known Task) bool { return known.Commit == other.Commit }
+			return other.Status == Completed && !slices.ContainsFunc(beside, sameCommit)
+		}
+		if len(beside) > 0 && slices.ContainsFunc(x.load("tasks_of", x.repo, t.Project), completedSince) {
 			return
 		}
 		x.endAttempt(t.ID, Verdict{Outcome: Passed, Receipt: &receipt})
 		x.Exec("score_actor", x.repo, t.Actor, 1.0)
-		t.Status, t.Branch, t.Base, t.Commit, t.Receipt = Completed, branch, receipt.Base, receipt.Head, &receipt
-		t.DraftReady, t.CompletedAt = false, Stamp{x.now}
+		t.Status = Completed
+		t.Branch = branch
+		t.Base = receipt.Base
+		t.Commit = receipt.Head
+		t.Receipt = &receipt
+		t.DraftReady = false
+		t.CompletedAt = Stamp{x.now}
 	})
 }
 
@@ -149,7 +160,10 @@ func (l *Lease) SendBack(ctx context.Context, why Setback) (Task, error) {
 func (l *Lease) Split(ctx context.Context, fixed, rest []check.Finding) error {
 	_, err := l.update(ctx, func(x tx, t *Task) {
 		remainder := *t
-		remainder.ID, remainder.Origin, remainder.Fixable, remainder.DependsOn = "", FromRemainder, false, []string{t.ID}
+		remainder.ID = ""
+		remainder.Origin = FromRemainder
+		remainder.Fixable = false
+		remainder.DependsOn = []string{t.ID}
 		t.Spec.Findings, remainder.Spec.Findings = fixed, rest
 		x.Exec("set_spec", t.ID, db.JSON(&t.Spec))
 		x.Exec("delete_findings", t.ID)
@@ -164,6 +178,9 @@ func (l *Lease) Split(ctx context.Context, fixed, rest []check.Finding) error {
 // HandOver ends the built-in fixer's lease, and leaves the task to an agent.
 func (l *Lease) HandOver(ctx context.Context, reason string) (Task, error) {
 	return l.update(ctx, func(_ tx, t *Task) {
-		t.Status, t.Reason, t.Fixable, t.Agent, t.Draft, t.DraftReady = Pending, reason, false, "", "", false
+		t.Status, t.Reason = Pending, reason
+		t.Fixable = false
+		t.Agent = ""
+		t.Draft, t.DraftReady = "", false
 	})
 }

@@ -50,10 +50,11 @@ func (l *Lease) Record(ctx context.Context, attempt int, cwd string) (*Recorder,
 	return &Recorder{lease: l, attempt: attempt}, err
 }
 
-// Add stores a turn, and with it the tokens used so far, which outlast a crash that way.
+// Add stores a turn, and the tokens used so far, so that a crash does not lose their count.
 func (r *Recorder) Add(ctx context.Context, turn agent.Turn) error {
 	if len(r.turns) == turnsPerMoment {
-		r.batch, r.turns = r.batch+1, nil
+		r.batch++
+		r.turns = nil
 	}
 	r.turns = append(r.turns, turn)
 	return r.lease.store.write(ctx, func(x tx) error {

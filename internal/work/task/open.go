@@ -19,7 +19,7 @@ const localRepo = "."
 type Store struct {
 	db   *db.DB
 	repo string
-	// now is nil where the database's clock rules.
+	// now is nil when the database's own clock is used.
 	now func() time.Time
 }
 
@@ -86,7 +86,7 @@ func read[T any](ctx context.Context, s *Store, do func(tx) (T, error)) (value T
 	return value, err
 }
 
-// Alone runs do while no other clone that shares the store is in a call of its own. It holds up nothing else.
+// Alone runs do while no other clone that shares the store is inside Alone. It blocks no other reads or writes.
 func (s *Store) Alone(ctx context.Context, do func() error) error {
 	if s.db.Server == nil {
 		return do()

@@ -111,7 +111,8 @@ func (s *Store) Briefs(ctx context.Context, f Filter, limit int) (Page[Brief], e
 			"briefs", f.args(x, Window{Limit: limit}.limit())...)
 		slices.Reverse(briefs)
 		unmet := map[string]string{}
-		for _, t := range db.Rows(x.Tx, func(t *Task) []any { return []any{&t.ID, &t.dependencies} }, "unmet_dependencies", x.repo) {
+		fields := func(t *Task) []any { return []any{&t.ID, &t.dependencies} }
+		for _, t := range db.Rows(x.Tx, fields, "unmet_dependencies", x.repo) {
 			unmet[t.ID] += " " + t.dependencies
 		}
 		for i, b := range briefs {
@@ -138,7 +139,8 @@ func (s *Store) Prerequisites(ctx context.Context, t Task) ([]Task, error) {
 		for queue := slices.Clone(t.DependsOn); len(queue) > 0; queue = queue[1:] {
 			if id := queue[0]; !seen[id] {
 				dependency := x.get(id)
-				seen[id], queue = true, append(queue, dependency.DependsOn...)
+				seen[id] = true
+				queue = append(queue, dependency.DependsOn...)
 				if dependency.Status == Completed {
 					found = append(found, dependency)
 				}

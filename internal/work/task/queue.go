@@ -14,7 +14,7 @@ import (
 	"github.com/dojo/dojo/internal/sys/db"
 )
 
-// window is the span of the limit per module, and of the bar on duplicates.
+// window is the period of the limit on new tasks per module, and the least time between two tasks for one finding.
 const window = time.Hour
 
 // A Scan is the result of checking a commit, as it is offered to the queue.
@@ -111,7 +111,7 @@ func (x tx) retire(gone []Task) (retired []Task) {
 	return retired
 }
 
-// fresh drops the findings that a task already answers for.
+// fresh drops the findings that already have a task.
 func (x tx) fresh(findings []check.Finding, q *Queued) []check.Finding {
 	return slices.DeleteFunc(slices.Clone(findings), func(f check.Finding) bool {
 		fields := func(t *Task) []any { return []any{&t.Status, &t.PullRequest, db.Time(&t.CreatedAt.Time)} }
@@ -119,7 +119,7 @@ func (x tx) fresh(findings []check.Finding, q *Queued) []check.Finding {
 		if len(latest) == 0 {
 			return false
 		}
-		// A finding outlives its pull request's opening, and one that was closed is a no.
+		// A finding stays until its pull request is merged, and a closed one counts as a rejection: neither is queued again.
 		if t := latest[0]; t.Status != Accepted && t.Status != Obsolete || t.PullRequest != "" {
 			return true
 		}
@@ -138,7 +138,8 @@ func groups(findings []check.Finding) [][]check.Finding {
 	for _, f := range findings {
 		key := GroupOf(f)
 		if _, ok := index[key]; !ok {
-			index[key], all = len(all), append(all, nil)
+			index[key] = len(all)
+			all = append(all, nil)
 		}
 		all[index[key]] = append(all[index[key]], f)
 	}
@@ -163,7 +164,8 @@ func (x tx) admit(scan Scan, group []check.Finding, q *Queued) {
 	if group[0].Tier == check.Question {
 		t := x.insert(draft.about(group, FromQuestion))
 		t.Status = Blocked
-		t.Reason = fmt.Sprintf("it is a question for you: %s. `dojo work %s` has the steward draft options", group[0].Message, t.ID)
+		t.Reason = fmt.Sprintf("it is a question for you: %s. `dojo work %s` has the steward draft options",
+			group[0].Message, t.ID)
 		q.Created = append(q.Created, x.save(t))
 		return
 	}
@@ -225,7 +227,8 @@ func (x tx) creationLimit(limits config.Work, name string) (reason string, until
 func (q *Queued) hold(reason string, findings []check.Finding, until time.Time) {
 	i := slices.IndexFunc(q.Held, func(h Hold) bool { return h.Reason == reason })
 	if i < 0 {
-		i, q.Held = len(q.Held), append(q.Held, Hold{Reason: reason, Until: Stamp{until}})
+		i = len(q.Held)
+		q.Held = append(q.Held, Hold{Reason: reason, Until: Stamp{until}})
 	}
 	q.Held[i].Findings += len(findings)
 	q.Waiting = append(q.Waiting, findings...)

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// A holder is stuck after this many missed heartbeats, and dead after this many.
+// A holder counts as stuck after stuckBeats missed heartbeats, and as dead after deadBeats.
 const (
 	stuckBeats = 5
 	deadBeats  = 10
@@ -18,7 +18,8 @@ const (
 func (s *Store) Salvage(ctx context.Context, id string, lease int, commit string) (kept bool, err error) {
 	err = s.write(ctx, func(x tx) error {
 		t := x.get(id)
-		if kept = t.Lease == lease && !t.DraftReady && (t.Status.Leased() || t.Status == Pending); kept {
+		kept = t.Lease == lease && !t.DraftReady && (t.Status.Leased() || t.Status == Pending)
+		if kept {
 			t.Draft = commit
 			x.save(t)
 		}
@@ -27,8 +28,8 @@ func (s *Store) Salvage(ctx context.Context, id string, lease int, commit string
 	return kept, err
 }
 
-// Patience is how long the task's lease lasts without a heartbeat.
-func (t Task) Patience() time.Duration {
+// LeaseTimeout is how long the task's lease lasts without a heartbeat.
+func (t Task) LeaseTimeout() time.Duration {
 	return time.Duration(deadBeats*t.heartbeatMS) * time.Millisecond
 }
 

@@ -38,8 +38,9 @@ func module(path string) string {
 
 func (x tx) find(prefix string) (Task, error) {
 	start := strings.ToLower(prefix)
-	// A collation that passes over punctuation offers more.
-	ids := slices.DeleteFunc(db.Column[string](x.Tx, "ids_like", x.repo, start), func(id string) bool { return !strings.HasPrefix(id, start) })
+	ids := db.Column[string](x.Tx, "ids_like", x.repo, start)
+	// A database whose collation ignores punctuation also returns ids that lack the prefix.
+	ids = slices.DeleteFunc(ids, func(id string) bool { return !strings.HasPrefix(id, start) })
 	switch {
 	case prefix == "" || len(ids) == 0:
 		return Task{}, fault.Input("id", "there is no task %q: `dojo task list` shows them", prefix)
@@ -73,10 +74,13 @@ func (x tx) list(statuses ...Status) []Task {
 func (x tx) load(query string, args ...any) []Task {
 	tasks := db.Rows(x.Tx, func(t *Task) []any {
 		return []any{
-			&t.ID, &t.seq, &t.Type, &t.Path, &t.Title, &t.Posture, &t.Origin, &t.Critical, &t.Held, db.JSON(&t.Spec), db.Time(&t.CreatedAt.Time),
+			&t.ID, &t.seq, &t.Type, &t.Path, &t.Title, &t.Posture, &t.Origin, &t.Critical, &t.Held,
+			db.JSON(&t.Spec), db.Time(&t.CreatedAt.Time),
 			&t.Status, &t.Reason, &t.Fixable, &t.Agent, &t.Base, &t.Target, &t.Branch, &t.Commit, db.JSON(&t.Receipt),
-			&t.Draft, &t.DraftReady, &t.round, &t.lostLeases, &t.conflicts, db.Time(&t.ClaimedAt.Time), db.Time(&t.CompletedAt.Time),
-			&t.Lease, &t.holder, &t.Actor, db.Time(&t.heartbeatAt), &t.heartbeatMS, &t.reserved.USD, &t.reserved.Tokens, &t.PullRequest,
+			&t.Draft, &t.DraftReady, &t.round, &t.lostLeases, &t.conflicts,
+			db.Time(&t.ClaimedAt.Time), db.Time(&t.CompletedAt.Time),
+			&t.Lease, &t.holder, &t.Actor, db.Time(&t.heartbeatAt), &t.heartbeatMS,
+			&t.reserved.USD, &t.reserved.Tokens, &t.PullRequest,
 			&t.Project, &t.Source, &t.Attempts, &t.CostUSD, &t.dependencies,
 		}
 	}, query, args...)

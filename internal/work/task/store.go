@@ -74,11 +74,14 @@ func (s *Store) Expand(ctx context.Context, names []string, statuses ...Status) 
 				continue
 			}
 			if len(tracks) == 0 {
-				return nil, fault.Input("id", "no project named %q has tasks in this repository: `dojo list` shows the projects, and `dojo commission` makes a project's tasks", project)
+				return nil, fault.Input("id",
+					"no project named %q has tasks in this repository: "+
+						"`dojo list` shows the projects, and `dojo commission` makes a project's tasks", project)
 			}
 			tracks = slices.DeleteFunc(tracks, func(t Task) bool { return !slices.Contains(statuses, t.Status) })
 			if len(tracks) == 0 {
-				return nil, fault.Input("id", "the project %s has no %s track in this repository: see `dojo status @%s`", project, statuses[0], project)
+				return nil, fault.Input("id",
+					"the project %s has no %s track in this repository: see `dojo status @%s`", project, statuses[0], project)
 			}
 			for _, t := range tracks {
 				ids = append(ids, t.ID)

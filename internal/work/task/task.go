@@ -128,7 +128,7 @@ type Task struct {
 	Waiting bool `json:"-"`
 
 	seq                   int64
-	round                 int // counts `task retry`, which renews retries and budget
+	round                 int // counts a person's retries and revisions, which renew retries and budget
 	lostLeases, conflicts int
 	holder                string
 	heartbeatAt           time.Time

@@ -17,11 +17,13 @@ func (s *Store) LogPage(ctx context.Context, id string, w Window) (Page[Moment],
 }
 
 func (x tx) log(id string, w Window) Page[Moment] {
-	page, attempts := Page[Moment]{Items: []Moment{}}, x.attempts(id)
+	page := Page[Moment]{Items: []Moment{}}
+	attempts := x.attempts(id)
 	batches := make([]int, len(attempts))
 	for i, a := range attempts {
 		batches[i] = db.Value[int](x.Tx, "count_moments", id, a.Number)
-		if page.Total += batches[i]; a.Outcome != Underway {
+		page.Total += batches[i]
+		if a.Outcome != Underway {
 			page.Total++
 		}
 	}
@@ -51,11 +53,13 @@ func (x tx) conversations(id string, a Attempt, from, to int) []Conversation {
 	if from < 0 || from >= to {
 		return nil
 	}
-	return db.Rows(x.Tx, func(c *Conversation) []any { return []any{&c.BatchIndex, db.JSON(&c.Turns)} }, "moments_page", id, a.Number, to-from, from)
+	fields := func(c *Conversation) []any { return []any{&c.BatchIndex, db.JSON(&c.Turns)} }
+	return db.Rows(x.Tx, fields, "moments_page", id, a.Number, to-from, from)
 }
 
 func (c Conversation) moment(a Attempt) Moment {
-	c.TurnCount, c.ToolsUsed = len(c.Turns), []string{}
+	c.TurnCount = len(c.Turns)
+	c.ToolsUsed = []string{}
 	gists := make([]string, len(c.Turns))
 	for i, turn := range c.Turns {
 		gists[i] = Gist(turn)
@@ -73,7 +77,8 @@ func (x tx) ending(id string, a Attempt, batches int) Moment {
 		turns = (batches-1)*turnsPerMoment + len(last.Turns)
 	}
 	synthesis := strings.TrimSuffix(fmt.Sprintf("attempt %d by %s %s: %s", a.Number, a.Agent, a.Outcome, a.Detail), ": ")
-	return Moment{Kind: "completion", Attempt: a.Number, Synthesis: synthesis, Completion: &Completion{a.Outcome, a.EndedAt.Sub(a.StartedAt.Time).Seconds(), turns}}
+	completion := &Completion{Status: a.Outcome, DurationSeconds: a.EndedAt.Sub(a.StartedAt.Time).Seconds(), TotalTurns: turns}
+	return Moment{Kind: "completion", Attempt: a.Number, Synthesis: synthesis, Completion: completion}
 }
 
 // Log returns the moments of all a task's attempts, in order.

@@ -87,10 +87,10 @@ func TestEveryPageOfALogIsThatPartOfTheWhole(t *testing.T) {
 	for i, turns := range []int{12, 0, 5, 7} {
 		recorder := must(lease.Record(ctx, must(lease.Begin(ctx)), "."))
 		for n := range turns {
-			before := must(w.Pulse(ctx))
+			before := must(w.StateDigest(ctx))
 			ok(recorder.Add(ctx, agent.Turn{Kind: agent.ToolUse, Tool: "Bash", Text: fmt.Sprint(n)}))
-			if must(w.Pulse(ctx)) == before {
-				t.Errorf("the pulse misses turn %d of attempt %d", n, i+1)
+			if must(w.StateDigest(ctx)) == before {
+				t.Errorf("the digest misses turn %d of attempt %d", n, i+1)
 			}
 		}
 		if i < 3 {

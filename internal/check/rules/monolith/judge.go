@@ -26,7 +26,7 @@ func takeStock(ctx context.Context, t *tree.Tree, files []string) (stock, error)
 		if !t.Has(name) || !outline.IsProduct(name) {
 			continue
 		}
-		glance, err := outline.Scan(ctx, t, name)
+		summary, err := outline.Scan(ctx, t, name)
 		if err != nil {
 			return s, err
 		}
@@ -35,8 +35,10 @@ func takeStock(ctx context.Context, t *tree.Tree, files []string) (stock, error)
 			return s, err
 		}
 		// Tests that share a file may leave it for one that is not counted.
-		s.code[name] = glance.Code * o.Lines / max(glance.Lines, 1)
-		s.Lines, s.Code, s.Comments = s.Lines+o.Lines, s.Code+s.code[name], s.Comments+glance.Comments
+		s.code[name] = summary.Code * o.Lines / max(summary.Lines, 1)
+		s.Lines += o.Lines
+		s.Code += s.code[name]
+		s.Comments += summary.Comments
 		for _, def := range o.Definitions {
 			if !def.Test {
 				// Letter case is how Go exports a name, and an underscore how Python hides one.

@@ -83,8 +83,8 @@ func isTable(o outline.Outline) bool {
 func longFiles(ctx context.Context, pass *check.Pass) (long []string, err error) {
 	var mu sync.Mutex
 	err = pass.Each(ctx, outline.IsProduct, func(ctx context.Context, name string) error {
-		glance, err := outline.Scan(ctx, pass.Tree, name)
-		if err != nil || glance.Lines <= pass.Thresholds[mostLines] {
+		summary, err := outline.Scan(ctx, pass.Tree, name)
+		if err != nil || summary.Lines <= pass.Thresholds[mostLines] {
 			return err
 		}
 		generated, err := pass.Tree.Generated(ctx, name)

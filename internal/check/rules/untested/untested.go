@@ -86,7 +86,7 @@ func units(ctx context.Context, t *tree.Tree) (map[string][]string, error) {
 func weigh(ctx context.Context, t *tree.Tree, files []string) (u unit, err error) {
 	most := -1
 	for _, name := range files {
-		glance, err := outline.Scan(ctx, t, name)
+		summary, err := outline.Scan(ctx, t, name)
 		if tree.Unreadable(err) {
 			continue
 		} else if err != nil {
@@ -97,9 +97,11 @@ func weigh(ctx context.Context, t *tree.Tree, files []string) (u unit, err error
 		} else if generated {
 			continue
 		}
-		u.files, u.lines, u.testing = append(u.files, name), u.lines+glance.Lines, u.testing || glance.Tests
-		if glance.Lines > most {
-			most, u.largest = glance.Lines, name
+		u.files = append(u.files, name)
+		u.lines += summary.Lines
+		u.testing = u.testing || summary.Tests
+		if summary.Lines > most {
+			most, u.largest = summary.Lines, name
 		}
 	}
 	return u, nil

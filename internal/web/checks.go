@@ -9,18 +9,18 @@ import (
 	"github.com/dojo/dojo/internal/check"
 )
 
-// A check is good for this many times as long as it took, so an open page keeps little of a core busy.
-const restPerCheck = 100
+// A check's result is reused for cacheFactor times as long as the check took, so an open page uses little CPU.
+const cacheFactor = 100
 
-// A survey keeps the latest check of the working tree. One can take minutes, and no page waits for it.
-type survey struct {
+// A checkCache keeps the latest check of the working tree. A check can take minutes, so no page waits for it.
+type checkCache struct {
 	mu     sync.Mutex
 	latest *checked
 	// running, unless nil, is closed when the check in progress ends.
 	running chan struct{}
 }
 
-// checked is the result of a check. If only a capability was at fault, there are both findings and an error.
+// A checked is the result of a check. If only a capability failed, it has both findings and an error.
 type checked struct {
 	check.Report
 	At  time.Time
@@ -41,14 +41,15 @@ func (s *Server) findings(c *call, anew bool) (*checked, <-chan struct{}, error)
 	if err != nil {
 		return nil, nil, err
 	}
-	v := &s.survey
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if v.running == nil && (anew || v.latest == nil || v.latest.head != head || s.now().After(v.latest.until)) {
-		v.running = make(chan struct{})
+	cache := &s.checks
+	cache.mu.Lock()
+	defer cache.mu.Unlock()
+	latest := cache.latest
+	if cache.running == nil && (anew || latest == nil || latest.head != head || s.now().After(latest.until)) {
+		cache.running = make(chan struct{})
 		s.background(func(ctx context.Context) { s.check(ctx, head) })
 	}
-	return v.latest, v.running, nil
+	return latest, cache.running, nil
 }
 
 // awaitFindings returns a check that is up to date or, if anew is set, that began after the request did.
@@ -63,9 +64,9 @@ func (s *Server) awaitFindings(c *call, anew bool) (*checked, error) {
 		case <-c.Context().Done():
 			return nil, context.Cause(c.Context())
 		}
-		s.survey.mu.Lock()
-		latest = s.survey.latest
-		s.survey.mu.Unlock()
+		s.checks.mu.Lock()
+		latest = s.checks.latest
+		s.checks.mu.Unlock()
 		// One that began earlier may be of another HEAD, which the next round finds out.
 		if !latest.At.Before(asked) {
 			return latest, nil
@@ -74,18 +75,19 @@ func (s *Server) awaitFindings(c *call, anew bool) (*checked, error) {
 }
 
 func (s *Server) check(ctx context.Context, head string) {
-	result, a := &checked{At: s.now(), head: head}, s.open(s.warn)
-	var err error
-	result.Report, err = checkWorkingTree(ctx, a)
+	result := &checked{At: s.now(), head: head}
+	a := s.open(s.warn)
+	result.Report, result.Err = checkWorkingTree(ctx, a)
 	s.close(ctx, a)
-	// The page that hears of this result must not find it out of date already.
-	result.Err, result.until = err, s.now().Add(max(5*time.Second, restPerCheck*s.now().Sub(result.At)))
+	// The result lasts at least five seconds, so that the page that reloads for it does not start another check.
+	result.until = s.now().Add(max(5*time.Second, cacheFactor*s.now().Sub(result.At)))
 
-	s.survey.mu.Lock()
-	close(s.survey.running)
-	s.survey.latest, s.survey.running = result, nil
-	s.survey.mu.Unlock()
-	s.pulse.beat()
+	s.checks.mu.Lock()
+	close(s.checks.running)
+	s.checks.latest = result
+	s.checks.running = nil
+	s.checks.mu.Unlock()
+	s.changes.notify()
 }
 
 func checkWorkingTree(ctx context.Context, a *app.App) (check.Report, error) {
