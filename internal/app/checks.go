@@ -30,7 +30,7 @@ func (r *Repository) Capabilities(ctx context.Context) (*capability.Set, error) 
 	if err != nil {
 		return nil, err
 	}
-	if len(declared) > 0 {
+	if slices.ContainsFunc(declared, func(c *capability.Capability) bool { return r.Trust.Trusted(c.Grant()) }) {
 		r.clone.mayRun = true
 	}
 	r.capabilities, err = capability.NewSet(ctx, capability.Deps{

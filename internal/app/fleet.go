@@ -187,7 +187,7 @@ func (a *App) session(ctx context.Context, terms fleet.Terms, agentName string, 
 		return nil, err
 	}
 	cfg, lowered := cfg.Under(terms.Limits)
-	w, err := r.under(cfg).working(ctx, report)
+	w, err := r.under(cfg).workParts(ctx, report)
 	if err != nil {
 		return nil, err
 	}

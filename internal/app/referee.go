@@ -14,38 +14,38 @@ func (r *Repository) lab(cfg config.Config) *lab.Lab {
 	return lab.New(r.Git, r.clone.workspaces, lab.Recipe(cfg))
 }
 
-// trusted is the parts that run a repository's commands, and the settings that they follow.
-type trusted struct {
+// trustedParts are the parts that run a repository's commands, and the settings that they follow.
+type trustedParts struct {
 	config config.Config
 	checks *check.Set
 	lab    *lab.Lab
 }
 
-// trusted is the one way to those parts. It refuses unless the commands and every capability are trusted.
-func (r *Repository) trusted(ctx context.Context) (trusted, error) {
+// trustedParts builds those parts, provided that the commands and every capability are trusted.
+func (r *Repository) trustedParts(ctx context.Context) (trustedParts, error) {
 	cfg, err := r.Config()
 	if err != nil {
-		return trusted{}, err
+		return trustedParts{}, err
 	}
 	if err := r.Trust.Require(config.RepoFile, cfg.Commands); err != nil {
-		return trusted{}, err
+		return trustedParts{}, err
 	}
 	own, err := r.Capabilities(ctx)
 	if err != nil {
-		return trusted{}, err
+		return trustedParts{}, err
 	}
 	if err := own.RequireTrust(); err != nil {
-		return trusted{}, err
+		return trustedParts{}, err
 	}
 	checks, err := r.Checks(ctx)
 	if err != nil {
-		return trusted{}, err
+		return trustedParts{}, err
 	}
 	r.clone.mayRun = true
-	return trusted{config: cfg, checks: checks, lab: r.lab(cfg)}, nil
+	return trustedParts{config: cfg, checks: checks, lab: r.lab(cfg)}, nil
 }
 
-func (r *Repository) referee(t trusted) *referee.Referee {
+func (r *Repository) referee(t trustedParts) *referee.Referee {
 	return referee.New(referee.Deps{
 		Repo: r.Git, Trees: r.Trees, Workspaces: r.clone.workspaces,
 		Checks: t.checks, Lab: t.lab, Verify: t.config.Verify, Gates: gates(),
@@ -54,7 +54,7 @@ func (r *Repository) referee(t trusted) *referee.Referee {
 
 // Referee returns the referee, provided that the repository's commands are trusted.
 func (r *Repository) Referee(ctx context.Context) (*referee.Referee, error) {
-	t, err := r.trusted(ctx)
+	t, err := r.trustedParts(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +74,7 @@ func (r *Repository) RefereeAt(ctx context.Context, base string) (*referee.Refer
 
 // Prover returns the prover of the verify commands, provided that they are trusted.
 func (r *Repository) Prover(ctx context.Context) (*setup.Prover, error) {
-	t, err := r.trusted(ctx)
+	t, err := r.trustedParts(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -37,7 +37,7 @@ type Repository struct {
 type clone struct {
 	workspaces *workspace.Manager
 	// tasks is nil until a store is opened.
-	tasks *tasks
+	tasks *openStore
 	// held is what has to be closed with the repository.
 	held []io.Closer
 	// mayRun means that a service was built which can run commands, and so may leave a checkout for reuse.

@@ -12,8 +12,8 @@ import (
 	"github.com/dojo/dojo/internal/work/task"
 )
 
-// tasks is an open store, with what goes by where it is.
-type tasks struct {
+// An openStore is a task store, with the parts that depend on where it is kept.
+type openStore struct {
 	store *task.Store
 	// path is the store's SQLite file or [db.Memory], and "" on PostgreSQL.
 	path string
@@ -53,13 +53,13 @@ func (r *Repository) Maintenance(ctx context.Context) (*land.Maintenance, error)
 	return opened.maintenance, nil
 }
 
-func (r *Repository) openTasks(ctx context.Context, purpose access) (*tasks, error) {
+func (r *Repository) openTasks(ctx context.Context, purpose access) (*openStore, error) {
 	path := r.storePath(purpose)
 	if opened := r.clone.tasks; opened != nil && (path == opened.path || path == db.Memory) {
 		return opened, nil
 	}
 
-	opened := &tasks{path: path, workspaces: r.clone.workspaces}
+	opened := &openStore{path: path, workspaces: r.clone.workspaces}
 	var err error
 	if r.app.sharesTasks() {
 		opened.store, opened.workspaces, err = r.sharedStore(ctx)

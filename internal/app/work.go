@@ -27,6 +27,10 @@ func (r *Repository) openQueue(ctx context.Context, purpose access) (*work.Queue
 	if err != nil {
 		return nil, err
 	}
+	// A bad projects_dir would stop the work on any task, so refuse it before one is queued.
+	if _, err := r.app.Projects(ctx); err != nil {
+		return nil, err
+	}
 	opened, err := r.openTasks(ctx, purpose)
 	if err != nil {
 		return nil, err
@@ -34,37 +38,37 @@ func (r *Repository) openQueue(ctx context.Context, purpose access) (*work.Queue
 	return r.queue(cfg, opened), nil
 }
 
-func (r *Repository) queue(cfg config.Config, opened *tasks) *work.Queue {
+func (r *Repository) queue(cfg config.Config, opened *openStore) *work.Queue {
 	return work.NewQueue(work.QueueDeps{
 		Repo: r.Git, Trees: r.Trees, Config: cfg,
 		Store: opened.store, Shared: opened.workspaces.Shared(), Warn: r.app.Warn,
 	})
 }
 
-// working is the parts that make attempts.
-type working struct {
-	parts    trusted
-	tasks    *tasks
+// workParts are the parts that make attempts.
+type workParts struct {
+	parts    trustedParts
+	tasks    *openStore
 	projects project.Store
 	runner   *attempt.Runner
 }
 
-// working builds those parts, provided that work can be judged and committed here.
-func (r *Repository) working(ctx context.Context, report func(attempt.Event)) (working, error) {
-	parts, err := r.trusted(ctx)
+// workParts builds those parts, provided that work can be judged and committed here.
+func (r *Repository) workParts(ctx context.Context, report func(attempt.Event)) (workParts, error) {
+	parts, err := r.trustedParts(ctx)
 	if err != nil {
-		return working{}, err
+		return workParts{}, err
 	}
 	if err := r.Git.CheckIdentity(ctx); err != nil {
-		return working{}, err
+		return workParts{}, err
 	}
 	opened, err := r.openTasks(ctx, toWrite)
 	if err != nil {
-		return working{}, err
+		return workParts{}, err
 	}
 	projects, err := r.app.Projects(ctx)
 	if err != nil {
-		return working{}, err
+		return workParts{}, err
 	}
 	runner := attempt.NewRunner(attempt.Deps{
 		Repo: r.Git, Trees: r.Trees, Workspaces: opened.workspaces, Trust: r.Trust, Config: parts.config,
@@ -74,7 +78,7 @@ func (r *Repository) working(ctx context.Context, report func(attempt.Event)) (w
 		Tools:   r.app.toolServer(),
 		Report:  report,
 	})
-	return working{parts: parts, tasks: opened, projects: projects, runner: runner}, nil
+	return workParts{parts: parts, tasks: opened, projects: projects, runner: runner}, nil
 }
 
 func (a *App) toolServer() attempt.ToolServer {
@@ -90,7 +94,7 @@ func (r *Repository) Work(ctx context.Context, report func(attempt.Event)) (*wor
 	if _, err := r.Git.Head(ctx); err != nil {
 		return nil, err
 	}
-	w, err := r.working(ctx, report)
+	w, err := r.workParts(ctx, report)
 	if err != nil {
 		return nil, err
 	}
@@ -116,7 +120,7 @@ func (r *Repository) Preview(ctx context.Context, id string) (*attempt.Preview, 
 	if err != nil {
 		return nil, err
 	}
-	parts, err := r.under(cfg).trusted(ctx)
+	parts, err := r.under(cfg).trustedParts(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -147,7 +151,7 @@ func (r *Repository) Review(ctx context.Context) (*land.Review, error) {
 
 // Lander returns the service that accepts tasks, provided that the repository's commands are trusted.
 func (r *Repository) Lander(ctx context.Context) (*land.Lander, error) {
-	parts, err := r.trusted(ctx)
+	parts, err := r.trustedParts(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -33,7 +33,7 @@ const (
 
 // A Finding is one problem at one place.
 type Finding struct {
-	// ID is the fingerprint, which [Run] fills in. It survives shifting lines.
+	// ID is the fingerprint, which a scan fills in. It survives shifting lines.
 	ID      string `json:"id"`
 	Type    string `json:"type"`
 	Tier    Tier   `json:"tier"`

@@ -58,8 +58,13 @@ type Rule struct {
 	Experiment func(ctx context.Context, base, head *tree.Tree, findings []Finding, lab Lab) ([]string, error)
 	// Fix, if set, makes the repairs of a file's findings in place of their edits.
 	Fix func(ctx context.Context, commit string, call Call, path string) (Repair, error)
-	// Record, if set, is told of each run on the user's own files, for the rule to remember how it went.
-	Record func(ctx context.Context, t *tree.Tree, call Call) error
+	// Recorder, if set, is told of each run on the user's own files.
+	Recorder Recorder
+}
+
+// A Recorder remembers how the runs of some rules went. Rules that share one are recorded in one call.
+type Recorder interface {
+	Record(ctx context.Context, t *tree.Tree, calls []Call) error
 }
 
 func (r Rule) name() string { return cmp.Or(r.Name, r.Type) }

@@ -138,11 +138,14 @@ func (scan Scan) Fault() error {
 // Record has the rules remember how the scan went. It is not for a scan of an
 // agent's work, which may be what made one of them fail.
 func (scan Scan) Record(ctx context.Context) error {
+	byRecorder := map[Recorder][]Call{}
 	for i, rule := range scan.Rules {
-		if rule.Record == nil {
-			continue
+		if rule.Recorder != nil {
+			byRecorder[rule.Recorder] = append(byRecorder[rule.Recorder], scan.Calls[i])
 		}
-		if err := rule.Record(ctx, scan.Tree, scan.Calls[i]); err != nil {
+	}
+	for recorder, calls := range byRecorder {
+		if err := recorder.Record(ctx, scan.Tree, calls); err != nil {
 			return err
 		}
 	}

@@ -2,6 +2,7 @@ package lab
 
 import (
 	"context"
+	"errors"
 
 	"github.com/dojo/dojo/internal/repo/workspace"
 )
@@ -30,10 +31,15 @@ func (l *Lab) WithOverlay(
 		return err
 	}
 	defer func() {
-		// A checkout that cannot be closed is dojo's failure, which must not pass for the repository's.
-		if closeErr := checkout.Close(); closeErr != nil {
-			err = closeErr
+		closeErr := checkout.Close()
+		if closeErr == nil {
+			return
 		}
+		// A checkout that cannot be closed is dojo's failure, which must not pass for the repository's.
+		if _, failedSetup := errors.AsType[*SetupError](err); failedSetup {
+			err = nil
+		}
+		err = errors.Join(err, closeErr)
 	}()
 
 	failed, err := checkout.Prepare(ctx)

@@ -6,7 +6,6 @@ import (
 	"path"
 
 	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/repo/tree"
 )
 
 //go:embed instructions.md
@@ -26,7 +25,7 @@ func (s *Set) rule(c Check) check.Rule {
 		Fix: func(ctx context.Context, commit string, call check.Call, file string) (check.Repair, error) {
 			return s.fix(ctx, c, commit, call, file)
 		},
-		Record: func(ctx context.Context, t *tree.Tree, call check.Call) error { return s.record(ctx, c, t, call) },
+		Recorder: s,
 	}
 }
 

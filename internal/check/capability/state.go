@@ -111,20 +111,42 @@ func (s *Set) State(c Check) State {
 	return state
 }
 
-// record remembers a check's result on a tree, and counts a fault towards its breaker.
-func (s *Set) record(ctx context.Context, c Check, t *tree.Tree, call check.Call) error {
-	got, err := s.result(ctx, c, t, call)
-	if err != nil || got.breakerOpen {
-		return err
-	}
-	return s.updateLedger(ctx, func(l *ledger) {
-		r := l.record(c, s.now())
-		r.Last = State{Result: got.health(), Findings: len(got.findings), Detail: got.fault, At: s.now().UTC()}
-		if r.Last.Result == Faulty {
-			r.Failures = append(r.Failures, r.Last.At)
+// Record remembers the results of some calls on a tree, and counts each fault towards its check's breaker.
+func (s *Set) Record(ctx context.Context, t *tree.Tree, calls []check.Call) error {
+	results := map[string]result{}
+	for _, c := range s.checks {
+		at := slices.IndexFunc(calls, func(call check.Call) bool { return call.Check == c.Name })
+		if at < 0 {
+			continue
 		}
-		l.Checks[c.Name] = r
+		got, err := s.result(ctx, c, t, calls[at])
+		if err != nil {
+			return err
+		}
+		if !got.breakerOpen {
+			results[c.Name] = got
+		}
+	}
+	if len(results) == 0 {
+		return nil
+	}
+
+	return s.updateLedger(ctx, func(l *ledger) {
+		for _, c := range s.checks {
+			if got, ran := results[c.Name]; ran {
+				l.add(c, got, s.now())
+			}
+		}
 	})
+}
+
+func (l ledger) add(c Check, got result, now time.Time) {
+	r := l.record(c, now)
+	r.Last = State{Result: got.health(), Findings: len(got.findings), Detail: got.fault, At: now.UTC()}
+	if r.Last.Result == Faulty {
+		r.Failures = append(r.Failures, r.Last.At)
+	}
+	l.Checks[c.Name] = r
 }
 
 func (r result) health() Health {

@@ -6,7 +6,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/dojo/dojo/internal/sys/display"
 	"github.com/dojo/dojo/internal/sys/lazy"
 	"github.com/dojo/dojo/internal/work/task"
 )
@@ -18,7 +17,7 @@ var conventional = lazy.New(`^(feat|fix|docs|chore|refactor|test|perf|build|ci|s
 // message writes a task's commit message, in the convention of the repository's recent subjects.
 func message(t task.Task, recent []string) string {
 	first, _, _ := strings.Cut(t.Title, "\n")
-	subject := strings.TrimSuffix(display.OneLine(first), ".")
+	subject := strings.TrimSuffix(strings.Join(words(first), " "), ".")
 	following := 0
 	for _, s := range recent {
 		if conventional.MatchString(s) {
@@ -70,9 +69,15 @@ func uncapitalize(s string) string {
 	return string(unicode.ToLower(first)) + s[size:]
 }
 
+// words splits text at spaces and control characters. Invisible characters stay, since
+// a message may quote a path or a link that has one.
+func words(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+}
+
 func wrap(text, indent string) []string {
 	lines := []string{""}
-	for word := range strings.SplitSeq(display.OneLine(text), " ") {
+	for _, word := range words(text) {
 		switch last := &lines[len(lines)-1]; {
 		case *last == "":
 			*last = word

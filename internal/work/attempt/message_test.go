@@ -22,6 +22,7 @@ func TestMessagesFollowTheRepository(t *testing.T) {
 		{link, []string{"Add a thing", "fix: one"}, "Fix dead links in a.md\n\n- Line 3: dead link\n\nDojo-Task: abcd\n"},
 		{link, []string{"feat(ui): two", "fix: one"}, "docs: fix dead links in a.md\n\n- Line 3: dead link\n\nDojo-Task: abcd\n"},
 		{task.Task{ID: "abcd", Title: "HTTP errors are lost."}, []string{"fix: one"}, "fix: HTTP errors are lost\n\nDojo-Task: abcd\n"},
+		{task.Task{ID: "abcd", Title: "Rename a\u200bb.md\x1bnow"}, nil, "Rename a\u200bb.md now\n\nDojo-Task: abcd\n"},
 		{task.Task{ID: "abcd", Title: long}, nil, strings.TrimSpace(strings.Repeat("word ", 14)) + "\n\n" + long + "\n\nDojo-Task: abcd\n"},
 	} {
 		if got := message(c.task, c.recent); got != c.want {

@@ -120,7 +120,7 @@ type issued struct {
 	declined string
 }
 
-// declinedKey is where a job's metadata holds [issued.declined].
+// declinedKey is where a job's metadata holds [issued.declined]. The field tag in [read] has to match it.
 const declinedKey = "dojo_declined"
 
 // read returns a job's ticket, unless that is unreadable or was replaced while a worker had it.

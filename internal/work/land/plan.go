@@ -56,14 +56,14 @@ func (l *Lander) plan(ctx context.Context, base string, b batch) (*plan, error) 
 }
 
 func (l *Lander) addToPlan(ctx context.Context, p *plan, t task.Task) error {
-	if t.Status == task.Accepted {
-		// A dependency that has landed comes along only if this branch lacks it.
-		lacks, err := l.repo.Lacks(ctx, t.Commit, p.stack.Tip())
-		if err != nil || !lacks {
+	// A dependency that has landed comes along only if this branch lacks it.
+	if has, err := p.stack.HasAccepted(ctx, t); err != nil || has {
+		return err
+	}
+	if t.Status != task.Accepted {
+		if err := l.warnOfUnverified(ctx, t); err != nil {
 			return err
 		}
-	} else if err := l.warnOfUnverified(ctx, t); err != nil {
-		return err
 	}
 
 	// The user may have merged or picked the branch themselves.

@@ -19,7 +19,7 @@ type Status int
 
 const (
 	// Applied means that the commit is now the stack's tip.
-	Applied Status = iota
+	Applied Status = iota + 1
 	// Present means that the stack had the change already.
 	Present
 	// Conflicted means that the change does not apply.
@@ -83,13 +83,23 @@ func (s *Stack) Add(ctx context.Context, t task.Task, commit string) (Result, er
 // AddVerified is like [Stack.Add], for a task's verified commit. An accepted task is
 // [Present] if the stack has what it landed as.
 func (s *Stack) AddVerified(ctx context.Context, t task.Task) (Result, error) {
-	if t.Status == task.Accepted {
-		lacks, err := s.repo.Lacks(ctx, t.Commit, s.Tip())
-		if err != nil || !lacks {
-			return Result{Status: Present}, err
-		}
+	landed, err := s.HasAccepted(ctx, t)
+	if err != nil {
+		return Result{}, err
+	}
+	if landed {
+		return Result{Status: Present}, nil
 	}
 	return s.Add(ctx, t, t.Commit)
+}
+
+// HasAccepted reports whether a task is accepted, and the stack has the commit that it landed as.
+func (s *Stack) HasAccepted(ctx context.Context, t task.Task) (bool, error) {
+	if t.Status != task.Accepted {
+		return false, nil
+	}
+	lacks, err := s.repo.Lacks(ctx, t.Commit, s.Tip())
+	return err == nil && !lacks, err
 }
 
 // First returns the stack of the first n steps.

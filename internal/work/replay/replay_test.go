@@ -20,7 +20,7 @@ func TestEachCommitIsAppliedPresentOrConflicted(t *testing.T) {
 	stack := replay.Onto(repo.Repo, repo.Commit(gittest.Files{"moved": "on\n"}))
 	for _, c := range []struct {
 		task task.Task
-		want replay.Outcome
+		want replay.Status
 	}{
 		{verified(repo, base, "first", gittest.Files{"a": "new\n"}), replay.Applied},
 		{verified(repo, base, "same", gittest.Files{"a": "new\n"}), replay.Present},
@@ -28,7 +28,7 @@ func TestEachCommitIsAppliedPresentOrConflicted(t *testing.T) {
 		{verified(repo, base, "second", gittest.Files{"b": "added\n"}), replay.Applied},
 	} {
 		got, err := stack.AddVerified(t.Context(), c.task)
-		if err != nil || got.Outcome != c.want || (got.Conflict != "") != (c.want == replay.Conflicted) {
+		if err != nil || got.Status != c.want || (got.Conflict != "") != (c.want == replay.Conflicted) {
 			t.Errorf("%s: got %+v, %v", c.task.ID, got, err)
 		}
 	}
@@ -60,7 +60,7 @@ func TestALandedChangeIsPresentAfterItsLinesHaveChangedAgain(t *testing.T) {
 	landed := verified(repo, base, "one", gittest.Files{"a": "new\n"})
 	landed.Status = task.Accepted
 	stack := replay.Onto(repo.Repo, repo.Commit(gittest.Files{"a": "newer\n"}))
-	if got, err := stack.AddVerified(t.Context(), landed); err != nil || got.Outcome != replay.Present {
+	if got, err := stack.AddVerified(t.Context(), landed); err != nil || got.Status != replay.Present {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
