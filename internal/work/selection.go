@@ -19,6 +19,8 @@ type selection struct {
 	depth  check.Depth
 	path   string
 	checks *check.Set
+	// reached lists the types of the rules that depth reaches.
+	reached []string
 }
 
 // newSelection refuses a named task that needs `dojo task retry` first. It also returns the full ids of the named ones.
@@ -41,7 +43,13 @@ func newSelection(
 		named = append(named, t.ID)
 	}
 	ids, err := withDependencies(ctx, store, named)
-	return selection{ids: ids, types: opts.Types, depth: opts.Depth, path: opts.Path, checks: checks}, named, err
+	s = selection{ids: ids, types: opts.Types, depth: opts.Depth, path: opts.Path, checks: checks}
+	for _, rule := range checks.Rules() {
+		if s.reaches(rule) {
+			s.reached = append(s.reached, rule.Type)
+		}
+	}
+	return s, named, err
 }
 
 // withDependencies returns some ids, and those of all that their tasks depend on.
@@ -86,10 +94,7 @@ func (s selection) includesType(name string) bool {
 	if len(s.types) > 0 && !slices.Contains(s.types, name) {
 		return false
 	}
-	if s.depth == 0 || s.depth == check.DepthFull {
-		return true
-	}
-	return slices.ContainsFunc(s.checks.Rules(), func(rule check.Rule) bool { return rule.Type == name && s.reaches(rule) })
+	return s.depth == 0 || s.depth == check.DepthFull || slices.Contains(s.reached, name)
 }
 
 func (s selection) includes(t task.Task) bool {

@@ -26,18 +26,18 @@ type promptRequest struct {
 }
 
 // context is what the writer of the prompt is told about the track.
-func (o promptRequest) context() string {
-	if o.Revision == "" {
-		return o.Outline
+func (req promptRequest) context() string {
+	if req.Revision == "" {
+		return req.Outline
 	}
-	return o.Outline + "\n## The prompt so far\n\n" + o.Previous + "\n\n## How to rework it\n\n" + o.Revision + "\n"
+	return req.Outline + "\n## The prompt so far\n\n" + req.Previous + "\n\n## How to rework it\n\n" + req.Revision + "\n"
 }
 
 // prompt saves a track's prompt, and returns its file and the instructions for the track's agent.
 func (s *Service) prompt(
 	ctx context.Context, p *project.Project, track project.Track, opts Options, result *Result,
 ) (instructions, file string, err error) {
-	order := promptRequest{Project: p, Track: track, Request: opts.Request, Revision: opts.Revision}
+	req := promptRequest{Project: p, Track: track, Request: opts.Request, Revision: opts.Revision}
 	funcs := template.FuncMap{"quote": agent.Quote, "join": strings.Join, "line": project.Line}
 	page, err := template.New("").Funcs(funcs).Parse(trackTemplate)
 	if err != nil {
@@ -47,14 +47,14 @@ func (s *Service) prompt(
 	if err := page.Execute(&outline, track); err != nil {
 		return "", "", err
 	}
-	order.Outline = outline.String()
+	req.Outline = outline.String()
 	if track.PromptFile != nil {
 		// An imported project may name a prompt that is gone, and then gets a new one.
-		file, order.Previous, _ = p.Read(*track.PromptFile)
+		file, req.Previous, _ = p.Read(*track.PromptFile)
 	}
-	text := order.Previous
+	text := req.Previous
 	if text == "" || opts.Revision != "" {
-		if text, err = s.write(ctx, order); err != nil {
+		if text, err = s.write(ctx, req); err != nil {
 			return "", "", err
 		}
 	}
@@ -66,10 +66,10 @@ func (s *Service) prompt(
 	background := "\n\n## The project\n\n" + agent.Quote(brief) + "\n"
 	if assembled {
 		result.Assembled++
-		text = strings.TrimSpace(order.Outline+"\n"+opts.Request+"\n\n"+opts.Revision) + background
+		text = strings.TrimSpace(req.Outline+"\n"+opts.Request+"\n\n"+opts.Revision) + background
 		background = ""
 	}
-	if text != order.Previous {
+	if text != req.Previous {
 		_, err = s.projects.Update(ctx, p.ID, func(p *project.Project) (err error) {
 			file, err = p.Save(project.Prompts, "track-"+track.ID+".md", text, skill.Prompt)
 			return err
@@ -79,22 +79,22 @@ func (s *Service) prompt(
 }
 
 // write has a model write a track's prompt. It returns "" if there is none to ask.
-func (s *Service) write(ctx context.Context, order promptRequest) (string, error) {
+func (s *Service) write(ctx context.Context, req promptRequest) (string, error) {
 	writer, err := skill.Find(skill.Prompt)
 	if err != nil {
 		return "", err
 	}
 	if s.skills == nil {
-		if s.skills, err = s.openSkills(ctx, order.Project); err != nil {
+		if s.skills, err = s.openSkills(ctx, req.Project); err != nil {
 			return "", err
 		}
 	}
 	if !s.skills.Available() {
 		return "", nil
 	}
-	s.report("Writing the prompt for " + order.Track.Name)
+	s.report("Writing the prompt for " + req.Track.Name)
 	result, err := s.skills.Draft(ctx, workflow.Request{
-		Skill: writer, Project: order.Project, Text: order.Request, Context: order.context(),
+		Skill: writer, Project: req.Project, Text: req.Request, Context: req.context(),
 	})
 	return result.Text, err
 }

@@ -128,8 +128,7 @@ func (c *Connected) Fail(ctx context.Context, reason string) error {
 	a := c.attempt
 	reason = a.checkout.Masker().Mask(reason)
 	return c.step(ctx, func(ctx context.Context) error {
-		verdict := task.Verdict{Outcome: task.GaveUp, Detail: reason}
-		if err := errors.Join(a.shelve(ctx), a.lease.Conclude(ctx, verdict)); err != nil {
+		if err := a.giveUp(ctx, reason); err != nil {
 			return err
 		}
 		return stopf(task.Failed, "its agent gave up: %s", reason)

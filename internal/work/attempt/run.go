@@ -50,13 +50,18 @@ func (a *Attempt) Run(ctx context.Context, adapter agent.Adapter) error {
 		}
 		return stopf(task.Pending, "%s", result.Fault.Message)
 	case blocked:
-		verdict := task.Verdict{Outcome: task.GaveUp, Detail: reason}
-		if err := errors.Join(a.shelve(ctx), a.lease.Conclude(ctx, verdict)); err != nil {
+		if err := a.giveUp(ctx, reason); err != nil {
 			return err
 		}
 		return stopf(task.Blocked, "%s", reason)
 	}
 	return nil
+}
+
+// giveUp keeps the work so far as the draft, and records that the agent cannot do the task.
+func (a *Attempt) giveUp(ctx context.Context, reason string) error {
+	verdict := task.Verdict{Outcome: task.GaveUp, Detail: reason}
+	return errors.Join(a.shelve(ctx), a.lease.Conclude(ctx, verdict))
 }
 
 func (a *Attempt) request(ctx context.Context, adapter agent.Adapter) (agent.Request, error) {
