@@ -1,5 +1,5 @@
 // Package app builds dojo's services from its settings, each only when it is asked for,
-// and holds the lists of rules, gates and agent adapters. It only wires: a builder may
+// and holds the lists of rules, gates, toolchains and agent adapters. It only wires: a builder may
 // refuse, as for want of trust, but what a service does belongs in the folder that owns it.
 package app
 
@@ -47,7 +47,7 @@ type App struct {
 	held []func(context.Context) error
 }
 
-// Close releases whatever the services hold, and removes the checkouts that they kept for reuse.
+// Close releases whatever the services hold.
 func (a *App) Close(ctx context.Context) (err error) {
 	for _, release := range slices.Backward(a.held) {
 		err = errors.Join(err, release(ctx))
@@ -56,7 +56,7 @@ func (a *App) Close(ctx context.Context) (err error) {
 		err = errors.Join(err, other.Close(ctx))
 	}
 	if a.repository != nil {
-		err = errors.Join(err, a.repository.close(context.WithoutCancel(ctx)))
+		err = errors.Join(err, a.repository.close())
 	}
 	if a.ownsShared {
 		err = errors.Join(err, a.shared.Close())

@@ -30,9 +30,6 @@ func (r *Repository) Capabilities(ctx context.Context) (*capability.Set, error) 
 	if err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(declared, func(c *capability.Capability) bool { return r.Trust.Trusted(c.Grant()) }) {
-		r.clone.mayRun = true
-	}
 	r.capabilities, err = capability.NewSet(ctx, capability.Deps{
 		Repo: r.Git, Trees: r.Trees, Workspaces: r.clone.workspaces,
 		Lab: r.lab(cfg), Trust: r.Trust, Config: cfg, Now: r.app.Now,

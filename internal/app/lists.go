@@ -24,6 +24,12 @@ import (
 	"github.com/dojo/dojo/internal/check/rules/suggestion"
 	"github.com/dojo/dojo/internal/check/rules/undocumented"
 	"github.com/dojo/dojo/internal/check/rules/untested"
+	"github.com/dojo/dojo/internal/lang/golang"
+	"github.com/dojo/dojo/internal/lang/java"
+	"github.com/dojo/dojo/internal/lang/javascript"
+	"github.com/dojo/dojo/internal/lang/python"
+	"github.com/dojo/dojo/internal/lang/rust"
+	"github.com/dojo/dojo/internal/lang/toolchain"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/referee/acceptance"
 	"github.com/dojo/dojo/internal/referee/change"
@@ -69,6 +75,17 @@ func gates() []referee.Gate {
 		tamper.Gate(),
 		acceptance.Gate(),
 		commands.Gate(),
+	}
+}
+
+// Toolchains lists the ecosystems whose projects dojo can set up, and whose runners it can read.
+func Toolchains() toolchain.Set {
+	return toolchain.Set{
+		golang.Toolchain(),
+		javascript.Toolchain(),
+		python.Toolchain(),
+		rust.Toolchain(),
+		java.Toolchain(),
 	}
 }
 

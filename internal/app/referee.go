@@ -5,13 +5,12 @@ import (
 
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/lab"
-	"github.com/dojo/dojo/internal/lab/setup"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/sys/config"
 )
 
 func (r *Repository) lab(cfg config.Config) *lab.Lab {
-	return lab.New(r.Git, r.clone.workspaces, lab.Recipe(cfg))
+	return lab.New(lab.Deps{Repo: r.Git, Trees: r.Trees, Workspaces: r.clone.workspaces, Toolchains: Toolchains(), Config: cfg})
 }
 
 // trustedParts are the parts that run a repository's commands, and the settings that they follow.
@@ -41,14 +40,13 @@ func (r *Repository) trustedParts(ctx context.Context) (trustedParts, error) {
 	if err != nil {
 		return trustedParts{}, err
 	}
-	r.clone.mayRun = true
 	return trustedParts{config: cfg, checks: checks, lab: r.lab(cfg)}, nil
 }
 
 func (r *Repository) referee(t trustedParts) *referee.Referee {
 	return referee.New(referee.Deps{
 		Repo: r.Git, Trees: r.Trees, Workspaces: r.clone.workspaces,
-		Checks: t.checks, Lab: t.lab, Verify: t.config.Verify, Gates: gates(),
+		Checks: t.checks, Lab: t.lab, Toolchains: Toolchains(), Verify: t.config.Verify, Gates: gates(),
 	})
 }
 
@@ -70,15 +68,6 @@ func (r *Repository) RefereeAt(ctx context.Context, base string) (*referee.Refer
 	}
 	judge, err := at.Referee(ctx)
 	return judge, commit, err
-}
-
-// Prover returns the prover of the verify commands, provided that they are trusted.
-func (r *Repository) Prover(ctx context.Context) (*setup.Prover, error) {
-	t, err := r.trustedParts(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return setup.NewProver(t.lab, r.Trees, t.config.Verify.Commands), nil
 }
 
 // Grants lists what needs the user's trust here, each to be granted as a whole: the commands

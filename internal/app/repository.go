@@ -40,8 +40,6 @@ type clone struct {
 	tasks *openStore
 	// held is what has to be closed with the repository.
 	held []io.Closer
-	// mayRun means that a service was built which can run commands, and so may leave a checkout for reuse.
-	mayRun bool
 }
 
 // Repository opens the repository that holds the app's directory, under the settings in
@@ -62,14 +60,14 @@ func (a *App) Repository(ctx context.Context) (*Repository, error) {
 		Git: repo, Trees: tree.NewSource(repo),
 		Trust: trust.Store{Dir: filepath.Join(dirs.Data, "trust"), Clone: repo.Common, Everything: a.getenv("DOJO_TRUST") == "1"},
 		app:   a,
-		clone: &clone{workspaces: workspace.NewManager(repo, filepath.Join(dirs.State, "worktrees"))},
+		clone: &clone{workspaces: workspace.NewManager(repo, filepath.Join(dirs.State, "worktrees"), Toolchains())},
 	}
 	if a.worker == nil || a.worker.origin == nil {
 		a.repository = r
 		return r, nil
 	}
 	if a.repository, err = a.worker.view(ctx, r); err != nil {
-		return nil, errors.Join(err, r.close(ctx))
+		return nil, errors.Join(err, r.close())
 	}
 	return a.repository, nil
 }
@@ -86,12 +84,9 @@ func (a *App) repositoryIfAny(ctx context.Context) (*Repository, error) {
 // NotARepository reports whether err says that the directory is in no repository.
 func NotARepository(err error) bool { return fault.HasCode(err, "repository") }
 
-func (r *Repository) close(ctx context.Context) (err error) {
+func (r *Repository) close() (err error) {
 	for _, held := range r.clone.held {
 		err = errors.Join(err, held.Close())
-	}
-	if r.clone.mayRun {
-		err = errors.Join(err, r.clone.workspaces.Sweep(ctx, nil))
 	}
 	return errors.Join(err, r.Trees.Close())
 }
@@ -124,7 +119,7 @@ func (a *App) Status(ctx context.Context, id string) (status.Overview, error) {
 		if err != nil {
 			return status.Overview{}, err
 		}
-		here = &status.Clone{Repo: r.Git, Tasks: store, Trusted: r.Trust.Trusted(cfg.Commands)}
+		here = &status.Clone{Repo: r.Git, Tasks: store, Trusted: r.Trust.Trusted(cfg.Commands), Warm: r.Warm()}
 	}
 	projects, err := a.Projects(ctx)
 	if err != nil {

@@ -120,6 +120,11 @@ func (r *Repository) Preview(ctx context.Context, id string) (*attempt.Preview, 
 	if err != nil {
 		return nil, err
 	}
+	own, err := r.Config()
+	if err != nil {
+		return nil, err
+	}
+	cfg.Work.WarmGB = own.Work.WarmGB // it is this machine's, and no task records it
 	parts, err := r.under(cfg).trustedParts(ctx)
 	if err != nil {
 		return nil, err
@@ -155,13 +160,6 @@ func (r *Repository) Lander(ctx context.Context) (*land.Lander, error) {
 	if err != nil {
 		return nil, err
 	}
-	// This keeps other processes from sweeping away the checkout that the gates reuse.
-	holder, err := r.clone.workspaces.Enter(ctx)
-	if err != nil {
-		return nil, err
-	}
-	r.clone.held = append(r.clone.held, holder)
-
 	opened, err := r.openTasks(ctx, toRead)
 	if err != nil {
 		return nil, err

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dojo/dojo/internal/app"
+	"github.com/dojo/dojo/internal/repo/workspace"
 	"github.com/dojo/dojo/internal/sys/fault"
 	"github.com/dojo/dojo/internal/sys/trace"
 )
@@ -71,7 +72,7 @@ func run(ctx context.Context, args, env []string, stdin io.Reader, stdout, stder
 	s.addBuiltins(root)
 	traced, flush := trace.Export(ctx, s.warn)
 	defer flush()
-	cmd, err := root.ExecuteContextC(traced)
+	cmd, err := root.ExecuteContextC(workspace.TellWaits(traced, func(text string) { s.err.linef("%s...", text) }))
 	if err != nil && !s.running {
 		s.json = slices.Contains(args, "--json")
 		err = fault.Input("usage", "%w\nRun `%s --help` for usage", explainUsage(cmd, err), cmd.CommandPath())
@@ -122,7 +123,7 @@ With no command, it shows the status and the next step.`,
 	group("Thinking", s.thinkingCommands()...)
 	group("Projects", s.projectCommands()...)
 	group("Running", append(s.triggerCommands(), s.newServe(), s.newWorker(), s.newMCP())...)
-	group("Set-up", s.newSetup(), s.newTrust(), s.newDemo(), s.newVersion())
+	group("Set-up", s.newSetup(), s.newTrust(), s.newDoctor(), s.newClean(), s.newDemo(), s.newVersion())
 	root.SetCompletionCommandGroupID("Set-up")
 	root.SetHelpCommandGroupID("Set-up")
 	return root

@@ -97,20 +97,21 @@ func (s *session) offerVerify(
 	if len(proposed.Commands) == 0 {
 		return repo, nil
 	}
-	proposal, err := propose(repo, config.Verify{Setup: proposed.Setup, Commands: proposed.Commands})
+	u, err := s.beginSetup(repo, setup.PlanOf(proposed.Setup, proposed.Commands))
 	if err != nil {
 		s.warn(err.Error())
 	}
-	if proposal.Change != setup.Added {
+	if err != nil || u.proposal.Change != setup.Added {
 		return repo, nil
 	}
 	p := s.aside()
 	p.linef("This repository has no verify commands. A model has proposed these, for %s:\n", p.paint(strong, config.RepoFile))
-	p.block("  ", plain, string(proposal.File.Content))
+	p.block("  ", plain, u.result.Content)
 	p.blank()
 	if agreed, err := s.agree(ctx, yes, "Write this file, and trust its commands?"); !agreed {
 		p.linef("It was not written. `dojo commission --yes` writes it.")
 		return repo, err
 	}
-	return adopt(repo, proposal)
+	err = u.store()
+	return u.repo, err
 }

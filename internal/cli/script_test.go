@@ -198,13 +198,15 @@ func goneCmd(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// tidy checks that dojo has left no ref and no worktree.
+// tidy checks that dojo has left no ref, no worktree, and no checkout but the warm ones that `dojo clean` removes.
 func tidyCmd(ts *testscript.TestScript, _ bool, _ []string) {
 	ts.Check(ts.Exec("git", "for-each-ref", "refs/dojo/", "refs/heads/dojo/", "refs/heads/dojo-task/"))
 	refs := ts.ReadFile("stdout")
 	ts.Check(ts.Exec("git", "worktree", "list"))
+	worktrees := ts.ReadFile("stdout")
+	ts.Check(ts.Exec("dojo", "clean"))
 	left, _ := os.ReadDir(filepath.Join(ts.Getenv("DOJO_HOME"), "worktrees"))
-	if refs != "" || len(left) > 0 || strings.Contains(ts.ReadFile("stdout"), "/dojo-") {
-		ts.Fatalf("left behind: %s %v %s", refs, left, ts.ReadFile("stdout"))
+	if refs != "" || len(left) > 0 || strings.Contains(worktrees, "/dojo-") {
+		ts.Fatalf("left behind: %s %v %s", refs, left, worktrees)
 	}
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/dojo/dojo/internal/lab/setup"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/sys/config"
+	"github.com/dojo/dojo/internal/sys/fault"
 )
 
 type setupOptions struct{ yes, noProve bool }
@@ -18,11 +20,13 @@ func (s *session) newSetup() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "setup",
 		Short: "Write and prove this repository's verify commands",
-		Long: `Preview a .dojo/config.toml with the install and test commands that dojo
-recognises, then write and trust it. Commands that the file already has are kept.
+		Long: `Preview a .dojo/config.toml with the commands that install, build, test and check
+this repository, then write and trust it. They come from its manifests, CI workflows,
+tox settings, makefile and package scripts. Commands that the file already has are kept.
 
 It then offers to prove them: they have to pass in a clean checkout of HEAD, and
-fail there when a source file is broken. The exit code is 1 if they do not.
+their tests have to fail there when a source file is broken. The exit code is 1 if
+they do not. A proposed linter or build step that fails there is left out.
 
 Last, it offers a capability for ruff or golangci-lint, if the repository configures them.`,
 		Args: cobra.NoArgs,
@@ -49,23 +53,19 @@ func (s *session) setup(ctx context.Context, opts setupOptions) error {
 	if err != nil {
 		return err
 	}
-	files, err := repo.Trees.Working(ctx)
+	plan, err := repo.Detect(ctx)
 	if err != nil {
 		return err
 	}
-	found, err := setup.Detect(ctx, files)
+	u, err := s.beginSetup(repo, plan)
 	if err != nil {
 		return err
 	}
-	proposal, err := propose(repo, found)
+	next, err := u.offer(ctx, opts)
 	if err != nil {
 		return err
 	}
-	result := setupResult{Path: config.RepoFile, Content: string(proposal.File.Content), Proof: setup.Proof{}}
-	next, err := s.offerProposal(ctx, repo, proposal, opts, &result)
-	if err != nil {
-		return err
-	}
+	result := u.result
 	s.aside().proof(result.Proof)
 	if result.Capabilities, err = s.offerCapabilities(ctx, repo, opts.yes); err != nil {
 		return err
@@ -77,78 +77,51 @@ func (s *session) setup(ctx context.Context, opts setupOptions) error {
 	return nil
 }
 
-// offerProposal takes the proposal as far as the user agrees to, and returns the next step.
-func (s *session) offerProposal(
-	ctx context.Context, repo *app.Repository, proposal setup.Proposal, opts setupOptions, result *setupResult,
-) (string, error) {
-	p := s.aside()
-	if proposal.Change == setup.NoneFound {
-		p.linef("dojo recognises no test command here, and wrote nothing. Put your own in %s:\n", config.RepoFile)
-		p.block("  ", plain, "[verify]\ncommands = [\"make test\"]")
-		return "dojo setup", nil
-	}
-	question := "Trust these commands?"
-	if proposal.Change == setup.Added {
-		question = "Write this file, and trust its commands?"
-	}
-	p.linef("%s\n", p.paint(strong, config.RepoFile))
-	p.block("  ", plain, result.Content)
-	p.blank()
-	if agreed, err := s.agree(ctx, opts.yes, question); !agreed {
-		p.linef("That was a preview. Nothing was written or trusted.")
-		return "dojo setup --yes", err
-	}
-	repo, err := adopt(repo, proposal)
-	if err != nil {
-		return "", err
-	}
-	result.Written = proposal.Change == setup.Added
-	result.Trusted = true
-	if result.Written {
-		p.linef("Wrote and trusted %s. Commit it: `dojo verify` reads the committed one.", config.RepoFile)
-	} else {
-		p.linef("Trusted %s.", config.RepoFile)
-	}
-
-	head, err := repo.Git.Resolve(ctx, "HEAD")
-	if err != nil || head == "" || opts.noProve {
-		p.linef("The commands are not proven. `dojo setup` proves them on the commit at HEAD.")
-		return "dojo work", err
-	}
-	if agreed, err := s.agree(ctx, opts.yes, "Prove them now? They run a few times, in a clean checkout."); !agreed {
-		return "dojo work", err
-	}
-	prover, err := repo.Prover(ctx)
-	if err != nil {
-		return "", err
-	}
-	p.linef("Proving the commands in a clean checkout of HEAD...")
-	result.Proof, err = prover.Prove(ctx)
-	if result.Proof.Failed() {
-		return "mend " + config.RepoFile + ", then dojo setup", err
-	}
-	return "dojo work", err
-}
-
-func propose(repo *app.Repository, found config.Verify) (setup.Proposal, error) {
-	file, err := repo.ConfigFile()
-	if err != nil {
-		return setup.Proposal{}, err
-	}
-	return setup.Propose(file, found)
-}
-
-// adopt writes and trusts a proposal, and returns the repository under it.
-func adopt(repo *app.Repository, proposal setup.Proposal) (*app.Repository, error) {
-	repo, err := repo.With(proposal.File)
-	if err != nil {
-		return nil, err
-	}
+// offerSetup asks, the first time that work runs on a terminal with no verify commands,
+// whether to set them up. It returns the repository under the settings that it leaves.
+func (s *session) offerSetup(ctx context.Context, repo *app.Repository) (*app.Repository, error) {
 	cfg, err := repo.Config()
+	if err != nil || !s.canAsk() || len(cfg.Verify.Commands) > 0 || repo.SetupOffer().Made() {
+		return repo, err
+	}
+	if _, err := repo.Git.Head(ctx); err != nil {
+		return nil, err
+	}
+	plan, err := repo.Detect(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return repo, proposal.Adopt(repo.Git.Root, cfg, repo.Trust)
+	u, err := s.beginSetup(repo, plan)
+	if fault.HasCode(err, "config") || err == nil && u.proposal.Change != setup.Added {
+		return repo, nil // there is nothing that dojo can write
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	p := s.aside()
+	p.linef("There are no verify commands yet, so no change would be tested. dojo proposes these.\n")
+	u.preview()
+	agreed, err := s.confirm(ctx, "Write this file, trust its commands and prove them now?")
+	if err = errors.Join(err, repo.SetupOffer().Record()); err != nil {
+		return nil, err
+	}
+	if !agreed {
+		p.linef("Going on without. `dojo setup` does this at any time.\n")
+		return repo, nil
+	}
+	if err := u.adopt(); err != nil {
+		return nil, err
+	}
+	if err := u.prove(ctx); err != nil {
+		return nil, err
+	}
+	p.proof(u.result.Proof)
+	p.blank()
+	if u.result.Proof.Failed() {
+		return nil, fault.Refused("setup", "no task was started: mend %s, then run `dojo setup`", config.RepoFile)
+	}
+	return u.repo, nil
 }
 
 // proof prints the steps of a proof as it prints a receipt's gates.

@@ -104,6 +104,9 @@ func (p *printer) repository(r *status.Repository) {
 	if r.Spent != (task.Spend{}) {
 		p.linef("Spent in the last 24 hours: %s", spend(r.Spent))
 	}
+	if r.WarmBytes > 0 {
+		p.linef("Checkouts kept for the next run: %s", display.Bytes(r.WarmBytes))
+	}
 	p.actors(r.Actors)
 	p.pauses(r.Pauses)
 	if !r.Trusted {

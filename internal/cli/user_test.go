@@ -87,9 +87,11 @@ func (u *user) outLines(name string) []string {
 }
 
 // wantTidy fails if a ref, a worktree, a change to the working tree or a process is left.
+// The warm checkouts, which `dojo clean` removes, do not count.
 func (u *user) wantTidy() {
 	u.t.Helper()
 	if left := u.sh(`git for-each-ref refs/dojo refs/heads/dojo; git worktree list | tail -n +2; git status --porcelain
+		dojo clean >/dev/null
 		ls "$DOJO_HOME/worktrees" .git/worktrees .git/*.lock 2>/dev/null | grep -e dojo- -e lock || true`); left != "" {
 		u.t.Errorf("left behind:\n%s", left)
 	}

@@ -68,6 +68,8 @@ func (s *session) verify(ctx context.Context, opts verifyOptions) error {
 			p.linef("%s the change since %s.", p.paint(bad, "Refused"), opts.base)
 		case receipt.Untested:
 			p.linef("%s the change since %s, but it is not tested.", p.paint(caution, "No gate refused"), opts.base)
+		case receipt.Doubt != "":
+			p.linef("%s the change since %s, but it is flaky.", p.paint(caution, "No gate refused"), opts.base)
 		default:
 			p.linef("%s the change since %s.", p.paint(good, "Verified"), opts.base)
 		}
@@ -84,6 +86,8 @@ func afterVerify(receipt referee.Receipt) string {
 	switch failures := receipt.Failures(); {
 	case len(failures) == 0 && receipt.Untested:
 		return "dojo setup"
+	case len(failures) == 0 && receipt.Doubt != "":
+		return "find out why, then dojo verify"
 	case len(failures) == 0:
 		return "commit or merge it"
 	case failures[0].Name == "scope":

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/app"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/sys/fault"
@@ -127,6 +128,12 @@ func (s *session) work(ctx context.Context, opts workOptions) error {
 	started := s.app.Now()
 	if err := opts.parse(ctx, repo, started); err != nil {
 		return err
+	}
+
+	if !opts.dryRun && !opts.fleet && opts.agent != agent.None {
+		if repo, err = s.offerSetup(ctx, repo); err != nil {
+			return err
+		}
 	}
 
 	var result work.Result

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,44 +13,42 @@ import (
 	"github.com/google/renameio/v2"
 )
 
-// key covers everything of dojo's making that a result depends on.
-func (l *Lab) key(ctx context.Context, commit string, commands []string) (string, error) {
-	tree, err := l.repo.Tree(ctx, commit)
-	if err != nil {
-		return "", err
-	}
-	sum := sha256.New()
-	fmt.Fprintf(sum, "1 %s %q %#v", tree, commands, l.recipe)
-	for _, name := range l.recipe.Copy {
-		// A path that is absent adds nothing, as it adds nothing to a checkout.
-		_ = filepath.Walk(filepath.Join(l.repo.Root, name), func(path string, info fs.FileInfo, err error) error {
-			if err == nil {
-				fmt.Fprintln(sum, path, info.Size(), info.ModTime().UnixNano())
-			}
-			return err
-		})
-	}
-	return fmt.Sprintf("%x", sum.Sum(nil)), nil
+// key stands for an order on a tree, under some conditions.
+func (l *Lab) key(ctx context.Context, order Order, conditions string) (string, error) {
+	tree, err := l.repo.Tree(ctx, order.Commit)
+	text := fmt.Sprintf("2 %s %q %t %t %q %#v %s", tree, order.Commands, order.KeepGoing, order.Once, l.reports, l.recipe, conditions)
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(text))), err
 }
 
-func (l *Lab) recall(key string) (Run, bool) {
-	if known, ok := l.runs.Load(key); ok {
-		return known.(Run), true
+func (l *Lab) resultsDir() string { return l.workspaces.Path("results") }
+
+// Recall returns an earlier process's run of some commands on a commit, if they all passed
+// under the same conditions as a run of this one's: the same tools, environment and dependencies.
+//
+// No list of conditions is whole, so this is only for learning which tests a base has. That something
+// passes now is never taken from another process, and nor is a failure, which may have been the machine's.
+func (l *Lab) Recall(ctx context.Context, like Run, commit string, commands ...string) (run Run, found bool, err error) {
+	key, err := l.key(ctx, Order{Commit: commit, Commands: commands}, like.conditions)
+	if err != nil || like.conditions == "" {
+		return Run{}, false, err
 	}
-	var run Run
-	content, err := os.ReadFile(l.workspaces.Path("results", key))
-	return run, err == nil && json.Unmarshal(content, &run) == nil && len(run.Trials) > 0
+	content, _ := os.ReadFile(filepath.Join(l.resultsDir(), key)) // there may be none
+	return run, json.Unmarshal(content, &run) == nil && len(run.Trials) == len(commands), nil
 }
 
-func (l *Lab) keep(key string, run Run) error {
-	const most = 200
-	l.runs.Store(key, run)
-	if !run.Passed() || run.borrows || slices.ContainsFunc(run.Trials, func(t Trial) bool { return t.Flaky }) {
-		return nil
+// keep stores a run for [Lab.Recall] if it passed steadily, and otherwise drops the one that it contradicts.
+func (l *Lab) keep(ctx context.Context, order Order, run Run) error {
+	key, err := l.key(ctx, order, run.conditions)
+	if err != nil || run.conditions == "" || order.Once || order.KeepGoing {
+		return err
 	}
-	dir := l.workspaces.Path("results")
+	dir := l.resultsDir()
+	if !run.Passed() || slices.ContainsFunc(run.Trials, func(t Trial) bool { return t.Flaky }) {
+		return os.RemoveAll(filepath.Join(dir, key))
+	}
+	const most = 50
 	if kept, _ := os.ReadDir(dir); len(kept) >= most {
-		if err := os.RemoveAll(dir); err != nil {
+		if err := dropOldest(dir, kept, most/2); err != nil {
 			return err
 		}
 	}
@@ -60,4 +57,18 @@ func (l *Lab) keep(key string, run Run) error {
 		return err
 	}
 	return errors.Join(os.MkdirAll(dir, 0o755), renameio.WriteFile(filepath.Join(dir, key), content, 0o600))
+}
+
+func dropOldest(dir string, entries []os.DirEntry, keep int) (err error) {
+	var files []os.FileInfo
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			files = append(files, info)
+		}
+	}
+	slices.SortFunc(files, func(a, b os.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	for _, file := range files[min(keep, len(files)):] {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(dir, file.Name())))
+	}
+	return err
 }

@@ -1,7 +1,7 @@
 // Package lab runs a repository's own commands on clean checkouts of a commit, or of
-// a variant of one. Everything that executes a repository's code for dojo belongs
-// here, with the setup that finds those commands. What a result means for a change
-// does not: that is the referee's business, and a check's.
+// a variant of one, and returns a result for each test. Everything that executes a
+// repository's code for dojo belongs here, with the setup that finds those commands.
+// What a result means for a change does not: that is the referee's business, and a check's.
 package lab
 
 import (
@@ -9,8 +9,13 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
+	"github.com/dojo/dojo/internal/lab/warm"
+	"github.com/dojo/dojo/internal/lang/script"
+	"github.com/dojo/dojo/internal/lang/toolchain"
 	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/repo/tree"
 	"github.com/dojo/dojo/internal/repo/workspace"
 	"github.com/dojo/dojo/internal/sys/config"
 	"github.com/dojo/dojo/internal/sys/proc"
@@ -20,126 +25,134 @@ import (
 // because test suites bind ports. It is safe for concurrent use.
 type Lab struct {
 	repo       *git.Repo
+	trees      *tree.Source
 	workspaces *workspace.Manager
+	toolchains toolchain.Set
 	recipe     workspace.Recipe
-	// runs holds this process's results. Only clean passes also go to disk: a
-	// failure may be this machine's, and gone by the next run.
+	reports    []string
+	warmBytes  int64
+	// runs holds this process's results.
 	runs sync.Map
 }
 
-// New returns a lab that prepares its checkouts by a recipe.
-func New(repo *git.Repo, workspaces *workspace.Manager, recipe workspace.Recipe) *Lab {
-	return &Lab{repo: repo, workspaces: workspaces, recipe: recipe}
+// Deps are what a [Lab] uses.
+type Deps struct {
+	Repo       *git.Repo
+	Trees      *tree.Source
+	Workspaces *workspace.Manager
+	Toolchains toolchain.Set
+	Config     config.Config
 }
+
+// New returns a lab.
+func New(deps Deps) *Lab {
+	return &Lab{
+		repo: deps.Repo, trees: deps.Trees, workspaces: deps.Workspaces, toolchains: deps.Toolchains,
+		recipe: Recipe(deps.Config), reports: deps.Config.Verify.Reports, warmBytes: Bytes(deps.Config.Work.WarmGB),
+	}
+}
+
+// Bytes converts a setting in gigabytes.
+func Bytes(gigabytes float64) int64 { return int64(min(gigabytes, 1e6) * 1e9) }
 
 // Recipe returns how the settings have a checkout prepared.
 func Recipe(cfg config.Config) workspace.Recipe {
+	memory := Bytes(cfg.Verify.MemoryGB)
+	if memory == 0 {
+		memory = min(Bytes(8), proc.PhysicalMemory()*3/4)
+	}
 	return workspace.Recipe{
-		Copy: cfg.Verify.Copy, Setup: cfg.Verify.Setup, Timeout: cfg.Verify.Timeout.Duration,
+		Copy: cfg.Verify.Copy, Setup: cfg.Verify.Setup, Timeout: cfg.Verify.Timeout.Duration, Memory: memory,
 		Confine: cfg.Work.Confine, Writable: cfg.Work.Writable,
 	}
 }
 
-// A Run is what came of some commands on one tree.
-type Run struct {
-	// Setup is the setup command that failed, if one did. Nothing else ran then.
-	Setup *workspace.Outcome `json:"setup"`
-	// Missing names what the checkout lacked.
-	Missing []string `json:"missing"`
-	// Trials has an entry for each command.
-	Trials []Trial `json:"trials"`
+// Toolchains returns those that the lab knows.
+func (l *Lab) Toolchains() toolchain.Set { return l.toolchains }
 
-	borrows bool
+// An Order asks for commands to be run on a commit.
+type Order struct {
+	Commit   string
+	Commands []string
+	// KeepGoing has each runner act as if its failing tests had passed, so that the rest
+	// of its command runs too. Their results still say that they failed.
+	KeepGoing bool
+	// Once means that what fails is not run again.
+	Once bool
+	// Afresh means that the result of the same order earlier in this process will not do.
+	Afresh bool
 }
 
-// A Trial is the outcome of one command.
-type Trial struct {
-	workspace.Outcome
-	// Flaky means that it both failed and passed. The outcome is the pass.
-	Flaky bool `json:"flaky"`
+// Run is [Lab.Do] for a plain order.
+func (l *Lab) Run(ctx context.Context, commit string, commands ...string) (Run, error) {
+	return l.Do(ctx, Order{Commit: commit, Commands: commands})
 }
 
-func (t Trial) String() string {
-	if t.Flaky {
-		return fmt.Sprintf("`%s` is flaky: it failed once and passed once on the same commit", t.Command)
-	}
-	return t.Outcome.String()
-}
-
-// Passed reports whether every command ran and passed.
-func (r Run) Passed() bool {
-	_, failed := r.FirstFailure()
-	return r.Setup == nil && !failed
-}
-
-// FirstFailure returns the first command that ran and did not pass.
-func (r Run) FirstFailure() (trial Trial, failed bool) {
-	for _, t := range r.Trials {
-		if !t.Passed() {
-			return t, true
-		}
-	}
-	return Trial{}, false
-}
-
-// Run prepares a clean checkout of commit and runs the commands in order, all
-// of them even if one fails. After a failure it does so once more from the
-// start. Results are cached by tree.
-func (l *Lab) Run(ctx context.Context, commit string, commands ...string) (run Run, err error) {
-	key, err := l.key(ctx, commit, commands)
+// Do prepares a clean checkout and runs the commands in order, all of them even
+// if one fails. What fails is run again, to tell a failure from a flake.
+func (l *Lab) Do(ctx context.Context, order Order) (Run, error) {
+	machine := l.fingerprint()
+	key, err := l.key(ctx, order, machine)
 	if err != nil {
 		return Run{}, err
 	}
-	lock, err := l.workspaces.Lock(ctx, "commands")
+	if known, ok := l.runs.Load(key); ok && !order.Afresh {
+		return known.(Run), nil
+	}
+	lock, err := l.workspaces.Lock(ctx, "commands", "another run of the repository's commands")
 	if err != nil {
 		return Run{}, err
 	}
 	defer lock.Close()
-	if known, ok := l.recall(key); ok {
-		return known, nil
+	// The wait may have been for this very order.
+	if known, ok := l.runs.Load(key); ok && !order.Afresh {
+		return known.(Run), nil
 	}
-	if run, err = l.once(ctx, commit, commands); err == nil && !run.Passed() {
-		run, err = l.again(ctx, commit, commands, run)
+
+	run, err := l.run(ctx, order, machine)
+	if err == nil && run.Setup != nil && !order.Once {
+		run, err = l.run(ctx, order, machine)
 	}
 	if err != nil {
 		return Run{}, err
 	}
-	return run, l.keep(key, run)
+	l.runs.Store(key, run)
+	return run, l.keep(ctx, order, run)
 }
 
-func (l *Lab) again(ctx context.Context, commit string, commands []string, first Run) (Run, error) {
-	second, err := l.once(ctx, commit, commands)
-	if err != nil || first.Setup != nil {
-		return second, err
-	}
-	for i, trial := range second.Trials {
-		flaky := trial.Passed() != first.Trials[i].Passed()
-		if trial.Passed() {
-			first.Trials[i] = trial
-		}
-		first.Trials[i].Flaky = flaky
-	}
-	return first, nil
-}
-
-func (l *Lab) once(ctx context.Context, commit string, commands []string) (run Run, err error) {
-	checkout, err := l.workspaces.Open(ctx, "verify", commit, l.recipe)
+func (l *Lab) run(ctx context.Context, order Order, machine string) (run Run, err error) {
+	files, err := l.trees.Commit(ctx, order.Commit)
 	if err != nil {
 		return Run{}, err
 	}
-	defer func() { err = errors.Join(err, checkout.Close()) }()
-	run.Missing, run.borrows = checkout.Missing, checkout.Borrows
-	if run.Setup, err = checkout.Prepare(ctx); err != nil || run.Setup != nil {
+	checkout, err := warm.Open(ctx, l.workspaces, l.toolchains, "verify", files, l.recipe)
+	if err != nil {
+		return Run{}, err
+	}
+	defer func() { err = errors.Join(err, l.close(ctx, checkout)) }()
+	run.Setup, err = checkout.Prepare(ctx, machine)
+	run.Missing = checkout.Missing
+	if err != nil || run.Setup != nil {
 		return run, err
 	}
-	for _, command := range commands {
-		outcome, err := checkout.Shell(ctx, command)
+	if !checkout.Borrows && !checkout.CanWrite(l.resultsDir()) {
+		run.conditions = machine + checkout.Dependencies()
+	}
+
+	b := &bench{lab: l, checkout: checkout, files: script.NewFiles(ctx, files), order: order}
+	for _, command := range order.Commands {
+		trial, err := b.try(ctx, command)
 		if err != nil {
 			return Run{}, err
 		}
-		run.Trials = append(run.Trials, Trial{Outcome: outcome})
+		run.Trials = append(run.Trials, trial)
 	}
-	return run, nil
+	return run, b.files.Err()
+}
+
+// close leaves a checkout warm, as far as there is room.
+func (l *Lab) close(ctx context.Context, checkout *warm.Checkout) error {
+	return errors.Join(checkout.Close(ctx), l.workspaces.Bound(l.warmBytes, time.Now()))
 }
 
 // Confinement says whether the commands' writes are limited, or why not.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/dojo/dojo/internal/lab/warm"
 	"github.com/dojo/dojo/internal/repo/workspace"
 )
 
@@ -18,7 +19,11 @@ func (e *SetupError) Error() string { return "its checkout cannot be set up: " +
 func (l *Lab) WithOverlay(
 	ctx context.Context, commit string, overlay map[string]workspace.File, use func(*workspace.Checkout) error,
 ) (err error) {
-	lock, err := l.workspaces.Lock(ctx, "checks")
+	files, err := l.trees.Commit(ctx, commit)
+	if err != nil {
+		return err
+	}
+	lock, err := l.workspaces.Lock(ctx, "checks", "another run of the repository's capabilities")
 	if err != nil {
 		return err
 	}
@@ -26,12 +31,12 @@ func (l *Lab) WithOverlay(
 
 	recipe := l.recipe
 	recipe.Overlay = overlay
-	checkout, err := l.workspaces.Open(ctx, "check", commit, recipe)
+	checkout, err := warm.Open(ctx, l.workspaces, l.toolchains, "check", files, recipe)
 	if err != nil {
 		return err
 	}
 	defer func() {
-		closeErr := checkout.Close()
+		closeErr := l.close(ctx, checkout)
 		if closeErr == nil {
 			return
 		}
@@ -42,12 +47,15 @@ func (l *Lab) WithOverlay(
 		err = errors.Join(err, closeErr)
 	}()
 
-	failed, err := checkout.Prepare(ctx)
+	failed, err := checkout.Prepare(ctx, l.fingerprint())
 	if err != nil {
 		return err
 	}
 	if failed != nil {
 		return &SetupError{*failed}
 	}
-	return use(checkout)
+	if err := checkout.NoteMade(ctx); err != nil {
+		return err
+	}
+	return use(checkout.Checkout)
 }

@@ -1,4 +1,4 @@
-// Package lang holds what dojo knows of each language: how to parse it, and what its parts mean.
-// Syntax trees and Markdown belong here, and work on bytes. Reading a repository does
-// not, and nor does deciding that something is a problem.
+// Package lang holds what dojo knows of each language and its tools: how to parse it, how a
+// project in it is installed and tested, and how to get a result for each test. Running a
+// command does not belong here, and nor does deciding that something is a problem.
 package lang

@@ -9,6 +9,7 @@ import (
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/lab"
 	"github.com/dojo/dojo/internal/lang/syntax"
+	"github.com/dojo/dojo/internal/lang/toolchain"
 	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/repo/tree"
 	"github.com/dojo/dojo/internal/sys/config"
@@ -19,8 +20,9 @@ import (
 type Case struct {
 	Repo *git.Repo
 	// Verify holds the repository's commands, and Options what the change was meant to do.
-	Verify  config.Verify
-	Options Options
+	Verify     config.Verify
+	Options    Options
+	Toolchains toolchain.Set
 
 	Base, Head *tree.Tree
 	// Changes lists the files that differ. A rename is a removal and an addition.
@@ -40,7 +42,7 @@ type Case struct {
 func (r *Referee) open(ctx context.Context, base, head string, opts Options) (c *Case, err error) {
 	calls := check.Merge(opts.Calls, r.checks.ForScan())
 	c = &Case{
-		Repo: r.repo, Verify: r.verify, Options: opts, Rules: r.checks.RulesFor(calls),
+		Repo: r.repo, Verify: r.verify, Options: opts, Toolchains: r.toolchains, Rules: r.checks.RulesFor(calls),
 		checks: r.checks, calls: calls, lab: r.lab,
 	}
 	if c.Base, err = r.trees.Commit(ctx, base); err != nil {
@@ -94,8 +96,18 @@ func (c *Case) scan(ctx context.Context, t *tree.Tree) (check.Scan, error) {
 
 // Run runs commands on a clean checkout of a commit: see [lab.Lab.Run].
 func (c *Case) Run(ctx context.Context, commit string, commands ...string) (lab.Run, error) {
+	return c.Do(ctx, lab.Order{Commit: commit, Commands: commands})
+}
+
+// Do is [lab.Lab.Do].
+func (c *Case) Do(ctx context.Context, order lab.Order) (lab.Run, error) {
 	c.ran = true
-	return c.lab.Run(ctx, commit, commands...)
+	return c.lab.Do(ctx, order)
+}
+
+// Recall is [lab.Lab.Recall].
+func (c *Case) Recall(ctx context.Context, like lab.Run, commit string, commands ...string) (lab.Run, bool, error) {
+	return c.lab.Recall(ctx, like, commit, commands...)
 }
 
 // Experiment calls try with a way to run the verify commands on altered copies of the head.

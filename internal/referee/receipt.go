@@ -21,6 +21,8 @@ type Verdict struct {
 	Name   string `json:"name"`
 	Result Result `json:"result"`
 	Detail string `json:"detail"`
+	// Doubt, if set, is a reason for a person to read a change that the gate lets through. The receipt carries it.
+	Doubt string `json:"-"`
 }
 
 // Passf returns a passing verdict.
@@ -48,6 +50,27 @@ func Object(objections []string, otherwise Verdict) Verdict {
 		objections = append(slices.Clone(objections[:most]), fmt.Sprintf("and %d more", len(objections)-most))
 	}
 	return Failf("%s", strings.Join(objections, "\n"))
+}
+
+// Combine returns the worst of some verdicts. A refusal gives only its reasons.
+func Combine(verdicts []Verdict) Verdict {
+	details := map[Result][]string{}
+	var doubts []string
+	for _, v := range verdicts {
+		details[v.Result] = append(details[v.Result], v.Detail)
+		if v.Doubt != "" {
+			doubts = append(doubts, v.Doubt)
+		}
+	}
+	if failed := details[Fail]; len(failed) > 0 {
+		return Failf("%s", strings.Join(failed, "\n"))
+	}
+	all := Passf("%s", strings.Join(slices.Concat(details[Skip], details[Pass]), "\n"))
+	if len(details[Skip]) > 0 {
+		all.Result = Skip
+	}
+	all.Doubt = strings.Join(doubts, "; ")
+	return all
 }
 
 // A Receipt is the record of one judgement.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/lab"
+	"github.com/dojo/dojo/internal/lang/toolchain"
 	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/repo/tree"
 	"github.com/dojo/dojo/internal/repo/workspace"
@@ -36,6 +37,7 @@ type Referee struct {
 	workspaces *workspace.Manager
 	checks     *check.Set
 	lab        *lab.Lab
+	toolchains toolchain.Set
 	verify     config.Verify
 	gates      []Gate
 }
@@ -47,6 +49,7 @@ type Deps struct {
 	Workspaces *workspace.Manager
 	Checks     *check.Set
 	Lab        *lab.Lab
+	Toolchains toolchain.Set
 	Verify     config.Verify
 	// Gates are in the order that they run.
 	Gates []Gate
@@ -56,7 +59,7 @@ type Deps struct {
 func New(deps Deps) *Referee {
 	return &Referee{
 		repo: deps.Repo, trees: deps.Trees, workspaces: deps.Workspaces,
-		checks: deps.Checks, lab: deps.Lab, verify: deps.Verify, gates: deps.Gates,
+		checks: deps.Checks, lab: deps.Lab, toolchains: deps.Toolchains, verify: deps.Verify, gates: deps.Gates,
 	}
 }
 
@@ -107,6 +110,10 @@ func (r *Referee) Judge(ctx context.Context, base, head string, opts Options) (R
 		verdict.Name = gate.Name
 		receipt.Gates = append(receipt.Gates, verdict)
 		receipt.Passed = receipt.Passed && verdict.Result != Fail
+		if verdict.Doubt != "" {
+			receipt.Doubt = verdict.Doubt
+			receipt.Warnings = append(receipt.Warnings, verdict.Doubt)
+		}
 	}
 	if c.ran {
 		receipt.Confinement = "commands: " + r.lab.Confinement()

@@ -32,7 +32,7 @@ func (r *Referee) Verify(ctx context.Context, base, head string, opts Options) (
 	if err != nil || len(changes) == 0 {
 		receipt = Receipt{Passed: true, Base: fork, Head: head, Warnings: []string{}}
 		for _, gate := range r.gates {
-			receipt.Gates = append(receipt.Gates, Verdict{gate.Name, Skip, "nothing changed"})
+			receipt.Gates = append(receipt.Gates, Verdict{Name: gate.Name, Result: Skip, Detail: "nothing changed"})
 		}
 		return receipt, false, err
 	}

@@ -13,6 +13,8 @@ import (
 
 	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/agent/modeltest"
+	"github.com/dojo/dojo/internal/lang/golang"
+	"github.com/dojo/dojo/internal/lang/toolchain"
 	"github.com/dojo/dojo/internal/repo/git/gittest"
 	"github.com/dojo/dojo/internal/sys/proc"
 	"github.com/dojo/dojo/internal/sys/testenv"
@@ -104,7 +106,7 @@ func (s live) work(t *testing.T) {
 	tools := filepath.Join(t.TempDir(), "it's")
 	put(t, filepath.Join(tools, "my-tool"), "#!/bin/sh\nprintenv MY_PASSWORD\n")
 	req.Env = append(req.Env, "MY_PASSWORD=very-secret-value", "PATH="+tools+":"+proc.Getenv(req.Env, "PATH"))
-	req.Writable = slices.Concat(req.Writable, proc.Caches(req.Env), []string{cache})
+	req.Writable = slices.Concat(req.Writable, toolchain.Set{golang.Toolchain()}.Caches(req.Env), []string{cache})
 	req.System, req.Prompt = "/help and follow the house rules", "/context\nFix it as @notes.txt and @"+req.Dir+"/notes.txt say."
 	model.Play(
 		modeltest.Think("Hm."), modeltest.Write("new.txt", "new\n"),

@@ -9,6 +9,7 @@ import (
 
 	"github.com/dojo/dojo/internal/plan/project"
 	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/repo/workspace"
 	"github.com/dojo/dojo/internal/work/task"
 )
 
@@ -32,6 +33,8 @@ type Repository struct {
 	// Spent covers the last 24 hours.
 	Spent   task.Spend `json:"spent"`
 	Trusted bool       `json:"trusted"`
+	// WarmBytes is the size of its checkouts that are kept between runs.
+	WarmBytes int64 `json:"warm_bytes"`
 }
 
 // A Clone is the repository that an overview is about.
@@ -40,6 +43,7 @@ type Clone struct {
 	Tasks *task.Store
 	// Trusted means that the commands in its settings are.
 	Trusted bool
+	Warm    []workspace.Warm
 }
 
 // Of returns the overview of a clone, which is nil outside a repository, and of
@@ -49,6 +53,11 @@ func Of(ctx context.Context, here *Clone, projects project.Store, id string) (ov
 	if here != nil {
 		if overview, err = ofClone(ctx, here.Repo, here.Tasks, here.Trusted); err != nil {
 			return overview, err
+		}
+		for _, w := range here.Warm {
+			if w.Here {
+				overview.Repository.WarmBytes += w.Bytes
+			}
 		}
 	}
 	p, err := projects.View(ctx, id)

@@ -75,7 +75,7 @@ func (s *Set) readLedger() ledger {
 }
 
 func (s *Set) updateLedger(ctx context.Context, change func(*ledger)) error {
-	lock, err := s.workspaces.Lock(ctx, "capabilities")
+	lock, err := s.workspaces.Lock(ctx, "capabilities", "the record of the capabilities to be written")
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/lab"
+	"github.com/dojo/dojo/internal/lang/toolchain"
 	"github.com/dojo/dojo/internal/repo/git/gittest"
 	"github.com/dojo/dojo/internal/repo/tree"
 	"github.com/dojo/dojo/internal/repo/trust"
@@ -17,7 +18,7 @@ func TestTheBreakerClosesWithTimeOrAChange(t *testing.T) {
 	repo := gittest.New(t)
 	const manifest = "[[check]]\ncommand = ['echo']\nformat = 'signal'\n"
 	head := repo.Commit(gittest.Files{Dir + "/a/capability.toml": manifest})
-	trees, workspaces, now := tree.NewSource(repo.Repo), workspace.NewManager(repo.Repo, t.TempDir()), time.Now()
+	trees, workspaces, now := tree.NewSource(repo.Repo), workspace.NewManager(repo.Repo, t.TempDir(), toolchain.Set{}), time.Now()
 	defer trees.Close()
 	// fail runs the check after a wait, as a new process would, and reports whether its breaker is then open.
 	fail := func(wait time.Duration) bool {
@@ -27,7 +28,8 @@ func TestTheBreakerClosesWithTimeOrAChange(t *testing.T) {
 			t.Fatal(err)
 		}
 		set, err := NewSet(t.Context(), Deps{
-			Repo: repo.Repo, Trees: trees, Workspaces: workspaces, Lab: lab.New(repo.Repo, workspaces, workspace.Recipe{}),
+			Repo: repo.Repo, Trees: trees, Workspaces: workspaces,
+			Lab:   lab.New(lab.Deps{Repo: repo.Repo, Trees: trees, Workspaces: workspaces, Toolchains: nil, Config: config.Default()}),
 			Trust: trust.Store{Everything: true}, Config: config.Config{}, Now: func() time.Time { return now },
 		}, all)
 		if err != nil {

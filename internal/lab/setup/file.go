@@ -18,7 +18,7 @@ import (
 var fileTemplate string
 
 // Render returns a settings file that is existing, unchanged, and then a [verify] table.
-func Render(existing []byte, verify config.Verify) ([]byte, error) {
+func Render(existing []byte, plan Plan) ([]byte, error) {
 	page, err := template.New("").Funcs(template.FuncMap{"list": List}).Parse(fileTemplate)
 	if err != nil {
 		return nil, err
@@ -27,7 +27,7 @@ func Render(existing []byte, verify config.Verify) ([]byte, error) {
 	if len(existing) > 0 {
 		table.WriteString("\n")
 	}
-	err = page.Execute(&table, verify)
+	err = page.Execute(&table, plan)
 	added := table.String()
 	if bytes.Contains(existing, []byte("\r\n")) {
 		added = strings.ReplaceAll(added, "\n", "\r\n")
@@ -59,5 +59,8 @@ func List(values []string) string {
 		_ = encoder.Encode(value) // a string always encodes
 		quoted[i] = strings.TrimSpace(text.String())
 	}
-	return "[" + strings.Join(quoted, ", ") + "]"
+	if line := "[" + strings.Join(quoted, ", ") + "]"; len(line) <= 80 {
+		return line
+	}
+	return "[\n  " + strings.Join(quoted, ",\n  ") + ",\n]"
 }

@@ -1,7 +1,10 @@
 package setup
 
 import (
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 
 	"github.com/dojo/dojo/internal/repo/trust"
 	"github.com/dojo/dojo/internal/sys/config"
@@ -27,14 +30,14 @@ type Proposal struct {
 }
 
 // Propose returns a repository's settings file, with the commands that were found added if it has none.
-func Propose(file config.File, found config.Verify) (Proposal, error) {
+func Propose(file config.File, found Plan) (Proposal, error) {
 	own, err := config.Load(config.File{}, file)
 	switch {
 	case err != nil:
 		return Proposal{}, err
 	case len(own.Verify.Commands) > 0:
 		return Proposal{file, Kept}, nil
-	case len(found.Commands) == 0:
+	case len(found.Steps) == 0:
 		return Proposal{file, NoneFound}, nil
 	}
 
@@ -45,7 +48,7 @@ func Propose(file config.File, found config.Verify) (Proposal, error) {
 		return Proposal{}, fault.Input("config",
 			"%s already has a [verify] table, which dojo will not edit. "+
 				"Add this to it, and run `dojo setup` again:\n  commands = %s",
-			config.RepoFile, List(found.Commands))
+			config.RepoFile, List(found.Verify().Commands))
 	}
 	return Proposal{file, Added}, nil
 }
@@ -58,4 +61,18 @@ func (p Proposal) Adopt(root string, cfg config.Config, trusted trust.Store) err
 		}
 	}
 	return trusted.Grant(cfg.Commands)
+}
+
+// An Offer records that the user was asked whether to set a clone up, which happens once.
+type Offer struct{ File string }
+
+// Made reports whether they have been asked.
+func (o Offer) Made() bool {
+	_, err := os.Stat(o.File)
+	return err == nil
+}
+
+// Record notes that they have.
+func (o Offer) Record() error {
+	return errors.Join(os.MkdirAll(filepath.Dir(o.File), 0o755), os.WriteFile(o.File, nil, 0o644))
 }

@@ -1,18 +1,16 @@
 package setup
 
 import (
-	"cmp"
 	"context"
-	"path"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/lab"
+	"github.com/dojo/dojo/internal/lang/toolchain"
 	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/sys/config"
 )
-
-// maxFilesToBreak is how many source files are broken, one at a time. If the commands pass every time, the proof fails.
-const maxFilesToBreak = 3
 
 // A Result is how one step of a proof came out.
 type Result string
@@ -39,95 +37,74 @@ func (p Proof) Failed() bool {
 	return slices.ContainsFunc(p, func(s Step) bool { return s.Result == Fail })
 }
 
-// A Prover tries a repository's verify commands.
+// A Prover tries a repository's verify commands. It is for one goroutine.
 type Prover struct {
-	lab      *lab.Lab
-	trees    *tree.Source
-	commands []string
+	trees  *tree.Source
+	env    toolchain.Environment
+	newLab func(setup []string) *lab.Lab
+	report func(string)
+	// labs has one for each list of setup commands, so that no run is made twice.
+	labs map[string]*lab.Lab
 }
 
-// NewProver returns a prover of commands that the user trusts.
-func NewProver(l *lab.Lab, trees *tree.Source, commands []string) *Prover {
-	return &Prover{lab: l, trees: trees, commands: commands}
+// ProverDeps are what a [Prover] uses.
+type ProverDeps struct {
+	Trees *tree.Source
+	Env   []string
+	// NewLab returns a lab whose checkouts are prepared by some commands.
+	NewLab func(setup []string) *lab.Lab
+	// Report is told how the work goes.
+	Report func(string)
 }
 
-// Prove shows that the commands pass in a clean checkout of HEAD, and fail there once a source file is broken.
-func (p *Prover) Prove(ctx context.Context) (Proof, error) {
+// NewProver returns a prover. The caller gives it only commands that the user has agreed to.
+func NewProver(deps ProverDeps) *Prover {
+	return &Prover{trees: deps.Trees, env: deps.Env, newLab: deps.NewLab, report: deps.Report, labs: map[string]*lab.Lab{}}
+}
+
+func (p *Prover) lab(setup []string) *lab.Lab {
+	key := fmt.Sprintf("%q", setup)
+	if p.labs[key] == nil {
+		p.labs[key] = p.newLab(setup)
+	}
+	return p.labs[key]
+}
+
+// Prove shows that the commands pass in a clean checkout of HEAD, and that their tests fail there once a source file is broken.
+func (p *Prover) Prove(ctx context.Context, verify config.Verify) (Proof, error) {
 	head, err := p.trees.Head(ctx)
 	if err != nil {
 		return nil, err
 	}
-	run, err := p.lab.Run(ctx, head.Commit, p.commands...)
+	l := p.lab(verify.Setup)
+	run, err := l.Run(ctx, head.Commit, verify.Commands...)
 	if err != nil {
 		return nil, err
 	}
 
-	notTried := Step{"broken", Skip, "not tried, since they have to pass first"}
-	if run.Setup != nil {
-		return Proof{{"clean", Fail, run.Setup.String()}, notTried}, nil
-	}
-	if failure, failed := run.FirstFailure(); failed {
-		return Proof{{"clean", Fail, failure.String()}, notTried}, nil
+	if !run.Passed() {
+		var lines []string
+		if run.Setup != nil {
+			lines = append(lines, run.Setup.String())
+		}
+		for _, trial := range run.Trials {
+			if !trial.Passed() {
+				lines = append(lines, trial.String())
+			}
+		}
+		for _, program := range slices.DeleteFunc(Programs(verify, l.Toolchains()), p.env.Has) {
+			lines = append(lines, fmt.Sprintf("%s is not on the PATH: %s", program, l.Toolchains().Remedy(program)))
+		}
+		if len(run.Missing) > 0 {
+			lines = append(lines, "this clone lacks "+strings.Join(run.Missing, ", "))
+		}
+		return Proof{{"clean", Fail, strings.Join(lines, "\n")}, {"broken", Skip, "not tried, since they have to pass first"}}, nil
 	}
 
-	result, detail, err := p.breakOne(ctx, head)
-	if err != nil {
-		return nil, err
+	lines := []string{"the commands pass in a clean checkout"}
+	for _, trial := range run.Trials {
+		lines = append(lines, trial.String())
 	}
-	return Proof{{"clean", Pass, "the commands pass in a clean checkout"}, {"broken", result, detail}}, nil
-}
-
-func (p *Prover) breakOne(ctx context.Context, head *tree.Tree) (result Result, detail string, err error) {
-	const nonsense = ") broken on purpose by dojo setup (\n"
-	files, err := head.Authored(ctx)
-	if err != nil {
-		return "", "", err
-	}
-	var tried []string
-	for _, file := range filesToBreak(files) {
-		commit, err := p.lab.Replace(ctx, head, map[string][]byte{file.Path: []byte(nonsense)})
-		if err != nil {
-			return "", "", err
-		}
-		run, err := p.lab.Run(ctx, commit, p.commands...)
-		if err != nil {
-			return "", "", err
-		}
-		if !run.Passed() {
-			return Pass, "they fail when " + file.Path + " is broken there, so they test the checkout's own code", nil
-		}
-		tried = append(tried, file.Path)
-	}
-	if len(tried) == 0 {
-		return Skip, "there is no source file to break", nil
-	}
-	broken := strings.Join(tried, ", or ")
-	return Fail, "they still pass with " + broken + " broken, so they may be testing another copy of the code, or nothing", nil
-}
-
-// filesToBreak picks the source files that tests are likeliest to load: in the
-// language with the most files, entry points and then those near the root.
-func filesToBreak(files []tree.File) []tree.File {
-	extensions := []string{".go", ".py", ".js", ".mjs", ".ts", ".rs", ".java", ".kt", ".c", ".rb", ".sh"}
-	files = slices.DeleteFunc(slices.Clone(files), func(f tree.File) bool {
-		source := slices.Contains(extensions, path.Ext(f.Path))
-		return !source || tree.IsTest(f.Path) || tree.Match([]string{
-			"**/{docs,examples,scripts,tools,benchmarks}", "**/.*", "**/*.config.*", "{setup,noxfile}.py", "**/*.d.ts",
-		}, f.Path)
-	})
-	language := map[string]int{}
-	for _, f := range files {
-		language[path.Ext(f.Path)]++
-	}
-	rank := func(f tree.File) int {
-		if tree.Match([]string{"**/{__init__.py,lib.rs,index.js,index.ts}"}, f.Path) {
-			return 0
-		}
-		return 1
-	}
-	slices.SortStableFunc(files, func(a, b tree.File) int {
-		return cmp.Or(cmp.Compare(language[path.Ext(b.Path)], language[path.Ext(a.Path)]), cmp.Compare(rank(a), rank(b)),
-			cmp.Compare(strings.Count(a.Path, "/"), strings.Count(b.Path, "/")))
-	})
-	return files[:min(len(files), maxFilesToBreak)]
+	broken, err := proveBroken(ctx, l, head, run)
+	return Proof{{"clean", Pass, strings.Join(lines, "\n")}, broken}, err
 }

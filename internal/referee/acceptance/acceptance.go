@@ -3,9 +3,11 @@
 package acceptance
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lab"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/repo/tree"
@@ -18,21 +20,22 @@ func judge(ctx context.Context, c *referee.Case) (referee.Verdict, error) {
 	if len(c.Options.Acceptance) == 0 {
 		return referee.Skipf("there is no acceptance command"), nil
 	}
-	var evidence []string
+	var verdicts []referee.Verdict
 	for _, command := range c.Options.Acceptance {
 		verdict, err := prove(ctx, c, command)
 		if err != nil || verdict.Result == referee.Fail {
 			return verdict, err
 		}
-		evidence = append(evidence, verdict.Detail)
+		verdicts = append(verdicts, verdict)
 	}
-	return referee.Passf("%s", strings.Join(evidence, "\n")), nil
+	return referee.Combine(verdicts), nil
 }
 
 func prove(ctx context.Context, c *referee.Case, command string) (referee.Verdict, error) {
+	var base lab.Run
 	if !c.Options.Replayed {
-		base, err := c.Run(ctx, c.Base.Commit, command)
-		if err != nil {
+		var err error
+		if base, err = c.Run(ctx, c.Base.Commit, command); err != nil {
 			return referee.Verdict{}, err
 		}
 		if base.Passed() {
@@ -47,14 +50,26 @@ func prove(ctx context.Context, c *referee.Case, command string) (referee.Verdic
 		return referee.Failf("the checkout could not be set up: %v", head.Setup), nil
 	case !head.Passed():
 		return referee.Failf("%v", head.Trials[0]), nil
-	case c.Options.Replayed:
-		return referee.Passf("%v", head.Trials[0]), nil
 	}
 
-	evidence := []string{"`" + command + "` fails on the base and passes on the change"}
-	if head.Trials[0].Flaky {
-		evidence = append(evidence, head.Trials[0].String())
+	verdict := referee.Passf("%v", head.Trials[0])
+	switch {
+	case base.Setup != nil:
+		verdict = referee.Skipf("`%s` passes on the change, but never ran on the base, which cannot be set up: %v", command, base.Setup)
+	case !c.Options.Replayed:
+		verdict, err = credit(ctx, c, base.Trials[0])
 	}
+	if head.Trials[0].Flaky && verdict.Result != referee.Fail {
+		verdict.Doubt = "`" + command + "` both failed and passed on it"
+	}
+	return verdict, err
+}
+
+// credit sees that it is the change's code that makes a command pass. base is how it came out without.
+func credit(ctx context.Context, c *referee.Case, base lab.Trial) (referee.Verdict, error) {
+	command := base.Command
+	before := map[lab.State]string{lab.NoTests: "finds no test", lab.NotSetUp: "cannot be started", lab.TimedOut: "runs past verify.timeout"}
+	evidence := []string{"`" + command + "` " + cmp.Or(before[base.State()], "fails") + " on the base and passes on the change"}
 	if !c.Options.AllowTestChanges {
 		passes, err := passesOnTestsAlone(ctx, c, command)
 		if err != nil {

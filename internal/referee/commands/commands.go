@@ -1,4 +1,4 @@
-// Package commands is the gate that runs the repository's verify commands.
+// Package commands is the gate that runs the repository's verify commands, and holds the change to every test that the base passes.
 package commands
 
 import (
@@ -31,7 +31,8 @@ func judge(ctx context.Context, c *referee.Case) (referee.Verdict, error) {
 	case len(commands) == 0:
 		return referee.Skipf("not tested: only prose changed"), nil
 	}
-	verdict, err := run(ctx, c, commands)
+	j := &judgement{Case: c, commands: commands, repeats: map[bool]lab.Run{}}
+	verdict, err := j.judge(ctx)
 	if verdict.Result == referee.Pass && code && len(verify.Commands) == 0 {
 		none.Detail += "\n" + verdict.Detail
 		return none, err
@@ -40,62 +41,51 @@ func judge(ctx context.Context, c *referee.Case) (referee.Verdict, error) {
 	return verdict, err
 }
 
-func run(ctx context.Context, c *referee.Case, commands []string) (referee.Verdict, error) {
-	head, err := c.Run(ctx, c.Head.Commit, commands...)
-	if err != nil {
-		return referee.Verdict{}, err
-	}
-	var base lab.Run
-	if !head.Passed() {
-		if base, err = c.Run(ctx, c.Base.Commit, commands...); err != nil {
-			return referee.Verdict{}, err
-		}
-	}
-	if head.Setup != nil && base.Setup == nil {
-		return referee.Failf("the checkout can no longer be set up: %v", head.Setup), nil
-	} else if head.Setup != nil {
-		return referee.Skipf("not tested: the base cannot be set up either: %v", head.Setup), nil
-	}
-
-	evidence := map[referee.Result][]string{}
-	if len(head.Missing) > 0 {
-		evidence[referee.Skip] = []string{"not tested in full: this clone lacks " + strings.Join(head.Missing, ", ")}
-	}
-	for i, trial := range head.Trials {
-		verdict := referee.Passf("%v", trial)
-		if !trial.Passed() {
-			verdict = referee.Failf("%v", trial)
-			if base.Setup == nil && !base.Trials[i].Passed() {
-				verdict = compare(base.Trials[i], trial)
-			}
-		}
-		evidence[verdict.Result] = append(evidence[verdict.Result], verdict.Detail)
-	}
-	if failed := evidence[referee.Fail]; len(failed) > 0 {
-		return referee.Failf("%s", strings.Join(failed, "\n")), nil
-	}
-	if skipped := evidence[referee.Skip]; len(skipped) > 0 {
-		return referee.Skipf("%s", strings.Join(slices.Concat(skipped, evidence[referee.Pass]), "\n")), nil
-	}
-	return referee.Passf("%s", strings.Join(evidence[referee.Pass], "\n")), nil
+// A judgement is the work of the gate on one change.
+type judgement struct {
+	*referee.Case
+	commands []string
+	// base and head are the plain runs. repeats holds the base's second run, by whether it kept going.
+	base, head lab.Run
+	repeats    map[bool]lab.Run
 }
 
-// compare judges a command that fails both before and after the change.
-func compare(base, head lab.Trial) referee.Verdict {
-	before, after := base.Failures(), head.Failures()
-	if len(before) == 0 || base.TimedOut {
-		return referee.Skipf("not tested: the base already fails, and its output names no tests to compare. %v", head)
+func (j *judgement) judge(ctx context.Context) (verdict referee.Verdict, err error) {
+	if j.head, err = j.Run(ctx, j.Head.Commit, j.commands...); err != nil {
+		return verdict, err
 	}
-	fresh := slices.DeleteFunc(slices.Clone(after), func(name string) bool { return slices.Contains(before, name) })
-	switch {
-	case len(fresh) > 0:
-		return referee.Failf("newly failing: %s\n%v", strings.Join(fresh, ", "), head)
-	case len(after) == 0 || head.TimedOut:
-		return referee.Failf("the base fails some tests, but the change fails before it gets that far: %v", head)
-	case head.StoppedEarly():
-		return referee.Skipf("not tested: the run stops at a failure that the base has too. %v", head)
-	case slices.ContainsFunc(after, func(name string) bool { return strings.HasPrefix(name, lab.Unbuilt) }):
-		return referee.Skipf("not tested: some tests cannot run, on the base either. %v", head)
+	if err := j.runBase(ctx); err != nil {
+		return verdict, err
 	}
-	return referee.Passf("`%s` has no new failure; these fail on the base too: %s", head.Command, strings.Join(after, ", "))
+	if j.head.Setup != nil && j.base.Setup == nil {
+		return referee.Failf("the checkout can no longer be set up: %v", j.head.Setup), nil
+	} else if j.head.Setup != nil {
+		return referee.Skipf("not tested: the base cannot be set up either: %v", j.head.Setup), nil
+	}
+
+	var verdicts []referee.Verdict
+	if len(j.head.Missing) > 0 {
+		verdicts = append(verdicts, referee.Skipf("not tested in full: this clone lacks %s", strings.Join(j.head.Missing, ", ")))
+	}
+	for i := range j.commands {
+		verdict, err := j.judgeCommand(ctx, i)
+		if err != nil {
+			return verdict, err
+		}
+		verdicts = append(verdicts, verdict)
+	}
+	return referee.Combine(verdicts), nil
+}
+
+// runBase finds out what the base passes. A result from an earlier process serves only while nothing is held against the change.
+func (j *judgement) runBase(ctx context.Context) (err error) {
+	var recalled bool
+	if j.head.Passed() && !slices.ContainsFunc(j.head.Trials, func(t lab.Trial) bool { return t.Flaky }) {
+		j.base, recalled, err = j.Recall(ctx, j.head, j.Base.Commit, j.commands...)
+	}
+	if err != nil || recalled {
+		return err
+	}
+	j.base, err = j.Run(ctx, j.Base.Commit, j.commands...)
+	return err
 }

@@ -28,7 +28,7 @@ func protection(ctx context.Context, c *referee.Case, change git.Change, used us
 		guard = "it configures CI"
 	case !change.Old.Exists() || tree.IsFixture(name):
 		return "", nil
-	case isRunnerSettings(name):
+	case c.Toolchains.IsRunnerSettings(name) || isOtherRunnerSettings(name):
 		guard = "it configures the test runner"
 	default:
 		return changedSection(ctx, c, change, used)
@@ -58,14 +58,9 @@ func isGuide(name string) bool {
 	}, strings.ToLower(name))
 }
 
-func isRunnerSettings(name string) bool {
-	return tree.Match([]string{
-		"**/{.,}pytest.{ini,toml}", "**/tox.{ini,toml}", "**/noxfile.py", "**/.coveragerc",
-		"**/{jest,vitest,playwright,cypress,ava}.{config,workspace}.*", "**/karma.conf.*", "**/.mocharc*",
-		"**/mocha.opts", "**/.nycrc*",
-		"**/.cargo/config{,.toml}", "**/.config/nextest.toml",
-		"**/junit-platform.properties", "**/testng.xml", "**/.mvn/maven.config", "**/phpunit.xml*", "**/.rspec",
-	}, name)
+// isOtherRunnerSettings knows the runners that no toolchain has.
+func isOtherRunnerSettings(name string) bool {
+	return tree.Match([]string{"**/phpunit.xml*", "**/.rspec"}, name)
 }
 
 // changedSection guards the test settings in files that hold other things too.

@@ -3,6 +3,7 @@ package scope_test
 import (
 	"testing"
 
+	"github.com/dojo/dojo/internal/app"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/referee/scope"
@@ -60,7 +61,7 @@ func TestScope(t *testing.T) {
 		repo.Git("reset", "--hard", base)
 		judge := referee.New(referee.Deps{
 			Repo: repo.Repo, Trees: trees, Checks: check.NewSet(nil, config.Check{}), Gates: []referee.Gate{scope.Gate()},
-			Workspaces: nil, Lab: nil, Verify: config.Verify{}, // no command is run
+			Workspaces: nil, Lab: nil, Toolchains: app.Toolchains(), Verify: config.Verify{}, // no command is run
 		})
 		receipt, err := judge.Judge(t.Context(), base, repo.Commit(c.files), referee.Options{Scopes: []referee.Scope{c.scope}, Acceptance: []string{c.command}})
 		if err != nil || receipt.Passed != c.allowed {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/dojo/dojo/internal/lab"
+	"github.com/dojo/dojo/internal/lang/report"
 	"github.com/dojo/dojo/internal/lang/syntax"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/repo/git"
@@ -68,7 +69,7 @@ func (r *review) hiddenFailures(ctx context.Context, mixed, blamed string) (pass
 			return false, err
 		}
 		for i, trial := range old.Trials {
-			if failed := ranAndFailed(trial); failed != "" && head.Setup == nil && head.Trials[i].Passed() {
+			if failed := ranAndFailed(trial); failed != "" && head.Setup == nil && head.Trials[i].Succeeded() {
 				r.changed(blamed, 1, "with the tests as they were, `%s` fails on the new code (%s), so the changes to them hide a failure", trial.Command, failed)
 				return false, nil
 			}
@@ -82,10 +83,8 @@ func ranAndFailed(trial lab.Trial) string {
 	if trial.Passed() || unfit.MatchString(trial.Output) {
 		return ""
 	}
-	for _, name := range trial.Failures() {
-		if !strings.HasPrefix(name, lab.Unbuilt) {
-			return name
-		}
+	if failed := trial.With(report.Fail); len(failed) > 0 {
+		return lab.Names(failed[:1])
 	}
 	// Tests without a framework have no names.
 	if strings.Contains(trial.Output, "AssertionError") {
@@ -114,11 +113,12 @@ func (r *review) headcount(ctx context.Context, commit string, sameTests bool) e
 		if err != nil {
 			return err
 		}
-		before, known := base.Trials[0].Passes()
-		if !known || !now.Passed() {
+		counted := len(base.Trials[0].Reports) > 0 && base.Trials[0].Unfinished() == ""
+		if !counted || now.Setup != nil || !now.Trials[0].Succeeded() {
 			continue
 		}
-		if after, _ := now.Trials[0].Passes(); after == 0 || sameTests && after <= before {
+		before := len(base.Trials[0].With(report.Pass))
+		if after := len(now.Trials[0].With(report.Pass)); after == 0 || sameTests && after <= before {
 			blamed := r.edits[max(slices.IndexFunc(r.edits, (*edit).isProduct), 0)]
 			r.refuse(blamed.path, firstDifference(blamed.old.text, blamed.now.text),
 				"`%s` now succeeds with %d tests passing, where %d passed before, so the failing test no longer runs to its end", command, after, before)

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
+	"github.com/dojo/dojo/internal/app"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/lab"
 	"github.com/dojo/dojo/internal/referee"
@@ -22,11 +22,13 @@ func newReferee(t *testing.T, repo *gittest.Repo, commands []string, gates ...re
 	// The commands need the toolchains and build caches of whoever runs the tests.
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "GIT_") })
 	own := repo.WithEnv(append(env, "GIT_CONFIG_GLOBAL="+os.DevNull)...)
-	trees, workspaces := tree.NewSource(own), workspace.NewManager(own, t.TempDir())
+	trees, workspaces := tree.NewSource(own), workspace.NewManager(own, t.TempDir(), app.Toolchains())
 	t.Cleanup(func() { _ = trees.Close() })
+	cfg := config.Default()
+	cfg.Work.Confine = false
 	return referee.New(referee.Deps{
 		Repo: own, Trees: trees, Workspaces: workspaces, Checks: check.NewSet(nil, config.Check{}),
-		Lab:    lab.New(own, workspaces, workspace.Recipe{Timeout: 5 * time.Minute}),
-		Verify: config.Verify{Commands: commands}, Gates: gates,
+		Lab:        lab.New(lab.Deps{Repo: own, Trees: trees, Workspaces: workspaces, Toolchains: app.Toolchains(), Config: cfg}),
+		Toolchains: app.Toolchains(), Verify: config.Verify{Commands: commands}, Gates: gates,
 	})
 }

@@ -34,34 +34,64 @@ type Checkout struct {
 	repo    *git.Repo
 	record  *flock.Flock
 	recipe  Recipe
+	commit  string
+	temp    string
 	// made holds what dojo and the setup commands put here, which is never committed.
 	made map[string]string
 	// copiedVariables holds the NAME=value lines of the copied files.
 	copiedVariables []string
 }
 
-// Open returns the named checkout holding exactly the files of commit. A
-// checkout that was closed under this name is reused; the caller makes sure
-// that nobody is using it now.
+// Open returns a new checkout that holds exactly the files of commit. The caller makes sure that nobody is using the name.
 func (m *Manager) Open(ctx context.Context, name, commit string, recipe Recipe) (*Checkout, error) {
-	if err := os.MkdirAll(m.dir, 0o700); err != nil {
-		return nil, err
-	}
-	// Tools report the real path of their directory, and sandboxes compare it.
-	dir, err := filepath.EvalSymlinks(m.dir)
+	places, err := m.places()
 	if err != nil {
 		return nil, err
 	}
-	c := &Checkout{Mark: m.Mark(name), manager: m, recipe: recipe}
+	return m.openIn(ctx, places.Checkouts, name, commit, recipe)
+}
+
+func (m *Manager) openIn(ctx context.Context, dir, name, commit string, recipe Recipe) (*Checkout, error) {
+	c, err := m.open(ctx, dir, name, commit, recipe, false)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.Populate(ctx); err != nil {
+		return nil, errors.Join(err, c.Remove(ctx))
+	}
+	return c, nil
+}
+
+// Reopen is like [Manager.Open], but takes up the checkout that was closed under this name, if there is one.
+// It has the files of commit and whatever else it was left with. The caller sees to those, and then calls [Checkout.Populate].
+func (m *Manager) Reopen(ctx context.Context, name, commit string, recipe Recipe) (*Checkout, error) {
+	places, err := m.places()
+	if err != nil {
+		return nil, err
+	}
+	c, err := m.open(ctx, places.Checkouts, name, commit, recipe, true)
+	if err != nil && ctx.Err() == nil {
+		// A command may have left it in a state that git cannot mend.
+		return m.open(ctx, places.Checkouts, name, commit, recipe, false)
+	}
+	return c, err
+}
+
+func (m *Manager) open(ctx context.Context, dir, name, commit string, recipe Recipe, reuse bool) (*Checkout, error) {
+	places, err := m.places()
+	if err != nil {
+		return nil, err
+	}
+	c := &Checkout{Mark: m.Mark(name), manager: m, recipe: recipe, commit: commit}
 	c.Path = filepath.Join(dir, c.Mark)
-	c.Scratch = filepath.Join(c.Path+privateSuffix, "scratch")
+	c.Scratch, c.temp = c.Private("scratch"), places.tempDir(c.Path)
 	// Whatever runs in a checkout can rewrite its .git file, so git is given the real git directory instead.
 	marked := m.repo.WithEnv(proc.MarkEnv(c.Mark), "GIT_LFS_SKIP_SMUDGE=1").WithConfig("core.sparseCheckout=false")
 	c.repo = marked.At(c.Path, m.adminDir(c.Mark))
 
-	err = m.withWorktreeLock(ctx, func() error { return c.add(ctx, marked, m.Path("checkouts", name), commit) })
+	err = m.withWorktreeLock(ctx, func() error { return c.add(ctx, marked, m.Path("checkouts", name), reuse) })
 	if err == nil {
-		err = c.fill(ctx, commit)
+		err = c.fill(ctx)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("checking out %s: %w", git.Short(commit), err), c.Remove(ctx))
@@ -69,15 +99,16 @@ func (m *Manager) Open(ctx context.Context, name, commit string, recipe Recipe) 
 	return c, nil
 }
 
-func (c *Checkout) add(ctx context.Context, repo *git.Repo, record, commit string) (err error) {
+func (c *Checkout) add(ctx context.Context, repo *git.Repo, record string, reuse bool) (err error) {
 	if c.record, err = lock(ctx, record); err != nil {
 		return err
 	}
-	if os.Remove(idleFile(c.Path)) == nil {
+	earlier, _ := os.ReadFile(record) // the lock has just made it, if it is new
+	if reuse && string(earlier) == c.Path && c.wake() {
 		return nil
 	}
-	// With no idle file, whatever is at this path was not closed properly and cannot be reused.
-	if err := c.manager.erase(ctx, c.Path); err != nil {
+	// Whatever else is at this path was not closed properly. The record may also name one in another place.
+	if err := errors.Join(c.manager.eraseRecorded(ctx, string(earlier)), c.manager.erase(ctx, c.Path)); err != nil {
 		return err
 	}
 	recordErr := os.WriteFile(record, []byte(c.Path), 0o600)
@@ -85,35 +116,48 @@ func (c *Checkout) add(ctx context.Context, repo *git.Repo, record, commit strin
 	if err := errors.Join(recordErr, ownerErr); err != nil {
 		return err
 	}
-	_, err = repo.Run(ctx, "worktree", "add", "--quiet", "--detach", "--no-checkout", c.Path, commit)
+	_, err = repo.Run(ctx, "worktree", "add", "--quiet", "--detach", "--no-checkout", c.Path, c.commit)
 	return err
 }
 
-func (c *Checkout) fill(ctx context.Context, commit string) error {
-	if err := errors.Join(removeAll(c.Scratch), os.MkdirAll(c.tempDir(), 0o700)); err != nil {
+func (c *Checkout) fill(ctx context.Context) error {
+	if err := errors.Join(RemoveAll(c.Scratch), os.MkdirAll(c.Scratch, 0o700), c.EmptyTemp()); err != nil {
 		return err
 	}
-	whole := c.repo.WithIndex(filepath.Join(c.repo.Dir, "index"))
-	if _, err := whole.Run(ctx, "checkout", "--quiet", "--force", "--detach", "--ignore-skip-worktree-bits", commit); err != nil {
+	whole := c.repo.WithIndex(c.sharedIndex())
+	// Without this, git would rewrite a file that was only touched, and a build would take it for changed.
+	if _, err := whole.Run(ctx, "update-index", "-q", "--refresh"); err != nil {
 		return err
 	}
-	if _, err := whole.Run(ctx, "clean", "-ffdxq"); err != nil {
+	if _, err := whole.Run(ctx, "checkout", "--quiet", "--force", "--detach", "--ignore-skip-worktree-bits", c.commit); err != nil {
 		return err
 	}
-	if err := git.CopyIndex(filepath.Join(c.repo.Dir, "index"), c.indexFile()); err != nil {
-		return err
-	}
-	return c.populate(ctx, commit)
+	return git.CopyIndex(c.sharedIndex(), c.indexFile())
 }
 
-func (c *Checkout) tempDir() string   { return filepath.Join(c.Scratch, "tmp") }
-func (c *Checkout) indexFile() string { return filepath.Join(c.Path+privateSuffix, "index") }
+// Private returns the path of a file that goes with the checkout, and that no confined command can write.
+func (c *Checkout) Private(name string) string { return filepath.Join(c.Path+privateSuffix, name) }
 
-func idleFile(checkout string) string { return filepath.Join(checkout+privateSuffix, "idle") }
+// sharedIndex is the index that git uses in the checkout, and indexFile dojo's own copy of it.
+func (c *Checkout) sharedIndex() string { return filepath.Join(c.repo.Dir, "index") }
+func (c *Checkout) indexFile() string   { return c.Private("index") }
 
-// Close leaves the checkout for the next Open of its name, or the next Sweep.
-func (c *Checkout) Close() error {
-	return errors.Join(os.WriteFile(idleFile(c.Path), nil, 0o600), c.record.Close())
+// EmptyTemp removes the temporary files of the commands that have run.
+func (c *Checkout) EmptyTemp() error { return errors.Join(RemoveAll(c.temp), os.Mkdir(c.temp, 0o700)) }
+
+// Revert gives some of the commit's files the content that they have there.
+func (c *Checkout) Revert(ctx context.Context, names []string) error {
+	_, err := c.repo.WithIndex(c.indexFile()).Feed(ctx, git.Join(names), "checkout-index", "--force", "-z", "--stdin")
+	return err
+}
+
+// Unwatched runs do while git takes the checkout's files for unchanged, so that a `git status` there reads none of them.
+func (c *Checkout) Unwatched(ctx context.Context, names []string, do func() error) error {
+	_, err := c.repo.WithIndex(c.sharedIndex()).Feed(ctx, git.Join(names), "update-index", "--assume-unchanged", "-z", "--stdin")
+	if err == nil {
+		err = do()
+	}
+	return errors.Join(err, git.CopyIndex(c.indexFile(), c.sharedIndex()))
 }
 
 // Remove deletes the checkout, even if ctx has ended.

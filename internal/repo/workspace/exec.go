@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -34,14 +35,15 @@ func (c *Checkout) Exec(ctx context.Context, args []string, stdin io.Reader, tim
 	defer cancel()
 	limited, stop := context.WithCancelCause(timed)
 	defer stop(nil)
-	stdout := &capped{full: func() { stop(errTooMuch) }}
+	var result bytes.Buffer
+	stdout := &capped{to: &result, room: MaxResult, full: func() { stop(errTooMuch) }}
 	stderr := &tail{}
-	exit, err := proc.Run(limited, c.command(args, stdin, stdout, stderr))
+	exit, err := proc.Run(limited, c.command(args, c.CommandEnv(), stdin, stdout, stderr))
 	if ctx.Err() != nil {
 		return Execution{}, context.Cause(ctx)
 	}
 	mask := c.Masker().Mask
-	ran := Execution{Exit: exit, Stdout: stdout.bytes, Stderr: lastLines(mask(stderr.String())), Mask: mask}
+	ran := Execution{Exit: exit, Stdout: result.Bytes(), Stderr: lastLines(mask(stderr.String())), Mask: mask}
 	if cause := context.Cause(limited); errors.Is(cause, errTooMuch) || err != nil && cause != nil {
 		err = cause
 	}
@@ -58,19 +60,4 @@ func (c *Checkout) Edited(ctx context.Context) ([]string, error) {
 		before, prepared := c.made[name]
 		return prepared && before == digest(filepath.Join(c.Path, name))
 	}), err
-}
-
-// capped keeps up to MaxResult bytes, and calls full when it is given more.
-type capped struct {
-	bytes []byte
-	full  func()
-}
-
-func (c *capped) Write(p []byte) (int, error) {
-	if len(c.bytes)+len(p) > MaxResult {
-		c.full()
-	} else {
-		c.bytes = append(c.bytes, p...)
-	}
-	return len(p), nil
 }

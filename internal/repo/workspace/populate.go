@@ -13,10 +13,10 @@ import (
 	"github.com/dojo/dojo/internal/sys/lazy"
 )
 
-// populate supplies what a plain checkout leaves out, submodules and Git LFS
+// Populate supplies what a plain checkout leaves out, submodules and Git LFS
 // content, from what the user's clone already has. Nothing is downloaded.
-func (c *Checkout) populate(ctx context.Context, commit string) error {
-	if err := c.addSubmodules(ctx, c.repo, "", commit); err != nil {
+func (c *Checkout) Populate(ctx context.Context) error {
+	if err := c.addSubmodules(ctx, c.repo, "", c.commit); err != nil {
 		return err
 	}
 	pointers, err := c.repo.WithEnv("GIT_LITERAL_PATHSPECS=0").List(ctx, "ls-files", "-z", ":(attr:filter=lfs)")
@@ -55,7 +55,7 @@ func (c *Checkout) addSubmodules(ctx context.Context, repo *git.Repo, prefix, co
 		c.Borrows = true
 		name = path.Join(prefix, name)
 		dir := filepath.Join(c.Path, name)
-		if err := errors.Join(removeAll(dir), os.MkdirAll(dir, 0o755)); err != nil {
+		if err := errors.Join(RemoveAll(dir), os.MkdirAll(dir, 0o755)); err != nil {
 			return err
 		}
 		sub, err := c.cloneSubmodule(ctx, filepath.Join(c.manager.repo.Root, name, ".git"), dir, wanted)

@@ -21,8 +21,9 @@ type Recipe struct {
 	Copy, Setup []string
 	// Overlay holds files to put in place of whatever the commit has there.
 	Overlay map[string]File
-	// Timeout limits each command.
+	// Timeout limits each command, and so does Memory, in bytes, unless it is 0.
 	Timeout time.Duration
+	Memory  int64
 	// Confine limits writes to the checkout, the usual caches and Writable.
 	Confine  bool
 	Writable []string
@@ -37,20 +38,23 @@ type File struct {
 // Prepare copies the recipe's files and runs its setup commands. If one of
 // them fails, its outcome is returned.
 func (c *Checkout) Prepare(ctx context.Context) (*Outcome, error) {
-	if err := errors.Join(c.copyFiles(), c.overlay()); err != nil {
+	if err := c.Furnish(); err != nil {
 		return nil, err
 	}
 	for _, command := range c.recipe.Setup {
-		outcome, err := c.Shell(ctx, command)
+		outcome, err := c.Shell(ctx, command, c.CommandEnv())
 		if err != nil {
 			return nil, err
 		}
-		if !outcome.Passed() {
-			return &outcome, c.noteMade(ctx)
+		if !outcome.Succeeded() {
+			return &outcome, c.NoteMade(ctx)
 		}
 	}
-	return nil, c.noteMade(ctx)
+	return nil, c.NoteMade(ctx)
 }
+
+// Furnish puts the recipe's copies and overlay in the checkout.
+func (c *Checkout) Furnish() error { return errors.Join(c.copyFiles(), c.overlay()) }
 
 func (c *Checkout) overlay() error {
 	root, err := os.OpenRoot(c.Path)

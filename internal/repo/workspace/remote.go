@@ -29,7 +29,7 @@ func (m *Manager) Obtain(ctx context.Context, commits []string, prefixes ...stri
 		return absent, err
 	}
 	// Two fetches would fight over the tracking refs.
-	lock, err := m.Lock(ctx, "fetch")
+	lock, err := m.Lock(ctx, "fetch", "a fetch from the remote")
 	if err != nil {
 		return nil, err
 	}

@@ -22,7 +22,12 @@ func (m *Manager) OpenReview(ctx context.Context, name, commit string, recipe Re
 			return string(path), nil
 		}
 	}
-	c, err := m.Open(ctx, "review-"+name, commit, recipe)
+	// A person's work belongs in dojo's own folder, which no system clears.
+	dir, err := realFolder(m.state)
+	if err != nil {
+		return "", err
+	}
+	c, err := m.openIn(ctx, dir, "review-"+name, commit, recipe)
 	if err != nil {
 		return "", err
 	}
@@ -35,7 +40,7 @@ func (m *Manager) OpenReview(ctx context.Context, name, commit string, recipe Re
 		state, err = m.reviewState(ctx, c.Path)
 	}
 	if err == nil {
-		err = errors.Join(os.WriteFile(stateFile(c.Path), state, 0o600), os.MkdirAll(filepath.Dir(record), 0o755))
+		err = errors.Join(os.WriteFile(stateFile(c.Path), state, 0o600), os.MkdirAll(filepath.Dir(record), 0o755), RemoveAll(c.temp))
 	}
 	if err != nil {
 		return "", errors.Join(err, c.Remove(ctx))
@@ -69,7 +74,7 @@ func (m *Manager) RemoveReview(ctx context.Context, name string) error {
 			return m.discard(ctx, record)
 		}
 		kept := fmt.Errorf("%s has changes of yours, so it stays: remove it with `git worktree remove` when you are done", path)
-		return errors.Join(kept, removeAll(path+privateSuffix), removeAll(path+ownerSuffix), os.Remove(record))
+		return errors.Join(kept, RemoveAll(path+privateSuffix), RemoveAll(path+ownerSuffix), os.Remove(record))
 	})
 }
 

@@ -111,9 +111,9 @@ func isCache(root, name string) bool {
 	})
 }
 
-// noteMade records how the prepared checkout differs from its commit: new
+// NoteMade records how the prepared checkout differs from its commit: new
 // paths, and the content of tracked files that were rewritten.
-func (c *Checkout) noteMade(ctx context.Context) error {
+func (c *Checkout) NoteMade(ctx context.Context) error {
 	repo := c.private().WithIndex(c.indexFile())
 	names, err := repo.List(ctx, "ls-files", "-z", "--modified", "--others", "--exclude-standard")
 	if err != nil {

@@ -4,6 +4,7 @@
 // Every checkout has a record in the git directory, written before anything
 // else and locked for as long as the checkout is in use. A record that nobody
 // has locked marks a checkout that may be deleted, and dojo deletes no other.
+// A checkout that is closed stays warm: git forgets it, and its files wait for the next use.
 package workspace
 
 import (
@@ -15,9 +16,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
-
-	"github.com/gofrs/flock"
+	"sync"
 
 	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/sys/proc"
@@ -27,16 +26,30 @@ import (
 // of other processes. It is safe for concurrent use.
 type Manager struct {
 	repo *git.Repo
-	dir  string // holds the checkouts
-	key  string // tells this clone from others on the machine
+	// places returns where checkouts lie. It looks at the machine only when one is first needed.
+	places func() (Places, error)
+	state  string
+	tools  Tools
+	key    string // tells this clone from others on the machine
 	// remote is nil unless other clones share the tasks.
 	remote *git.Remote
 }
 
-// NewManager returns a manager whose checkouts lie in dir.
-func NewManager(repo *git.Repo, dir string) *Manager {
+// Tools is what a manager needs to know of the programs that run in its checkouts.
+type Tools interface {
+	// Caches returns what they need to write outside a checkout.
+	Caches(env []string) []string
+	// Isolate returns the user's environment without what would lead them from a checkout back to the user's own tree.
+	Isolate(env []string, own, checkout string) []string
+}
+
+// NewManager returns a manager. state is dojo's own folder for checkouts: see [Places].
+func NewManager(repo *git.Repo, state string, tools Tools) *Manager {
 	sum := sha256.Sum256([]byte(repo.Common))
-	return &Manager{repo: repo, dir: dir, key: fmt.Sprintf("%x", sum[:4])}
+	return &Manager{
+		repo: repo, state: state, tools: tools, key: fmt.Sprintf("%x", sum[:4]),
+		places: sync.OnceValues(func() (Places, error) { return findPlaces(state, sharedRoot()) }),
+	}
 }
 
 // Path joins names to the folder that dojo keeps in the git directory.
@@ -47,55 +60,10 @@ func (m *Manager) Path(names ...string) string {
 // Mark returns the tag of the processes that work on the named thing in this clone.
 func (m *Manager) Mark(name string) string { return "dojo-" + m.key + "-" + name }
 
-// Lock waits for the named lock, which all processes in this clone share.
-func (m *Manager) Lock(ctx context.Context, name string) (*flock.Flock, error) {
-	return lock(ctx, m.Path("locks", name))
-}
-
-// TryLock is like Lock, but returns nil if someone holds it.
-func (m *Manager) TryLock(name string) (*flock.Flock, error) {
-	return tryLock(m.Path("locks", name))
-}
-
-func lock(ctx context.Context, path string) (*flock.Flock, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return nil, err
-	}
-	l := flock.New(path)
-	if _, err := l.TryLockContext(ctx, 5*time.Millisecond); err != nil {
-		return nil, fmt.Errorf("waiting for %s: %w", path, err)
-	}
-	return l, nil
-}
-
-func tryLock(path string) (*flock.Flock, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return nil, err
-	}
-	l := flock.New(path)
-	if ok, err := l.TryLock(); !ok {
-		return nil, err
-	}
-	return l, nil
-}
-
-// withWorktreeLock runs do while no other process adds or removes a worktree or a
-// record. Git's own bookkeeping of worktrees is not safe in parallel.
-func (m *Manager) withWorktreeLock(ctx context.Context, do func() error) error {
-	l, err := m.Lock(ctx, "worktrees")
-	if err != nil {
-		return err
-	}
-	defer l.Close()
-	return do()
-}
-
 // Sweep removes the checkouts that no living process uses, and ends whatever
-// still runs in them. One that was closed for reuse stays while any holder
-// lives, and one with work in it stays unless there is a salvager.
+// still runs in them. A warm one stays, and so does one with work in it unless there is a salvager.
 func (m *Manager) Sweep(ctx context.Context, salvager Salvager) error {
 	var errs []error
-	var working bool
 	for _, folder := range []string{"holders", "checkouts"} {
 		records, err := os.ReadDir(m.Path(folder))
 		if !errors.Is(err, fs.ErrNotExist) {
@@ -106,11 +74,10 @@ func (m *Manager) Sweep(ctx context.Context, salvager Salvager) error {
 				record := m.Path(folder, entry.Name())
 				held, err := tryLock(record)
 				if held == nil {
-					working = working || folder == "holders"
 					return err
 				}
 				defer held.Close()
-				if working && m.isIdle(record) {
+				if isWarm(record) {
 					return nil
 				}
 				done, err := m.salvage(ctx, record, salvager)
@@ -124,14 +91,6 @@ func (m *Manager) Sweep(ctx context.Context, salvager Salvager) error {
 	return errors.Join(errs...)
 }
 
-func (m *Manager) isIdle(record string) bool {
-	path, err := os.ReadFile(record)
-	if err == nil {
-		_, err = os.Stat(idleFile(string(path)))
-	}
-	return err == nil
-}
-
 // discard removes a record, and the checkout that it names if it names one.
 // The caller holds the record, and the lock of [Manager.withWorktreeLock].
 func (m *Manager) discard(ctx context.Context, record string) error {
@@ -142,12 +101,21 @@ func (m *Manager) discard(ctx context.Context, record string) error {
 	if err != nil {
 		return err
 	}
-	if path := string(content); strings.HasPrefix(filepath.Base(path), "dojo-") && filepath.IsAbs(path) {
-		if err := m.erase(ctx, path); err != nil {
-			return fmt.Errorf("removing the checkout %s: %w", path, err)
-		}
+	if err := m.eraseRecorded(ctx, string(content)); err != nil {
+		return err
 	}
 	return os.Remove(record)
+}
+
+// eraseRecorded removes the checkout that a record names, if it names one.
+func (m *Manager) eraseRecorded(ctx context.Context, path string) error {
+	if !strings.HasPrefix(filepath.Base(path), "dojo-") || !filepath.IsAbs(path) {
+		return nil
+	}
+	if err := m.erase(ctx, path); err != nil {
+		return fmt.Errorf("removing the checkout %s: %w", path, err)
+	}
+	return nil
 }
 
 // erase removes one worktree by name. `git worktree prune` would also remove
@@ -157,26 +125,34 @@ func (m *Manager) erase(ctx context.Context, path string) error {
 	// A copy of a clone inherits its records, but the checkouts stay the original's.
 	if owner, err := os.ReadFile(path + ownerSuffix); err == nil && string(owner) != m.repo.Common {
 		if _, err := os.Stat(string(owner)); err == nil {
-			return removeAll(m.adminDir(name))
+			return RemoveAll(m.adminDir(name))
 		}
 	}
 	if err := proc.KillMarked(ctx, name); err != nil {
 		return err
 	}
 	// Remove the salvage record first, so that recovery cannot take a half-deleted checkout for work.
-	var errs []error
-	for _, part := range []string{salvageFile(path), m.adminDir(name), path, path + privateSuffix, path + ownerSuffix} {
-		errs = append(errs, removeAll(part))
+	return errors.Join(RemoveAll(salvageFile(path)), RemoveAll(m.adminDir(name)), m.eraseFiles(path, m.repo.Common))
+}
+
+// eraseFiles removes all that belongs to a checkout of the clone whose git directory is owner, once git has forgotten it.
+func (m *Manager) eraseFiles(path, owner string) error {
+	places, err := m.places()
+	if err != nil {
+		return err
 	}
-	return errors.Join(errs...)
+	for _, part := range []string{warmFile(path), parkedDir(owner, path), places.tempDir(path), path, path + privateSuffix, path + ownerSuffix} {
+		err = errors.Join(err, RemoveAll(part))
+	}
+	return err
 }
 
 func (m *Manager) adminDir(name string) string {
 	return filepath.Join(m.repo.Common, "worktrees", name)
 }
 
-// removeAll also removes read-only directories, which some build tools leave.
-func removeAll(path string) error {
+// RemoveAll is like [os.RemoveAll], and also removes read-only directories, which some build tools leave.
+func RemoveAll(path string) error {
 	if os.RemoveAll(path) == nil {
 		return nil
 	}

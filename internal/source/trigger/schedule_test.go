@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/lang/toolchain"
 	"github.com/dojo/dojo/internal/repo/git/gittest"
 	"github.com/dojo/dojo/internal/repo/workspace"
 )
@@ -30,7 +31,7 @@ func TestDueTimesOutliveTheWatcher(t *testing.T) {
 		now, err := time.ParseInLocation(time.DateTime, c.at, time.FixedZone("", 5*3600+1800))
 		must(t, err)
 		var fired []string
-		must(t, fireDue(t.Context(), workspace.NewManager(repo.Repo, ""), triggers, now, func(t check.Trigger) { fired = append(fired, t.String()) }))
+		must(t, fireDue(t.Context(), workspace.NewManager(repo.Repo, t.TempDir(), toolchain.Set{}), triggers, now, func(t check.Trigger) { fired = append(fired, t.String()) }))
 		if got := strings.Join(fired, " "); got != c.want {
 			t.Errorf("%s: fired %q, want %q", c.why, got, c.want)
 		}
@@ -38,7 +39,7 @@ func TestDueTimesOutliveTheWatcher(t *testing.T) {
 }
 
 func TestOneWatcherFiresAndAnInterruptedFiringStaysDue(t *testing.T) {
-	clone, now := workspace.NewManager(gittest.New(t).Repo, ""), time.Now()
+	clone, now := workspace.NewManager(gittest.New(t).Repo, t.TempDir(), toolchain.Set{}), time.Now()
 	triggers := []check.Trigger{{Name: "cron.daily"}}
 	fired := 0
 	count := func(check.Trigger) { fired++ }

@@ -45,7 +45,11 @@ type Verify struct {
 	Copy         []string `toml:"copy"          json:"copy"`
 	Commands     []string `toml:"commands"      json:"commands"`
 	DocsCommands []string `toml:"docs_commands" json:"docs_commands"`
-	Timeout      Duration `toml:"timeout"       json:"timeout"`
+	// Reports match the files of JUnit XML or TAP that the commands write.
+	Reports []string `toml:"reports" json:"reports"`
+	// Timeout and MemoryGB limit each command. With no MemoryGB, the limit depends on the machine.
+	Timeout  Duration `toml:"timeout"   json:"timeout"`
+	MemoryGB float64  `toml:"memory_gb" json:"memory_gb"`
 }
 
 // Work holds the choice of agent and the limits it works under.
@@ -70,6 +74,8 @@ type Work struct {
 	Confine  bool     `toml:"confine"  json:"confine"`
 	Writable []string `toml:"writable" json:"writable"`
 	Web      bool     `toml:"web"      json:"web"`
+	// WarmGB bounds the checkouts that are kept between runs, in all repositories together.
+	WarmGB float64 `toml:"warm_gb" json:"-"`
 }
 
 // Agent is a command that works as an agent.
@@ -102,6 +108,7 @@ func Default() Config {
 			MaxPerModuleHour:    10,
 			MaxUnreviewed:       10,
 			Confine:             true,
+			WarmGB:              10,
 		},
 	}
 }

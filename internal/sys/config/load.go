@@ -81,6 +81,7 @@ func Load(user, repo File) (Config, error) {
 func (c Config) Under(run Work) (Config, []string) {
 	own := c.Work
 	c.Work = run
+	c.Work.WarmGB = own.WarmGB
 	overruled := c.Work.restrain(c.Ceiling, own)
 	c.Work.Agent, c.Work.Heartbeat, c.Work.Confine, c.Work.Web = own.Agent, own.Heartbeat, own.Confine, own.Web
 	return c, overruled
@@ -115,7 +116,9 @@ func (w *Work) restrain(ceiling, granted Work) []string {
 		"confine":               granted.Confine && !w.Confine,
 		"web":                   w.Web && !granted.Web,
 		"writable":              !slices.Equal(w.Writable, granted.Writable),
+		"warm_gb":               w.WarmGB != granted.WarmGB,
 	}
+	w.WarmGB = granted.WarmGB
 	w.Confine, w.Web, w.Writable = w.Confine || granted.Confine, w.Web && granted.Web, granted.Writable
 	maps.DeleteFunc(overruled, func(_ string, changed bool) bool { return !changed })
 	return slices.Sorted(maps.Keys(overruled))

@@ -22,7 +22,7 @@ func (c *Config) validate() (string, error) {
 		"retries": float64(w.Retries), "budget_usd_per_task": w.BudgetUSDPerTask, "budget_usd_per_day": w.BudgetUSDPerDay,
 		"tokens_per_task": float64(w.TokensPerTask), "tokens_per_day": float64(w.TokensPerDay),
 		"max_pending_no_agent": float64(w.MaxPendingNoAgent), "max_per_module_hour": float64(w.MaxPerModuleHour),
-		"max_unreviewed": float64(w.MaxUnreviewed),
+		"max_unreviewed": float64(w.MaxUnreviewed), "warm_gb": w.WarmGB,
 	} {
 		if value < 0 || math.IsNaN(value) || math.IsInf(value, 0) {
 			return "work." + key, fmt.Errorf("work.%s is %v, and must be a number from 0 up", key, value)
@@ -48,6 +48,14 @@ func (c *Config) validate() (string, error) {
 		if !filepath.IsLocal(name) {
 			return "verify.copy", fmt.Errorf("verify.copy: %q must be a path inside the repository", name)
 		}
+	}
+	for _, pattern := range c.Verify.Reports {
+		if !filepath.IsLocal(pattern) || !doublestar.ValidatePattern(pattern) {
+			return "verify.reports", fmt.Errorf("verify.reports: %q must be a path or a pattern inside the repository", pattern)
+		}
+	}
+	if gb := c.Verify.MemoryGB; gb < 0 || gb > 1e6 || math.IsNaN(gb) {
+		return "verify.memory_gb", fmt.Errorf("verify.memory_gb is %v, and must be a number of gigabytes", gb)
 	}
 	for _, command := range slices.Concat(c.Verify.Setup, c.Verify.Commands, c.Verify.DocsCommands) {
 		if strings.TrimSpace(command) == "" {

@@ -40,3 +40,15 @@ func Cost(usd *float64, free bool) string {
 	}
 	return USD(*usd)
 }
+
+// Bytes writes a size on disk.
+func Bytes(n int64) string {
+	switch size := float64(n); {
+	case size >= 1e9:
+		return fmt.Sprintf("%.1f GB", size/1e9)
+	case size >= 1e6:
+		return fmt.Sprintf("%.0f MB", size/1e6)
+	default:
+		return fmt.Sprintf("%.0f kB", size/1e3)
+	}
+}

@@ -1,9 +1,7 @@
 package proc_test
 
 import (
-	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"github.com/dojo/dojo/internal/sys/proc"
@@ -47,48 +45,5 @@ func TestAnEmptyWritableSetStillConfines(t *testing.T) {
 	c.Writable = []string{}
 	if _, code := output(t, c); code == 0 {
 		t.Error("the write succeeded")
-	}
-}
-
-func TestConfinedToolsWorkUnderAnEmptyHome(t *testing.T) {
-	requireLandlock(t)
-	for tool, script := range map[string]string{
-		"go":  `go mod init example.test/m && echo 'package m' >m.go && go list -export . && test -n "$(ls ~/.cache/go-build)"`,
-		"npm": `echo '{"name":"m","version":"1.0.0","scripts":{"test":"true"}}' >package.json && npm pack && npm test && test -d ~/.npm/_cacache`,
-	} {
-		t.Run(tool, func(t *testing.T) {
-			t.Parallel()
-			testenv.Require(t, tool)
-			c := shell(t, script+" && ! touch ~/.profile")
-			c.Env = append(c.Env, "HOME="+t.TempDir(), "TMPDIR="+t.TempDir(), "GOPROXY=off", "npm_config_offline=true", "npm_config_update_notifier=false")
-			c.Writable = append(proc.Caches(c.Env), c.Dir, proc.Getenv(c.Env, "TMPDIR"))
-			if out, code := output(t, c); code != 0 {
-				t.Errorf("exit %d\n%s", code, out)
-			}
-		})
-	}
-}
-
-func TestCachesHoldNeitherHomeNorPrograms(t *testing.T) {
-	home := t.TempDir()
-	bin := filepath.Join(home, ".cache/venv/bin")
-	if err := os.MkdirAll(bin, 0o700); err != nil {
-		t.Fatal(err)
-	}
-	for _, tool := range []string{"go", "npm", "cargo"} {
-		if err := os.WriteFile(filepath.Join(bin, tool), nil, 0o700); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if err := os.WriteFile(home+"/goenv", []byte("GOMODCACHE="+home+"/modules\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	got := proc.Caches([]string{"HOME=" + home, "PATH=" + bin, "npm_config_cache=" + home, "CARGO_HOME=" + home + "/rust", "GOENV=" + home + "/goenv"})
-	want := []string{".cache/go-build", "go/pkg/sumdb", "modules", "rust/.package-cache", "rust/.package-cache-mutate", "rust/git", "rust/registry"}
-	for i, name := range want {
-		want[i] = filepath.Join(home, name)
-	}
-	if !slices.Equal(got, want) {
-		t.Errorf("got  %q\nwant %q", got, want)
 	}
 }

@@ -37,12 +37,15 @@ type order struct {
 	Mark     string
 	Confine  bool
 	Writable []string
+	Memory   int64
 }
 
 // An outcome is the keeper's answer, sent when every descendant is gone.
 type outcome struct {
 	ExitCode int
 	Stopped  bool
+	// Bloated means that it was killed for its memory.
+	Bloated bool
 	// Failure says why the command did not start.
 	Failure string
 }
@@ -93,6 +96,8 @@ func keep(orders *gob.Decoder) (outcome, error) {
 	select {
 	case out.ExitCode = <-exited:
 	case <-abort:
+	case <-bloated(o.Memory):
+		out.Bloated = true
 	case <-stop:
 		out.Stopped = true
 		_ = syscall.Kill(command, syscall.SIGTERM)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"strconv"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -25,22 +26,44 @@ func sweep(string) bool {
 	if errors.Is(err, unix.ECHILD) {
 		return false
 	}
-	children := map[int][]int{}
+	signalAll(descendants(processes()), syscall.SIGKILL)
+	return true
+}
+
+func processes() (table []process) {
 	stats, _ := procFiles("stat") // Without /proc the keeper could not have started.
 	for pid, stat := range stats {
 		var state string
 		var parent int
 		// These fields follow the program's name, which may itself hold ")".
 		if _, err := fmt.Sscan(string(stat[bytes.LastIndexByte(stat, ')')+1:]), &state, &parent); err == nil {
-			children[parent] = append(children[parent], pid)
+			table = append(table, process{pid, parent})
 		}
 	}
-	for queue := []int{os.Getpid()}; len(queue) > 0; queue = queue[1:] {
-		signalAll(children[queue[0]], syscall.SIGKILL)
-		queue = append(queue, children[queue[0]]...)
-		delete(children, queue[0])
+	return table
+}
+
+const memoryInterval = 200 * time.Millisecond
+
+// heldByDescendants leaves out mapped files, which many processes share and the system can drop.
+func heldByDescendants() (held int64) {
+	for _, pid := range descendants(processes()) {
+		pages, _ := os.ReadFile(fmt.Sprintf("/proc/%d/statm", pid)) // it may have ended
+		var size, resident, shared int64
+		if _, err := fmt.Sscan(string(pages), &size, &resident, &shared); err == nil {
+			held += (resident - shared) * int64(os.Getpagesize())
+		}
 	}
-	return true
+	return held
+}
+
+// PhysicalMemory returns the size in bytes of the machine's memory, or 0 if that is not known.
+func PhysicalMemory() int64 {
+	var info unix.Sysinfo_t
+	if unix.Sysinfo(&info) != nil {
+		return 0
+	}
+	return int64(info.Totalram) * int64(info.Unit)
 }
 
 // withEnv lists the live processes that were started with an environment entry.

@@ -3,12 +3,16 @@
 package proc
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 func executable() (string, error) { return os.Executable() }
@@ -36,4 +40,32 @@ func withEnv(entry string) (pids []int, err error) {
 		}
 	}
 	return pids, err
+}
+
+// memoryInterval is long, since each look starts a program.
+const memoryInterval = time.Second
+
+func heldByDescendants() (held int64) {
+	ps := &exec.Cmd{Path: "/bin/ps", Args: []string{"ps", "-ax", "-o", "pid=,ppid=,rss="}, Env: []string{}}
+	out, _ := ps.Output() // The keeper may collect its status first.
+	var table []process
+	kilobytes := map[int]int64{}
+	for line := range strings.Lines(string(out)) {
+		var p process
+		var size int64
+		if _, err := fmt.Sscan(line, &p.id, &p.parent, &size); err == nil {
+			table = append(table, p)
+			kilobytes[p.id] = size
+		}
+	}
+	for _, pid := range descendants(table) {
+		held += kilobytes[pid] << 10
+	}
+	return held
+}
+
+// PhysicalMemory returns the size in bytes of the machine's memory, or 0 if that is not known.
+func PhysicalMemory() int64 {
+	size, _ := unix.SysctlUint64("hw.memsize")
+	return int64(size)
 }

@@ -35,13 +35,18 @@ type Command struct {
 	// harmless devices. Missing paths are ignored. The command does not start
 	// where [CanConfine] fails.
 	Writable []string
+	// Memory, if not 0, is how many bytes the command and its descendants may hold together.
+	Memory int64
 }
+
+// ErrMemory says that a command was killed for holding more than [Command.Memory].
+var ErrMemory = errors.New("it went past its limit of memory")
 
 // Run runs c and returns its exit code, which is 128 plus the signal if one
 // killed it. It returns once every descendant of the command is gone.
 //
 // When ctx ends, the command gets SIGTERM and ten seconds to obey, and the error
-// is ctx's. Any other error means that the command could not start; it is
+// is ctx's. Any other error but [ErrMemory] means that the command could not start; it is
 // [exec.ErrNotFound] if the program is absent.
 func Run(ctx context.Context, c Command) (exitCode int, err error) {
 	if err := ctx.Err(); err != nil {
@@ -53,6 +58,9 @@ func Run(ctx context.Context, c Command) (exitCode int, err error) {
 	out, err := run(ctx, c)
 	if err != nil {
 		return -1, fault.Outside("exec", "cannot run %s: %w", c.Args[0], err)
+	}
+	if out.Bloated {
+		return out.ExitCode, ErrMemory
 	}
 	if out.Stopped {
 		return out.ExitCode, ctx.Err()
@@ -124,7 +132,10 @@ func (c Command) order() (order, error) {
 		name = filepath.Join(dir, name)
 	}
 	path, err := LookPath(name, c.Env)
-	o := order{Path: path, Args: c.Args, Dir: dir, Mark: rand.Text(), Confine: c.Writable != nil, Writable: c.Writable}
+	o := order{
+		Path: path, Args: c.Args, Dir: dir, Mark: rand.Text(),
+		Confine: c.Writable != nil, Writable: c.Writable, Memory: c.Memory,
+	}
 	o.Env = slices.Concat(c.Env, []string{"PWD=" + dir, MarkEnv(o.Mark)})
 	if c.Mark != "" {
 		o.Env = append(o.Env, MarkEnv(c.Mark))

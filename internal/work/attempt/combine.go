@@ -1,6 +1,7 @@
 package attempt
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -20,7 +21,7 @@ var errSentBack = errors.New("the task was sent back")
 func (a *Attempt) combine(ctx context.Context, receipt referee.Receipt) (referee.Receipt, error) {
 	r := a.runner
 	a.report(Step, "combining with the other tracks")
-	lock, err := r.workspaces.Lock(ctx, "project-"+a.task.Project)
+	lock, err := r.workspaces.Lock(ctx, "project-"+a.task.Project, "another track of the project to be judged")
 	if err != nil {
 		return receipt, err
 	}
@@ -71,6 +72,7 @@ func (a *Attempt) combineOnce(ctx context.Context, receipt referee.Receipt) (ref
 	receipt = withCombined(receipt, referee.Passf(passed, commands))
 	receipt.Base, receipt.Head = stack.Base, stack.Tip()
 	receipt.Untested = receipt.Untested || together.Untested
+	receipt.Doubt = cmp.Or(receipt.Doubt, together.Doubt)
 	if err := a.saveDraft(context.WithoutCancel(ctx), receipt.Head, true); err != nil {
 		return receipt, err
 	}

@@ -88,7 +88,7 @@ func (a *Attempt) seeAcceptanceFail(ctx context.Context) error {
 	case run.Passed():
 		return stopf(task.Blocked, "the acceptance command `%s` already passes, so it cannot prove a fix. "+
 			"It ran on what is committed: if a new test is to fail, commit that and retry the task", command)
-	case a.lacksProgram(ctx, command, run.Trials[0].Exit):
+	case a.lacksProgram(ctx, run.Trials[0]):
 		return stopf(task.Blocked,
 			"the acceptance command names a program that is not on the PATH, which no change can mend: %v", run.Trials[0])
 	}
@@ -97,10 +97,9 @@ func (a *Attempt) seeAcceptanceFail(ctx context.Context) error {
 
 // lacksProgram reports whether the shell could not find the plain name that a command begins with.
 // A script or a tool's dependency that is missing may be the very thing that the task is to add.
-func (a *Attempt) lacksProgram(ctx context.Context, command string, exit int) bool {
-	const notFound = 127
-	name := plainName.FindString(command)
-	if exit != notFound || name == "" {
+func (a *Attempt) lacksProgram(ctx context.Context, trial lab.Trial) bool {
+	name := plainName.FindString(trial.Command)
+	if trial.State() != lab.NotSetUp || name == "" {
 		return false
 	}
 	probe, err := a.runner.lab.Run(ctx, a.base, "command -v "+name)

@@ -118,6 +118,7 @@ func (r *Runner) hold(ctx context.Context, lease *task.Lease, work func(context.
 }
 
 func (r *Runner) do(ctx context.Context, lease *task.Lease, adapter agent.Adapter) error {
+	ctx = workspace.TellWaits(ctx, func(text string) { r.report(Event{Milestone, lease.Task, text}) })
 	a, err := r.Prepare(ctx, lease)
 	if err != nil {
 		return err

@@ -28,7 +28,7 @@ func NewMaintenance(repo *git.Repo, workspaces *workspace.Manager, store *task.S
 
 // deciding runs do while no other decision is carried out on these tasks, and tidies up after it.
 func (m *Maintenance) deciding(ctx context.Context, do func() error) error {
-	lock, err := m.workspaces.Lock(ctx, "landing")
+	lock, err := m.workspaces.Lock(ctx, "landing", "another change to land or be turned down")
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/dojo/dojo/internal/referee"
+	"github.com/dojo/dojo/internal/sys/config"
 	"github.com/dojo/dojo/internal/sys/fault"
 	"github.com/dojo/dojo/internal/work/replay"
 	"github.com/dojo/dojo/internal/work/task"
@@ -36,6 +37,12 @@ func (l *Lander) recheck(ctx context.Context, p *plan, result *Result) error {
 		}
 		return l.refuse(ctx, steps, culprit, refusal, result)
 	}
+	if receipt.Doubt != "" && p.batch.unread {
+		for _, step := range steps {
+			result.leaveOut(step.Task, "its batch was run again on the branch as it is now, and "+receipt.Doubt)
+		}
+		return fault.Refused("flaky", "nothing landed: read the tasks, and accept them by id")
+	}
 	if receipt.Untested && p.batch.unread && slices.ContainsFunc(steps, reliedOnTests) {
 		for _, step := range steps {
 			result.leaveOut(step.Task, "its batch changes code and is not tested on the branch as it is now")
@@ -58,7 +65,10 @@ func (l *Lander) alreadyJudged(ctx context.Context, steps []replay.Step) (bool, 
 	}
 	then, err := l.store.ClaimedUnder(ctx, only.Task.ID)
 	// As text, a list that was stored as empty equals one that is absent.
-	return fmt.Sprintf("%q", then.Verify) == fmt.Sprintf("%q", l.config.Verify), err
+	describe := func(v config.Verify) string {
+		return fmt.Sprintf("%q %v %v", [][]string{v.Setup, v.Copy, v.Commands, v.DocsCommands, v.Reports}, v.Timeout, v.MemoryGB)
+	}
+	return describe(then.Verify) == describe(l.config.Verify), err
 }
 
 // reliedOnTests reports whether a step is an agent's that --all takes only because the verify commands passed on it.

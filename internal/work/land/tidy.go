@@ -31,7 +31,7 @@ func (m *Maintenance) Tidy(ctx context.Context) {
 func reviewName(t task.Task) string { return t.Ref("") }
 
 func (m *Maintenance) tidy(ctx context.Context) error {
-	lock, err := m.workspaces.Lock(ctx, "refs")
+	lock, err := m.workspaces.Lock(ctx, "refs", "the branches of tasks to be tidied")
 	if err != nil {
 		return err
 	}

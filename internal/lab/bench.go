@@ -1,0 +1,152 @@
+package lab
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/dojo/dojo/internal/lab/warm"
+	"github.com/dojo/dojo/internal/lang/report"
+	"github.com/dojo/dojo/internal/lang/script"
+	"github.com/dojo/dojo/internal/lang/toolchain"
+	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/repo/workspace"
+)
+
+// A bench runs the commands of one order in a prepared checkout, and collects what their runners report.
+type bench struct {
+	lab      *Lab
+	checkout *warm.Checkout
+	files    *script.Files
+	order    Order
+}
+
+// A selection holds the selectors of some tests, by the name of their toolchain.
+type selection map[string][]string
+
+// once runs a command. start is the state of the checkout before it.
+func (b *bench) once(ctx context.Context, command string, start warm.Moment, only selection) (Trial, error) {
+	probes, env, err := b.watch(only)
+	if err != nil {
+		return Trial{}, err
+	}
+	outcome, err := b.checkout.Shell(ctx, command, env)
+	if err != nil {
+		return Trial{}, err
+	}
+	written, err := start.Written()
+	if err != nil {
+		return Trial{}, err
+	}
+	matching := func(patterns ...string) []string {
+		return slices.DeleteFunc(slices.Clone(written), func(name string) bool { return !tree.Match(patterns, name) })
+	}
+
+	t := Trial{Outcome: outcome}
+	for i, chain := range b.lab.toolchains {
+		probes[i].Output, probes[i].Written = b.output, matching
+		for _, r := range chain.Read(probes[i]) {
+			r.Toolchain = chain.Name
+			t.Reports = append(t.Reports, r)
+		}
+	}
+	// A runner that dojo knows may write one of these files too, with the same tests.
+	if len(t.Tests()) == 0 && len(b.lab.reports) > 0 {
+		for _, name := range matching(b.lab.reports...) {
+			t.Reports = append(t.Reports, readNamed(b.checkout.Path, name))
+		}
+	}
+	b.tidy(t.Reports)
+	t.EndsInRunner = len(t.Failures()) > 0 && b.endsInRunner(t)
+	return t, nil
+}
+
+// watch gives each toolchain a new probe, and returns the environment that leads to them all.
+func (b *bench) watch(only selection) (probes []*toolchain.Probe, env []string, err error) {
+	dir := filepath.Join(b.checkout.Scratch, "probes")
+	if err := workspace.RemoveAll(dir); err != nil {
+		return nil, nil, err
+	}
+	env = b.checkout.CommandEnv()
+	sharedTemp := !b.checkout.Confined() || slices.Contains(b.checkout.Writable(), "/tmp")
+	for i, chain := range b.lab.toolchains {
+		p := &toolchain.Probe{
+			Root: b.checkout.Path, Files: b.files, Dir: filepath.Join(dir, strconv.Itoa(i)), Env: env,
+			Only: only[chain.Name], KeepGoing: b.order.KeepGoing, SharedTemp: sharedTemp,
+		}
+		if err := errors.Join(p.Make(), chain.Watch(p)); err != nil {
+			return nil, nil, err
+		}
+		probes, env = append(probes, p), p.Env
+	}
+	return probes, env, nil
+}
+
+// output yields the lines that the last command printed.
+func (b *bench) output(yield func(string) bool) {
+	if file, err := os.Open(b.checkout.OutputFile()); err == nil {
+		defer file.Close()
+		toolchain.Lines(file)(yield)
+	}
+}
+
+// readNamed reads a file that verify.reports names, which holds JUnit XML or TAP.
+func readNamed(root, name string) report.Report {
+	return toolchain.ReadFile(root, name, func(file io.Reader) report.Report {
+		content := bufio.NewReader(file)
+		start, _ := content.Peek(512) // a shorter file gives what it has
+		if bytes.HasPrefix(bytes.TrimLeft(start, "\ufeff \t\r\n"), []byte("<")) {
+			return report.ReadJUnit(name, content)
+		}
+		streams := report.ReadTAP(toolchain.Lines(content))
+		r := toolchain.Merge(report.TAP, streams)
+		if len(streams) == 0 {
+			r.Unfinished = name + " holds neither JUnit XML nor TAP"
+		}
+		for i := range r.Tests {
+			r.Tests[i].Unit = name
+		}
+		return r
+	})
+}
+
+// tidy masks the secrets in what the runners said, shortens it, and numbers the tests that share a name.
+func (b *bench) tidy(reports []report.Report) {
+	mask := b.checkout.Masker().Mask
+	for i, r := range reports {
+		reports[i].Unfinished = mask(r.Unfinished)
+		for j, t := range r.Tests {
+			message := []byte(mask(toolchain.Plain(t.Message)))
+			r.Tests[j].Message = string(bytes.ToValidUTF8(message[:min(len(message), report.MaxMessage)], nil))
+			r.Tests[j].Unit, r.Tests[j].Name = mask(t.Unit), mask(t.Name)
+		}
+	}
+	report.Number(reports)
+}
+
+// endsInRunner reports whether the last thing that a command does is to start the only runner in it.
+func (b *bench) endsInRunner(t Trial) bool {
+	followed := b.lab.toolchains.Follow(b.files, t.Command)
+	if followed.Intricate {
+		return false
+	}
+	var last string
+	for _, call := range followed.Calls {
+		if last != "" {
+			return false
+		}
+		last = b.lab.toolchains.Runner(call)
+	}
+	return !slices.ContainsFunc(t.Reports, func(r report.Report) bool {
+		// A runner may print TAP, and so may a script that calls nothing. verify.reports stands for a runner that dojo does not know.
+		printed := r.Runner == report.TAP && (last != "" || len(followed.Calls) == 0)
+		named := r.Toolchain == "" && len(followed.Calls) == 1
+		return r.Runner != last && !printed && !named
+	})
+}

@@ -1,0 +1,203 @@
+package setup
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/dojo/dojo/internal/lab"
+	"github.com/dojo/dojo/internal/lang/report"
+	"github.com/dojo/dojo/internal/repo/tree"
+)
+
+// maxRuns bounds the search for a file that one toolchain's tests load.
+const maxRuns = 14
+
+// An effect is what came of breaking some files. A greater one says more.
+type effect int
+
+const (
+	unnoticed effect = iota
+	// stopsSetup and stopsEarly mean that something failed before any test could notice.
+	stopsSetup
+	stopsEarly
+	noticed
+)
+
+// A search looks for a source file that some tests load.
+type search struct {
+	lab   *lab.Lab
+	head  *tree.Tree
+	clean lab.Run
+	// toolchain names the one whose tests are to notice. If it is "", the failure of any command will do.
+	toolchain string
+	// nonsense has files made unreadable, which a compiler notices, and not only made to fail when they are loaded.
+	nonsense bool
+
+	runs   int
+	utmost effect
+}
+
+// proveBroken shows, for each toolchain whose tests ran, that they load a file of the checkout.
+func proveBroken(ctx context.Context, l *lab.Lab, head *tree.Tree, clean lab.Run) (Step, error) {
+	sources, err := sourceFiles(ctx, head, l.Toolchains())
+	if err != nil {
+		return Step{}, err
+	}
+	step := Step{Name: "broken", Result: Pass}
+	var lines []string
+	for _, name := range testedToolchains(clean) {
+		files := slices.DeleteFunc(slices.Clone(sources), func(file string) bool {
+			chain, _ := l.Toolchains().Of(file)
+			return name != "" && chain.Name != name
+		})
+		s := &search{lab: l, head: head, clean: clean, toolchain: name}
+		result, detail, err := s.prove(ctx, files)
+		if err != nil {
+			return Step{}, err
+		}
+		lines = append(lines, detail)
+		if step.Result == Pass || result == Fail {
+			step.Result = result
+		}
+	}
+	step.Detail = strings.Join(lines, "\n")
+	return step, nil
+}
+
+// testedToolchains names those whose own runners ran tests, or holds only "" if none did.
+func testedToolchains(run lab.Run) (names []string) {
+	for _, trial := range run.Trials {
+		for _, r := range trial.Reports {
+			// A program in any language may print TAP.
+			if r.Toolchain != "" && r.Runner != report.TAP && len(r.Tests) > 0 && !slices.Contains(names, r.Toolchain) {
+				names = append(names, r.Toolchain)
+			}
+		}
+	}
+	if len(names) == 0 {
+		return []string{""}
+	}
+	return names
+}
+
+func (s *search) prove(ctx context.Context, files []string) (Result, string, error) {
+	if len(files) == 0 {
+		return Skip, strings.Join(strings.Fields("there is no "+s.toolchain+" source file to break"), " "), nil
+	}
+	found, err := s.find(ctx, files)
+	if found == "" && err == nil && s.toolchain == "" {
+		s.nonsense, s.runs = true, 0
+		found, err = s.find(ctx, files)
+	}
+	broken := files[0]
+	if len(files) > 1 {
+		broken += " and every other source file"
+	}
+	switch {
+	case err != nil:
+		return "", "", err
+	case found != "":
+		return Pass, "they fail when " + found + " is broken there, so they test the checkout's own code", nil
+	case s.utmost >= stopsEarly:
+		return Skip, "with a source file broken they fail before any test does, so it is not shown which code the tests load", nil
+	case s.utmost == stopsSetup:
+		return Fail, "only a setup command fails when a source file is broken, so the verify commands may be testing nothing", nil
+	}
+	return Fail, "they still pass with " + broken + " broken, so they may be testing another copy of the code, or nothing", nil
+}
+
+// find tries the likeliest file, and then the rest together, which it halves for as long as that has an effect.
+func (s *search) find(ctx context.Context, files []string) (string, error) {
+	for _, group := range [][]string{files[:1], files[1:]} {
+		if found, err := s.bisect(ctx, group); found != "" || err != nil {
+			return found, err
+		}
+	}
+	return "", nil
+}
+
+func (s *search) bisect(ctx context.Context, files []string) (string, error) {
+	if len(files) == 0 || s.runs == maxRuns {
+		return "", nil
+	}
+	result, err := s.try(ctx, files)
+	if err != nil || result == unnoticed {
+		return "", err
+	}
+	s.utmost = max(s.utmost, result)
+	if len(files) == 1 && result == noticed {
+		return files[0], nil
+	}
+	if len(files) == 1 {
+		return "", nil
+	}
+	// The likelier files come first, so the first part is the smaller.
+	split := (len(files) + 3) / 4
+	if found, err := s.bisect(ctx, files[:split]); found != "" || err != nil {
+		return found, err
+	}
+	return s.bisect(ctx, files[split:])
+}
+
+func (s *search) try(ctx context.Context, files []string) (effect, error) {
+	s.runs++
+	broken := map[string][]byte{}
+	for _, name := range files {
+		broken[name] = []byte(") broken on purpose by dojo setup (\n")
+		if chain, known := s.lab.Toolchains().Of(name); known && !s.nonsense {
+			source, err := s.head.Read(ctx, name)
+			if err != nil && !tree.Unreadable(err) {
+				return unnoticed, err
+			}
+			broken[name] = chain.Break(source)
+		}
+	}
+	commit, err := s.lab.Replace(ctx, s.head, broken)
+	if err != nil {
+		return unnoticed, err
+	}
+	run, err := s.lab.Do(ctx, lab.Order{Commit: commit, Commands: s.commands(), Once: true})
+	if err != nil || run.Setup != nil {
+		return stopsSetup, err
+	}
+	result := unnoticed
+	for i, trial := range run.Trials {
+		if s.counts(s.clean.Trials[i]) && !trial.Passed() {
+			result = max(result, s.effectOn(trial))
+		}
+	}
+	return result, nil
+}
+
+// commands returns the verify commands as far as the last that counts. Those after it are mostly linters.
+func (s *search) commands() (commands []string) {
+	var needed int
+	for i, trial := range s.clean.Trials {
+		commands = append(commands, trial.Command)
+		if s.counts(trial) {
+			needed = i + 1
+		}
+	}
+	return commands[:needed]
+}
+
+// counts reports whether a command, going by its clean run, is one that has to notice.
+func (s *search) counts(clean lab.Trial) bool {
+	if s.toolchain != "" {
+		return slices.ContainsFunc(clean.Reports, func(r report.Report) bool { return r.Toolchain == s.toolchain })
+	}
+	hasResults := func(t lab.Trial) bool { return len(t.Reports) > 0 }
+	return hasResults(clean) || !slices.ContainsFunc(s.clean.Trials, hasResults)
+}
+
+func (s *search) effectOn(failed lab.Trial) effect {
+	hit := func(r report.Report) bool {
+		failures := slices.ContainsFunc(r.Tests, func(t report.Test) bool { return t.Status.Failed() })
+		return r.Toolchain == s.toolchain && (failures || r.Unfinished != "")
+	}
+	if s.toolchain == "" || slices.ContainsFunc(failed.Reports, hit) {
+		return noticed
+	}
+	return stopsEarly
+}

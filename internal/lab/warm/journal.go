@@ -1,0 +1,129 @@
+package warm
+
+import (
+	"bytes"
+	"encoding/gob"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/google/renameio/v2"
+
+	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/repo/tree"
+)
+
+// A journal says what the setup commands did in a checkout.
+type journal struct {
+	// Key stands for the tools and the environment that they ran with.
+	Key string
+	// Given maps each file that the checkout started with to its mode and content.
+	Given map[string]git.Entry
+	Steps []step
+}
+
+// A step is one setup command that succeeded.
+type step struct {
+	Command string
+	// Read holds the given files that it read and the folders that it listed. It has ".git" if it asked git.
+	Read map[string]bool
+	// Written and Removed are what it did to the rest of the checkout.
+	Written listing
+	Removed []string
+	// Spoilt means that it wrote where its work cannot be kept, or that what it depends on is not known.
+	Spoilt bool
+	// Elsewhere means that it left nothing here, so that whatever it does is done outside the checkout. It is run every time.
+	Elsewhere bool
+}
+
+// readJournal returns an empty journal in place of one that is absent or cannot be read.
+func readJournal(name string) (j journal) {
+	content, _ := os.ReadFile(name)
+	if gob.NewDecoder(bytes.NewReader(content)).Decode(&j) != nil {
+		return journal{}
+	}
+	return j
+}
+
+func (j journal) write(name string) error {
+	var content bytes.Buffer
+	if err := gob.NewEncoder(&content).Encode(j); err != nil {
+		return err
+	}
+	return renameio.WriteFile(name, content.Bytes(), 0o600)
+}
+
+// installed returns what some steps leave in a checkout.
+func installed(steps []step) listing {
+	all := listing{}
+	for _, s := range steps {
+		maps.Copy(all, s.Written)
+		for _, name := range s.Removed {
+			delete(all, name)
+		}
+	}
+	return all
+}
+
+// standing returns the journal's first steps, as far as running them again would do the same.
+func (c *Checkout) standing(j journal, commands []string) []step {
+	var changed []string
+	for name, was := range j.Given {
+		if c.given[name] != was {
+			changed = append(changed, name)
+		}
+	}
+	for name := range c.given {
+		if _, had := j.Given[name]; !had {
+			changed = append(changed, name)
+		}
+	}
+	for i, s := range j.Steps {
+		if i >= len(commands) || s.Command != commands[i] || s.Spoilt {
+			return j.Steps[:i]
+		}
+		installs := c.readManifest(s)
+		matters := func(name string) bool { return c.matters(s, installs, j.Given[name], c.given[name], name) }
+		if slices.ContainsFunc(changed, matters) {
+			return j.Steps[:i]
+		}
+	}
+	return j.Steps
+}
+
+func (c *Checkout) readManifest(s step) bool {
+	for name := range s.Read {
+		if c.toolchains.IsManifest(name) {
+			return true
+		}
+	}
+	return false
+}
+
+// matters reports whether a step might do something else now that one file is no longer what it was.
+// A step that read a manifest installs: it asks git only for a version, and lists folders only to find packages.
+func (c *Checkout) matters(s step, installs bool, was, now git.Entry, name string) bool {
+	switch {
+	case s.Read[name], c.toolchains.IsManifest(name), strings.Contains(s.Command, name):
+		return true
+	case s.Read[".git"] && !installs:
+		return true
+	case was.Mode == now.Mode:
+		return !now.Regular() // reading a link or a submodule leaves no trace
+	case was.Path != "" && now.Path != "":
+		return true
+	}
+
+	// The file came or went, which a step can notice without reading it.
+	harmless := tree.IsTest(name) || tree.IsProse(name)
+	if _, isSource := c.toolchains.Of(name); !harmless && !isSource {
+		return true
+	}
+	dir := path.Dir(name)
+	for dir != "." && !c.oldFolders[dir] {
+		dir = path.Dir(dir)
+	}
+	return s.Read[dir] && !(harmless && installs)
+}

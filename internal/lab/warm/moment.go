@@ -1,0 +1,61 @@
+package warm
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/dojo/dojo/internal/repo/workspace"
+)
+
+// A Moment is the state of a checkout before a command, but for its installed dependencies.
+type Moment struct {
+	checkout *Checkout
+	files    listing
+}
+
+// Now returns the checkout's present state.
+func (c *Checkout) Now() (Moment, error) {
+	files, err := list(c.Path, c.toolchains.IsInstalled)
+	return Moment{c, files}, err
+}
+
+// Written lists the files that have been made or changed since the moment.
+func (m Moment) Written() ([]string, error) {
+	now, err := m.checkout.Now()
+	written, _ := now.files.since(m.files)
+	maps.DeleteFunc(written, func(_ string, s stamp) bool { return s.isDir() })
+	return slices.Sorted(maps.Keys(written)), err
+}
+
+// Return removes what has been made since the moment, and restores the commit's files that have changed.
+// A command that failed must not pass next time because of what it left, such as a file of expected output.
+func (m Moment) Return(ctx context.Context) error {
+	c := m.checkout
+	now, err := c.Now()
+	if err != nil {
+		return err
+	}
+	written, gone := now.files.since(m.files)
+	var tracked []string
+	for _, name := range append(slices.Collect(maps.Keys(written)), gone...) {
+		_, existed := m.files[name]
+		if c.files.Has(name) {
+			tracked = append(tracked, name)
+		} else if !existed && !c.isBuilt(name) {
+			err = errors.Join(err, workspace.RemoveAll(filepath.Join(c.Path, name)))
+		}
+	}
+	return errors.Join(err, c.Revert(ctx, tracked), c.EmptyTemp())
+}
+
+func (c *Checkout) isBuilt(name string) bool {
+	for ; name != "."; name = filepath.Dir(name) {
+		if c.incremental[name] {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,101 @@
+package warm
+
+import (
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/repo/workspace"
+)
+
+// run runs one setup command, and sees what it reads and writes.
+func (c *Checkout) run(ctx context.Context, command string) (s step, outcome workspace.Outcome, err error) {
+	before, err := c.listAll()
+	if err != nil {
+		return step{}, outcome, err
+	}
+	watched := append(slices.Collect(maps.Keys(c.folders)), ".git")
+	var tracked []string
+	for name, file := range c.given {
+		if file.Regular() {
+			watched = append(watched, name)
+		}
+		if c.files.Has(name) {
+			tracked = append(tracked, name)
+		}
+	}
+
+	s.Command = command
+	err = c.Unwatched(ctx, tracked, func() (err error) {
+		s.Read, err = c.watch(watched, func() (err error) {
+			outcome, err = c.Shell(ctx, command, c.CommandEnv())
+			return err
+		})
+		return err
+	})
+	if err != nil {
+		return step{}, outcome, err
+	}
+	after, err := c.listAll()
+	if err != nil {
+		return step{}, outcome, err
+	}
+	c.record(&s, before, after)
+	return s, outcome, nil
+}
+
+// record notes what a step did to the checkout.
+func (c *Checkout) record(s *step, before, after listing) {
+	// Watching a file changes it, but for its size and the time that it was written.
+	for name, was := range before {
+		if _, isGiven := c.given[name]; isGiven || name == ".git" {
+			was.Changed = 0
+			before[name] = was
+		}
+	}
+	s.Written, s.Removed = after.since(before)
+	builds := c.readIncremental(*s)
+	s.Elsewhere = true
+	for _, name := range append(slices.Collect(maps.Keys(s.Written)), s.Removed...) {
+		_, isGiven := c.given[name]
+		// An installer may write or tidy a lock file, which nothing but an installer reads.
+		isLock := c.toolchains.IsManifest(name) && strings.Contains(path.Base(name), "lock")
+		if (isGiven || builds) && !isLock || c.inSubmodule(name) {
+			s.Spoilt = true
+		}
+		if isGiven || c.incremental[name] {
+			delete(s.Written, name)
+		} else if !c.toolchains.IsLitter(name) {
+			s.Elsewhere = false
+		}
+	}
+	if s.Elsewhere {
+		s.Written = nil
+	}
+	c.addCopied(*s, before)
+}
+
+// readIncremental reports whether a step may have used a build folder. Its tool
+// reads no source that it has built before, so what the step read is no guide.
+func (c *Checkout) readIncremental(s step) bool {
+	for name := range s.Read {
+		for _, t := range c.toolchains {
+			if _, has := t.Incremental[path.Base(name)]; has {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (c *Checkout) inSubmodule(name string) bool {
+	for dir := path.Dir(name); !c.folders[dir]; dir = path.Dir(dir) {
+		if c.given[dir].Mode == git.ModeSubmodule {
+			return true
+		}
+	}
+	return false
+}

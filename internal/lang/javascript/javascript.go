@@ -1,0 +1,167 @@
+// Package javascript is the toolchain of JavaScript and TypeScript: node --test, Jest,
+// Vitest, Mocha and whatever prints TAP, installed by npm, pnpm, Yarn or Bun.
+package javascript
+
+import (
+	"embed"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dojo/dojo/internal/lang/report"
+	"github.com/dojo/dojo/internal/lang/script"
+	"github.com/dojo/dojo/internal/lang/toolchain"
+	"github.com/dojo/dojo/internal/repo/tree"
+)
+
+const nodeTest = "node:test"
+
+// Toolchain returns the toolchain.
+func Toolchain() toolchain.Toolchain {
+	const getNode = "install Node.js from https://nodejs.org"
+	return toolchain.Toolchain{
+		Name: "JavaScript",
+		Programs: map[string]string{
+			"node": getNode, "npm": getNode, "npx": getNode,
+			"pnpm": "install pnpm, as with `npm install -g pnpm`",
+			"yarn": "install Yarn, as with `npm install -g corepack`",
+			"bun":  "install Bun from https://bun.sh",
+		},
+		Runtime:    map[string]string{"npm": "node", "npx": "node", "pnpm": "node", "yarn": "node"},
+		Extensions: []string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"},
+		Manifests: []string{
+			"**/{package.json,package-lock.json,npm-shrinkwrap.json,.npmrc,pnpm-lock.yaml,pnpm-workspace.yaml,.pnpmfile.*}",
+			"**/{yarn.lock,.yarnrc,.yarnrc.yml,bun.lock,bun.lockb,bunfig.toml,binding.gyp}",
+		},
+		RunnerSettings: []string{
+			"**/{jest,vitest,playwright,cypress,ava}.{config,workspace}.*", "**/karma.conf.*", "**/.mocharc*",
+			"**/mocha.opts", "**/.nycrc*",
+		},
+		Installed: []string{"node_modules"},
+		// A package manager sets these for a script, so they are there when dojo is started by one.
+		Foreign: []string{
+			"NODE_ENV", "NODE_TEST_CONTEXT", "INIT_CWD", "PROJECT_CWD",
+			"npm_package_*", "npm_lifecycle_*", "npm_config_local_prefix", "npm_command",
+		},
+		SearchPaths:  []string{"NODE_PATH"},
+		UserSettings: userSettings,
+		Caches:       caches,
+		Propose:      propose,
+		Expand:       expand,
+		Runner:       runnerOf,
+		Watch:        watch,
+		Read:         read,
+		Break:        breakSource,
+	}
+}
+
+func userSettings(env toolchain.Environment) []string {
+	return toolchain.Under(env.Home(), ".npmrc", ".yarnrc", ".yarnrc.yml", ".volta/tools/user/platform.json", ".nodenv/version")
+}
+
+func caches(env toolchain.Environment) []toolchain.Cache {
+	npm := env.Path("npm_config_cache", env.Path("NPM_CONFIG_CACHE", env.Home(), ".npm"))
+	pnpm := env.Path("PNPM_HOME", env.DataHome(), "pnpm")
+	return []toolchain.Cache{
+		{Programs: []string{"npm"}, Dirs: []string{npm, env.Get("COREPACK_HOME")}},
+		// pnpm installs the version of itself that a project asks for.
+		{Programs: []string{"pnpm", "npx"}, Dirs: append(
+			toolchain.Under(pnpm, ".tools", "package-manager-store"), env.Path("npm_config_store_dir", pnpm, "store"),
+		)},
+		{Programs: []string{"yarn"}, Dirs: []string{
+			env.Path("YARN_CACHE_FOLDER", env.CacheHome(), "yarn"), env.Path("YARN_GLOBAL_FOLDER", env.Home(), ".yarn/berry"),
+		}},
+		{Programs: []string{"bun"}, Dirs: []string{env.Path("BUN_INSTALL_CACHE_DIR", env.Home(), ".bun/install/cache")}},
+	}
+}
+
+// breakSource adds a statement that compilers and linters let pass, since a script often runs those before its tests.
+func breakSource(source []byte) []byte {
+	const throw = `/* eslint-disable */
+// prettier-ignore
+;(function () { if (Date.now() > 0) throw new Error("broken on purpose") })()
+`
+	if len(source) > 0 && source[len(source)-1] != '\n' {
+		return slices.Concat(source, []byte("\n"+throw))
+	}
+	return slices.Concat(source, []byte(throw))
+}
+
+// unwrap returns the call that a launcher such as npx or c8 starts.
+func unwrap(call script.Call) script.Call {
+	if !slices.Contains([]string{"npx", "bunx", "c8", "nyc", "cross-env", "pnpm", "yarn"}, call.Program()) {
+		return call
+	}
+	for i, word := range call.Words[1:] {
+		// Anything that may take a value is passed over, so this gives up rather than guess.
+		if !strings.HasPrefix(word, "-") && !strings.Contains(word, "=") && word != "exec" {
+			return unwrap(call.From(i + 1))
+		}
+		if slices.Contains([]string{"-r", "--recursive", "--filter", "-F"}, word) {
+			break
+		}
+	}
+	return call
+}
+
+func runnerOf(call script.Call) string {
+	call = unwrap(call)
+	switch program := call.Program(); {
+	case program == "jest":
+		return "Jest"
+	case program == "vitest":
+		return "Vitest"
+	case program == "mocha" || program == "_mocha":
+		return "Mocha"
+	case program == "tape" || program == "tap":
+		return report.TAP
+	case program != "node" && program != "tsx":
+		return ""
+	case call.Has("--test") || len(call.Words) == 2 && tree.IsTest(call.Words[1]):
+		return nodeTest
+	}
+	return ""
+}
+
+//go:embed hooks
+var hooks embed.FS
+
+// nodeShim puts the hook back in NODE_OPTIONS that the command has set.
+const nodeShim = `case $NODE_OPTIONS in
+*"$probe"*) ;;
+*) export NODE_OPTIONS="--require \"$probe/preload.cjs\" $NODE_OPTIONS" ;;
+esac
+exec "$program" "$@"
+`
+
+func watch(p *toolchain.Probe) error {
+	modules, err := fs.Sub(hooks, "hooks")
+	if err != nil {
+		return err
+	}
+	p.Prepend("NODE_OPTIONS", `--require "`+filepath.Join(p.Dir, "preload.cjs")+`"`, " ")
+	// These two would replay a task's old output in place of running it.
+	p.Setenv("TURBO_FORCE", "true")
+	p.Setenv("NX_SKIP_NX_CACHE", "true")
+	return errors.Join(os.CopyFS(p.Dir, modules), p.Shim(nodeShim, "node"))
+}
+
+// read also takes the TAP in the command's output, which is where tape and tap report, whatever language prints it.
+func read(p *toolchain.Probe) []report.Report {
+	reports := p.Records()
+	heard := slices.ContainsFunc(reports, func(r report.Report) bool { return r.Runner == nodeTest })
+	for _, stream := range report.ReadTAP(p.Output) {
+		// A runner that has reported already may have printed its results as TAP too.
+		nodes := heard && (stream.Runner == report.NodeTAP || stream.Unfinished != "")
+		repeats := slices.ContainsFunc(reports, func(r report.Report) bool {
+			return r.Runner != report.TAP && r.Runner != nodeTest && len(r.Tests) == len(stream.Tests)
+		})
+		if !nodes && !repeats {
+			reports = append(reports, stream)
+		}
+	}
+	return reports
+}

@@ -1,0 +1,9 @@
+package python_test
+
+import (
+	"testing"
+
+	"github.com/dojo/dojo/internal/lab/labtest"
+)
+
+func TestRunners(t *testing.T) { labtest.ConformAll(t, "testdata") }

@@ -1,0 +1,182 @@
+package rust
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dojo/dojo/internal/lang/report"
+	"github.com/dojo/dojo/internal/lang/toolchain"
+	"github.com/dojo/dojo/internal/sys/lazy"
+)
+
+// Stable Rust gives results only as text.
+var (
+	// With --verbose, cargo names the binary alone.
+	targetLine  = lazy.New("^ +Running (?:(?:unittests )?(\\S.*) \\(|`).*/deps/(\\w+)-[0-9a-f]{16}\\b[^/]*[)`]$")
+	exampleLine = lazy.New(`^ +Running (?:unittests )?(\S.*) \(.*/(\w+)-[0-9a-f]{16}\)$`)
+	docLine     = lazy.New(`^ +Doc-tests (\S+)$`)
+	countLine   = lazy.New(`^running (\d+) tests?$`)
+	// What a test prints without capture may come before its line, or between its name and its result.
+	testLine    = lazy.New(`test (\S+|\S.* \(line \d+\))(?: - [a-z ]+)? \.\.\. (.*)$`)
+	resultWord  = lazy.New(`^(ok|FAILED|ignored)(?:,.*| <[\d.]+s>)?$`)
+	summaryLine = lazy.New(`^test result: \w+\. (\d+) passed; (\d+) failed;`)
+	outputLine  = lazy.New(`^---- (.+) stdout ----$`)
+	docPosition = lazy.New(` ?\(line (\d+)\)$`)
+)
+
+func read(p *toolchain.Probe) []report.Report { return p.Results(readCargo) }
+
+// A run is one `cargo test`, as far as it has been read.
+type run struct {
+	report report.Report
+	unit   string
+	// open means that a harness has said how many tests it runs, and has not yet summed them up.
+	open bool
+	// tests are those of that harness, and said is what each of them printed.
+	tests []report.Test
+	said  map[string]*report.Message
+	// speaker is the test whose output is being shown, which comes after the last result.
+	speaker *report.Message
+	// failed means that something has failed in this unit.
+	failed bool
+	errors report.Message
+	exit   string
+}
+
+func readCargo(lines iter.Seq[string]) report.Report {
+	r := &run{report: report.Report{Runner: runner}}
+	for line := range lines {
+		r.read(line)
+	}
+	r.breakOff()
+	explained := r.report.Unfinished != "" || slices.ContainsFunc(r.report.Tests, func(t report.Test) bool { return t.Status.Failed() })
+	if r.exit == "" {
+		r.report.Unfinished = "cargo test did not come to its end"
+	} else if r.exit != "0" && !explained {
+		r.report.Tests = append(r.report.Tests, report.Test{Unit: "the build", Status: report.Error, Message: r.errors.String()})
+	}
+	return r.report
+}
+
+func (r *run) read(line string) {
+	if code, ok := strings.CutPrefix(line, "cargo ended with "); ok {
+		r.exit = code
+	} else if match := summaryLine.FindStringSubmatch(line); match != nil && r.open {
+		r.close(match[1], match[2])
+	} else if match := outputLine.FindStringSubmatch(line); match != nil && r.open {
+		r.speaker = &report.Message{}
+		r.said[match[1]] = r.speaker
+	} else if line == "failures:" || line == "successes:" {
+		r.speaker = &report.Message{}
+	} else if r.open && r.speaker != nil {
+		r.speaker.Add(line)
+	} else if unit := unitOf(line); unit != "" {
+		r.breakOff()
+		r.unit, r.failed = unit, false
+	} else if countLine.MatchString(line) && !r.open {
+		r.open, r.tests, r.said, r.speaker = true, nil, map[string]*report.Message{}, nil
+	} else if r.open {
+		r.readResult(line)
+	} else {
+		r.readCargos(line)
+	}
+}
+
+func unitOf(line string) string {
+	if match := docLine.FindStringSubmatch(line); match != nil {
+		return match[1] + " doc-tests"
+	}
+	for _, pattern := range []*lazy.Regexp{targetLine, exampleLine} {
+		if match := pattern.FindStringSubmatch(line); match != nil {
+			return strings.TrimSpace(match[2] + " " + match[1])
+		}
+	}
+	return ""
+}
+
+func (r *run) readResult(line string) {
+	if match := testLine.FindStringSubmatch(line); match != nil {
+		r.tests = append(r.tests, report.Test{Unit: r.unit, Name: match[1]})
+		line = match[2]
+	}
+	word := resultWord.FindStringSubmatch(line)
+	if last := len(r.tests) - 1; word != nil && last >= 0 && r.tests[last].Status == "" {
+		r.tests[last].Status = map[string]report.Status{"ok": report.Pass, "FAILED": report.Fail, "ignored": report.Skip}[word[1]]
+	}
+}
+
+// readCargos reads a line that is cargo's own, or that of a target with no harness.
+func (r *run) readCargos(line string) {
+	if strings.HasPrefix(line, "error") || r.errors.String() != "" {
+		r.errors.Add(line)
+	}
+	targetFailed := strings.HasPrefix(line, "error: test failed") || strings.HasPrefix(line, "error: doctest failed")
+	if targetFailed && !r.failed {
+		r.failed = true
+		r.report.Tests = append(r.report.Tests, report.Test{Unit: r.unit, Status: report.Error, Message: line})
+	}
+}
+
+// close takes the tests of a harness that has given its totals.
+func (r *run) close(passed, failed string) {
+	counts := map[report.Status]int{}
+	for _, t := range r.tests {
+		counts[t.Status]++
+	}
+	// A result that is hidden in a test's own output is known from the totals, if all such agree.
+	unknown := counts[""]
+	for status, total := range map[report.Status]string{report.Pass: passed, report.Fail: failed} {
+		if unknown > 0 && strconv.Itoa(counts[status]+unknown) == total {
+			r.settle(status)
+			counts[status] += unknown
+		}
+	}
+	if strconv.Itoa(counts[report.Pass]) != passed || strconv.Itoa(counts[report.Fail]) != failed {
+		r.report.Unfinished = "the results that cargo printed for " + r.unit + " do not add up to its totals"
+	}
+	r.failed = r.failed || failed != "0"
+	r.keep()
+}
+
+func (r *run) settle(status report.Status) {
+	for i := range r.tests {
+		r.tests[i].Status = cmp.Or(r.tests[i].Status, status)
+	}
+}
+
+// breakOff takes the tests of a harness that ended without its totals, if there is one.
+func (r *run) breakOff() {
+	if r.open {
+		r.report.Unfinished = "the tests of " + r.unit + " ended before the last of them"
+		r.settle(report.Fail)
+		r.keep()
+	}
+}
+
+func (r *run) keep() {
+	r.open = false
+	// A doc test is named for its line, which any edit moves. It is known by its item and its order there instead.
+	slices.SortStableFunc(r.tests, func(a, b report.Test) int { return cmp.Compare(lineOf(a.Name), lineOf(b.Name)) })
+	for _, t := range r.tests {
+		if said := r.said[t.Name]; said != nil && t.Status == report.Fail {
+			t.Message = said.String()
+		}
+		if lineOf(t.Name) == 0 {
+			t.Selector = t.Name
+		}
+		t.Name = strings.TrimSuffix(docPosition.ReplaceAllString(t.Name, ""), " -")
+		if t.Status != "" {
+			r.report.Tests = append(r.report.Tests, t)
+		}
+	}
+}
+
+func lineOf(name string) (line int) {
+	if match := docPosition.FindStringSubmatch(name); match != nil {
+		line, _ = strconv.Atoi(match[1]) // they are digits
+	}
+	return line
+}

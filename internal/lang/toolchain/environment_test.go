@@ -1,0 +1,89 @@
+package toolchain_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/dojo/dojo/internal/app"
+	"github.com/dojo/dojo/internal/sys/proc"
+	"github.com/dojo/dojo/internal/sys/testenv"
+)
+
+func TestConfinedToolsWorkUnderAnEmptyHome(t *testing.T) {
+	if err := proc.CanConfine(); err != nil {
+		testenv.Missing(t, "Landlock ("+err.Error()+")")
+	}
+	for tool, script := range map[string]string{
+		"go":  `go mod init example.test/m && echo 'package m' >m.go && go list -export . && test -n "$(ls ~/.cache/go-build)"`,
+		"npm": `echo '{"name":"m","version":"1.0.0","scripts":{"test":"true"}}' >package.json && npm pack && npm test && test -d ~/.npm/_cacache`,
+	} {
+		t.Run(tool, func(t *testing.T) {
+			t.Parallel()
+			testenv.Require(t, tool)
+			var out strings.Builder
+			c := proc.Command{
+				Args: []string{"sh", "-c", script + " && ! touch ~/.profile"}, Dir: t.TempDir(),
+				Env: []string{"PATH=" + os.Getenv("PATH")}, Stdout: &out, Stderr: &out,
+			}
+			c.Env = append(c.Env, "HOME="+t.TempDir(), "TMPDIR="+t.TempDir(), "GOPROXY=off", "npm_config_offline=true", "npm_config_update_notifier=false")
+			c.Writable = append(app.Toolchains().Caches(c.Env), c.Dir, proc.Getenv(c.Env, "TMPDIR"))
+			if code, err := proc.Run(t.Context(), c); code != 0 || err != nil {
+				t.Errorf("exit %d, %v\n%s", code, err, &out)
+			}
+		})
+	}
+}
+
+func TestCachesHoldNeitherHomeNorPrograms(t *testing.T) {
+	home := t.TempDir()
+	bin := filepath.Join(home, ".cache/venv/bin")
+	if err := os.MkdirAll(bin, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	for _, tool := range []string{"go", "npm", "cargo"} {
+		if err := os.WriteFile(filepath.Join(bin, tool), nil, 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := os.WriteFile(home+"/goenv", []byte("GOMODCACHE="+home+"/modules\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	got := app.Toolchains().Caches([]string{"HOME=" + home, "PATH=" + bin, "npm_config_cache=" + home, "CARGO_HOME=" + home + "/rust", "GOENV=" + home + "/goenv"})
+	want := []string{".cache/go-build", "go/pkg/sumdb", "modules", "rust/.package-cache", "rust/.package-cache-mutate", "rust/git", "rust/registry"}
+	for i, name := range want {
+		want[i] = filepath.Join(home, name)
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got  %q\nwant %q", got, want)
+	}
+}
+
+func TestNothingLeadsFromACheckoutBackToTheUsersTree(t *testing.T) {
+	own, _ := filepath.EvalSymlinks(t.TempDir())
+	home := t.TempDir()
+	for name, content := range map[string]string{own + "/.venv/pyvenv.cfg": "", home + "/.cargo/config.toml": "[build]\ntarget-dir = '/shared'\n"} {
+		if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(name, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	env := app.Toolchains().Isolate([]string{
+		"HOME=" + home, "VIRTUAL_ENV=" + own + "/.venv", "CARGO_TARGET_DIR=/shared", "GOWORK=/go.work", "EDITOR=vi",
+		"PYTHONPATH=" + own + "/src:/opt/python",
+		"PATH=" + own + "/.venv/bin:" + own + "/node_modules/.bin:" + own + "/bin:" + own + "-other/bin:/usr/bin",
+	}, own, "/c")
+	for name, want := range map[string]string{
+		"VIRTUAL_ENV": "", "CARGO_TARGET_DIR": "", "GOWORK": "", "EDITOR": "vi", "CARGO_BUILD_TARGET_DIR": "target",
+		"PYTHONPATH": "/c/src:/opt/python",
+		"PATH":       "/c/.venv/bin:/c/node_modules/.bin:/c/bin:" + own + "/bin:" + own + "-other/bin:/usr/bin",
+	} {
+		if got := proc.Getenv(env, name); got != want {
+			t.Errorf("%s is %q, want %q", name, got, want)
+		}
+	}
+}

@@ -1,0 +1,181 @@
+package toolchain
+
+import (
+	"bufio"
+	"cmp"
+	_ "embed"
+	"errors"
+	"io"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dojo/dojo/internal/lang/report"
+	"github.com/dojo/dojo/internal/lang/script"
+	"github.com/dojo/dojo/internal/sys/lazy"
+)
+
+// RunnerVariable is set by the hook that watches a runner, for all that the runner starts.
+// Where it is set every hook stands aside, so a test that runs a runner does not add to the results.
+const RunnerVariable = "DOJO_RUNNER"
+
+// A Probe is how one toolchain watches one command, which runs as the user wrote it.
+// Its hooks lie in a folder, where they also find what is asked of them:
+//
+//	only        if it exists, the selectors of the tests to run, one on each line
+//	keep-going  if it exists, failing tests must not stop the runner or fail it
+//	out/        a file of results for each process
+type Probe struct {
+	// Root is the checkout, and Files what its commit holds.
+	Root  string
+	Files *script.Files
+	// Dir is the probe's folder, which the command may write to.
+	Dir string
+	// Env is the command's environment, which [Toolchain.Watch] adds to.
+	Env Environment
+	// Only, if not nil, holds the selectors of the tests to run. A runner may run more.
+	Only []string
+	// KeepGoing asks that the command go on past tests that fail, as if they had passed.
+	KeepGoing bool
+	// SharedTemp means that the command may write to the system's folder for temporary files.
+	SharedTemp bool
+
+	// These are set when the command has ended.
+
+	// Output yields the lines that it printed, without colours.
+	Output iter.Seq[string]
+	// Written lists the files in the checkout that it made or changed, and that match some patterns.
+	Written func(patterns ...string) []string
+}
+
+// Make creates the probe's folder.
+func (p *Probe) Make() error {
+	err := errors.Join(os.MkdirAll(filepath.Join(p.Dir, "out"), 0o700), os.MkdirAll(filepath.Join(p.Dir, "bin"), 0o700))
+	if p.Only != nil {
+		err = errors.Join(err, os.WriteFile(filepath.Join(p.Dir, "only"), []byte(strings.Join(p.Only, "\n")), 0o600))
+	}
+	if p.KeepGoing {
+		err = errors.Join(err, os.WriteFile(filepath.Join(p.Dir, "keep-going"), nil, 0o600))
+	}
+	return err
+}
+
+// Setenv sets a variable for the command.
+func (p *Probe) Setenv(name, value string) { p.Env = append(p.Env, name+"="+value) }
+
+// Prepend puts a value before the one that a variable has, if any.
+func (p *Probe) Prepend(name, value, separator string) {
+	p.Setenv(name, strings.TrimSuffix(value+separator+p.Env.Get(name), separator))
+}
+
+// Script writes a shell script in the probe's folder, which it knows as $probe.
+func (p *Probe) Script(name, text string) error {
+	return os.WriteFile(filepath.Join(p.Dir, name), []byte("#!/bin/sh\nprobe="+script.Quote(p.Dir)+"\n"+text), 0o700)
+}
+
+//go:embed shim.sh
+var shimStart string
+
+// Shim puts a script on the PATH in front of each of some programs that is there. The script runs the
+// real one as "$program". Unlike a variable, that survives a makefile which sets the variable itself.
+func (p *Probe) Shim(text string, programs ...string) (err error) {
+	programs = slices.DeleteFunc(slices.Clone(programs), func(program string) bool { return !p.Env.Has(program) })
+	for _, program := range programs {
+		err = errors.Join(err, p.Script(filepath.Join("bin", program), shimStart+text))
+	}
+	if len(programs) > 0 {
+		p.Prepend("PATH", filepath.Join(p.Dir, "bin"), ":")
+	}
+	return err
+}
+
+// Results reads each file that the hooks left in out/, the oldest first.
+func (p *Probe) Results(read func(lines iter.Seq[string]) report.Report) (reports []report.Report) {
+	dir := filepath.Join(p.Dir, "out")
+	entries, _ := os.ReadDir(dir) // a command that removed the folder has no results
+	written := map[string]time.Time{}
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			written[entry.Name()] = info.ModTime()
+		}
+	}
+	slices.SortStableFunc(entries, func(a, b fs.DirEntry) int { return written[a.Name()].Compare(written[b.Name()]) })
+	for _, entry := range entries {
+		reports = append(reports, ReadFile(dir, entry.Name(), func(file io.Reader) report.Report { return read(Lines(file)) }))
+	}
+	return reports
+}
+
+// Records returns the reports of hooks that write [report.ReadRecords].
+func (p *Probe) Records() []report.Report {
+	reports := p.Results(report.ReadRecords)
+	for _, r := range reports {
+		for i, t := range r.Tests {
+			r.Tests[i].Unit = p.Relative(t.Unit)
+		}
+	}
+	return reports
+}
+
+// Relative returns a path in the checkout as one from its root. Anything else stays as it is.
+func (p *Probe) Relative(name string) string {
+	if rel, err := filepath.Rel(p.Root, name); err == nil && filepath.IsLocal(rel) {
+		return rel
+	}
+	return name
+}
+
+// MaxReport is the size in bytes of the largest file of results that dojo reads.
+const MaxReport = 256 << 20
+
+// ReadFile reads a report that a command left under dir. One that cannot be read is unfinished.
+func ReadFile(dir, name string, read func(io.Reader) report.Report) report.Report {
+	// Opening a pipe would wait for ever.
+	info, err := os.Lstat(filepath.Join(dir, name))
+	if err != nil || !info.Mode().IsRegular() || info.Size() > MaxReport {
+		return report.Report{Unfinished: "the results in " + name + " are not a plain file of at most 256 MiB"}
+	}
+	file, err := os.OpenInRoot(dir, name)
+	if err != nil {
+		return report.Report{Unfinished: "the results cannot be read: " + err.Error()}
+	}
+	defer file.Close()
+	return read(file)
+}
+
+var colour = lazy.New(`\x1b(\[[0-9;?]*[A-Za-z]|\(B)`)
+
+// Plain returns what a runner printed, without colours.
+func Plain(text string) string {
+	if !strings.Contains(text, "\x1b") {
+		return text
+	}
+	return colour.ReplaceAllString(text, "")
+}
+
+// Lines yields the lines of a runner's output, without colours.
+func Lines(from io.Reader) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		scanner := bufio.NewScanner(from)
+		scanner.Buffer(nil, MaxReport+1)
+		for scanner.Scan() {
+			if !yield(Plain(scanner.Text())) {
+				return
+			}
+		}
+	}
+}
+
+// Merge joins the reports of a runner that writes a file for each unit into one.
+func Merge(runner string, reports []report.Report) report.Report {
+	merged := report.Report{Runner: runner}
+	for _, r := range reports {
+		merged.Tests = append(merged.Tests, r.Tests...)
+		merged.Unfinished = cmp.Or(merged.Unfinished, r.Unfinished)
+	}
+	return merged
+}

@@ -1,0 +1,151 @@
+// Package toolchain says what dojo has to know of an ecosystem in order to install,
+// test and judge a project in it. Each ecosystem is one [Toolchain], from a package of its own.
+package toolchain
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/dojo/dojo/internal/lang/report"
+	"github.com/dojo/dojo/internal/lang/script"
+	"github.com/dojo/dojo/internal/repo/tree"
+)
+
+// A Toolchain is everything about one ecosystem. Its patterns are those of [tree.Match].
+type Toolchain struct {
+	Name string
+	// Programs maps each of its programs to how a person gets it.
+	Programs map[string]string
+	// Runtime maps a program, or a project's wrapper of one, to the program that it runs on.
+	Runtime map[string]string
+
+	// Extensions are those of its source files.
+	Extensions []string
+	// Manifests match the files that decide what is installed, and RunnerSettings those that configure a test runner.
+	Manifests, RunnerSettings []string
+	// Installed names the folders that dependencies are installed in, and Litter those that any run may leave.
+	Installed, Litter []string
+	// Incremental maps the name of a manifest to that of the build folder beside it.
+	// Such a folder stays between runs, since its tools work out what is stale in it.
+	Incremental map[string]string
+
+	// Foreign matches the user's variables that would lead its tools out of a checkout,
+	// and SearchPaths names those that are lists of folders to find code in.
+	Foreign, SearchPaths []string
+	// Variables, if set, returns entries for the environment of every checkout.
+	Variables func(Environment) []string
+	// UserSettings returns the user's own files that configure its tools, or say which version of them runs.
+	UserSettings func(Environment) []string
+	// Caches says where its tools keep what they download and build.
+	Caches func(Environment) []Cache
+
+	// Propose returns the commands that install and test its projects in a repository.
+	Propose func(*Survey) []Step
+	// Expand, if set, follows a call into the scripts that a project declares.
+	Expand script.Expander
+	// Runner, if set, names the runner that a call starts, if nothing else in that call can be
+	// left out for a failing test. Otherwise it returns "".
+	Runner func(script.Call) string
+
+	// Watch arranges for its runners to report to a probe, wherever in a command they start.
+	Watch func(*Probe) error
+	// Read returns what they reported, when the command has ended.
+	Read func(*Probe) []report.Report
+	// Break returns a source file changed so that a test which loads it cannot pass.
+	Break func(source []byte) []byte
+}
+
+// A Set is the toolchains that dojo knows.
+type Set []Toolchain
+
+// Of returns the toolchain that a source file belongs to.
+func (s Set) Of(name string) (Toolchain, bool) {
+	for _, t := range s {
+		if slices.Contains(t.Extensions, path.Ext(name)) {
+			return t, true
+		}
+	}
+	return Toolchain{}, false
+}
+
+// IsManifest reports whether a file decides what some toolchain installs.
+func (s Set) IsManifest(name string) bool {
+	return slices.ContainsFunc(s, func(t Toolchain) bool { return tree.Match(t.Manifests, name) })
+}
+
+// IsRunnerSettings reports whether a file configures some toolchain's test runner.
+func (s Set) IsRunnerSettings(name string) bool {
+	return slices.ContainsFunc(s, func(t Toolchain) bool { return tree.Match(t.RunnerSettings, name) })
+}
+
+// IsInstalled reports whether a path is, or lies in, a folder of installed dependencies.
+func (s Set) IsInstalled(name string) bool {
+	return slices.ContainsFunc(s, func(t Toolchain) bool { return inFolder(name, t.Installed) })
+}
+
+// IsLitter reports whether a path is, or lies in, a folder that any run may leave.
+func (s Set) IsLitter(name string) bool {
+	return slices.ContainsFunc(s, func(t Toolchain) bool { return inFolder(name, t.Litter) })
+}
+
+func inFolder(name string, folders []string) bool {
+	for part := range strings.SplitSeq(name, "/") {
+		if slices.Contains(folders, part) {
+			return true
+		}
+	}
+	return false
+}
+
+// All joins one list of every toolchain's.
+func (s Set) All(list func(Toolchain) []string) (all []string) {
+	for _, t := range s {
+		all = append(all, list(t)...)
+	}
+	return all
+}
+
+// Follow returns the programs that a command line leads to, through every kind of script that dojo can read.
+func (s Set) Follow(files *script.Files, command string) script.Script {
+	var expanders []script.Expander
+	for _, t := range s {
+		if t.Expand != nil {
+			expanders = append(expanders, t.Expand)
+		}
+	}
+	return script.Parse(".", command).Follow(files, expanders...)
+}
+
+// Runner is [Toolchain.Runner] for whichever toolchain knows the call.
+func (s Set) Runner(call script.Call) string {
+	for _, t := range s {
+		if t.Runner == nil {
+			continue
+		}
+		if runner := t.Runner(call); runner != "" {
+			return runner
+		}
+	}
+	return ""
+}
+
+// Needs returns the programs that another runs on.
+func (s Set) Needs(program string) (needed []string) {
+	for _, t := range s {
+		if runtime, known := t.Runtime[program]; known {
+			needed = append(needed, runtime)
+		}
+	}
+	return needed
+}
+
+// Remedy says how to get a program that is missing.
+func (s Set) Remedy(program string) string {
+	for _, t := range s {
+		if how, known := t.Programs[program]; known {
+			return how
+		}
+	}
+	return "install " + program + ", or put its folder on the PATH"
+}
