@@ -118,7 +118,7 @@ func (s *session) offerSetup(ctx context.Context, repo *app.Repository) (*app.Re
 	}
 	p.proof(u.result.Proof)
 	p.blank()
-	if u.result.Proof.Failed() {
+	if !u.result.Proof.Workable() {
 		return nil, fault.Refused("setup", "no task was started: mend %s, then run `dojo setup`", config.RepoFile)
 	}
 	return u.repo, nil

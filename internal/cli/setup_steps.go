@@ -66,7 +66,7 @@ func (u *setupRun) offer(ctx context.Context, opts setupOptions) (string, error)
 		return "dojo work", err
 	}
 	err = u.prove(ctx)
-	if u.result.Proof.Failed() {
+	if !u.result.Proof.Workable() {
 		return "mend " + config.RepoFile + ", then dojo setup", err
 	}
 	return "dojo work", err

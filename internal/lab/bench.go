@@ -49,6 +49,7 @@ func (b *bench) once(ctx context.Context, command string, start warm.Moment, onl
 	}
 
 	t := Trial{Outcome: outcome}
+	t.Output = toolchain.Plain(t.Output)
 	for i, chain := range b.lab.toolchains {
 		probes[i].Output, probes[i].Written = b.output, matching
 		for _, r := range chain.Read(probes[i]) {

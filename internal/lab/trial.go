@@ -154,6 +154,19 @@ func Names(tests []report.Test) string {
 	return strings.Join(names, ", ")
 }
 
+// Messages returns what the runner said of the first few of some failures, which the end of its output may not show.
+func Messages(failures []report.Test) string {
+	const mostTests, mostLines = 3, 12
+	var said []string
+	for _, t := range failures {
+		if t.Message != "" && len(said) < mostTests {
+			lines := slices.Insert(strings.Split(t.Message, "\n"), 0, display.OneLine(t.ID())+":")
+			said = append(said, strings.Join(lines[:min(len(lines), mostLines)], "\n    "))
+		}
+	}
+	return strings.Join(said, "\n")
+}
+
 // A Run is what came of some commands on one tree.
 type Run struct {
 	// Setup is the setup command that failed, if one did. Nothing else ran then.

@@ -36,6 +36,8 @@ type search struct {
 
 	runs   int
 	utmost effect
+	// loaded is the last group of files that the tests noticed.
+	loaded []string
 }
 
 // proveBroken shows, for each toolchain whose tests ran, that they load a file of the checkout.
@@ -85,10 +87,10 @@ func (s *search) prove(ctx context.Context, files []string) (Result, string, err
 	if len(files) == 0 {
 		return Skip, strings.Join(strings.Fields("there is no "+s.toolchain+" source file to break"), " "), nil
 	}
-	found, err := s.find(ctx, files)
-	if found == "" && err == nil && s.toolchain == "" {
+	err := s.find(ctx, files)
+	if s.loaded == nil && err == nil && s.toolchain == "" {
 		s.nonsense, s.runs = true, 0
-		found, err = s.find(ctx, files)
+		err = s.find(ctx, files)
 	}
 	broken := files[0]
 	if len(files) > 1 {
@@ -97,9 +99,11 @@ func (s *search) prove(ctx context.Context, files []string) (Result, string, err
 	switch {
 	case err != nil:
 		return "", "", err
-	case found != "":
-		return Pass, "they fail when " + found + " is broken there, so they test the checkout's own code", nil
-	case s.utmost >= stopsEarly:
+	case len(s.loaded) == 1:
+		return Pass, "they fail when " + s.loaded[0] + " is broken there, so they test the checkout's own code", nil
+	case s.loaded != nil:
+		return Pass, "they fail when " + s.loaded[0] + " and others are broken there, so they test the checkout's own code", nil
+	case s.utmost == stopsEarly:
 		return Skip, "with a source file broken they fail before any test does, so it is not shown which code the tests load", nil
 	case s.utmost == stopsSetup:
 		return Fail, "only a setup command fails when a source file is broken, so the verify commands may be testing nothing", nil
@@ -108,36 +112,38 @@ func (s *search) prove(ctx context.Context, files []string) (Result, string, err
 }
 
 // find tries the likeliest file, and then the rest together, which it halves for as long as that has an effect.
-func (s *search) find(ctx context.Context, files []string) (string, error) {
-	for _, group := range [][]string{files[:1], files[1:]} {
-		if found, err := s.bisect(ctx, group); found != "" || err != nil {
-			return found, err
-		}
+func (s *search) find(ctx context.Context, files []string) error {
+	if _, err := s.bisect(ctx, files[:1], false); err != nil {
+		return err
 	}
-	return "", nil
+	_, err := s.bisect(ctx, files[1:], false)
+	return err
 }
 
-func (s *search) bisect(ctx context.Context, files []string) (string, error) {
-	if len(files) == 0 || s.runs == maxRuns {
-		return "", nil
+// bisect reports whether breaking some files has an effect. If that is known already, only one file is worth a run.
+func (s *search) bisect(ctx context.Context, files []string, known bool) (effective bool, err error) {
+	if len(files) == 0 || len(s.loaded) == 1 || s.runs >= maxRuns {
+		return false, nil
 	}
-	result, err := s.try(ctx, files)
-	if err != nil || result == unnoticed {
-		return "", err
-	}
-	s.utmost = max(s.utmost, result)
-	if len(files) == 1 && result == noticed {
-		return files[0], nil
+	if !known || len(files) == 1 {
+		result, err := s.try(ctx, files)
+		if err != nil || result == unnoticed {
+			return false, err
+		}
+		s.utmost = max(s.utmost, result)
+		if result == noticed {
+			s.loaded = files
+		}
 	}
 	if len(files) == 1 {
-		return "", nil
+		return true, nil
 	}
-	// The likelier files come first, so the first part is the smaller.
-	split := (len(files) + 3) / 4
-	if found, err := s.bisect(ctx, files[:split]); found != "" || err != nil {
-		return found, err
+	half := len(files) / 2
+	inFirst, err := s.bisect(ctx, files[:half], false)
+	if err == nil {
+		_, err = s.bisect(ctx, files[half:], !inFirst)
 	}
-	return s.bisect(ctx, files[split:])
+	return true, err
 }
 
 func (s *search) try(ctx context.Context, files []string) (effect, error) {

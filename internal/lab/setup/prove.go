@@ -7,9 +7,11 @@ import (
 	"strings"
 
 	"github.com/dojo/dojo/internal/lab"
+	"github.com/dojo/dojo/internal/lang/report"
 	"github.com/dojo/dojo/internal/lang/toolchain"
 	"github.com/dojo/dojo/internal/repo/tree"
 	"github.com/dojo/dojo/internal/sys/config"
+	"github.com/dojo/dojo/internal/sys/display"
 )
 
 // A Result is how one step of a proof came out.
@@ -27,6 +29,9 @@ type Step struct {
 	Name   string `json:"name"`
 	Result Result `json:"result"`
 	Detail string `json:"detail"`
+
+	// onlyTests means that it failed for nothing but some tests, beside others that pass.
+	onlyTests bool
 }
 
 // A Proof is what came of trying the verify commands.
@@ -35,6 +40,11 @@ type Proof []Step
 // Failed reports whether a step of the proof failed.
 func (p Proof) Failed() bool {
 	return slices.ContainsFunc(p, func(s Step) bool { return s.Result == Fail })
+}
+
+// Workable reports whether changes can be judged by the commands. They can if only some tests fail, since they are compared test by test.
+func (p Proof) Workable() bool {
+	return !slices.ContainsFunc(p, func(s Step) bool { return s.Result == Fail && !s.onlyTests })
 }
 
 // A Prover tries a repository's verify commands. It is for one goroutine.
@@ -83,22 +93,7 @@ func (p *Prover) Prove(ctx context.Context, verify config.Verify) (Proof, error)
 	}
 
 	if !run.Passed() {
-		var lines []string
-		if run.Setup != nil {
-			lines = append(lines, run.Setup.String())
-		}
-		for _, trial := range run.Trials {
-			if !trial.Passed() {
-				lines = append(lines, trial.String())
-			}
-		}
-		for _, program := range slices.DeleteFunc(Programs(verify, l.Toolchains()), p.env.Has) {
-			lines = append(lines, fmt.Sprintf("%s is not on the PATH: %s", program, l.Toolchains().Remedy(program)))
-		}
-		if len(run.Missing) > 0 {
-			lines = append(lines, "this clone lacks "+strings.Join(run.Missing, ", "))
-		}
-		return Proof{{"clean", Fail, strings.Join(lines, "\n")}, {"broken", Skip, "not tried, since they have to pass first"}}, nil
+		return Proof{p.explain(run, verify, l.Toolchains()), {Name: "broken", Result: Skip, Detail: "not tried, since they have to pass first"}}, nil
 	}
 
 	lines := []string{"the commands pass in a clean checkout"}
@@ -106,5 +101,37 @@ func (p *Prover) Prove(ctx context.Context, verify config.Verify) (Proof, error)
 		lines = append(lines, trial.String())
 	}
 	broken, err := proveBroken(ctx, l, head, run)
-	return Proof{{"clean", Pass, strings.Join(lines, "\n")}, broken}, err
+	return Proof{{Name: "clean", Result: Pass, Detail: strings.Join(lines, "\n")}, broken}, err
+}
+
+// explain returns the step for a clean checkout in which the commands did not pass.
+func (p *Prover) explain(run lab.Run, verify config.Verify, toolchains toolchain.Set) Step {
+	step := Step{Name: "clean", Result: Fail, onlyTests: run.Setup == nil}
+	var lines []string
+	for _, program := range slices.DeleteFunc(Programs(verify, toolchains), p.env.Has) {
+		lines = append(lines, fmt.Sprintf("%s is not on the PATH: %s", program, toolchains.Remedy(program)))
+	}
+	if len(run.Missing) > 0 {
+		lines = append(lines, "this clone lacks "+strings.Join(run.Missing, ", "))
+	}
+	if run.Setup != nil {
+		lines = append(lines, run.Setup.String())
+	}
+	for _, trial := range run.Trials {
+		failing, passing := trial.With(report.Fail), trial.With(report.Pass)
+		switch {
+		case trial.Passed():
+		case len(failing) > 0 && len(passing) > 0 && len(trial.Failures()) == len(failing) && trial.Unfinished() == "":
+			lines = append(lines, fmt.Sprintf("`%s` passes %s, and fails %s\n%s",
+				trial.Command, display.GroupedCount(len(passing), "test"), lab.Names(failing), lab.Messages(failing)))
+		default:
+			step.onlyTests = false
+			lines = append(lines, trial.String())
+		}
+	}
+	if step.onlyTests {
+		lines = append(lines, "dojo can work here all the same: it holds each change to the tests that pass")
+	}
+	step.Detail = strings.Join(lines, "\n")
+	return step
 }

@@ -8,7 +8,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dojo/dojo/internal/lang/report"
@@ -65,14 +67,19 @@ func userSettings(env toolchain.Environment) []string {
 func caches(env toolchain.Environment) []toolchain.Cache {
 	npm := env.Path("npm_config_cache", env.Path("NPM_CONFIG_CACHE", env.Home(), ".npm"))
 	pnpm := env.Path("PNPM_HOME", env.DataHome(), "pnpm")
+	yarn := env.CacheHome()
+	if os.Getuid() == 0 && runtime.GOOS == "linux" {
+		yarn = "/usr/local/share/.cache" // where Yarn 1 keeps root's
+	}
 	return []toolchain.Cache{
 		{Programs: []string{"npm"}, Dirs: []string{npm, env.Get("COREPACK_HOME")}},
-		// pnpm installs the version of itself that a project asks for.
+		// pnpm installs the version of itself that a project asks for, and keeps its locks in /tmp whatever TMPDIR is.
 		{Programs: []string{"pnpm", "npx"}, Dirs: append(
 			toolchain.Under(pnpm, ".tools", "package-manager-store"), env.Path("npm_config_store_dir", pnpm, "store"),
+			"/tmp/pnpm-store-operation-locks-"+strconv.Itoa(os.Getuid()),
 		)},
 		{Programs: []string{"yarn"}, Dirs: []string{
-			env.Path("YARN_CACHE_FOLDER", env.CacheHome(), "yarn"), env.Path("YARN_GLOBAL_FOLDER", env.Home(), ".yarn/berry"),
+			env.Path("YARN_CACHE_FOLDER", yarn, "yarn"), env.Path("YARN_GLOBAL_FOLDER", env.Home(), ".yarn/berry"),
 		}},
 		{Programs: []string{"bun"}, Dirs: []string{env.Path("BUN_INSTALL_CACHE_DIR", env.Home(), ".bun/install/cache")}},
 	}

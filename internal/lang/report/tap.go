@@ -74,7 +74,7 @@ func ReadTAP(lines iter.Seq[string]) []Report {
 	}
 	var reports []Report
 	for _, s := range streams {
-		if s.announced || s.points > 0 {
+		if s.announced || s.points > 0 || s.Unfinished != "" {
 			s.finish()
 			reports = append(reports, s.Report)
 		}

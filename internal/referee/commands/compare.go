@@ -100,7 +100,7 @@ func (p pair) failures() (verdict referee.Verdict, settled bool) {
 	fresh, missing := p.fresh(), p.lost()
 	switch baseWhole, headWhole := p.base.Gap() == "", p.head.Gap() == ""; {
 	case len(fresh) > 0 && (baseWhole || len(p.broken()) > 0 || len(missing) > 0 || p.stopsAlike()):
-		return referee.Failf("newly failing: %s\n%s%v", lab.Names(fresh), messages(fresh), p.head), true
+		return referee.Failf("newly failing: %s\n%s", lab.Names(fresh), strings.TrimSpace(lab.Messages(fresh)+"\n"+p.head.String())), true
 	case headWhole && len(fresh) == 0:
 		return verdict, false
 	case baseWhole && len(p.base.Failures()) == 0:
@@ -115,21 +115,6 @@ func (p pair) failures() (verdict referee.Verdict, settled bool) {
 		return referee.Skipf("not tested: these fail, and the base does not get as far as them: %s\n%v", lab.Names(fresh), p.head), true
 	}
 	return referee.Skipf("not tested: the base does not pass either, and on the change %s.\n%v", p.head.Gap(), p.head), true
-}
-
-// messages returns what the runner said of the first few failures, which the end of its output may not show.
-func messages(failures []report.Test) string {
-	const most, indent = 3, "\n    "
-	var text strings.Builder
-	var shown int
-	for _, t := range failures {
-		if t.Message != "" && shown < most {
-			shown++
-			lines := strings.Split(t.Message, "\n")
-			fmt.Fprintf(&text, "%s:%s\n", lab.Names([]report.Test{t}), indent+strings.Join(lines[:min(len(lines), 20)], indent))
-		}
-	}
-	return text.String()
 }
 
 // passed is the verdict on a change that lost nothing.

@@ -33,7 +33,12 @@ module.exports = class {
       this.results.add({ unit, names, status, message: test.failureMessages.join("\n"), selector: test.title });
     }
     if (file.testExecError) {
-      this.results.add({ unit, names: [], status: "error", message: file.failureMessage ?? file.testExecError.message });
+      this.results.add({
+        unit,
+        names: [],
+        status: "error",
+        message: file.failureMessage ?? file.testExecError.message,
+      });
     }
   }
 

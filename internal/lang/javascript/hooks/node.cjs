@@ -31,7 +31,8 @@ function watchParent() {
   const results = new Results(runner);
   process.on("exit", () => {
     results.end(false);
-    const failed = (/** @type {string} */ name) => /"status":"(fail|error)"/.test(readFileSync(join(folder, name), "utf8"));
+    const failed = (/** @type {string} */ name) =>
+      /"status":"(fail|error)"/.test(readFileSync(join(folder, name), "utf8"));
     if (keepGoing && readdirSync(folder).some(failed)) {
       forgive();
       process.exit();
@@ -61,7 +62,8 @@ function watchFile(file) {
     const heard = Reflect.apply(emit, process, [event, ...args]);
     if (event === "exit") {
       const broke = Boolean(process.exitCode ?? args[0]) && !follower.results.failed;
-      if (broke || !usesRunner) follower.results.add({ unit: file, names: [], status: broke ? "error" : "pass", message, selector: file });
+      if (broke || !usesRunner)
+        follower.results.add({ unit: file, names: [], status: broke ? "error" : "pass", message, selector: file });
       if (!usesRunner) follower.results.end(false);
     }
     return heard;

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import dojo_results
 import pytest
+
+import dojo_results
 
 INTERRUPTED, INTERNAL_ERROR, USAGE_ERROR = 2, 3, 4
 
