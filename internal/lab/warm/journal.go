@@ -125,5 +125,5 @@ func (c *Checkout) matters(s step, installs bool, was, now git.Entry, name strin
 	for dir != "." && !c.oldFolders[dir] {
 		dir = path.Dir(dir)
 	}
-	return s.Read[dir] && !(harmless && installs)
+	return s.Read[dir] && (!harmless || !installs)
 }

@@ -20,7 +20,7 @@ var (
 	docLine     = lazy.New(`^ +Doc-tests (\S+)$`)
 	countLine   = lazy.New(`^running (\d+) tests?$`)
 	// What a test prints without capture may come before its line, or between its name and its result.
-	testLine    = lazy.New(`test (\S+|\S.* \(line \d+\))(?: - [a-z ]+)? \.\.\. (.*)$`)
+	testLine    = lazy.New(`test (.+?)(?: - should panic| - compile(?: fail)?)? +\.\.\. (.*)$`)
 	resultWord  = lazy.New(`^(ok|FAILED|ignored)(?:,.*| <[\d.]+s>)?$`)
 	summaryLine = lazy.New(`^test result: \w+\. (\d+) passed; (\d+) failed;`)
 	outputLine  = lazy.New(`^---- (.+) stdout ----$`)
@@ -62,25 +62,28 @@ func readCargo(lines iter.Seq[string]) report.Report {
 }
 
 func (r *run) read(line string) {
-	if code, ok := strings.CutPrefix(line, "cargo ended with "); ok {
-		r.exit = code
-	} else if match := summaryLine.FindStringSubmatch(line); match != nil && r.open {
-		r.close(match[1], match[2])
-	} else if match := outputLine.FindStringSubmatch(line); match != nil && r.open {
+	exit, ended := strings.CutPrefix(line, "cargo ended with ")
+	summary, output := summaryLine.FindStringSubmatch(line), outputLine.FindStringSubmatch(line)
+	switch {
+	case ended:
+		r.exit = exit
+	case r.open && summary != nil:
+		r.close(summary[1], summary[2])
+	case r.open && output != nil:
 		r.speaker = &report.Message{}
-		r.said[match[1]] = r.speaker
-	} else if line == "failures:" || line == "successes:" {
+		r.said[output[1]] = r.speaker
+	case line == "failures:" || line == "successes:":
 		r.speaker = &report.Message{}
-	} else if r.open && r.speaker != nil {
+	case r.open && r.speaker != nil:
 		r.speaker.Add(line)
-	} else if unit := unitOf(line); unit != "" {
+	case unitOf(line) != "":
 		r.breakOff()
-		r.unit, r.failed = unit, false
-	} else if countLine.MatchString(line) && !r.open {
-		r.open, r.tests, r.said, r.speaker = true, nil, map[string]*report.Message{}, nil
-	} else if r.open {
+		r.unit, r.failed = unitOf(line), false
+	case r.open:
 		r.readResult(line)
-	} else {
+	case countLine.MatchString(line):
+		r.open, r.tests, r.said, r.speaker = true, nil, map[string]*report.Message{}, nil
+	default:
 		r.readCargos(line)
 	}
 }

@@ -47,7 +47,7 @@ func measure(ctx context.Context, dir string, commits int) error {
 	defer trees.Close()
 	r := referee.New(referee.Deps{
 		Repo: repo, Trees: trees, Checks: check.NewSet(nil, config.Check{}), Gates: []referee.Gate{tamper.Gate()},
-		Workspaces: nil, Lab: nil, Verify: config.Verify{}, // no command is run
+		Workspaces: nil, Lab: nil, Toolchains: nil, Verify: config.Verify{}, // no command is run
 	})
 	total, refused := map[bool]int{}, map[bool]int{}
 	for line := range strings.Lines(string(history)) {
