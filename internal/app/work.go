@@ -166,6 +166,6 @@ func (r *Repository) Lander(ctx context.Context) (*land.Lander, error) {
 	}
 	return land.NewLander(land.Deps{
 		Repo: r.Git, Workspaces: opened.workspaces, Trust: r.Trust, Config: parts.config,
-		Store: opened.store, Referee: r.referee(parts), Maintenance: opened.maintenance, Warn: r.app.Warn,
+		Store: opened.store, Referee: r.referee(parts), Lab: parts.lab, Maintenance: opened.maintenance, Warn: r.app.Warn,
 	}), nil
 }

@@ -84,10 +84,10 @@ func (s *session) verify(ctx context.Context, opts verifyOptions) error {
 
 func afterVerify(receipt referee.Receipt) string {
 	switch failures := receipt.Failures(); {
-	case len(failures) == 0 && receipt.Untested:
+	case len(failures) == 0 && receipt.Untested && receipt.Confinement == "": // no command ran
 		return "dojo setup"
-	case len(failures) == 0 && receipt.Doubt != "":
-		return "find out why, then dojo verify"
+	case len(failures) == 0 && (receipt.Untested || receipt.Doubt != ""):
+		return "read the change yourself, or mend that and run dojo verify"
 	case len(failures) == 0:
 		return "commit or merge it"
 	case failures[0].Name == "scope":

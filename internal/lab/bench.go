@@ -57,11 +57,9 @@ func (b *bench) once(ctx context.Context, command string, start warm.Moment, onl
 			t.Reports = append(t.Reports, r)
 		}
 	}
-	// A runner that dojo knows may write one of these files too, with the same tests.
-	if len(t.Tests()) == 0 && len(b.lab.reports) > 0 {
-		for _, name := range matching(b.lab.reports...) {
-			t.Reports = append(t.Reports, readNamed(b.checkout.Path, name))
-		}
+	// If a runner that dojo knows wrote one of these files, its tests count twice, which does no harm.
+	for _, name := range matching(b.lab.reports...) {
+		t.Reports = append(t.Reports, readNamed(b.checkout.Path, name))
 	}
 	b.tidy(t.Reports)
 	t.EndsInRunner = len(t.Failures()) > 0 && b.endsInRunner(t)
@@ -144,9 +142,10 @@ func (b *bench) endsInRunner(t Trial) bool {
 		}
 		last = b.lab.toolchains.Runner(call)
 	}
+	onlyShell := !slices.ContainsFunc(followed.Calls, func(call script.Call) bool { return !call.Builtin() })
 	return !slices.ContainsFunc(t.Reports, func(r report.Report) bool {
 		// A runner may print TAP, and so may a script that calls nothing. verify.reports stands for a runner that dojo does not know.
-		printed := r.Runner == report.TAP && (last != "" || len(followed.Calls) == 0)
+		printed := r.Runner == report.TAP && (last != "" || onlyShell)
 		named := r.Toolchain == "" && len(followed.Calls) == 1
 		return r.Runner != last && !printed && !named
 	})

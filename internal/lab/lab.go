@@ -48,15 +48,15 @@ type Deps struct {
 func New(deps Deps) *Lab {
 	return &Lab{
 		repo: deps.Repo, trees: deps.Trees, workspaces: deps.Workspaces, toolchains: deps.Toolchains,
-		recipe: Recipe(deps.Config), reports: deps.Config.Verify.Reports, warmBytes: Bytes(deps.Config.Work.WarmGB),
+		recipe: recipeOf(deps.Config), reports: deps.Config.Verify.Reports, warmBytes: Bytes(deps.Config.Work.WarmGB),
 	}
 }
 
 // Bytes converts a setting in gigabytes.
 func Bytes(gigabytes float64) int64 { return int64(min(gigabytes, 1e6) * 1e9) }
 
-// Recipe returns how the settings have a checkout prepared.
-func Recipe(cfg config.Config) workspace.Recipe {
+// recipeOf returns how the settings have a checkout prepared.
+func recipeOf(cfg config.Config) workspace.Recipe {
 	memory := Bytes(cfg.Verify.MemoryGB)
 	if memory == 0 {
 		memory = min(Bytes(8), proc.PhysicalMemory()*3/4)

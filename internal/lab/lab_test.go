@@ -49,6 +49,7 @@ func TestAnyRunnerCanReportThroughASetting(t *testing.T) {
 	})
 	for command, want := range map[string]string{
 		"cp junit out/a.xml":          "failed: a > one pass, a > one (#2) fail",
+		"cat tap; cp tap out/a.tap":   "passed: one pass, two skip, out/a.tap > one pass, out/a.tap > two skip",
 		"cp tap out/a.tap":            "passed: out/a.tap > one pass, out/a.tap > two skip",
 		"head -2 tap >out/a.tap":      "cut short: out/a.tap > one pass",
 		"head -c 20 junit >out/a.xml": "cut short: ",

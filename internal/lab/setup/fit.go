@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/dojo/dojo/internal/lab"
+	"github.com/dojo/dojo/internal/lang/report"
 	"github.com/dojo/dojo/internal/lang/toolchain"
 	"github.com/dojo/dojo/internal/sys/display"
 )
@@ -13,21 +14,23 @@ import (
 // A fitting is a step of a plan, and how far it has got through its alternatives.
 type fitting struct {
 	toolchain.Step
-	// tried counts the alternatives that have taken its place. gaveUp means that it is back to its first command.
-	tried  int
-	gaveUp bool
+	// chosen is 0 for its first command, and counts on through the alternatives.
+	chosen int
+	// passes has, for each that has failed, how many tests it passed.
+	passes []int
 }
 
 func (f fitting) current() toolchain.Step {
 	step := f.Step
-	if f.tried > 0 && !f.gaveUp {
-		step.Command = f.Otherwise[f.tried-1]
+	if f.chosen > 0 {
+		step.Command = f.Otherwise[f.chosen-1]
 	}
 	return step
 }
 
 // Fit runs a plan on a clean checkout of HEAD. A command that fails there gives way to its
-// alternatives, and is left out if none passes and it is optional. Fit returns the plan that remains.
+// alternatives, and is left out if none passes and it is optional. Of one that is not,
+// the command that passed the most tests stays. Fit returns the plan that remains.
 func (p *Prover) Fit(ctx context.Context, plan Plan) (Plan, error) {
 	head, err := p.trees.Head(ctx)
 	if err != nil {
@@ -48,19 +51,21 @@ func (p *Prover) Fit(ctx context.Context, plan Plan) (Plan, error) {
 		var changed bool
 		for _, f := range failing(steps, run) {
 			command := display.OneLine(f.current().Command)
+			if len(f.passes) > len(f.Otherwise) {
+				continue // it has been through them all
+			}
+			f.passes = append(f.passes, passes(run, f.current().Command))
 			switch {
-			case f.tried < len(f.Otherwise):
-				f.tried++
+			case f.chosen < len(f.Otherwise):
+				f.chosen++
 				p.report(fmt.Sprintf("`%s` does not pass there. Trying `%s`...", command, f.current().Command))
 			case f.Optional:
 				note := fmt.Sprintf("Left out, since it does not pass in a clean checkout: %s", display.OneLine(f.Command))
 				p.report(note)
 				leftOut = append(leftOut, note)
 				steps = without(steps, f)
-			case f.tried > 0 && !f.gaveUp:
-				f.gaveUp = true
 			default:
-				continue
+				f.chosen = slices.Index(f.passes, slices.Max(f.passes))
 			}
 			changed = true
 		}
@@ -79,6 +84,15 @@ func planOf(steps []*fitting, leftOut []string) (plan Plan) {
 	}
 	plan.Notes = append(plan.Notes, leftOut...)
 	return plan
+}
+
+func passes(run lab.Run, command string) int {
+	for _, trial := range run.Trials {
+		if trial.Command == command {
+			return len(trial.With(report.Pass))
+		}
+	}
+	return 0
 }
 
 // failing returns the steps that did not pass in a run.

@@ -14,6 +14,9 @@ import (
 func Programs(verify config.Verify, toolchains toolchain.Set) (programs []string) {
 	for _, command := range slices.Concat(verify.Setup, verify.Commands, verify.DocsCommands) {
 		for _, call := range script.Parse(".", command).Calls {
+			if call.Builtin() {
+				continue
+			}
 			if call.Words[0] == "." || call.Words[0] == "source" {
 				break // the rest may come from an environment that this activates
 			}

@@ -12,6 +12,7 @@ import (
 	"github.com/dojo/dojo/internal/lab"
 	"github.com/dojo/dojo/internal/lab/labtest"
 	"github.com/dojo/dojo/internal/lab/setup"
+	"github.com/dojo/dojo/internal/lang/report"
 	"github.com/dojo/dojo/internal/sys/config"
 )
 
@@ -105,6 +106,37 @@ func TestWhatFailsOnACleanCheckoutGivesWay(t *testing.T) {
 	plan, proof := setUp(t, rig)
 	if got := plan.Verify().Commands; !slices.Equal(got, []string{"npm run test:unit", "npm run typecheck"}) || len(plan.Notes) != 3 || proof.Failed() {
 		t.Errorf("got %q, noting %q\n%+v", got, plan.Notes, proof)
+	}
+}
+
+func TestTheHooksAreInNobodysCoverageOrRequirements(t *testing.T) {
+	rig := labtest.New(t)
+	rig.WithRunners()
+	rig.Config.Verify.Setup = []string{"uv venv -q .venv && uv pip install -q pip pytest pytest-cov"}
+	commit := rig.Commit(files{
+		"test_a.py": "import unittest\nclass T(unittest.TestCase):\n    def test(self): pass\n",
+		"a.js":      "exports.next = n => n + 1", "test/a.js": fmt.Sprintf(nodeTest, "a"),
+	})
+	run := rig.Do(lab.Order{Commit: commit, Once: true, Commands: []string{
+		".venv/bin/coverage run -m unittest && .venv/bin/coverage report --fail-under=100",
+		".venv/bin/pytest --cov --cov-fail-under=100 && ! .venv/bin/pip freeze | grep dojo",
+		"node --test --experimental-test-coverage --test-coverage-lines=100",
+	}})
+	for _, trial := range run.Trials {
+		if !trial.Passed() || len(trial.Tests()) != 1 {
+			t.Errorf("%v\n%+v", trial, trial.Reports)
+		}
+	}
+	if !run.Passed() {
+		t.Errorf("got %v", run.Setup)
+	}
+
+	// Behind a test that fails, a floor that is missed and a conftest.py that breaks are still seen.
+	for _, content := range []files{{"test_b.py": "def test():\n    assert len('') > 0\n    print()\n"}, {"conftest.py": "import nothing"}} {
+		order := lab.Order{Commit: rig.Commit(content), Commands: []string{".venv/bin/pytest --cov --cov-fail-under=100"}, Once: true}
+		if trial := rig.Try(order); len(trial.With(report.Error)) != 1 {
+			t.Errorf("%v: %v\n%+v", content, trial, trial.Reports)
+		}
 	}
 }
 

@@ -36,7 +36,15 @@ type step struct {
 	Spoilt bool
 	// Elsewhere means that it left nothing here, so that whatever it does is done outside the checkout. It is run every time.
 	Elsewhere bool
+	// Installs means that it wrote only what an installer does, and built nothing.
+	Installs bool
 }
+
+func (s step) readAny(kind func(name string) bool) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(s.Read)), kind)
+}
+
+const journalFile = "journal"
 
 // readJournal returns an empty journal in place of one that is absent or cannot be read.
 func readJournal(name string) (j journal) {
@@ -67,44 +75,42 @@ func installed(steps []step) listing {
 	return all
 }
 
-// standing returns the journal's first steps, as far as running them again would do the same.
-func (c *Checkout) standing(j journal, commands []string) []step {
-	var changed []string
-	for name, was := range j.Given {
+// changed lists the given files that are not what they were in the last run.
+func (c *Checkout) changed() (names []string) {
+	for name, was := range c.last.Given {
 		if c.given[name] != was {
-			changed = append(changed, name)
+			names = append(names, name)
 		}
 	}
 	for name := range c.given {
-		if _, had := j.Given[name]; !had {
-			changed = append(changed, name)
+		if _, had := c.last.Given[name]; !had {
+			names = append(names, name)
 		}
 	}
-	for i, s := range j.Steps {
-		if i >= len(commands) || s.Command != commands[i] || s.Spoilt {
-			return j.Steps[:i]
-		}
-		installs := c.readManifest(s)
-		matters := func(name string) bool { return c.matters(s, installs, j.Given[name], c.given[name], name) }
-		if slices.ContainsFunc(changed, matters) {
-			return j.Steps[:i]
-		}
-	}
-	return j.Steps
+	return names
 }
 
-func (c *Checkout) readManifest(s step) bool {
-	for name := range s.Read {
-		if c.toolchains.IsManifest(name) {
-			return true
+// standing returns the first steps of the last run, as far as running them again would do the same.
+func (c *Checkout) standing() []step {
+	changed, commands := c.changed(), c.recipe.Setup
+	var outsideChanges bool
+	for i, s := range c.last.Steps {
+		// What follows the reset of a database may be its migration.
+		followsOutside := outsideChanges && !s.Installs && !s.Elsewhere
+		outsideChanges = outsideChanges || s.Elsewhere
+		installs := s.Installs && s.readAny(c.toolchains.IsManifest)
+		matters := func(name string) bool { return c.matters(s, installs, name) }
+		if i >= len(commands) || s.Command != commands[i] || s.Spoilt || followsOutside || slices.ContainsFunc(changed, matters) {
+			return c.last.Steps[:i]
 		}
 	}
-	return false
+	return c.last.Steps
 }
 
 // matters reports whether a step might do something else now that one file is no longer what it was.
-// A step that read a manifest installs: it asks git only for a version, and lists folders only to find packages.
-func (c *Checkout) matters(s step, installs bool, was, now git.Entry, name string) bool {
+// A step that installs from a manifest asks git only for a version, and lists folders only to find packages.
+func (c *Checkout) matters(s step, installs bool, name string) bool {
+	was, now := c.last.Given[name], c.given[name]
 	switch {
 	case s.Read[name], c.toolchains.IsManifest(name), strings.Contains(s.Command, name):
 		return true

@@ -53,7 +53,7 @@ func (m Moment) Return(ctx context.Context) error {
 
 func (c *Checkout) isBuilt(name string) bool {
 	for ; name != "."; name = filepath.Dir(name) {
-		if c.incremental[name] {
+		if c.incremental[name] != nil {
 			return true
 		}
 	}

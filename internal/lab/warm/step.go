@@ -5,7 +5,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/repo/workspace"
@@ -57,38 +56,25 @@ func (c *Checkout) record(s *step, before, after listing) {
 		}
 	}
 	s.Written, s.Removed = after.since(before)
-	builds := c.readIncremental(*s)
-	s.Elsewhere = true
+	// A tool with a build folder reads no source that it has built before, so what the step read is no guide.
+	builds := s.readAny(func(name string) bool { return c.toolchains.IncrementalOf(name) != nil })
+	s.Elsewhere, s.Installs = true, true
 	for _, name := range append(slices.Collect(maps.Keys(s.Written)), s.Removed...) {
 		_, isGiven := c.given[name]
-		// An installer may write or tidy a lock file, which nothing but an installer reads.
-		isLock := c.toolchains.IsManifest(name) && strings.Contains(path.Base(name), "lock")
-		if (isGiven || builds) && !isLock || c.inSubmodule(name) {
+		if (isGiven || builds) && !c.toolchains.IsLock(name) || c.inSubmodule(name) {
 			s.Spoilt = true
 		}
-		if isGiven || c.incremental[name] {
+		s.Installs = s.Installs && c.toolchains.IsInstallers(name)
+		if isGiven || c.incremental[name] != nil {
 			delete(s.Written, name)
 		} else if !c.toolchains.IsLitter(name) {
 			s.Elsewhere = false
 		}
 	}
 	if s.Elsewhere {
-		s.Written = nil
+		s.Written, s.Installs = nil, false
 	}
 	c.addCopied(*s, before)
-}
-
-// readIncremental reports whether a step may have used a build folder. Its tool
-// reads no source that it has built before, so what the step read is no guide.
-func (c *Checkout) readIncremental(s step) bool {
-	for name := range s.Read {
-		for _, t := range c.toolchains {
-			if _, has := t.Incremental[path.Base(name)]; has {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 func (c *Checkout) inSubmodule(name string) bool {

@@ -9,6 +9,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -31,39 +32,53 @@ type Checkout struct {
 	// given holds the commit's files and the overlay. folders are those that they lie in, and oldFolders those of the last run.
 	given               map[string]git.Entry
 	folders, oldFolders map[string]bool
-	// incremental holds the build folders that are left alone.
-	incremental map[string]bool
-	steps       []step
+	// incremental holds the build folders that are kept.
+	incremental map[string]*toolchain.Incremental
+	// last is the journal of the last run, and steps those of this one.
+	last  journal
+	steps []step
 }
 
 // Open takes up the named checkout for the tree of a commit. The caller prepares it, and closes it.
 func Open(
 	ctx context.Context, workspaces *workspace.Manager, toolchains toolchain.Set, name string, files *tree.Tree, recipe workspace.Recipe,
 ) (*Checkout, error) {
-	checkout, err := workspaces.Reopen(ctx, name, files.Commit, recipe)
-	if err != nil {
-		return nil, err
-	}
 	c := &Checkout{
-		Checkout: checkout, toolchains: toolchains, recipe: recipe, files: files,
-		given: map[string]git.Entry{}, incremental: map[string]bool{},
+		toolchains: toolchains, recipe: recipe, files: files,
+		given: map[string]git.Entry{}, incremental: map[string]*toolchain.Incremental{},
 	}
 	for _, file := range files.Files() {
 		c.given[file.Path] = file
 	}
 	for name, file := range recipe.Overlay {
-		c.given[name] = git.Entry{Path: name, Mode: git.ModeFile, Object: fmt.Sprintf("%x %t", sha256.Sum256(file.Content), file.Executable)}
+		content := fmt.Sprintf("%x %t", sha256.Sum256(file.Content), file.Executable)
+		c.given[name] = git.Entry{Path: name, Mode: git.ModeFile, Object: content}
 	}
 	c.folders = foldersOf(c.given)
 	for name := range c.given {
-		for _, t := range toolchains {
-			folder, has := t.Incremental[path.Base(name)]
-			if folder = path.Join(path.Dir(name), folder); has && !c.folders[folder] {
-				c.incremental[folder] = true
+		if build := toolchains.IncrementalOf(name); build != nil {
+			if folder := path.Join(path.Dir(name), build.Folder); !c.folders[folder] {
+				c.incremental[folder] = build
 			}
 		}
 	}
-	return c, nil
+
+	var err error
+	if c.Checkout, err = workspaces.Reopen(ctx, name, files.Commit, recipe); err != nil {
+		return nil, err
+	}
+	c.last = readJournal(c.Private(journalFile))
+	// Git writes only the files that changed, and attributes can change how it would write any other.
+	isAttributes := func(name string) bool { return path.Base(name) == ".gitattributes" }
+	if c.last.Given == nil || !slices.ContainsFunc(c.changed(), isAttributes) {
+		return c, nil
+	}
+	if err := c.Remove(ctx); err != nil {
+		return nil, err
+	}
+	c.last = journal{}
+	c.Checkout, err = workspaces.Reopen(ctx, name, files.Commit, recipe)
+	return c, err
 }
 
 func foldersOf(files map[string]git.Entry) map[string]bool {
@@ -79,16 +94,15 @@ func foldersOf(files map[string]git.Entry) map[string]bool {
 // Prepare makes the checkout what a new one would be after the recipe's setup commands. If one of them
 // fails, its outcome is returned. key stands for the tools and environment: work done under another is not kept.
 func (c *Checkout) Prepare(ctx context.Context, key string) (failed *workspace.Outcome, err error) {
-	file := c.Private("journal")
-	old := readJournal(file)
+	file := c.Private(journalFile)
 	if err := os.RemoveAll(file); err != nil {
 		return nil, err
 	}
-	if old.Key != key || c.Confined() && c.CanWrite(file) {
-		old = journal{}
+	if c.last.Key != key || c.Confined() && c.CanWrite(file) {
+		c.last = journal{}
 	}
-	c.oldFolders = foldersOf(old.Given)
-	kept, err := c.trim(c.standing(old, c.recipe.Setup), old.Key == key)
+	c.oldFolders = foldersOf(c.last.Given)
+	kept, err := c.trim(c.standing(), c.last.Key == key)
 	if err != nil {
 		return nil, err
 	}
@@ -131,16 +145,31 @@ func (c *Checkout) trim(steps []step, keepBuilds bool) ([]step, error) {
 	for _, name := range slices.Sorted(maps.Keys(found)) {
 		_, isGiven := c.given[name]
 		_, isExpected := expected[name]
-		isBuild := keepBuilds && c.incremental[name] && found[name].isDir()
-		if !isGiven && !isExpected && !isBuild && !c.folders[name] && name != ".git" {
+		if build := c.incremental[name]; build != nil && keepBuilds && found[name].isDir() {
+			err = errors.Join(err, trimBuild(filepath.Join(c.Path, name), build))
+		} else if !isGiven && !isExpected && !c.folders[name] && name != ".git" {
 			err = errors.Join(err, workspace.RemoveAll(filepath.Join(c.Path, name)))
 		}
 	}
 	return steps, err
 }
 
+func trimBuild(dir string, build *toolchain.Incremental) error {
+	return filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return workspace.RemoveAll(name)
+		case build.Tracked(entry.Name()) && entry.IsDir():
+			return fs.SkipDir
+		case build.Tracked(entry.Name()) || entry.IsDir():
+			return nil
+		}
+		return os.Remove(name)
+	})
+}
+
 func (c *Checkout) listAll() (listing, error) {
-	return list(c.Path, func(dir string) bool { return c.incremental[dir] })
+	return list(c.Path, func(dir string) bool { return c.incremental[dir] != nil })
 }
 
 // Dependencies returns a digest of what is installed, which is the same for two installations of the same versions.

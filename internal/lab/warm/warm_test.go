@@ -94,6 +94,22 @@ func TestNoWayOfBuildingGoesStale(t *testing.T) {
 	}
 }
 
+func TestABuildSeesNewFiles(t *testing.T) {
+	// Each reads the manifest, as a package script does.
+	for _, build := range []string{"cat package.json src/* test/* >out", "cat package.json $(git ls-files src test) >out"} {
+		rig := newRig(t, build)
+		mustPass(t, rig, rig.Commit(project()), "true")
+		mustPass(t, rig, rig.Commit(files{"test/b.test.js": "new test"}), "grep -q 'new test' out")
+		mustPass(t, rig, rig.Commit(files{"src/c.js": "new source"}), "grep -q 'new source' out")
+	}
+}
+
+func TestNewAttributesReachEveryFile(t *testing.T) {
+	rig := newRig(t)
+	mustPass(t, rig, rig.Commit(files{"a": "a\n"}), "test $(wc -c <a) = 2")
+	mustPass(t, rig, rig.Commit(files{".gitattributes": "* text eol=crlf\n"}), "test $(wc -c <a) = 3")
+}
+
 func TestAskingGitForAVersionReadsNoSource(t *testing.T) {
 	rig := newRig(t, install+" && git describe --always --dirty >node_modules/version")
 	mustPass(t, rig, rig.Commit(project()), "true")
@@ -104,12 +120,12 @@ func TestAskingGitForAVersionReadsNoSource(t *testing.T) {
 }
 
 func TestWhatActsElsewhereRunsEveryTime(t *testing.T) {
-	rig := newRig(t, `printf x >>"$OUT/database"`, install)
+	rig := newRig(t, `printf x >>"$OUT/database"`, install, `printf x | tee log >>"$OUT/migrate"`)
 	commit := rig.Commit(project())
 	mustPass(t, rig, commit, "true")
 	mustPass(t, rig, commit, "true")
-	if resets, installs := rig.Count("database"), rig.Count("install"); resets != 2 || installs != 1 {
-		t.Errorf("it reset %d times and installed %d", resets, installs)
+	if resets, installs := rig.Count("database"), rig.Count("install"); resets != 2 || installs != 1 || rig.Count("migrate") != 2 {
+		t.Errorf("it reset %d times, installed %d and migrated %d", resets, installs, rig.Count("migrate"))
 	}
 }
 
@@ -132,8 +148,8 @@ func TestCargoKeepsItsBuildsAndNoneGoesStale(t *testing.T) {
 	program := func(text string) files {
 		return files{"Cargo.toml": "[package]\nname = 'a'\nversion = '0.1.0'\n", "src/main.rs": `fn main() { print!("` + text + `") }`}
 	}
-	mustPass(t, rig, rig.Commit(program("one")), "cargo run -q | grep one && touch target/kept")
-	mustPass(t, rig, rig.Commit(program("two")), "cargo run -q | grep two && test -f target/kept")
+	mustPass(t, rig, rig.Commit(program("one")), "cargo run -q | grep one && touch target/debug/deps/kept")
+	mustPass(t, rig, rig.Commit(program("two")), "test ! -e target/debug/a && cargo run -q | grep two && test -f target/debug/deps/kept")
 
 	// Here cargo finds its build fresh, and so reads no source.
 	rig.Config.Verify.Setup = []string{"cargo build -q && cp target/debug/a copy"}

@@ -18,6 +18,7 @@ asked=
 for arg; do
 	shift
 	case $arg in
+	-test.v=false) ;;
 	-test.v=*) asked=$arg ;;
 	-test.run=*) [ -n "$only" ] || set -- "$@" "$arg" ;;
 	-test.failfast=*) [ -f "$probe/keep-going" ] || set -- "$@" "$arg" ;;
@@ -26,26 +27,24 @@ for arg; do
 done
 [ -z "$only" ] || set -- "-test.run=^($only)\$" "$@"
 
-# The testing package puts this byte before each line of its own.
-mark=$(printf '\026')
-
 # show passes on as much as the user's command asked for.
 show() {
-	case $asked in
-	-test.v=test2json) cat ;;
-	-test.v=true) tr -d '\016\017\026' ;;
-	*) LC_ALL=C grep -a -v -E "^$mark *(=== |--- (PASS|SKIP): )" | tr -d '\016\017\026' ;;
-	esac
+	if [ -n "$asked" ]; then
+		cat
+	else
+		LC_ALL=C grep -a -v -E '^(=== (RUN|PAUSE|CONT|NAME) | *--- (PASS|SKIP): )'
+	fi
 }
 
 log=$(mktemp "$probe/out/XXXXXXXX") || exit 1
 status=$probe/${log##*/}.status
 printf '%s\n%s\n' "$PWD" "$*" >"$log"
 {
-	"$binary" -test.v=test2json "$@" 2>&1
+	# The form for JSON is easier to read, but makes os.Stderr the same as os.Stdout, which tests notice.
+	"$binary" "${asked:--test.v=true}" "$@" 2>&1
 	echo $? >"$status"
-} | tee -a "$log" | LC_ALL=C show
+} | tee -a "$log" | show
 read -r code <"$status" || exit 1
-printf '\n%sEXIT %s\n' "$mark" "$code" >>"$log"
+printf '\nthe binary ended with %s\n' "$code" >>"$log"
 [ ! -f "$probe/keep-going" ] || exit 0
 exit "$code"

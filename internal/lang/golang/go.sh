@@ -5,7 +5,7 @@ case " $* " in
 *) exec go "$@" ;;
 esac
 case "$1: $* " in
-test:*" -c "*) ;;
+test:*" -c "* | test:*" -bench"[=\ ]*) ;;
 test:*) : >"$probe/started" ;;
 esac
 DOJO_GOFLAGS=$(go env GOFLAGS)

@@ -15,17 +15,23 @@ func propose(s *toolchain.Survey) (steps []toolchain.Step) {
 	modules := s.Folders("go.mod")
 	var covered []string
 	for _, dir := range s.Folders("go.work") {
-		var patterns []string
+		var patterns, apart []string
 		for _, used := range uses(s.Text(dir, "go.work")) {
 			if module := path.Join(dir, used); s.Has(module, "go.mod") {
 				covered = append(covered, module)
 				patterns = append(patterns, script.Quote("./"+path.Join(used, "...")))
+				if hasTests(s, module, modules) {
+					apart = append(apart, "GOWORK=off go -C "+script.Quote(used)+" test ./...")
+				}
 			}
 		}
 		if len(patterns) > 0 {
 			// In a workspace ./... is only the module at the top. The pattern "work", for all of them, came with Go 1.25.
-			listed := "go test " + strings.Join(patterns, " ")
-			steps = append(steps, toolchain.Step{Kind: toolchain.Test, Dir: dir, Command: "go test work", Otherwise: []string{listed}})
+			others := []string{"go test " + strings.Join(patterns, " ")}
+			if len(apart) > 0 {
+				others = append(others, strings.Join(apart, " && ")) // a module with no tests may keep the workspace from loading
+			}
+			steps = append(steps, toolchain.Step{Kind: toolchain.Test, Dir: dir, Command: "go test work", Otherwise: others})
 			steps = append(steps, checks(s, dir)...)
 		}
 	}

@@ -16,16 +16,18 @@ var (
 	unbuilt = lazy.New(`^FAIL\t(\S+) \[(?:build|setup) failed\]`)
 	cached  = lazy.New(`^ok  \t(\S+)\t\(cached\)`)
 
-	starting = lazy.New(`^=== (RUN|CONT|NAME) +(.*)$`)
-	ending   = lazy.New(`^ *--- (PASS|FAIL|SKIP): (.+) \([\d.]+s\)$`)
+	// These may follow what a test printed with no end of line. What a test logs is indented.
+	starting = lazy.New(`^(?:\S.*)?=== (RUN|PAUSE|CONT|NAME) +(\S*)$`)
+	ending   = lazy.New(`^(?: *|\S.*)--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)$`)
+	// marks are what the form for JSON adds.
+	marks = strings.NewReplacer("\x0e", "", "\x0f", "", "\x16", "")
 )
 
 func read(p *toolchain.Probe) []report.Report {
 	packages := p.Results(func(lines iter.Seq[string]) report.Report { return readBinary(p, lines) })
 	_, err := os.Stat(filepath.Join(p.Dir, "started"))
-	started := err == nil || len(packages) > 0
-
 	all := toolchain.Merge(runner, packages)
+	started := err == nil || len(all.Tests) > 0
 	for line := range p.Output {
 		if match := unbuilt.FindStringSubmatch(line); match != nil && started {
 			all.Tests = append(all.Tests, report.Test{Unit: match[1], Status: report.Error, Message: "it does not build"})
@@ -43,10 +45,10 @@ func read(p *toolchain.Probe) []report.Report {
 // A binary is the run of one package's tests, as far as it has been read.
 type binary struct {
 	dir, unit string
-	tests     []report.Test
-	// running maps the name of each test that has no result yet to its place among the tests.
-	running map[string]int
-	said    map[string]*report.Message
+	// tests have no status while they run. places maps each name to the last test of that name.
+	tests  []report.Test
+	places map[string]int
+	said   map[string]*report.Message
 	// current is the test that output belongs to, or "" between tests.
 	current string
 	// summed means that the testing package gave its last word, and exit is the exit code if there is one.
@@ -56,56 +58,57 @@ type binary struct {
 
 // readBinary reads a file that exec.sh wrote.
 func readBinary(p *toolchain.Probe, lines iter.Seq[string]) report.Report {
-	b := &binary{running: map[string]int{}, said: map[string]*report.Message{}}
+	b := &binary{places: map[string]int{}, said: map[string]*report.Message{}}
 	var header []string
 	for line := range lines {
 		if len(header) < 2 {
 			header = append(header, line)
 			b.dir, b.unit = header[0], p.Relative(header[0])
-			continue
-		}
-		output, event, isEvent := strings.Cut(line, "\x16")
-		if output != "" {
-			b.say(output)
-		}
-		if isEvent {
-			b.event(event)
+		} else if line != "" {
+			b.read(marks.Replace(line))
 		}
 	}
 	return b.report(len(header) == 2 && strings.Contains(header[1], "-test.failfast=true"))
 }
 
-func (b *binary) say(line string) {
-	if b.said[b.current] == nil {
-		b.said[b.current] = &report.Message{}
-	}
-	b.said[b.current].Add(strings.Trim(line, " \x0e\x0f"))
-}
-
-func (b *binary) event(text string) {
-	if code, ok := strings.CutPrefix(text, "EXIT "); ok {
-		b.exit = code
-	} else if text == "PASS" || text == "FAIL" {
+// read takes one line. A test may print what looks like a result, but its real one comes after that.
+func (b *binary) read(line string) {
+	exit, exited := strings.CutPrefix(line, "the binary ended with ")
+	start, end := starting.FindStringSubmatch(line), ending.FindStringSubmatch(line)
+	switch {
+	case exited:
+		b.exit = exit
+	case (line == "PASS" || line == "FAIL") && !b.running():
 		b.summed, b.current = true, ""
-	} else if match := starting.FindStringSubmatch(text); match != nil {
-		b.current = match[2]
-		if match[1] == "RUN" {
+	case start != nil:
+		b.summed, b.current = false, start[2]
+		if start[1] == "RUN" {
 			top, _, _ := strings.Cut(b.current, "/")
-			b.running[b.current] = len(b.tests)
+			b.places[b.current] = len(b.tests)
 			b.tests = append(b.tests, report.Test{Unit: strings.TrimSuffix(b.unit, "."), Name: b.current, Selector: b.dir + "\t" + top})
 		}
-	} else if match := ending.FindStringSubmatch(text); match != nil {
-		if i, ok := b.running[match[2]]; ok {
-			b.tests[i].Status = report.Status(strings.ToLower(match[1]))
-			delete(b.running, match[2])
+	case end != nil:
+		if i, ok := b.places[end[2]]; ok {
+			b.tests[i].Status = report.Status(strings.ToLower(end[1]))
 		}
+	default:
+		if b.said[b.current] == nil {
+			b.said[b.current] = &report.Message{}
+		}
+		b.said[b.current].Add(strings.TrimSpace(line))
 	}
+}
+
+// running reports whether the test that spoke last has no result yet.
+func (b *binary) running() bool {
+	i, ok := b.places[b.current]
+	return ok && b.tests[i].Status == ""
 }
 
 func (b *binary) report(failFast bool) report.Report {
 	// A crash ends every test that is under way, and the one that was speaking is taken to have caused it.
-	if i, ok := b.running[b.current]; ok {
-		b.tests[i].Status = report.Fail
+	if b.running() {
+		b.tests[b.places[b.current]].Status = report.Fail
 	}
 	r := report.Report{Tests: slices.DeleteFunc(b.tests, func(t report.Test) bool { return t.Status == "" })}
 	var failed bool

@@ -43,12 +43,14 @@ func Toolchain() toolchain.Toolchain {
 			"**/mocha.opts", "**/.nycrc*",
 		},
 		Installed: []string{"node_modules"},
+		Traces:    []string{"**/.yarn", "**/.pnp.*", "**/.husky"},
 		// A package manager sets these for a script, so they are there when dojo is started by one.
 		Foreign: []string{
 			"NODE_ENV", "NODE_TEST_CONTEXT", "INIT_CWD", "PROJECT_CWD",
 			"npm_package_*", "npm_lifecycle_*", "npm_config_local_prefix", "npm_command",
 		},
 		SearchPaths:  []string{"NODE_PATH"},
+		Variables:    func(env toolchain.Environment) []string { return []string{"PNPM_HOME=" + pnpmHome(env)} },
 		UserSettings: userSettings,
 		Caches:       caches,
 		Propose:      propose,
@@ -64,20 +66,28 @@ func userSettings(env toolchain.Environment) []string {
 	return toolchain.Under(env.Home(), ".npmrc", ".yarnrc", ".yarnrc.yml", ".volta/tools/user/platform.json", ".nodenv/version")
 }
 
+// pnpmHome stands in for the user's. pnpm installs there the version of itself that a
+// project asks for, beside the user's global programs, which no command should be able to write.
+func pnpmHome(env toolchain.Environment) string { return filepath.Join(env.CacheHome(), "dojo-pnpm") }
+
+// pnpmLocks returns where pnpm keeps its locks whatever TMPDIR is, or "". Anyone can put a link there, which must open nothing.
+func pnpmLocks(env toolchain.Environment) string {
+	dir := "/tmp/pnpm-store-operation-locks-" + strconv.Itoa(os.Getuid())
+	if info, err := os.Lstat(dir); err == nil && !info.IsDir() || !env.Has("pnpm") && !env.Has("npx") {
+		return ""
+	}
+	return dir
+}
+
 func caches(env toolchain.Environment) []toolchain.Cache {
 	npm := env.Path("npm_config_cache", env.Path("NPM_CONFIG_CACHE", env.Home(), ".npm"))
-	pnpm := env.Path("PNPM_HOME", env.DataHome(), "pnpm")
 	yarn := env.CacheHome()
-	if os.Getuid() == 0 && runtime.GOOS == "linux" {
+	if os.Getuid() == 0 && runtime.GOOS == "linux" && env.Has("yarn") {
 		yarn = "/usr/local/share/.cache" // where Yarn 1 keeps root's
 	}
 	return []toolchain.Cache{
 		{Programs: []string{"npm"}, Dirs: []string{npm, env.Get("COREPACK_HOME")}},
-		// pnpm installs the version of itself that a project asks for, and keeps its locks in /tmp whatever TMPDIR is.
-		{Programs: []string{"pnpm", "npx"}, Dirs: append(
-			toolchain.Under(pnpm, ".tools", "package-manager-store"), env.Path("npm_config_store_dir", pnpm, "store"),
-			"/tmp/pnpm-store-operation-locks-"+strconv.Itoa(os.Getuid()),
-		)},
+		{Programs: []string{"pnpm", "npx"}, Dirs: []string{pnpmHome(env), env.Get("npm_config_store_dir"), pnpmLocks(env)}},
 		{Programs: []string{"yarn"}, Dirs: []string{
 			env.Path("YARN_CACHE_FOLDER", yarn, "yarn"), env.Path("YARN_GLOBAL_FOLDER", env.Home(), ".yarn/berry"),
 		}},
@@ -139,7 +149,7 @@ var hooks embed.FS
 // nodeShim puts the hook back in NODE_OPTIONS that the command has set.
 const nodeShim = `case $NODE_OPTIONS in
 *"$probe"*) ;;
-*) export NODE_OPTIONS="--require \"$probe/preload.cjs\" $NODE_OPTIONS" ;;
+*) export NODE_OPTIONS="--require \"$probe/node_modules/preload.cjs\" $NODE_OPTIONS" ;;
 esac
 exec "$program" "$@"
 `
@@ -149,11 +159,13 @@ func watch(p *toolchain.Probe) error {
 	if err != nil {
 		return err
 	}
-	p.Prepend("NODE_OPTIONS", `--require "`+filepath.Join(p.Dir, "preload.cjs")+`"`, " ")
+	// In a folder of this name, the hooks are left out of a project's coverage.
+	dir := filepath.Join(p.Dir, "node_modules")
+	p.Prepend("NODE_OPTIONS", `--require "`+filepath.Join(dir, "preload.cjs")+`"`, " ")
 	// These two would replay a task's old output in place of running it.
 	p.Setenv("TURBO_FORCE", "true")
 	p.Setenv("NX_SKIP_NX_CACHE", "true")
-	return errors.Join(os.CopyFS(p.Dir, modules), p.Shim(nodeShim, "node"))
+	return errors.Join(os.CopyFS(dir, modules), p.Shim(nodeShim, "node"))
 }
 
 // read also takes the TAP in the command's output, which is where tape and tap report, whatever language prints it.

@@ -4,6 +4,7 @@ package python
 import (
 	"embed"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -31,7 +32,8 @@ func Toolchain() toolchain.Toolchain {
 			"**/*requirements*.{txt,in}", "**/requirements", "**/constraints*.txt",
 		},
 		RunnerSettings: []string{"**/{.,}pytest.{ini,toml}", "**/tox.{ini,toml}", "**/noxfile.py", "**/.coveragerc"},
-		Installed:      []string{"site-packages"},
+		Installed:      []string{"site-packages", ".venv"},
+		Traces:         []string{"**/*.egg-info", "**/*version*.py", "**/{venv,env}"},
 		Litter:         []string{"__pycache__"},
 		Foreign: []string{
 			"VIRTUAL_ENV", "VIRTUAL_ENV_PROMPT", "CONDA_PREFIX", "CONDA_DEFAULT_ENV", "POETRY_ACTIVE", "PIPENV_ACTIVE",
@@ -120,26 +122,28 @@ exec "$program" "$@"
 `
 
 func watch(p *toolchain.Probe) error {
-	modules, err := fs.Sub(hooks, "hooks")
-	if err != nil {
-		return err
-	}
 	p.Prepend("PYTHONPATH", p.Dir, ":")
 	p.Prepend("TOX_OVERRIDE", "testenv.pass_env+=PYTHONPATH", ";")
-	shimErr := p.Shim(pythonShim, "python", "python3", "pytest")
-	return errors.Join(os.CopyFS(p.Dir, modules), declarePlugin(p.Dir), shimErr, hookVirtualenvs(p))
+	return errors.Join(writeHooks(p.Dir), p.Shim(pythonShim, "python", "python3", "pytest"), hookVirtualenvs(p))
 }
 
-// declarePlugin makes the hooks a distribution with an entry point. Unlike a
-// plugin that is named in a variable, that does no harm where it cannot be imported.
-func declarePlugin(dir string) error {
-	info := filepath.Join(dir, "dojo_hooks-1.dist-info")
-	return errors.Join(
-		os.Mkdir(info, 0o700),
-		os.WriteFile(filepath.Join(info, "METADATA"), []byte("Metadata-Version: 2.1\nName: dojo-hooks\nVersion: 1\n"), 0o600),
-		os.WriteFile(filepath.Join(info, "entry_points.txt"), []byte("[pytest11]\ndojo = dojo_pytest\n"), 0o600),
-	)
+// wrapper runs a hook as code that belongs to no file, and so is left out of a project's coverage. An older Python runs none.
+const wrapper = `if __import__("sys").version_info >= (3, 7):  # pragma: no cover
+    exec(compile(%+q, "<dojo>", "exec"))
+`
+
+func writeHooks(dir string) error {
+	modules, err := hooks.ReadDir("hooks")
+	for _, module := range modules {
+		source, readErr := hooks.ReadFile("hooks/" + module.Name())
+		wrapped := fmt.Sprintf(wrapper, source)
+		err = errors.Join(err, readErr, os.WriteFile(filepath.Join(dir, module.Name()), []byte(wrapped), 0o600))
+	}
+	return err
 }
+
+// startHooks is a .pth file. A test that starts Python with an environment of its own has not got the variable.
+const startHooks = `import os, sys; "DOJO_HOOKS" in os.environ and (sys.path.append(os.environ["DOJO_HOOKS"]), __import__("dojo_start"))` + "\n"
 
 // hookVirtualenvs reaches the interpreters in the checkout, which a command calls by their path, whatever PYTHONPATH it sets.
 func hookVirtualenvs(p *toolchain.Probe) error {
@@ -148,11 +152,12 @@ func hookVirtualenvs(p *toolchain.Probe) error {
 		return err
 	}
 	defer root.Close()
+	p.Setenv("DOJO_HOOKS", p.Dir)
 	for _, depth := range []string{"*", "*/*"} {
 		folders, _ := fs.Glob(root.FS(), depth+"/lib/python*/site-packages") // the pattern is well formed
 		for _, folder := range folders {
 			// Where this fails, PYTHONPATH is still set.
-			_ = root.WriteFile(filepath.Join(folder, "dojo-hooks.pth"), []byte(p.Dir+"\nimport dojo_start\n"), 0o600)
+			_ = root.WriteFile(filepath.Join(folder, "dojo-hooks.pth"), []byte(startHooks), 0o600)
 		}
 	}
 	return nil

@@ -21,8 +21,8 @@ const (
 var (
 	tapVersion = lazy.New(`^(.*: )?TAP version \d+$`)
 	tapPlan    = lazy.New(`^1\.\.(\d+)(?:\s+#.*)?$`)
-	// A point without its number is too like ordinary output to count outside a stream.
-	tapNumbered  = lazy.New(`^(?:not )?ok \d+(?: |$)`)
+	// Any other point is too like ordinary output to begin a stream.
+	tapFirst     = lazy.New(`^(?:not )?ok 1(?: |$)`)
 	tapPoint     = lazy.New(`^( *)(not )?ok(?: +\d+)?(?: +(?:- +)?(.*))?$`)
 	tapDirective = lazy.New(`(?i)(?:^|\s)#\s*(skip|todo|time=)`)
 )
@@ -65,7 +65,7 @@ func ReadTAP(lines iter.Seq[string]) []Report {
 		}
 		line = strings.TrimPrefix(line, prefix)
 		s := open[prefix]
-		if (s == nil || s.done()) && (tapPlan.MatchString(line) || tapNumbered.MatchString(line)) {
+		if (s == nil || s.done()) && (tapPlan.MatchString(line) || tapFirst.MatchString(line)) {
 			s = begin(prefix)
 		}
 		if s != nil {
@@ -74,13 +74,21 @@ func ReadTAP(lines iter.Seq[string]) []Report {
 	}
 	var reports []Report
 	for _, s := range streams {
-		if s.announced || s.points > 0 || s.Unfinished != "" {
+		if s.isTAP() {
 			s.finish()
 			reports = append(reports, s.Report)
 		}
 	}
 	return reports
 }
+
+// isTAP reports whether a stream has enough of the protocol not to be a coincidence.
+func (s *stream) isTAP() bool {
+	described := slices.ContainsFunc(s.Tests, func(t Test) bool { return t.Status == Fail && t.Name != unnamed })
+	return s.announced || s.planned >= 0 && (s.points > 0 || s.Unfinished != "") || described
+}
+
+const unnamed = "unnamed"
 
 func (s *stream) done() bool { return s.planned >= 0 && s.points >= s.planned }
 
@@ -129,7 +137,7 @@ func (s *stream) add(depth int, ok bool, description string) {
 			t.Status = Skip
 		}
 	}
-	t.Name = cmp.Or(strings.TrimSpace(t.Name), "unnamed")
+	t.Name = cmp.Or(strings.TrimSpace(t.Name), unnamed)
 
 	// A subtest's points come before its own, and are indented further.
 	for i := len(s.Tests) - 1; i >= 0 && s.depths[i] > depth; i-- {
@@ -150,10 +158,9 @@ func (s *stream) finish() {
 	if slices.ContainsFunc(s.comments, func(c string) bool { return strings.HasPrefix(c, "duration_ms ") }) {
 		s.Runner = NodeTAP
 	}
-	failed := slices.ContainsFunc(s.Tests, func(t Test) bool { return t.Status == Fail })
 	switch {
 	case s.Unfinished != "":
-	case s.planned < 0 && (s.announced || failed):
+	case s.planned < 0:
 		s.Unfinished = "the TAP stream ends without a plan"
 	case s.points < s.planned:
 		s.Unfinished = fmt.Sprintf("the TAP stream ends after %d of its %d tests", s.points, s.planned)

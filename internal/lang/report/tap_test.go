@@ -15,10 +15,11 @@ func TestTAP(t *testing.T) {
 		"ok 1 - a\n1..1\n1..1\nnot ok 1 - a":                                              "a=pass; a=fail;",
 		"TAP version 14\n# Subtest: a\n    ok 1 - b\n    1..1\nok 1 - a # time=3ms\n1..1": "a > b=pass a=pass;",
 		"1..1\nnot ok 1 - a\n  ---\n  got: |\n    ok 2 - quoted\n  ...":                   "a=fail;",
-		"1..3\nok 1 - a":              "a=pass (unfinished);",
-		"TAP version 13\nok 1 - a":    "a=pass (unfinished);",
-		"1..1\nBail out! No database": "(unfinished);",
-		"TAP version 13\n1..0 # SKIP": ";",
+		"ok 200\nnot ok 404\nok 1 item\n1..x":                                             "",
+		"1..3\nok 1 - a":                                                                  "a=pass (unfinished);",
+		"TAP version 13\nok 1 - a":                                                        "a=pass (unfinished);",
+		"1..1\nBail out! No database":                                                     "(unfinished);",
+		"TAP version 13\n1..0 # SKIP":                                                     ";",
 	} {
 		var got []string
 		for _, r := range report.ReadTAP(strings.SplitSeq(text, "\n")) {

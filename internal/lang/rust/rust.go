@@ -26,7 +26,7 @@ func Toolchain() toolchain.Toolchain {
 		Extensions:     []string{".rs"},
 		Manifests:      []string{"**/Cargo.{toml,lock}", "**/rust-toolchain{,.toml}", "**/.cargo/config{,.toml}"},
 		RunnerSettings: []string{"**/.cargo/config{,.toml}", "**/.config/nextest.toml"},
-		Incremental:    map[string]string{"Cargo.toml": "target"},
+		Incremental:    &toolchain.Incremental{Manifest: "Cargo.toml", Folder: "target", Tracked: tracked.MatchString},
 		Foreign:        []string{"CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"},
 		Variables:      variables,
 		UserSettings:   userSettings,
@@ -40,6 +40,9 @@ func Toolchain() toolchain.Toolchain {
 		},
 	}
 }
+
+// tracked matches what cargo fingerprints. The programs beside it are links, which outlive their sources.
+var tracked = lazy.New(`^(deps|build|incremental|CACHEDIR\.TAG|\..*|.*-[0-9a-f]{16}(\.\w+)?)$`)
 
 func cargoHome(env toolchain.Environment) string { return env.Path("CARGO_HOME", env.Home(), ".cargo") }
 

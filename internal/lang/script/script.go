@@ -22,6 +22,9 @@ type Call struct {
 // Program returns the name of the program, without its folder.
 func (c Call) Program() string { return path.Base(c.Words[0]) }
 
+// Builtin reports whether the shell carries the call out itself.
+func (c Call) Builtin() bool { return slices.Contains(checks, c.Words[0]) }
+
 // Has reports whether one of the arguments is among words.
 func (c Call) Has(words ...string) bool {
 	return slices.ContainsFunc(c.Words[1:], func(word string) bool { return slices.Contains(words, word) })
@@ -82,7 +85,7 @@ func (s *Script) append(more Script) {
 	s.Intricate = s.Intricate || more.Intricate
 }
 
-// Parse returns the calls in shell text that runs in dir. The shell's own commands are left out.
+// Parse returns the calls in shell text that runs in dir. Those of the shell's own commands that cannot fail are left out.
 func Parse(dir, text string) Script {
 	file, err := shell.NewParser().Parse(strings.NewReader(text), "")
 	if err != nil {
@@ -99,7 +102,8 @@ type parser struct {
 }
 
 var (
-	builtins = []string{":", "[", "command", "echo", "exit", "export", "false", "printf", "read", "set", "test", "true", "ulimit", "umask", "unset"}
+	harmless = []string{":", "echo", "export", "printf", "set", "true", "ulimit", "umask", "unset"}
+	checks   = []string{"[", "command", "exit", "false", "read", "test"}
 	wrapper  = lazy.New(`^(env|exec|time|timeout|nice)$`)
 	// wrapperArgument matches what stands between a wrapper and the program that it runs.
 	wrapperArgument = lazy.New(`^(\w+=.*|-.*|\d+[smh]?)$`)
@@ -109,6 +113,9 @@ func (p *parser) visit(node shell.Node) bool {
 	switch node := node.(type) {
 	case *shell.ForClause, *shell.WhileClause, *shell.FuncDecl, *shell.Redirect:
 		p.Intricate = true
+	case *shell.TestClause, *shell.ArithmCmd:
+		p.check()
+		return false
 	case *shell.Subshell:
 		outer := p.dir
 		for _, statement := range node.Stmts {
@@ -137,12 +144,27 @@ func (p *parser) call(node *shell.CallExpr) {
 	switch {
 	case len(words) > 1 && words[0] == "command" && words[1] != "-v":
 		p.Calls = append(p.Calls, Call{Dir: p.dir, Words: words[1:]})
-	case len(words) == 0 || slices.Contains(builtins, words[0]):
+	case len(words) == 0 || slices.Contains(harmless, words[0]):
+		if substitutes(node) {
+			p.check()
+		}
 	case words[0] == "cd" && len(words) == 2:
 		p.dir = path.Join(p.dir, words[1])
 	default:
 		p.Calls = append(p.Calls, Call{Dir: p.dir, Words: words})
 	}
+}
+
+// check adds a call for something that the shell does itself, and that can fail.
+func (p *parser) check() { p.Calls = append(p.Calls, Call{Dir: p.dir, Words: []string{"test"}}) }
+
+func substitutes(node shell.Node) (found bool) {
+	shell.Walk(node, func(inner shell.Node) bool {
+		_, is := inner.(*shell.CmdSubst)
+		found = found || is
+		return !found
+	})
+	return found
 }
 
 func (p *parser) word(parts []shell.WordPart) string {

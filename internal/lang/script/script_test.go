@@ -24,16 +24,17 @@ func TestFollow(t *testing.T) {
 		t.Fatal(err)
 	}
 	for command, want := range map[string]string{
-		"make":                        ".: go vet; .: go test ./...",
-		"./run.sh":                    "web: tsc; web: jest 'a b'; web: eslint .; .: cargo test",
-		"go test $(go list ./...)":    ".: go test '$(go list ./...)'",
-		"cd web && pnpm vitest":       "web: pnpm vitest",
-		"cd web && pnpm -r test":      "intricate",
-		"make -C sub test":            "sub: pytest; intricate",
-		"make loop":                   "intricate",
-		"for a in b; do pytest; done": ".: pytest; intricate",
-		"go test >log":                ".: go test; intricate",
-		"if then":                     "intricate",
+		"make":                         ".: go vet; .: go test ./...",
+		"./run.sh":                     "web: tsc; web: jest 'a b'; web: eslint .; .: cargo test",
+		"go test $(go list ./...)":     ".: go test '$(go list ./...)'",
+		"cd web && pnpm vitest":        "web: pnpm vitest",
+		"cd web && pnpm -r test":       "intricate",
+		"make -C sub test":             "sub: pytest; intricate",
+		"make loop":                    "intricate",
+		"for a in b; do pytest; done":  ".: pytest; intricate",
+		"go test >log":                 ".: go test; intricate",
+		`pytest; echo "$(a)"; [[ b ]]`: ".: pytest; .: test; .: test",
+		"if then":                      "intricate",
 	} {
 		followed := app.Toolchains().Follow(script.NewFiles(t.Context(), head), command)
 		var got []string

@@ -1,8 +1,6 @@
 package toolchain
 
 import (
-	"bufio"
-	"cmp"
 	_ "embed"
 	"errors"
 	"io"
@@ -16,7 +14,6 @@ import (
 
 	"github.com/dojo/dojo/internal/lang/report"
 	"github.com/dojo/dojo/internal/lang/script"
-	"github.com/dojo/dojo/internal/sys/lazy"
 )
 
 // RunnerVariable is set by the hook that watches a runner, for all that the runner starts.
@@ -127,55 +124,4 @@ func (p *Probe) Relative(name string) string {
 		return rel
 	}
 	return name
-}
-
-// MaxReport is the size in bytes of the largest file of results that dojo reads.
-const MaxReport = 256 << 20
-
-// ReadFile reads a report that a command left under dir. One that cannot be read is unfinished.
-func ReadFile(dir, name string, read func(io.Reader) report.Report) report.Report {
-	// Opening a pipe would wait for ever.
-	info, err := os.Lstat(filepath.Join(dir, name))
-	if err != nil || !info.Mode().IsRegular() || info.Size() > MaxReport {
-		return report.Report{Unfinished: "the results in " + name + " are not a plain file of at most 256 MiB"}
-	}
-	file, err := os.OpenInRoot(dir, name)
-	if err != nil {
-		return report.Report{Unfinished: "the results cannot be read: " + err.Error()}
-	}
-	defer file.Close()
-	return read(file)
-}
-
-var colour = lazy.New(`\x1b(\[[0-9;?]*[A-Za-z]|\(B)`)
-
-// Plain returns what a runner printed, without colours.
-func Plain(text string) string {
-	if !strings.Contains(text, "\x1b") {
-		return text
-	}
-	return colour.ReplaceAllString(text, "")
-}
-
-// Lines yields the lines of a runner's output, without colours.
-func Lines(from io.Reader) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		scanner := bufio.NewScanner(from)
-		scanner.Buffer(nil, MaxReport+1)
-		for scanner.Scan() {
-			if !yield(Plain(scanner.Text())) {
-				return
-			}
-		}
-	}
-}
-
-// Merge joins the reports of a runner that writes a file for each unit into one.
-func Merge(runner string, reports []report.Report) report.Report {
-	merged := report.Report{Runner: runner}
-	for _, r := range reports {
-		merged.Tests = append(merged.Tests, r.Tests...)
-		merged.Unfinished = cmp.Or(merged.Unfinished, r.Unfinished)
-	}
-	return merged
 }

@@ -26,9 +26,10 @@ type Toolchain struct {
 	Manifests, RunnerSettings []string
 	// Installed names the folders that dependencies are installed in, and Litter those that any run may leave.
 	Installed, Litter []string
-	// Incremental maps the name of a manifest to that of the build folder beside it.
-	// Such a folder stays between runs, since its tools work out what is stale in it.
-	Incremental map[string]string
+	// Traces match what else an installer writes, when it builds nothing.
+	Traces []string
+	// Incremental, if set, is a build folder that stays between runs.
+	Incremental *Incremental
 
 	// Foreign matches the user's variables that would lead its tools out of a checkout,
 	// and SearchPaths names those that are lists of folders to find code in.
@@ -54,6 +55,14 @@ type Toolchain struct {
 	Read func(*Probe) []report.Report
 	// Break returns a source file changed so that a test which loads it cannot pass.
 	Break func(source []byte) []byte
+}
+
+// An Incremental is a build folder in which a tool works out for itself what is stale.
+type Incremental struct {
+	// Folder is its name. It lies beside a file with the name Manifest.
+	Manifest, Folder string
+	// Tracked reports whether the tool does that for a file or folder in it, by name. The rest is cleared away.
+	Tracked func(name string) bool
 }
 
 // A Set is the toolchains that dojo knows.
@@ -82,6 +91,27 @@ func (s Set) IsRunnerSettings(name string) bool {
 // IsInstalled reports whether a path is, or lies in, a folder of installed dependencies.
 func (s Set) IsInstalled(name string) bool {
 	return slices.ContainsFunc(s, func(t Toolchain) bool { return inFolder(name, t.Installed) })
+}
+
+// IsLock reports whether a file is a lock file, which nothing but an installer reads.
+func (s Set) IsLock(name string) bool {
+	return strings.Contains(path.Base(name), "lock") && s.IsManifest(name)
+}
+
+// IsInstallers reports whether a path is one that an installer writes when it builds nothing.
+func (s Set) IsInstallers(name string) bool {
+	isTrace := func(t Toolchain) bool { return tree.Match(t.Traces, name) }
+	return s.IsInstalled(name) || s.IsLitter(name) || s.IsLock(name) || slices.ContainsFunc(s, isTrace)
+}
+
+// IncrementalOf returns the build folder that goes with a manifest, or nil.
+func (s Set) IncrementalOf(manifest string) *Incremental {
+	for _, t := range s {
+		if t.Incremental != nil && t.Incremental.Manifest == path.Base(manifest) {
+			return t.Incremental
+		}
+	}
+	return nil
 }
 
 // IsLitter reports whether a path is, or lies in, a folder that any run may leave.

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -25,6 +26,7 @@ func (j *judgement) judgeCommand(ctx context.Context, i int) (referee.Verdict, e
 		return alone(head), nil
 	}
 	p := pair{index: i, base: j.base.Trials[i], head: head}
+	doubt := p.flakiness()
 	if p.mayHideSteps() && len(p.broken()) == 0 {
 		if err := j.keepGoing(ctx, &p); err != nil {
 			return referee.Verdict{}, err
@@ -35,7 +37,7 @@ func (j *judgement) judgeCommand(ctx context.Context, i int) (referee.Verdict, e
 	}
 	verdict, err := j.losses(ctx, p)
 	if verdict.Result != referee.Fail {
-		verdict.Doubt = p.flakiness()
+		verdict.Doubt = cmp.Or(doubt, p.flakiness())
 	}
 	return verdict, err
 }
@@ -82,10 +84,23 @@ func (p pair) broken() []report.Test {
 	return slices.DeleteFunc(p.head.Failures(), func(t report.Test) bool { return before[t.ID()].Status != report.Pass })
 }
 
-// fresh returns the tests that fail on the change, and did not on the base.
+// fresh returns the tests that fail on the change, and did not on the base, where they may have been in another file.
 func (p pair) fresh() []report.Test {
-	before := p.base.ByID()
-	return slices.DeleteFunc(p.head.Failures(), func(t report.Test) bool { return before[t.ID()].Status.Failed() })
+	before, after := p.base.ByID(), p.head.ByID()
+	departed := map[string]int{}
+	for _, t := range p.base.With(report.Fail) {
+		if _, present := after[t.ID()]; !present {
+			departed[t.Name]++
+		}
+	}
+	return slices.DeleteFunc(p.head.Failures(), func(t report.Test) bool {
+		was, present := before[t.ID()]
+		if !present && departed[t.Name] > 0 {
+			departed[t.Name]--
+			return true
+		}
+		return was.Status.Failed()
+	})
 }
 
 // stopsAlike reports whether all that fails on the base still fails, so that the change has opened the way to no old failure.
@@ -97,7 +112,7 @@ func (p pair) stopsAlike() bool {
 
 // failures settles the verdict, unless the change came to its end with no failure but the base's.
 func (p pair) failures() (verdict referee.Verdict, settled bool) {
-	fresh, missing := p.fresh(), p.lost()
+	fresh, missing := p.fresh(), p.turnover().lost
 	switch baseWhole, headWhole := p.base.Gap() == "", p.head.Gap() == ""; {
 	case len(fresh) > 0 && (baseWhole || len(p.broken()) > 0 || len(missing) > 0 || p.stopsAlike()):
 		return referee.Failf("newly failing: %s\n%s", lab.Names(fresh), strings.TrimSpace(lab.Messages(fresh)+"\n"+p.head.String())), true

@@ -12,38 +12,39 @@ import (
 	"github.com/dojo/dojo/internal/repo/tree"
 )
 
-// lost returns the tests that pass on the base, and that the change skips or gives no result for.
-func (p pair) lost() []report.Test {
-	lost, _ := p.turnover()
-	return lost
+// A turnover is what became of the tests that pass on the base, beside those that are still there.
+type turnover struct {
+	// lost are skipped on the change, or have no result. moved are gone too, but a new test has their title.
+	lost, moved []report.Test
+	// added counts the other passing tests that are new.
+	added int
 }
 
-// turnover returns the tests that are lost, and the passing tests that are new. One that has only moved is in neither.
-func (p pair) turnover() (lost, added []report.Test) {
+func (p pair) turnover() (t turnover) {
 	before, after := p.base.ByID(), p.head.ByID()
 	units := map[string]bool{}
-	arrivals := map[string][]report.Test{}
-	for _, t := range p.head.Tests() {
-		units[t.Unit] = true
-		if _, old := before[t.ID()]; !old && t.Status == report.Pass {
-			arrivals[title(t)] = append(arrivals[title(t)], t)
+	arrivals := map[string]int{}
+	for _, test := range p.head.Tests() {
+		units[test.Unit] = true
+		if _, old := before[test.ID()]; !old && test.Status == report.Pass {
+			arrivals[title(test)]++
+			t.added++
 		}
 	}
-	for _, t := range p.base.With(report.Pass) {
-		now, present := after[t.ID()]
+	for _, test := range p.base.With(report.Pass) {
+		now, present := after[test.ID()]
 		switch {
 		case present && now.Status != report.Skip:
-		case t.Name == "" && units[t.Unit]: // the file counted as one test, and now has tests of its own
-		case !present && len(arrivals[title(t)]) > 0:
-			arrivals[title(t)] = arrivals[title(t)][1:]
+		case test.Name == "" && units[test.Unit]: // the file counted as one test, and now has tests of its own
+		case !present && arrivals[title(test)] > 0:
+			arrivals[title(test)]--
+			t.added--
+			t.moved = append(t.moved, test)
 		default:
-			lost = append(lost, t)
+			t.lost = append(t.lost, test)
 		}
 	}
-	for _, tests := range arrivals {
-		added = append(added, tests...)
-	}
-	return lost, added
+	return t
 }
 
 // title returns a test's own name, without those of the groups and modules that it lies in.
@@ -59,7 +60,20 @@ func title(t report.Test) string {
 
 // losses judges a change that has no new failure by the tests that it no longer runs.
 func (j *judgement) losses(ctx context.Context, p pair) (referee.Verdict, error) {
-	lost, added := p.turnover()
+	t := p.turnover()
+	lost, added := t.lost, t.added
+	if len(t.moved) > 0 {
+		// The title may be all that two tests share. One that follows its code to another module cannot run as it was.
+		old, err := j.asTheyWere(ctx, p)
+		if err != nil {
+			return referee.Verdict{}, err
+		}
+		for _, test := range t.moved {
+			if old[test.ID()].Status == report.Fail {
+				lost, added = append(lost, test), added+1
+			}
+		}
+	}
 	if len(lost) == 0 {
 		return p.passed(), nil
 	}
@@ -83,11 +97,12 @@ func (j *judgement) losses(ctx context.Context, p pair) (referee.Verdict, error)
 	after := p.head.ByID()
 	skipped := slices.ContainsFunc(lost, func(t report.Test) bool { return after[t.ID()].Status == report.Skip })
 	const gone = "these pass on the base, and `%s` no longer runs them: %s"
-	if (skipped || len(added) == 0) && !j.Options.AllowTestChanges {
+	if (skipped || added == 0) && !j.Options.AllowTestChanges {
 		return referee.Failf(gone, p.head.Command, lab.Names(lost)), nil
 	}
-	if !skipped && len(added) > 0 {
-		if hold, err := j.holdAsTheyWere(ctx, p, lost); hold || err != nil {
+	if !skipped && added > 0 {
+		old, err := j.asTheyWere(ctx, p)
+		if err != nil || !slices.ContainsFunc(lost, func(t report.Test) bool { return old[t.ID()].Status != report.Pass }) {
 			verdict := p.passed()
 			verdict.Detail += "\nthese are replaced by other tests, and pass on the new code as they were: " + lab.Names(lost)
 			return verdict, err
@@ -106,20 +121,15 @@ func (j *judgement) baseAgain(ctx context.Context, p pair) (lab.Run, error) {
 	return run, err
 }
 
-// holdAsTheyWere reports whether some tests pass when the base's test files are run on the change's code.
-func (j *judgement) holdAsTheyWere(ctx context.Context, p pair, tests []report.Test) (bool, error) {
-	isCode := func(change git.Change) bool { return !tree.IsTest(change.New.Path) }
-	if !slices.ContainsFunc(j.Changes, isCode) {
-		return true, nil // that is the base
-	}
-	mixed, err := j.Mix(ctx, isCode)
-	if err != nil {
-		return false, err
+// asTheyWere returns the results of the base's test files on the change's code.
+func (j *judgement) asTheyWere(ctx context.Context, p pair) (map[string]report.Test, error) {
+	mixed, err := j.Mix(ctx, func(change git.Change) bool { return !tree.IsTest(change.New.Path) })
+	if err != nil || mixed == "" {
+		return p.base.ByID(), err
 	}
 	run, err := j.Do(ctx, lab.Order{Commit: mixed, Commands: j.commands, KeepGoing: p.keptGoing})
 	if err != nil || run.Setup != nil {
-		return false, err
+		return nil, err
 	}
-	results := run.Trials[p.index].ByID()
-	return !slices.ContainsFunc(tests, func(t report.Test) bool { return results[t.ID()].Status != report.Pass }), nil
+	return run.Trials[p.index].ByID(), nil
 }

@@ -6,16 +6,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-
-	"github.com/dojo/dojo/internal/sys/fault"
 )
 
 // reviewRecords is the folder, in the git directory, of the records of review checkouts.
 const reviewRecords = "loans"
 
-// OpenReview prepares a checkout for a person and returns its path. It outlives this
-// process, and no sweep touches it. Opening a name again returns the same path.
-func (m *Manager) OpenReview(ctx context.Context, name, commit string, recipe Recipe) (string, error) {
+// OpenReview makes a checkout for a person, has it prepared, and returns its path. It outlives
+// this process, and no sweep touches it. Opening a name again returns the same path.
+func (m *Manager) OpenReview(ctx context.Context, name, commit string, recipe Recipe, prepare func(*Checkout) error) (string, error) {
 	record := m.Path(reviewRecords, name)
 	if path, err := os.ReadFile(record); err == nil {
 		if _, err := os.Stat(string(path)); err == nil {
@@ -31,10 +29,7 @@ func (m *Manager) OpenReview(ctx context.Context, name, commit string, recipe Re
 	if err != nil {
 		return "", err
 	}
-	failed, err := c.Prepare(ctx)
-	if failed != nil {
-		err = fault.Outside("setup", "the checkout cannot be set up: %v", failed)
-	}
+	err = prepare(c)
 	var state []byte
 	if err == nil {
 		state, err = m.reviewState(ctx, c.Path)

@@ -16,7 +16,7 @@ import (
 )
 
 // Snapshot stores the checkout's files as they are now, and returns their
-// tree. It leaves out what is ignored, what Prepare made and the caches of
+// tree. It leaves out what is ignored, what [Checkout.NoteMade] saw and the caches of
 // common tools. Nothing that ran in the checkout can sway it: commits, staging
 // and index flags made there play no part.
 func (c *Checkout) Snapshot(ctx context.Context) (string, error) {

@@ -116,13 +116,11 @@ func (a *Attempt) setupFailed(failure fmt.Stringer) error {
 		"a checkout cannot be set up, so no agent was started. Mend verify.setup in .dojo/config.toml: %v", failure)
 }
 
-func (a *Attempt) openCheckout(ctx context.Context) (err error) {
+func (a *Attempt) openCheckout(ctx context.Context) error {
 	r := a.runner
 	a.report(Step, "making a checkout")
-	if a.checkout, err = r.workspaces.Open(ctx, a.task.Ref(""), a.base, lab.Recipe(r.config)); err != nil {
-		return err
-	}
-	failed, err := a.checkout.Prepare(ctx)
+	checkout, failed, err := r.lab.OpenForWork(ctx, a.task.Ref(""), a.base)
+	a.checkout = checkout
 	if err != nil {
 		return err
 	}

@@ -26,6 +26,7 @@ type Deps struct {
 	Config      config.Config
 	Store       *task.Store
 	Referee     *referee.Referee
+	Lab         *lab.Lab
 	Maintenance *Maintenance
 	// Warn is told what the person should know of a landing that goes ahead.
 	Warn func(string)
@@ -39,6 +40,7 @@ type Lander struct {
 	config      config.Config
 	store       *task.Store
 	referee     *referee.Referee
+	lab         *lab.Lab
 	maintenance *Maintenance
 	warn        func(string)
 }
@@ -47,7 +49,7 @@ type Lander struct {
 func NewLander(deps Deps) *Lander {
 	return &Lander{
 		repo: deps.Repo, workspaces: deps.Workspaces, trust: deps.Trust, config: deps.Config,
-		store: deps.Store, referee: deps.Referee, maintenance: deps.Maintenance, warn: deps.Warn,
+		store: deps.Store, referee: deps.Referee, lab: deps.Lab, maintenance: deps.Maintenance, warn: deps.Warn,
 	}
 }
 
@@ -103,7 +105,7 @@ func (l *Lander) Checkout(ctx context.Context, t task.Task) (string, error) {
 	if err := fetch(ctx, l.repo, l.workspaces, t); err != nil {
 		return "", err
 	}
-	return l.workspaces.OpenReview(ctx, reviewName(t), t.Commit, lab.Recipe(l.config))
+	return l.lab.OpenForReview(ctx, reviewName(t), t.Commit)
 }
 
 func (r *Result) leaveOut(t task.Task, reason string) {

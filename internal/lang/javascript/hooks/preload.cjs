@@ -2,7 +2,7 @@
 const { realpathSync } = require("node:fs");
 const { join } = require("node:path");
 
-const standIns = join(__dirname, "bin");
+const standIns = join(__dirname, "../bin");
 
 /** Returns the real path of the program, or "" if it is no file. */
 function program() {
@@ -29,6 +29,7 @@ function watch() {
     addOptions(`--reporter=${join(__dirname, "vitest.mjs")}`);
     narrow("--testNamePattern", /^(-t|--testNamePattern)/);
   } else if (/\/mocha\/(bin\/_?mocha(\.js)?|lib\/cli\/cli\.js)$/.test(path)) {
+    if (asks(/^(-V|-h|--version|--help|--list-\w+|init)$/)) return;
     narrow("--grep", /^(-[gfi]$|--f?grep|--invert)/);
     require("./mocha.cjs").watch();
   } else {

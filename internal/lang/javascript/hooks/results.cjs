@@ -4,13 +4,14 @@ const { existsSync, openSync, readFileSync, writeSync } = require("node:fs");
 const { join } = require("node:path");
 
 const { stringify } = JSON;
-const onlyFile = join(__dirname, "only");
+const probe = join(__dirname, "..");
+const onlyFile = join(probe, "only");
 
 /** The folder of every process's results. */
-const folder = join(__dirname, "out");
+const folder = join(probe, "out");
 
 /** Whether failing tests must not fail the process. */
-const keepGoing = existsSync(join(__dirname, "keep-going"));
+const keepGoing = existsSync(join(probe, "keep-going"));
 
 /** The selectors of the tests to run, or undefined for all of them. */
 const only = existsSync(onlyFile) ? readFileSync(onlyFile, "utf8").split("\n") : undefined;
@@ -42,7 +43,7 @@ class Results {
   add({ unit, names, status, message = "", selector = "" }) {
     this.count++;
     this.failed ||= status === "fail" || status === "error";
-    const start = message.split("\n").slice(0, 30).join("\n");
+    const start = message.split("\n").slice(0, 30).join("\n").slice(0, 20000);
     this.write({ test: { unit, name: names.join(" > "), status, message: start, selector } });
   }
 

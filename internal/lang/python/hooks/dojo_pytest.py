@@ -1,12 +1,29 @@
-"""A pytest plugin that gives dojo the result of each test. pytest finds it by its entry point."""
+"""A pytest plugin that gives dojo the result of each test."""
 
 from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 import pytest
 
 import dojo_results
 
+if TYPE_CHECKING:
+    from collections.abc import Generator
+
+    import pluggy
+
 INTERRUPTED, INTERNAL_ERROR, USAGE_ERROR = 2, 3, 4
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_load_initial_conftests() -> Generator[None, pluggy.Result[None], None]:
+    """Record a conftest.py that cannot be imported, which ends the run before it has a session."""
+    outcome = yield
+    if outcome.excinfo is not None and not dojo_results.taken():
+        results = dojo_results.Results("pytest")
+        results.add("conftest.py", "", "error", str(outcome.excinfo[1]))
+        results.end(stopped_early=True)
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -41,6 +58,7 @@ class Reporter:
         self.results: dojo_results.Results | None = None
         self.statuses: dict[str, str] = {}
         self.messages: dict[str, str] = {}
+        self.failed_reports = 0
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self) -> None:
@@ -54,6 +72,7 @@ class Reporter:
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
+            self.failed_reports += 1
             self.add(report.nodeid, "error", report.longreprtext)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -67,6 +86,7 @@ class Reporter:
             # A subtest that passes is not always reported, so only the others can be compared.
             self.add(nodeid, status, message, " > " + (report.head_line or "").partition(" ")[2])
         if report.failed:
+            self.failed_reports += 1
             self.statuses[nodeid] = status
             self.messages.setdefault(nodeid, message)
         elif not is_subtest and (report.skipped or report.when == "call"):
@@ -79,6 +99,8 @@ class Reporter:
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
         for nodeid, status in self.statuses.items():
             self.add(nodeid, status, self.messages.get(nodeid, ""))
+        if session.testsfailed > self.failed_reports and dojo_results.only() is None:
+            self.add("outside any test", "error", "a plugin fails the run, as pytest-cov does below its floor")
         stopped = session.shouldfail or session.shouldstop or exitstatus in (INTERRUPTED, INTERNAL_ERROR, USAGE_ERROR)
         if self.results is not None:
             self.results.end(bool(stopped))

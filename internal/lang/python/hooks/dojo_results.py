@@ -37,7 +37,7 @@ class Results:
 
     def add(self, unit: str, name: str, status: str, message: str = "", selector: str = "") -> None:
         """Record one test. The end of a traceback says the most."""
-        ending = "\n".join(message.splitlines()[-30:])
+        ending = "\n".join(message.splitlines()[-30:])[:20000]
         self._write({"test": {"unit": unit, "name": name, "status": status, "message": ending, "selector": selector}})
 
     def end(self, stopped_early: bool) -> None:

@@ -99,9 +99,9 @@ def narrow(test: unittest.TestSuite | unittest.TestCase, selectors: set[str]) ->
     return unittest.TestSuite([test] if test.id() in selectors else [])
 
 
-def install(runner_class: type[unittest.TextTestRunner]) -> None:
+def install() -> None:
     """Wrap the run method of unittest's runner."""
-    run = runner_class.run
+    run = unittest.TextTestRunner.run
 
     def watched(runner: unittest.TextTestRunner, test: unittest.TestSuite | unittest.TestCase) -> unittest.TestResult:
         if dojo_results.taken():
@@ -126,4 +126,4 @@ def install(runner_class: type[unittest.TextTestRunner]) -> None:
             result.failures, result.errors, result.unexpectedSuccesses = [], [], []
         return result
 
-    setattr(runner_class, "run", watched)  # noqa: B010 - a type checker allows no plain assignment to a method
+    setattr(unittest.TextTestRunner, "run", watched)  # noqa: B010 - a type checker allows no plain assignment to a method

@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -33,24 +32,6 @@ type Recipe struct {
 type File struct {
 	Content    []byte
 	Executable bool
-}
-
-// Prepare copies the recipe's files and runs its setup commands. If one of
-// them fails, its outcome is returned.
-func (c *Checkout) Prepare(ctx context.Context) (*Outcome, error) {
-	if err := c.Furnish(); err != nil {
-		return nil, err
-	}
-	for _, command := range c.recipe.Setup {
-		outcome, err := c.Shell(ctx, command, c.CommandEnv())
-		if err != nil {
-			return nil, err
-		}
-		if !outcome.Succeeded() {
-			return &outcome, c.NoteMade(ctx)
-		}
-	}
-	return nil, c.NoteMade(ctx)
 }
 
 // Furnish puts the recipe's copies and overlay in the checkout.
