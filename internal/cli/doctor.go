@@ -30,7 +30,8 @@ func (p *printer) diagnosis(report doctor.Report) {
 	tones := map[doctor.Status]tone{doctor.OK: good, doctor.Warning: caution, doctor.Missing: bad}
 	var rows [][]painted
 	for _, c := range report.Checks {
-		rows = append(rows, []painted{p.paint(tones[c.Status], string(c.Status)), p.paint(strong, c.Name), p.paint(plain, firstLine(c.Detail))})
+		status := p.paint(tones[c.Status], string(c.Status))
+		rows = append(rows, []painted{status, p.paint(strong, c.Name), p.paint(plain, firstLine(c.Detail))})
 		if c.Fix != "" {
 			rows = append(rows, []painted{"", "", p.paint(plain, "Fix: "+c.Fix)})
 		}

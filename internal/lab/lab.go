@@ -139,15 +139,15 @@ func (l *Lab) run(ctx context.Context, order Order, machine string) (run Run, er
 		run.conditions = machine + checkout.Dependencies()
 	}
 
-	b := &bench{lab: l, checkout: checkout, files: script.NewFiles(ctx, files), order: order}
+	e := &execution{lab: l, checkout: checkout, files: script.NewFiles(ctx, files), order: order}
 	for _, command := range order.Commands {
-		trial, err := b.try(ctx, command)
+		trial, err := e.try(ctx, command)
 		if err != nil {
 			return Run{}, err
 		}
 		run.Trials = append(run.Trials, trial)
 	}
-	return run, b.files.Err()
+	return run, e.files.Err()
 }
 
 // close leaves a checkout warm, as far as there is room.

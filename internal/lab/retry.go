@@ -12,23 +12,23 @@ import (
 //
 // The failing tests are first run alone, and if they all fail again that is the answer. One that
 // passes alone may still be broken by a test before it, so then the whole command is run again.
-func (b *bench) try(ctx context.Context, command string) (Trial, error) {
-	start, err := b.checkout.Now()
+func (e *execution) try(ctx context.Context, command string) (Trial, error) {
+	start, err := e.checkout.Now()
 	if err != nil {
 		return Trial{}, err
 	}
-	first, err := b.once(ctx, command, start, nil)
-	if state := first.State(); err != nil || b.order.Once || state == Passed || state == NoTests || state == NotSetUp {
+	first, err := e.once(ctx, command, start, nil)
+	if state := first.State(); err != nil || e.order.Once || state == Passed || state == NoTests || state == NotSetUp {
 		return first, err
 	}
 	again := func(only selection) (Trial, error) {
 		if err := start.Return(ctx); err != nil {
 			return Trial{}, err
 		}
-		if start, err = b.checkout.Now(); err != nil {
+		if start, err = e.checkout.Now(); err != nil {
 			return Trial{}, err
 		}
-		return b.once(ctx, command, start, only)
+		return e.once(ctx, command, start, only)
 	}
 
 	if only := selectFailures(first); only != nil {

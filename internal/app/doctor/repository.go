@@ -79,7 +79,8 @@ func (s Subject) programs() (checks []Check) {
 }
 
 func (s Subject) checkouts() Check {
-	const name, move = "checkouts", "set XDG_STATE_HOME to a folder of yours on another disk, with no space or hidden folder in its path"
+	const name = "checkouts"
+	const move = "set XDG_STATE_HOME to a folder of yours on another disk, with no space or hidden folder in its path"
 	places, err := s.Repository.Workspaces.Places()
 	if err != nil {
 		return Check{name, Missing, err.Error(), move}
@@ -89,9 +90,11 @@ func (s Subject) checkouts() Check {
 		places.Checkouts, len(kept), display.Bytes(workspace.Size(kept)), display.Bytes(lab.Bytes(s.Config.Work.WarmGB)))
 	switch {
 	case places.Flaw != "":
-		return Check{name, Warning, detail + ". Tests that mind their path may fail there, since " + places.Flaw, "mend that folder, or " + move}
+		detail += ". Tests that mind their path may fail there, since " + places.Flaw
+		return Check{name, Warning, detail, "mend that folder, or " + move}
 	case !warm.SeesReads(places.Checkouts):
-		return Check{name, Warning, detail + ". That disk does not record reads, so any change installs again", "mount it with relatime, or " + move}
+		detail += ". That disk does not record reads, so any change installs again"
+		return Check{name, Warning, detail, "mount it with relatime, or " + move}
 	}
 	return Check{name, OK, detail, ""}
 }

@@ -82,7 +82,8 @@ func Conform(t *testing.T, p Project) {
 		s.rig.WithRunners()
 	}
 	s.rig.Require(p.Needs...)
-	makefile := fmt.Sprintf(".PHONY: test\ntest:\n\t%s %s\n\tprintf x >>\"$$OUT/later\"\n", p.Hostile, strings.ReplaceAll(p.Command, "$", "$$"))
+	recipe := p.Hostile + " " + strings.ReplaceAll(p.Command, "$", "$$")
+	makefile := fmt.Sprintf(".PHONY: test\ntest:\n\t%s\n\tprintf x >>\"$$OUT/later\"\n", recipe)
 	s.rig.Commit(gittest.Files{"Makefile": makefile})
 	s.base = s.rig.Commit(p.files[""])
 
@@ -189,7 +190,8 @@ func (s *suite) behindMake(t *testing.T) {
 	}
 	trial = s.rig.Try(lab.Order{Commit: s.base, Commands: []string{"make test"}, Once: true, KeepGoing: true})
 	whole, wentOn := trial.Gap() == "", s.rig.Count("later") == 1
-	if got := statuses(trial); !maps.Equal(got, s.want) || trial.State() != lab.Failed || whole != s.KeepsGoing || wentOn != s.KeepsGoing {
+	got := statuses(trial)
+	if !maps.Equal(got, s.want) || trial.State() != lab.Failed || whole != s.KeepsGoing || wentOn != s.KeepsGoing {
 		t.Errorf("keeping going, got %v with the gap %q\nwant %v\n%v", got, trial.Gap(), s.want, trial)
 	}
 }

@@ -49,7 +49,8 @@ func New(t testing.TB) *Rig {
 		t.Fatal(err)
 	}
 	r.Env = append(proc.Without(os.Environ(), "GIT_*", "XDG_*", "DOJO_*", "CARGO_HOME", "*_KEY", "*_TOKEN"),
-		"PATH="+modeltest.Path(t), "HOME="+home, "OUT="+r.Out, "GIT_CONFIG_GLOBAL="+os.DevNull, "GOCACHE="+strings.TrimSpace(string(cache)))
+		"PATH="+modeltest.Path(t), "HOME="+home, "OUT="+r.Out,
+		"GIT_CONFIG_GLOBAL="+os.DevNull, "GOCACHE="+strings.TrimSpace(string(cache)))
 	// Version managers keep their programs in the real home folder.
 	for name, folder := range map[string]string{"RUSTUP_HOME": ".rustup", "PYENV_ROOT": ".pyenv"} {
 		if os.Getenv(name) == "" {

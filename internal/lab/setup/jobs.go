@@ -17,7 +17,8 @@ import (
 func declaredJobs(files *script.Files) (jobs [][]script.Call) {
 	var scripts []script.Script
 	for _, file := range files.Files() {
-		if tree.Match([]string{".{github,gitea,forgejo}/workflows/*.y{a,}ml"}, file.Path) && !shipping.MatchString(path.Base(file.Path)) {
+		isWorkflow := tree.Match([]string{".{github,gitea,forgejo}/workflows/*.y{a,}ml"}, file.Path)
+		if isWorkflow && !shipping.MatchString(path.Base(file.Path)) {
 			scripts = append(scripts, githubJobs(files.Text(file.Path))...)
 		}
 	}

@@ -42,7 +42,8 @@ func (p Proof) Failed() bool {
 	return slices.ContainsFunc(p, func(s Step) bool { return s.Result == Fail })
 }
 
-// Workable reports whether changes can be judged by the commands. They can if only some tests fail, since they are compared test by test.
+// Workable reports whether changes can be judged by the commands. They can
+// if only some tests fail, since they are compared test by test.
 func (p Proof) Workable() bool {
 	return !slices.ContainsFunc(p, func(s Step) bool { return s.Result == Fail && !s.onlyTests })
 }
@@ -93,7 +94,8 @@ func (p *Prover) Prove(ctx context.Context, verify config.Verify) (Proof, error)
 	}
 
 	if !run.Passed() {
-		return Proof{p.explain(run, verify, l.Toolchains()), {Name: "broken", Result: Skip, Detail: "not tried, since they have to pass first"}}, nil
+		notTried := Step{Name: "broken", Result: Skip, Detail: "not tried, since they have to pass first"}
+		return Proof{p.explain(run, verify, l.Toolchains()), notTried}, nil
 	}
 
 	lines := []string{"the commands pass in a clean checkout"}

@@ -18,16 +18,17 @@ func sourceFiles(ctx context.Context, head *tree.Tree, toolchains toolchain.Set)
 	if err != nil {
 		return nil, err
 	}
-	others := []string{".c", ".cc", ".cpp", ".cs", ".dart", ".ex", ".lua", ".php", ".pl", ".pm", ".rb", ".scala", ".sh", ".swift", ".zig"}
 	tested := map[string]bool{}
 	var sources []string
 	for _, f := range files {
 		_, known := toolchains.Of(f.Path)
 		switch {
-		case !known && !slices.Contains(others, path.Ext(f.Path)):
+		case !known && !slices.Contains(otherSources, path.Ext(f.Path)):
 		case tree.IsTest(f.Path):
 			tested[subject(f.Path)] = true
-		case !toolchain.Incidental(f.Path) && !toolchains.IsManifest(f.Path) && !toolchains.IsRunnerSettings(f.Path) && !tree.Match(notProduct, f.Path):
+		case toolchain.Incidental(f.Path), tree.Match(notProduct, f.Path):
+		case toolchains.IsManifest(f.Path), toolchains.IsRunnerSettings(f.Path):
+		default:
 			sources = append(sources, f.Path)
 		}
 	}
@@ -47,7 +48,14 @@ func sourceFiles(ctx context.Context, head *tree.Tree, toolchains toolchain.Set)
 }
 
 // notProduct matches the files that build or configure a product.
-var notProduct = []string{"**/{scripts,tools}", "**/.*", "**/*.config.*", "**/*.d.{,c,m}ts", "**/build.*", "**/{package,module}-info.java"}
+var notProduct = []string{
+	"**/{scripts,tools}", "**/.*", "**/*.config.*", "**/*.d.{,c,m}ts", "**/build.*", "**/{package,module}-info.java",
+}
+
+// otherSources are the extensions of languages that have no toolchain.
+var otherSources = []string{
+	".c", ".cc", ".cpp", ".cs", ".dart", ".ex", ".lua", ".php", ".pl", ".pm", ".rb", ".scala", ".sh", ".swift", ".zig",
+}
 
 // subject returns the name of a file, in lower case and without the marks of a test.
 func subject(name string) string {

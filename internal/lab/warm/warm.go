@@ -41,7 +41,8 @@ type Checkout struct {
 
 // Open takes up the named checkout for the tree of a commit. The caller prepares it, and closes it.
 func Open(
-	ctx context.Context, workspaces *workspace.Manager, toolchains toolchain.Set, name string, files *tree.Tree, recipe workspace.Recipe,
+	ctx context.Context, workspaces *workspace.Manager, toolchains toolchain.Set,
+	name string, files *tree.Tree, recipe workspace.Recipe,
 ) (*Checkout, error) {
 	c := &Checkout{
 		toolchains: toolchains, recipe: recipe, files: files,

@@ -104,9 +104,12 @@ func checks(s *toolchain.Survey, dir string, test []string) []toolchain.Step {
 	family := func(call script.Call) string { return strings.TrimSuffix(call.Program(), "w") }
 	var goals []string
 	for _, call := range s.Declared(dir) {
+		if family(call) != family(script.Call{Words: test}) {
+			continue
+		}
 		for _, word := range call.Words[1:] {
 			isCheck := strings.HasSuffix(word, ":check") || strings.HasSuffix(word, "Check") || strings.HasPrefix(word, "checkstyle")
-			if isCheck && family(call) == family(script.Call{Words: test}) && !strings.HasPrefix(word, "-") && !slices.Contains(goals, word) {
+			if isCheck && !strings.HasPrefix(word, "-") && !slices.Contains(goals, word) {
 				goals = append(goals, word)
 			}
 		}

@@ -120,7 +120,9 @@ func (p *project) steps() []toolchain.Step {
 		add(toolchain.Check, p.run(name))
 	}
 	for _, call := range p.survey.Declared(p.dir) {
-		if tool := unwrap(call); call.Program() != tool.Program() && tool.Literal() && slices.Contains([]string{"tsc", "eslint"}, tool.Program()) {
+		tool := unwrap(call)
+		launched := call.Program() != tool.Program()
+		if launched && tool.Literal() && slices.Contains([]string{"tsc", "eslint"}, tool.Program()) {
 			add(toolchain.Check, "npx --no "+tool.String())
 		}
 	}

@@ -144,12 +144,18 @@ func among(names, known []string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !slices.Contains(known, name) })
 }
 
+// requirementFiles are the usual names of those for one purpose, which % stands for.
+var requirementFiles = []string{
+	"requirements-%.txt", "requirements_%.txt", "%-requirements.txt", "%_requirements.txt",
+	"requirements/%.txt", "%/requirements.txt",
+}
+
 // conventional returns what a project that declares no way to test itself is likely to need.
 func (p *project) conventional() needs {
 	for _, names := range [][]string{{"test", "tests", "testing"}, {"dev", "develop"}} {
 		n := needs{extras: among(names, p.extras()), groups: among(names, p.groups())}
 		for _, name := range names {
-			for _, form := range []string{"requirements-%.txt", "requirements_%.txt", "%-requirements.txt", "%_requirements.txt", "requirements/%.txt", "%/requirements.txt"} {
+			for _, form := range requirementFiles {
 				if file := strings.ReplaceAll(form, "%", name); p.has(file) {
 					n.files = append(n.files, file)
 				}

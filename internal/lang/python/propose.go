@@ -12,7 +12,9 @@ import (
 func propose(s *toolchain.Survey) (steps []toolchain.Step) {
 	dirs := s.Folders("pyproject.toml", "setup.py", "requirements.txt")
 	// A file at the top that only configures tools does not make one project of those below it.
-	if top := newProject(s, "."); len(dirs) > 1 && !top.installable() && top.file.Tool.UV.Workspace == nil && !top.has("requirements.txt") {
+	top := newProject(s, ".")
+	topInstalls := top.installable() || top.file.Tool.UV.Workspace != nil || top.has("requirements.txt")
+	if len(dirs) > 1 && !topInstalls {
 		dirs = slices.DeleteFunc(dirs, func(dir string) bool { return dir == "." })
 	}
 	for _, dir := range toolchain.Outermost(dirs) {

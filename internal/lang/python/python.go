@@ -62,7 +62,9 @@ func userSettings(env toolchain.Environment) []string {
 
 func caches(env toolchain.Environment) []toolchain.Cache {
 	return []toolchain.Cache{
-		{Programs: []string{"python3", "pip"}, Dirs: []string{env.Path("PIP_CACHE_DIR", env.CacheHome(), "pip"), env.Get("POETRY_CACHE_DIR")}},
+		{Programs: []string{"python3", "pip"}, Dirs: []string{
+			env.Path("PIP_CACHE_DIR", env.CacheHome(), "pip"), env.Get("POETRY_CACHE_DIR"),
+		}},
 		{Programs: []string{"uv"}, Dirs: []string{
 			env.Path("UV_CACHE_DIR", env.CacheHome(), "uv"), env.Path("UV_PYTHON_INSTALL_DIR", env.DataHome(), "uv/python"),
 		}},
@@ -72,7 +74,9 @@ func caches(env toolchain.Environment) []toolchain.Cache {
 var (
 	interpreter = lazy.New(`^(python|pypy)[\d.]*$`)
 	launcher    = lazy.New(`^(uv|uvx|poetry|pdm|hatch|pipenv|coverage)$`)
-	tools       = []string{"pytest", "py.test", "unittest", "pip", "pip3", "mypy", "pyright", "ruff", "flake8", "black", "isort", "pylint"}
+	tools       = []string{
+		"pytest", "py.test", "unittest", "pip", "pip3", "mypy", "pyright", "ruff", "flake8", "black", "isort", "pylint",
+	}
 )
 
 // unwrap returns the call of the tool that an interpreter or a launcher such as `uv run` starts.
@@ -143,7 +147,8 @@ func writeHooks(dir string) error {
 }
 
 // startHooks is a .pth file. A test that starts Python with an environment of its own has not got the variable.
-const startHooks = `import os, sys; "DOJO_HOOKS" in os.environ and (sys.path.append(os.environ["DOJO_HOOKS"]), __import__("dojo_start"))` + "\n"
+const startHooks = `import os, sys; "DOJO_HOOKS" in os.environ and ` +
+	`(sys.path.append(os.environ["DOJO_HOOKS"]), __import__("dojo_start"))` + "\n"
 
 // hookVirtualenvs reaches the interpreters in the checkout, which a command calls by their path, whatever PYTHONPATH it sets.
 func hookVirtualenvs(p *toolchain.Probe) error {

@@ -52,7 +52,8 @@ func readCargo(lines iter.Seq[string]) report.Report {
 		r.read(line)
 	}
 	r.breakOff()
-	explained := r.report.Unfinished != "" || slices.ContainsFunc(r.report.Tests, func(t report.Test) bool { return t.Status.Failed() })
+	failed := slices.ContainsFunc(r.report.Tests, func(t report.Test) bool { return t.Status.Failed() })
+	explained := failed || r.report.Unfinished != ""
 	if r.exit == "" {
 		r.report.Unfinished = "cargo test did not come to its end"
 	} else if r.exit != "0" && !explained {

@@ -46,12 +46,16 @@ var tracked = lazy.New(`^(deps|build|incremental|CACHEDIR\.TAG|\..*|.*-[0-9a-f]{
 
 func cargoHome(env toolchain.Environment) string { return env.Path("CARGO_HOME", env.Home(), ".cargo") }
 
+func cargoSettings(env toolchain.Environment) []string {
+	return toolchain.Under(cargoHome(env), "config.toml", "config")
+}
+
 var buildFolder = lazy.New(`(?m)^\s*(?:build\.)?(target|build)-dir\s*=`)
 
 // variables overrules the user's settings where they have all projects build in one folder.
 // The user's next `cargo test` could otherwise run what was built in a checkout.
 func variables(env toolchain.Environment) (entries []string) {
-	for _, name := range toolchain.Under(cargoHome(env), "config.toml", "config") {
+	for _, name := range cargoSettings(env) {
 		settings, _ := os.ReadFile(name) // most people have neither
 		for _, match := range buildFolder.FindAllSubmatch(settings, -1) {
 			entries = append(entries, "CARGO_BUILD_"+strings.ToUpper(string(match[1]))+"_DIR=target")
@@ -63,7 +67,7 @@ func variables(env toolchain.Environment) (entries []string) {
 func userSettings(env toolchain.Environment) []string {
 	rustup := env.Path("RUSTUP_HOME", env.Home(), ".rustup")
 	compilers, _ := filepath.Glob(filepath.Join(rustup, "toolchains/*/bin/rustc")) // with a bad pattern there are none
-	return slices.Concat(compilers, toolchain.Under(rustup, "settings.toml"), toolchain.Under(cargoHome(env), "config.toml", "config"))
+	return slices.Concat(compilers, toolchain.Under(rustup, "settings.toml"), cargoSettings(env))
 }
 
 func caches(env toolchain.Environment) []toolchain.Cache {

@@ -68,7 +68,9 @@ func prove(ctx context.Context, c *referee.Case, command string) (referee.Verdic
 // credit sees that it is the change's code that makes a command pass. base is how it came out without.
 func credit(ctx context.Context, c *referee.Case, base lab.Trial) (referee.Verdict, error) {
 	command := base.Command
-	before := map[lab.State]string{lab.NoTests: "finds no test", lab.NotSetUp: "cannot be started", lab.TimedOut: "runs past verify.timeout"}
+	before := map[lab.State]string{
+		lab.NoTests: "finds no test", lab.NotSetUp: "cannot be started", lab.TimedOut: "runs past verify.timeout",
+	}
 	evidence := []string{"`" + command + "` " + cmp.Or(before[base.State()], "fails") + " on the base and passes on the change"}
 	if !c.Options.AllowTestChanges {
 		passes, err := passesOnTestsAlone(ctx, c, command)

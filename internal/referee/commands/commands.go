@@ -1,4 +1,5 @@
-// Package commands is the gate that runs the repository's verify commands, and holds the change to every test that the base passes.
+// Package commands is the gate that runs the repository's verify
+// commands, and holds the change to every test that the base passes.
 package commands
 
 import (

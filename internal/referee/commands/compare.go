@@ -115,7 +115,8 @@ func (p pair) failures() (verdict referee.Verdict, settled bool) {
 	fresh, missing := p.fresh(), p.turnover().lost
 	switch baseWhole, headWhole := p.base.Gap() == "", p.head.Gap() == ""; {
 	case len(fresh) > 0 && (baseWhole || len(p.broken()) > 0 || len(missing) > 0 || p.stopsAlike()):
-		return referee.Failf("newly failing: %s\n%s", lab.Names(fresh), strings.TrimSpace(lab.Messages(fresh)+"\n"+p.head.String())), true
+		evidence := strings.TrimSpace(lab.Messages(fresh) + "\n" + p.head.String())
+		return referee.Failf("newly failing: %s\n%s", lab.Names(fresh), evidence), true
 	case headWhole && len(fresh) == 0:
 		return verdict, false
 	case baseWhole && len(p.base.Failures()) == 0:

@@ -90,7 +90,8 @@ func (j *judgement) losses(ctx context.Context, p pair) (referee.Verdict, error)
 			return p.passed(), nil
 		}
 		if len(lost) == 0 {
-			return referee.Skipf("not tested in full: `%s` runs fewer tests than on the base, whose names change from run to run", p.head.Command), nil
+			const fewer = "not tested in full: `%s` runs fewer tests than on the base, whose names change from run to run"
+			return referee.Skipf(fewer, p.head.Command), nil
 		}
 	}
 

@@ -13,7 +13,9 @@ const reviewRecords = "loans"
 
 // OpenReview makes a checkout for a person, has it prepared, and returns its path. It outlives
 // this process, and no sweep touches it. Opening a name again returns the same path.
-func (m *Manager) OpenReview(ctx context.Context, name, commit string, recipe Recipe, prepare func(*Checkout) error) (string, error) {
+func (m *Manager) OpenReview(
+	ctx context.Context, name, commit string, recipe Recipe, prepare func(*Checkout) error,
+) (string, error) {
 	record := m.Path(reviewRecords, name)
 	if path, err := os.ReadFile(record); err == nil {
 		if _, err := os.Stat(string(path)); err == nil {

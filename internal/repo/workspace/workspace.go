@@ -141,7 +141,8 @@ func (m *Manager) eraseFiles(path, owner string) error {
 	if err != nil {
 		return err
 	}
-	for _, part := range []string{warmFile(path), parkedDir(owner, path), places.tempDir(path), path, path + privateSuffix, path + ownerSuffix} {
+	parts := []string{warmFile(path), parkedDir(owner, path), places.tempDir(path), path, path + privateSuffix, path + ownerSuffix}
+	for _, part := range parts {
 		err = errors.Join(err, RemoveAll(part))
 	}
 	return err

@@ -19,8 +19,8 @@ import (
 	"github.com/dojo/dojo/internal/repo/workspace"
 )
 
-// A bench runs the commands of one order in a prepared checkout, and collects what their runners report.
-type bench struct {
+// An execution runs the commands of one order in a prepared checkout, and collects what their runners report.
+type execution struct {
 	lab      *Lab
 	checkout *warm.Checkout
 	files    *script.Files
@@ -31,12 +31,12 @@ type bench struct {
 type selection map[string][]string
 
 // once runs a command. start is the state of the checkout before it.
-func (b *bench) once(ctx context.Context, command string, start warm.Moment, only selection) (Trial, error) {
-	probes, env, err := b.watch(only)
+func (e *execution) once(ctx context.Context, command string, start warm.Moment, only selection) (Trial, error) {
+	probes, env, err := e.watch(only)
 	if err != nil {
 		return Trial{}, err
 	}
-	outcome, err := b.checkout.Shell(ctx, command, env)
+	outcome, err := e.checkout.Shell(ctx, command, env)
 	if err != nil {
 		return Trial{}, err
 	}
@@ -50,34 +50,34 @@ func (b *bench) once(ctx context.Context, command string, start warm.Moment, onl
 
 	t := Trial{Outcome: outcome}
 	t.Output = toolchain.Plain(t.Output)
-	for i, chain := range b.lab.toolchains {
-		probes[i].Output, probes[i].Written = b.output, matching
+	for i, chain := range e.lab.toolchains {
+		probes[i].Output, probes[i].Written = e.output, matching
 		for _, r := range chain.Read(probes[i]) {
 			r.Toolchain = chain.Name
 			t.Reports = append(t.Reports, r)
 		}
 	}
 	// If a runner that dojo knows wrote one of these files, its tests count twice, which does no harm.
-	for _, name := range matching(b.lab.reports...) {
-		t.Reports = append(t.Reports, readNamed(b.checkout.Path, name))
+	for _, name := range matching(e.lab.reports...) {
+		t.Reports = append(t.Reports, readNamed(e.checkout.Path, name))
 	}
-	b.tidy(t.Reports)
-	t.EndsInRunner = len(t.Failures()) > 0 && b.endsInRunner(t)
+	e.tidy(t.Reports)
+	t.EndsInRunner = len(t.Failures()) > 0 && e.endsInRunner(t)
 	return t, nil
 }
 
 // watch gives each toolchain a new probe, and returns the environment that leads to them all.
-func (b *bench) watch(only selection) (probes []*toolchain.Probe, env []string, err error) {
-	dir := filepath.Join(b.checkout.Scratch, "probes")
+func (e *execution) watch(only selection) (probes []*toolchain.Probe, env []string, err error) {
+	dir := filepath.Join(e.checkout.Scratch, "probes")
 	if err := workspace.RemoveAll(dir); err != nil {
 		return nil, nil, err
 	}
-	env = b.checkout.CommandEnv()
-	sharedTemp := !b.checkout.Confined() || slices.Contains(b.checkout.Writable(), "/tmp")
-	for i, chain := range b.lab.toolchains {
+	env = e.checkout.CommandEnv()
+	sharedTemp := !e.checkout.Confined() || slices.Contains(e.checkout.Writable(), "/tmp")
+	for i, chain := range e.lab.toolchains {
 		p := &toolchain.Probe{
-			Root: b.checkout.Path, Files: b.files, Dir: filepath.Join(dir, strconv.Itoa(i)), Env: env,
-			Only: only[chain.Name], KeepGoing: b.order.KeepGoing, SharedTemp: sharedTemp,
+			Root: e.checkout.Path, Files: e.files, Dir: filepath.Join(dir, strconv.Itoa(i)), Env: env,
+			Only: only[chain.Name], KeepGoing: e.order.KeepGoing, SharedTemp: sharedTemp,
 		}
 		if err := errors.Join(p.Make(), chain.Watch(p)); err != nil {
 			return nil, nil, err
@@ -88,8 +88,8 @@ func (b *bench) watch(only selection) (probes []*toolchain.Probe, env []string, 
 }
 
 // output yields the lines that the last command printed.
-func (b *bench) output(yield func(string) bool) {
-	if file, err := os.Open(b.checkout.OutputFile()); err == nil {
+func (e *execution) output(yield func(string) bool) {
+	if file, err := os.Open(e.checkout.OutputFile()); err == nil {
 		defer file.Close()
 		toolchain.Lines(file)(yield)
 	}
@@ -116,8 +116,8 @@ func readNamed(root, name string) report.Report {
 }
 
 // tidy masks the secrets in what the runners said, shortens it, and numbers the tests that share a name.
-func (b *bench) tidy(reports []report.Report) {
-	mask := b.checkout.Masker().Mask
+func (e *execution) tidy(reports []report.Report) {
+	mask := e.checkout.Masker().Mask
 	for i, r := range reports {
 		reports[i].Unfinished = mask(r.Unfinished)
 		for j, t := range r.Tests {
@@ -130,8 +130,8 @@ func (b *bench) tidy(reports []report.Report) {
 }
 
 // endsInRunner reports whether the last thing that a command does is to start the only runner in it.
-func (b *bench) endsInRunner(t Trial) bool {
-	followed := b.lab.toolchains.Follow(b.files, t.Command)
+func (e *execution) endsInRunner(t Trial) bool {
+	followed := e.lab.toolchains.Follow(e.files, t.Command)
 	if followed.Intricate {
 		return false
 	}
@@ -140,7 +140,7 @@ func (b *bench) endsInRunner(t Trial) bool {
 		if last != "" {
 			return false
 		}
-		last = b.lab.toolchains.Runner(call)
+		last = e.lab.toolchains.Runner(call)
 	}
 	onlyShell := !slices.ContainsFunc(followed.Calls, func(call script.Call) bool { return !call.Builtin() })
 	return !slices.ContainsFunc(t.Reports, func(r report.Report) bool {
