@@ -169,8 +169,8 @@ func (s *search) try(ctx context.Context, files []string) (effect, error) {
 	}
 	result := unnoticed
 	for i, trial := range run.Trials {
-		if s.counts(s.clean.Trials[i]) && !trial.Passed() {
-			result = max(result, s.effectOn(trial))
+		if clean := s.clean.Trials[i]; s.counts(clean) {
+			result = max(result, s.effectOn(clean, trial))
 		}
 	}
 	return result, nil
@@ -197,13 +197,19 @@ func (s *search) counts(clean lab.Trial) bool {
 	return hasResults(clean) || !slices.ContainsFunc(s.clean.Trials, hasResults)
 }
 
-func (s *search) effectOn(failed lab.Trial) effect {
+// effectOn compares a command's run on broken files with its clean one, in which some tests may fail too.
+func (s *search) effectOn(clean, broken lab.Trial) effect {
+	before := clean.ByID()
+	isFresh := func(t report.Test) bool { return t.Status.Failed() && !before[t.ID()].Status.Failed() }
 	hit := func(r report.Report) bool {
-		failures := slices.ContainsFunc(r.Tests, func(t report.Test) bool { return t.Status.Failed() })
-		return r.Toolchain == s.toolchain && (failures || r.Unfinished != "")
+		return (s.toolchain == "" || r.Toolchain == s.toolchain) && (r.Unfinished != "" || slices.ContainsFunc(r.Tests, isFresh))
 	}
-	if s.toolchain == "" || slices.ContainsFunc(failed.Reports, hit) {
+	stopped := clean.Passed() && !broken.Passed() || len(broken.Tests()) < len(clean.Tests())
+	switch {
+	case slices.ContainsFunc(broken.Reports, hit), stopped && s.toolchain == "":
 		return noticed
+	case stopped:
+		return stopsEarly
 	}
-	return stopsEarly
+	return unnoticed
 }

@@ -40,6 +40,10 @@ func TestDetect(t *testing.T) {
 		"go test work; go vet ./...":               {"go.work": "use (\n\t. // top\n\t./sub\n)\n", "go.mod": "", "sub/go.mod": "", "Makefile": "lint:\n\tgo vet ./...\n"},
 		"go test ./...; cd 'a b' && go test ./...": {"go.mod": "", "a b/go.mod": "", "a b/a_test.go": "", "tools/go.mod": "", "testdata/x/go.mod": "", "testdata/x/a_test.go": ""},
 
+		"go test ./...; go vet .": {
+			"go.mod": "", ci: "jobs:\n  a:\n    steps:\n      - {uses: actions/checkout@v4, with: {path: src/a}}\n      - {run: go vet ., working-directory: ./src/a}\n",
+		},
+
 		"pnpm install --frozen-lockfile; pnpm test": {"package.json": tested, "pnpm-lock.yaml": ""},
 		"npx --yes yarn@1.22.22 install --frozen-lockfile; npx --yes yarn@1.22.22 test": {
 			"package.json": `{"packageManager": "yarn@1.22.22+sha1.abc", "scripts": {"test": "jest"}}`, "yarn.lock": "",

@@ -3,6 +3,7 @@ package setup
 import (
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -53,9 +54,10 @@ type githubWorkflow struct {
 		Defaults githubDefaults
 		MayFail  string `yaml:"continue-on-error"`
 		Steps    []struct {
-			Run     string
-			Dir     string `yaml:"working-directory"`
-			MayFail string `yaml:"continue-on-error"`
+			Run, Uses string
+			With      struct{ Path, Repository string }
+			Dir       string `yaml:"working-directory"`
+			MayFail   string `yaml:"continue-on-error"`
 		}
 	}
 }
@@ -69,14 +71,18 @@ func githubJobs(text string) (jobs []script.Script) {
 			continue
 		}
 		var whole script.Script
+		root := "."
 		for _, step := range job.Steps {
+			if strings.HasPrefix(step.Uses, "actions/checkout@") && step.With.Repository == "" {
+				root = path.Clean(step.With.Path)
+			}
 			dir := "."
 			for _, given := range []string{workflow.Defaults.Run.Dir, job.Defaults.Run.Dir, step.Dir} {
 				if given != "" {
 					dir = path.Clean(given)
 				}
 			}
-			if step.MayFail != "true" {
+			if dir, err := filepath.Rel(root, dir); err == nil && step.MayFail != "true" {
 				whole.Calls = append(whole.Calls, script.Parse(dir, expression.ReplaceAllString(step.Run, "$${unknown}")).Calls...)
 			}
 		}

@@ -93,21 +93,24 @@ func (p *Prover) Prove(ctx context.Context, verify config.Verify) (Proof, error)
 		return nil, err
 	}
 
-	if !run.Passed() {
-		notTried := Step{Name: "broken", Result: Skip, Detail: "not tried, since they have to pass first"}
-		return Proof{p.explain(run, verify, l.Toolchains()), notTried}, nil
-	}
-
-	lines := []string{"the commands pass in a clean checkout"}
-	for _, trial := range run.Trials {
-		lines = append(lines, trial.String())
+	clean := p.describe(run, verify, l.Toolchains())
+	if !(Proof{clean}).Workable() {
+		return Proof{clean, {Name: "broken", Result: Skip, Detail: "not tried, since they have to pass first"}}, nil
 	}
 	broken, err := proveBroken(ctx, l, head, run)
-	return Proof{{Name: "clean", Result: Pass, Detail: strings.Join(lines, "\n")}, broken}, err
+	return Proof{clean, broken}, err
 }
 
-// explain returns the step for a clean checkout in which the commands did not pass.
-func (p *Prover) explain(run lab.Run, verify config.Verify, toolchains toolchain.Set) Step {
+// describe returns the step for the run in a clean checkout.
+func (p *Prover) describe(run lab.Run, verify config.Verify, toolchains toolchain.Set) Step {
+	if run.Passed() {
+		lines := []string{"the commands pass in a clean checkout"}
+		for _, trial := range run.Trials {
+			lines = append(lines, trial.String())
+		}
+		return Step{Name: "clean", Result: Pass, Detail: strings.Join(lines, "\n")}
+	}
+
 	step := Step{Name: "clean", Result: Fail, onlyTests: run.Setup == nil}
 	var lines []string
 	for _, program := range slices.DeleteFunc(Programs(verify, toolchains), p.env.Has) {
@@ -132,7 +135,7 @@ func (p *Prover) explain(run lab.Run, verify config.Verify, toolchains toolchain
 		}
 	}
 	if step.onlyTests {
-		lines = append(lines, "dojo can work here all the same: it holds each change to the tests that pass")
+		lines = append(lines, "dojo can work with that: it holds each change to the tests that pass")
 	}
 	step.Detail = strings.Join(lines, "\n")
 	return step

@@ -93,6 +93,18 @@ func TestTheProofBreaksAFileThatTheTestsLoad(t *testing.T) {
 	}
 }
 
+func TestWithSomeTestsFailingTheRestAreStillProven(t *testing.T) {
+	const tests = "import unittest\nclass T(unittest.TestCase):\n    def test_old(self): self.fail()\n    def test_app(self): "
+	for body, workable := range map[string]bool{"import app": true, "pass": false} {
+		rig := labtest.New(t)
+		rig.Require("python3")
+		rig.Commit(files{"app.py": "", "test_app.py": tests + body})
+		if _, proof := setUp(t, rig); !proof.Failed() || proof.Workable() != workable || !strings.Contains(proof[0].Detail, "T.test_old") {
+			t.Errorf("%s: got %+v", body, proof)
+		}
+	}
+}
+
 func TestWhatFailsOnACleanCheckoutGivesWay(t *testing.T) {
 	rig := labtest.New(t)
 	rig.Require("npm")

@@ -31,6 +31,8 @@ type project struct {
 	manifest manifest
 	// manager is the name of its package manager, and launcher the command that starts that.
 	manager, launcher string
+	// pinned, if set, starts the version that the project asks for, in case the installed one will not do.
+	pinned string
 	// declared names the scripts that its jobs run, in their order.
 	declared []string
 }
@@ -52,8 +54,13 @@ func newProject(s *toolchain.Survey, dir string) *project {
 	}
 	p.launcher = p.manager
 	// The registry has every package manager but the later versions of Yarn.
-	if p.manager != "npm" && !s.Env.Has(p.manager) && s.Env.Has("npx") && !s.Has(dir, ".yarnrc.yml") {
-		p.launcher = "npx --yes " + script.Quote(cmp.Or(pinned, p.manager))
+	if p.manager != "npm" && s.Env.Has("npx") && !s.Has(dir, ".yarnrc.yml") {
+		fetched := "npx --yes " + script.Quote(cmp.Or(pinned, p.manager))
+		if !s.Env.Has(p.manager) {
+			p.launcher = fetched
+		} else if pinned != "" {
+			p.pinned = fetched
+		}
 	}
 	for _, call := range s.Declared(dir) {
 		if name, _ := scriptOf(call); p.has(name) {
@@ -126,8 +133,11 @@ func (p *project) steps() []toolchain.Step {
 			add(toolchain.Check, "npx --no "+tool.String())
 		}
 	}
-	for i := range steps {
+	for i, step := range steps {
 		steps[i].Dir = p.dir
+		if rest, ok := strings.CutPrefix(step.Command, p.launcher+" "); ok && p.pinned != "" {
+			steps[i].Otherwise = slices.Concat([]string{p.pinned + " " + rest}, step.Otherwise)
+		}
 	}
 	return steps
 }
