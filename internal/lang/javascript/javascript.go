@@ -98,8 +98,9 @@ func caches(env toolchain.Environment) []toolchain.Cache {
 // breakSource adds a statement that compilers and linters let pass, since a script often runs those before its tests.
 func breakSource(source []byte) []byte {
 	const throw = `/* eslint-disable */
+// biome-ignore format: on purpose
 // prettier-ignore
-;(function () { if (Date.now() > 0) throw new Error("broken on purpose") })()
+if (Date.now() > 0) { throw new Error("broken on purpose") }
 `
 	if len(source) > 0 && source[len(source)-1] != '\n' {
 		return slices.Concat(source, []byte("\n"+throw))
