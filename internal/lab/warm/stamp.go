@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 
 	"golang.org/x/sys/unix"
 )
@@ -30,50 +29,57 @@ func (s stamp) same(other stamp) bool {
 // A listing maps paths, from the root of a checkout, to their stamps.
 type listing map[string]stamp
 
-func stampOf(path string) (stamp, error) {
-	var stat unix.Stat_t
-	if err := unix.Lstat(path, &stat); err != nil {
-		return stamp{}, &fs.PathError{Op: "lstat", Path: path, Err: err}
-	}
+func stampOf(stat *unix.Stat_t) stamp {
 	s := stamp{Mode: uint32(stat.Mode)} //nolint:unconvert // Its type differs between systems.
 	if s.isDir() {
-		return s, nil // what a folder holds is stamped file by file
+		return s // what a folder holds is stamped file by file
 	}
 	s.Size, s.Modified = stat.Size, stat.Mtim.Nano()
 	if stat.Nlink == 1 {
 		s.Changed = stat.Ctim.Nano()
 	}
-	return s, nil
+	return s
 }
 
 // list stamps everything under root. It does not look into the folders that skip selects.
 func list(root string, skip func(dir string) bool) (listing, error) {
 	found := listing{}
-	var walk func(dir string) error
-	walk = func(dir string) error {
-		entries, err := os.ReadDir(filepath.Join(root, dir))
-		if errors.Is(err, fs.ErrPermission) {
-			return nil // a test of permissions left it, and it will be removed whole
+	for prefixes := []string{""}; len(prefixes) > 0; prefixes = prefixes[1:] {
+		folders, err := found.addFolder(root, prefixes[0])
+		// A test of permissions, or of long paths, may leave a folder that cannot be read. It will be removed whole.
+		if err != nil && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, unix.ENAMETOOLONG) {
+			return nil, err
 		}
-		if err != nil {
-			return err
-		}
-		for _, entry := range entries {
-			name := filepath.Join(dir, entry.Name())
-			s, err := stampOf(filepath.Join(root, name))
-			if err != nil {
-				continue // the same, or its path is too long
-			}
-			found[name] = s
-			if s.isDir() && !skip(name) {
-				if err := walk(name); err != nil {
-					return err
-				}
+		for _, folder := range folders {
+			if !skip(folder) {
+				prefixes = append(prefixes, folder+"/")
 			}
 		}
-		return nil
 	}
-	return found, walk(".")
+	return found, nil
+}
+
+// addFolder stamps the entries whose paths begin with a prefix, and returns those that are folders.
+func (l listing) addFolder(root, prefix string) (folders []string, err error) {
+	dir, err := os.Open(root + "/" + prefix)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	names, err := dir.Readdirnames(0)
+	descriptor := int(dir.Fd())
+	for _, name := range names {
+		var stat unix.Stat_t
+		if unix.Fstatat(descriptor, name, &stat, unix.AT_SYMLINK_NOFOLLOW) != nil {
+			continue
+		}
+		name, s := prefix+name, stampOf(&stat)
+		l[name] = s
+		if s.isDir() {
+			folders = append(folders, name)
+		}
+	}
+	return folders, err
 }
 
 // since returns what is new or different in a listing, and the paths that are gone from it.

@@ -177,7 +177,8 @@ func (c *Checkout) listAll() (listing, error) {
 func (c *Checkout) Dependencies() string {
 	var sum [sha256.Size]byte
 	for name, s := range installed(c.steps) {
-		if c.toolchains.IsManifest(name) || c.toolchains.IsInstalled(name) && !c.toolchains.IsLitter(name) {
+		isDependency := c.toolchains.IsInstalled(name) || c.toolchains.IsLock(name)
+		if isDependency && !c.toolchains.IsLitter(name) {
 			for i, b := range sha256.Sum256(fmt.Appendf(nil, "%s %d", name, s.Size)) {
 				sum[i] ^= b
 			}
