@@ -38,12 +38,15 @@ func (l *Lab) Recall(ctx context.Context, like Run, commit string, commands ...s
 
 // keep stores a run for [Lab.Recall] if it passed steadily, and otherwise drops the one that it contradicts.
 func (l *Lab) keep(ctx context.Context, order Order, run Run) error {
+	if run.conditions == "" || order.Once || order.KeepGoing {
+		return nil
+	}
 	key, err := l.key(ctx, order, run.conditions)
-	if err != nil || run.conditions == "" || order.Once || order.KeepGoing {
+	if err != nil {
 		return err
 	}
 	dir := l.resultsDir()
-	if !run.Passed() || slices.ContainsFunc(run.Trials, func(t Trial) bool { return t.Flaky }) {
+	if !run.Steady() {
 		return os.RemoveAll(filepath.Join(dir, key))
 	}
 	const most = 50

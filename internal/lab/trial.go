@@ -187,6 +187,11 @@ func (r Run) Passed() bool {
 	return r.Setup == nil && !failed
 }
 
+// Steady reports whether every command passed at the first try.
+func (r Run) Steady() bool {
+	return r.Passed() && !slices.ContainsFunc(r.Trials, func(t Trial) bool { return t.Flaky })
+}
+
 // FirstFailure returns the first command that did not pass.
 func (r Run) FirstFailure() (trial Trial, failed bool) {
 	for _, t := range r.Trials {

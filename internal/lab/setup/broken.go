@@ -85,7 +85,7 @@ func testedToolchains(run lab.Run) (names []string) {
 
 func (s *search) prove(ctx context.Context, files []string) (Result, string, error) {
 	if len(files) == 0 {
-		return Skip, strings.Join(strings.Fields("there is no "+s.toolchain+" source file to break"), " "), nil
+		return Skip, "there is no " + strings.TrimSpace(s.toolchain+" source file") + " to break", nil
 	}
 	err := s.find(ctx, files)
 	if s.loaded == nil && err == nil && s.toolchain == "" {

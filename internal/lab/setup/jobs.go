@@ -83,7 +83,7 @@ func githubJobs(text string) (jobs []script.Script) {
 				}
 			}
 			if dir, err := filepath.Rel(root, dir); err == nil && step.MayFail != "true" {
-				whole.Calls = append(whole.Calls, script.Parse(dir, expression.ReplaceAllString(step.Run, "$${unknown}")).Calls...)
+				whole.Append(script.Parse(dir, expression.ReplaceAllString(step.Run, "$${unknown}")))
 			}
 		}
 		jobs = append(jobs, whole)

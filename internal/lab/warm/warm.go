@@ -189,10 +189,12 @@ func (c *Checkout) Dependencies() string {
 
 // Close leaves the checkout warm.
 func (c *Checkout) Close(ctx context.Context) error {
-	found, err := list(c.Path, c.toolchains.IsInstalled)
-	maps.Copy(found, installed(c.steps))
+	now, err := c.Now()
+	files := listing{}
+	maps.Copy(files, now.files)
+	maps.Copy(files, installed(c.steps))
 	var size int64
-	for _, s := range found {
+	for _, s := range files {
 		const block = 4 << 10
 		size += (s.Size/block + 1) * block
 	}

@@ -65,9 +65,7 @@ func expand(files *script.Files, call script.Call) (script.Script, bool) {
 	}
 	var whole script.Script
 	for _, part := range []string{"pre" + name, name, "post" + name} {
-		parsed := script.Parse(call.Dir, scripts[part])
-		whole.Calls = append(whole.Calls, parsed.Calls...)
-		whole.Intricate = whole.Intricate || parsed.Intricate
+		whole.Append(script.Parse(call.Dir, scripts[part]))
 	}
 	return whole, true
 }

@@ -38,7 +38,7 @@ func (f *follower) follow(s Script, depth int) Script {
 		case depth == maxDepth || f.expansions > maxExpansions:
 			followed.Intricate = true
 		default:
-			followed.append(f.follow(inner, depth+1))
+			followed.Append(f.follow(inner, depth+1))
 		}
 	}
 	return followed

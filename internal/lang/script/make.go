@@ -102,7 +102,7 @@ func (m Makefile) Script(targets ...string) Script {
 			build(prerequisite)
 		}
 		for _, command := range m.rules[target].recipe {
-			s.append(Parse(m.dir, m.substitute(strings.TrimLeft(command, " \t@-+"))))
+			s.Append(Parse(m.dir, m.substitute(strings.TrimLeft(command, " \t@-+"))))
 		}
 	}
 	for _, target := range targets {

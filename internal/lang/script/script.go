@@ -80,7 +80,8 @@ type Script struct {
 	Intricate bool
 }
 
-func (s *Script) append(more Script) {
+// Append adds a script that runs after this one.
+func (s *Script) Append(more Script) {
 	s.Calls = append(s.Calls, more.Calls...)
 	s.Intricate = s.Intricate || more.Intricate
 }

@@ -81,7 +81,7 @@ func (j *judgement) judge(ctx context.Context) (verdict referee.Verdict, err err
 // runBase finds out what the base passes. A result from an earlier process serves only while nothing is held against the change.
 func (j *judgement) runBase(ctx context.Context) (err error) {
 	var recalled bool
-	if j.head.Passed() && !slices.ContainsFunc(j.head.Trials, func(t lab.Trial) bool { return t.Flaky }) {
+	if j.head.Steady() {
 		j.base, recalled, err = j.Recall(ctx, j.head, j.Base.Commit, j.commands...)
 	}
 	if err != nil || recalled {

@@ -74,9 +74,6 @@ func (m *Manager) salvage(ctx context.Context, record string, salvager Salvager)
 	if errors.Is(err, fs.ErrNotExist) {
 		return true, nil
 	}
-	if salvager == nil {
-		return false, nil
-	}
 	if err := errors.Join(err, proc.KillMarked(ctx, filepath.Base(c.Path))); err != nil {
 		return true, err
 	}

@@ -61,7 +61,7 @@ func (m *Manager) Path(names ...string) string {
 func (m *Manager) Mark(name string) string { return "dojo-" + m.key + "-" + name }
 
 // Sweep removes the checkouts that no living process uses, and ends whatever
-// still runs in them. A warm one stays, and so does one with work in it unless there is a salvager.
+// still runs in them. A warm one stays, and the work in any other goes to the salvager first.
 func (m *Manager) Sweep(ctx context.Context, salvager Salvager) error {
 	var errs []error
 	for _, folder := range []string{"holders", "checkouts"} {
