@@ -10,7 +10,7 @@
 // So that no agent or test outlives the program, each runs under a keeper, which
 // is the program's own executable started again. Importing this package is enough
 // for that: the keeper takes over before main. Some other packages are initialised
-// before it, with the environment of the command to be run, so keep work that
+// before it, with its own environment less the providers' keys, so keep work that
 // cannot be done twice, such as opening a port, out of init functions.
 package dojo
 
@@ -35,6 +35,9 @@ type Options struct {
 	// If it is empty, dojo uses the configured one or one that the user has agreed
 	// to in a terminal, and never spends on one that it merely finds.
 	Agent string
+	// Examiner is the agent that tests a request without seeing the change, or "none".
+	// Model is the one that Agent uses. If either is empty, the settings decide.
+	Examiner, Model string
 	// Rules are checks of the program's own.
 	Rules []Rule
 	// Env is the whole environment, or nil for the process's. DOJO_HOME in it moves all of the
@@ -60,7 +63,7 @@ func (o Options) app(dir string) *app.App {
 // by other processes too, and holds nothing between calls, so it needs no closing.
 type Repository struct {
 	template *app.App
-	agent    string
+	agents   app.AgentFlags
 }
 
 // Open returns the repository that holds dir, after checking its settings and opts. It writes nothing.
@@ -69,7 +72,10 @@ func Open(ctx context.Context, dir string, opts Options) (*Repository, error) {
 	if err != nil {
 		return nil, public(ctx, err)
 	}
-	r := &Repository{template: opts.app(dir), agent: opts.Agent}
+	r := &Repository{
+		template: opts.app(dir),
+		agents:   app.AgentFlags{Agent: opts.Agent, Examiner: opts.Examiner, Model: opts.Model},
+	}
 	for _, own := range opts.Rules {
 		rule, err := gorule.New(own.spec())
 		if err != nil {
@@ -80,6 +86,7 @@ func Open(ctx context.Context, dir string, opts Options) (*Repository, error) {
 		}
 		r.template.ExtraRules = append(r.template.ExtraRules, rule)
 	}
+	// A call that does nothing still reads the settings, and checks the names of the agents.
 	if err := r.use(ctx, func(*app.Repository, *agent.Chooser) error { return nil }); err != nil {
 		return nil, err
 	}
@@ -94,7 +101,7 @@ func (r *Repository) use(ctx context.Context, call func(*app.Repository, *agent.
 	if err != nil {
 		return err
 	}
-	chooser, err := a.Chooser(ctx, r.agent, nil)
+	chooser, err := a.Chooser(ctx, r.agents, nil)
 	if err != nil {
 		return err
 	}

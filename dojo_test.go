@@ -271,7 +271,7 @@ func TestTheCommandLeavesTheTaskOfARuleThatItLacks(t *testing.T) {
 	defer command.Close(t.Context())
 	repo, err := command.Repository(t.Context())
 	must(t, err)
-	chooser, err := command.Chooser(t.Context(), "script", nil)
+	chooser, err := command.Chooser(t.Context(), app.AgentFlags{Agent: "script"}, nil)
 	must(t, err)
 	service, err := repo.Work(t.Context(), func(attempt.Event) {})
 	must(t, err)
@@ -317,4 +317,37 @@ func TestFixByPlaceRunsTheTaskOfThatPlaceAndFindsItAgain(t *testing.T) {
 			t.Errorf("%s: got %+v, %v", path, again, err)
 		}
 	}
+}
+
+func TestAProposalIsFollowedAndRevised(t *testing.T) {
+	t.Parallel()
+	upstream := gittest.New(t)
+	upstream.Commit(gittest.Files{"hours.md": "Open at nine.\n"})
+	git := upstream.Clone()
+	git.Git("config", "user.name", "Test")
+	git.Git("config", "user.email", "test@example.com")
+	repo := open(t, git, options(t, "sed -i s/nine/eight/ hours.md"))
+	_, err := repo.Run(t.Context(), dojo.Request{Issue: "7"})
+	wantError(t, err, "forge", dojo.ErrInput)
+	task, err := repo.Run(t.Context(), dojo.Request{Title: "Open earlier"})
+	must(t, err)
+
+	wantStatus := func(status string, tasks ...dojo.Task) {
+		t.Helper()
+		if must(t, err); len(tasks) != 1 || tasks[0].Status != status {
+			t.Fatalf("got %+v, want one that is %s", tasks, status)
+		}
+	}
+	branch := task.Branch
+	task, err = repo.Propose(t.Context(), task.ID)
+	wantStatus("proposed", task)
+	upstream.Commit(gittest.Files{"hours.md": "We open at nine.\n"})
+	changed, err := repo.Follow(t.Context())
+	wantStatus("pending", changed...)
+	task, err = repo.Resume(t.Context(), task.ID)
+	wantStatus("completed", task)
+	must(t, repo.Accept(t.Context(), task.ID))
+	upstream.Git("merge", "--ff-only", branch)
+	changed, err = repo.Follow(t.Context())
+	wantStatus("accepted", changed...)
 }

@@ -44,6 +44,8 @@ func Example() {
 	// pass tamper
 	// skip acceptance
 	// skip commands
+	// pass proof
+	// skip exam
 	// See the [guide](docs/guide.md).
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/app"
 	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/work"
 	"github.com/dojo/dojo/internal/work/attempt"
 	"github.com/dojo/dojo/internal/work/land"
@@ -17,12 +18,18 @@ import (
 type Request struct {
 	// Title says what to do.
 	Title string
+	// Body says more, such as a bug report.
+	Body string
+	// Kind decides what proves it: "change", which is the default, "refactor", "test", "flaky" or "upgrade".
+	Kind string
 	// Acceptance is a shell command that fails until it is done. It runs as given, with no need of `dojo trust`.
 	Acceptance string
 	// Paths are globs, from the repository's root, of what may change. With none, anything unprotected may.
 	Paths []string
 	// AllowTestChanges lets the task change what existing tests expect.
 	AllowTestChanges bool
+	// Issue is the number or the URL of an issue, whose text and discussion take the place of Body, and of an empty Title.
+	Issue string
 }
 
 // A Task is one unit of work, which ends in at most one commit.
@@ -33,10 +40,16 @@ type Task struct {
 	Status, Reason string
 	// Agent is who did the work: "builtin" if no agent was needed.
 	Agent string
+	// Kind and Body are as they were asked for, and Summary is the agent's own account of its work.
+	Kind, Body, Summary string
 	// Branch and Commit hold a verified change until it is accepted.
 	Branch, Commit string
+	// PullRequest is the address of its pull request, if it has one.
+	PullRequest string
 	// CostUSD is nil if the agent reports none.
 	CostUSD *float64
+	// ExamCostUSD is the part of that which its exam took.
+	ExamCostUSD *float64
 	// Receipt is the latest verdict, or nil before the first.
 	Receipt *Receipt
 }
@@ -50,6 +63,32 @@ type Receipt struct {
 	Gates      []Gate
 	// Doubts are the reasons for a person to read even a change that passed, such as code that no command tested.
 	Doubts []string
+
+	// Grade is "proven", "unproven" or "refused", and Proof is one sentence that says why.
+	Grade, Proof string
+	// Tests are those that carry the proof.
+	Tests []TestResult
+	// Objections are why gates failed, Concerns are for a person to judge, and Notes stop nothing.
+	Objections, Concerns, Notes []Remark
+}
+
+// A TestResult is how a test came out on the old code and on the new.
+type TestResult struct {
+	ID string
+	// Before is "fail", "error", "pass" or "absent", and After is "pass" or "fail".
+	Before, After string
+}
+
+// A Remark is an objection, a concern or a note.
+type Remark struct {
+	// ID does not depend on line numbers.
+	ID, Kind string
+	// Path is empty for a remark about the change as a whole.
+	Path    string
+	Line    int
+	Message string
+	// Evidence is the source and the output of a test of the exam that the change does not pass.
+	Evidence string
 }
 
 // A Gate is one test in a receipt.
@@ -60,7 +99,7 @@ type Gate struct {
 }
 
 // Fix runs the task of a finding from the commit at HEAD, and returns when it has ended.
-// The task also covers the like findings in that file. f may come from [Repository.Check],
+// The task also covers that file's other findings of the same type. f may come from [Repository.Check],
 // or be only a Type and a Path. If its change already waits, Fix returns that task
 // again, and if another call or process is running it, Fix waits for that.
 //
@@ -78,24 +117,88 @@ func (r *Repository) Fix(ctx context.Context, f Finding) (Task, error) {
 
 // Run adds a task and has the agent do it. Its results are as for [Repository.Fix].
 func (r *Repository) Run(ctx context.Context, req Request) (Task, error) {
+	asked := work.Request{
+		Title: req.Title, Body: req.Body, Kind: req.Kind,
+		Acceptance: req.Acceptance, Paths: req.Paths, AllowTestChanges: req.AllowTestChanges,
+	}
+	if req.Issue != "" {
+		err := r.use(ctx, func(repo *app.Repository, _ *agent.Chooser) error {
+			issues, err := repo.Issues(ctx)
+			if err != nil {
+				return err
+			}
+			return issues.Fill(ctx, &asked, req.Issue)
+		})
+		if err != nil {
+			return Task{}, err
+		}
+	}
 	return r.task(ctx, func(service *work.Service, agents *agent.Chooser) (task.Task, error) {
-		return service.Do(ctx, work.Request{
-			Title: req.Title, Acceptance: req.Acceptance, Paths: req.Paths, AllowTestChanges: req.AllowTestChanges,
-		}, agents)
+		return service.Do(ctx, asked, agents)
 	})
 }
 
 // Accept lands a completed task on the current branch, after any that it depends on.
 // If the branch has moved, the referee judges the result first. It is the
 // only call that changes the working tree, and it keeps uncommitted edits.
-func (r *Repository) Accept(ctx context.Context, taskID string) error {
-	return r.use(ctx, func(repo *app.Repository, _ *agent.Chooser) error {
-		lander, err := repo.Lander(ctx)
-		if err == nil {
-			_, err = lander.Accept(ctx, land.Options{IDs: []string{taskID}})
+func (r *Repository) Accept(ctx context.Context, taskID string) error { return r.Waive(ctx, taskID) }
+
+// Waive is like [Repository.Accept] for a failed task, whose change lands in spite of the objections with the given ids.
+// The other gates still have to pass.
+func (r *Repository) Waive(ctx context.Context, taskID string, objections ...string) error {
+	_, err := r.accept(ctx, land.Options{IDs: []string{taskID}, Waive: objections})
+	return err
+}
+
+// AcceptWithExam is like [Repository.Accept], and commits with the change the exam that it passed.
+func (r *Repository) AcceptWithExam(ctx context.Context, taskID string) error {
+	_, err := r.accept(ctx, land.Options{IDs: []string{taskID}, Exam: true})
+	return err
+}
+
+// Propose pushes a completed task and opens its pull request, or gives that a revision. The task is then "proposed".
+func (r *Repository) Propose(ctx context.Context, taskID string) (Task, error) {
+	result, err := r.accept(ctx, land.Options{IDs: []string{taskID}, PullRequest: true})
+	if len(result.Tasks) == 0 {
+		return Task{}, err
+	}
+	return taskOf(result.Tasks[len(result.Tasks)-1]), err
+}
+
+// Follow looks at the open pull requests, and returns the tasks that they have made "accepted" or "rejected",
+// or sent back as "pending". [Repository.Resume] has one of those revised.
+func (r *Repository) Follow(ctx context.Context) ([]Task, error) {
+	var changed []Task
+	err := r.use(ctx, func(repo *app.Repository, _ *agent.Chooser) error {
+		pulls, err := repo.Pulls(ctx)
+		if err != nil {
+			return err
+		}
+		tasks, err := pulls.Follow(ctx)
+		for _, t := range tasks {
+			changed = append(changed, taskOf(t))
 		}
 		return err
 	})
+	return changed, err
+}
+
+// Resume runs a pending task. Its results are as for [Repository.Fix].
+func (r *Repository) Resume(ctx context.Context, taskID string) (Task, error) {
+	return r.task(ctx, func(service *work.Service, agents *agent.Chooser) (task.Task, error) {
+		return service.Resume(ctx, taskID, agents)
+	})
+}
+
+func (r *Repository) accept(ctx context.Context, opts land.Options) (result land.Result, _ error) {
+	err := r.use(ctx, func(repo *app.Repository, _ *agent.Chooser) error {
+		lander, err := repo.Lander(ctx)
+		if err == nil {
+			result, err = lander.Accept(ctx, opts)
+		}
+		return err
+	})
+	return result, err
 }
 
 func (r *Repository) task(ctx context.Context, run func(*work.Service, *agent.Chooser) (task.Task, error)) (Task, error) {
@@ -108,22 +211,46 @@ func (r *Repository) task(ctx context.Context, run func(*work.Service, *agent.Ch
 		t, err = run(service, agents)
 		return err
 	})
+	return taskOf(t), err
+}
+
+func taskOf(t task.Task) Task {
 	result := Task{
 		ID: t.ID, Title: t.Title, Status: string(t.Status), Reason: t.Reason,
-		Agent: t.Agent, Branch: t.Branch, Commit: t.Commit, CostUSD: t.CostUSD,
+		Agent: t.Agent, Branch: t.Branch, Commit: t.Commit, CostUSD: t.CostUSD, ExamCostUSD: t.ExamCostUSD,
+		Kind: string(t.Kind), Body: t.Body, Summary: t.Summary, PullRequest: t.PullRequest,
 	}
-	if t.Receipt == nil {
-		return result, err
+	if t.Receipt != nil {
+		result.Receipt = receiptOf(*t.Receipt)
 	}
-	result.Receipt = &Receipt{Passed: t.Receipt.Passed, Base: t.Receipt.Base, Head: t.Receipt.Head, Doubts: t.Receipt.Warnings}
-	for _, v := range t.Receipt.Gates {
-		result.Receipt.Gates = append(result.Receipt.Gates, Gate{Name: v.Name, Result: string(v.Result), Detail: v.Detail})
+	return result
+}
+
+func receiptOf(own referee.Receipt) *Receipt {
+	r := &Receipt{
+		Passed: own.Passed, Base: own.Base, Head: own.Head, Doubts: own.Warnings, Grade: string(own.Grade), Proof: own.Proof,
+		Objections: remarksOf(own.Objections), Concerns: remarksOf(own.Concerns), Notes: remarksOf(own.Notes),
 	}
-	if t.Receipt.Doubt != "" {
-		result.Receipt.Doubts = append(result.Receipt.Doubts, t.Receipt.Doubt)
+	for _, g := range own.Gates {
+		r.Gates = append(r.Gates, Gate{Name: g.Name, Result: string(g.Result), Detail: g.Detail})
 	}
-	if t.Receipt.Untested {
-		result.Receipt.Doubts = append(result.Receipt.Doubts, "it changes code and was not tested")
+	for _, t := range own.Tests {
+		r.Tests = append(r.Tests, TestResult(t))
 	}
-	return result, err
+	for _, concern := range own.Concerns {
+		r.Doubts = append(r.Doubts, concern.String())
+	}
+	if own.Grade == referee.Unproven {
+		r.Doubts = append(r.Doubts, own.Proof)
+	}
+	return r
+}
+
+func remarksOf(own []referee.Remark) (remarks []Remark) {
+	for _, r := range own {
+		remarks = append(remarks, Remark{
+			ID: r.ID, Kind: string(r.Kind), Path: r.Path, Line: r.Line, Message: r.Message, Evidence: r.Evidence,
+		})
+	}
+	return remarks
 }

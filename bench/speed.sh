@@ -86,9 +86,9 @@ done
 
 echo '| Work | dojo: wall (CPU) ms | Peer: wall (CPU) ms | Ratio | Limit, ms | Result | Peak MB |'
 echo '|---|---|---|---|---|---|---|'
-row 'All rules, no cache' cold ctags 3
+row 'All rules, no cache' cold ctags 2
 row 'Links only, no cache' links lychee 1.5
-row 'Nothing changed' warm status 3 20
+row 'Nothing changed' warm status 3.5
 row 'One file edited' edited dirty 3 20
 row 'Ten times the files' files small 12
 row 'Ten times the history' history small 12

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"time"
 
 	"github.com/dojo/dojo/internal/sys/proc"
@@ -18,6 +19,8 @@ type Adapter interface {
 	ReportsCost() bool
 	// Probe finds out whether the CLI can run in env, without a model request.
 	Probe(ctx context.Context, env []string) Provider
+	// Needs says what the CLI needs in a sandbox, given the user's whole environment.
+	Needs(env []string) Needs
 	// Launch prepares one run, whose output is to be reported to rec.
 	// req.Previous is set only if it has a session to resume.
 	Launch(ctx context.Context, req Request, rec *Record) (Launch, error)
@@ -26,12 +29,11 @@ type Adapter interface {
 // A Launch says how to start a CLI and how to read it. Its functions are called one at a time.
 type Launch struct {
 	Args, Env []string
-	Stdin     string
+	// Stdin is the whole input or, for a CLI that takes answers as it goes, an [Input].
+	Stdin io.Reader
+	// Hide lists paths in the checkout that the CLI must not read. It takes a sandbox that can mount.
+	Hide []string
 
-	// State lists what the CLI itself must write when it is confined.
-	State []string
-	// Sandbox names the CLI's own confinement, which then stands in for dojo's.
-	Sandbox string
 	// CountsLate says that the CLI reports tokens only at the end, so that until
 	// then they are estimated from the length of the conversation.
 	CountsLate bool
@@ -40,6 +42,14 @@ type Launch struct {
 	Stdout, Stderr func(lines []byte)
 	// Exit, if set, is called last.
 	Exit func(code int)
+
+	// Program is set for an agent that the settings define. If that cannot be run, or
+	// ends as one of the next two fields says, the run has a [Startup] fault.
+	Program *Program
+	// Handshake says that the program has not started until the adapter calls [Record.Ready].
+	Handshake bool
+	// NeverBegan, if set, is asked after a crash whether the program did no work at all.
+	NeverBegan func(exitCode int) bool
 }
 
 // Events returns a [Launch.Stdout] for a CLI that prints a JSON object per line.

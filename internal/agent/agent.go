@@ -3,16 +3,23 @@
 // run belong here. Tasks, checkouts and any verdict on an agent's work do not.
 package agent
 
-import "time"
+import (
+	"time"
+
+	"github.com/dojo/dojo/internal/sys/proc"
+	"github.com/dojo/dojo/internal/sys/sandbox"
+)
 
 // A Request is one run of an agent in a checkout.
 type Request struct {
 	// Dir is the checkout. Scratch is a directory outside it for the run's own
 	// files, which stays the same when a conversation is resumed.
 	Dir, Scratch string
-	// Env is the whole environment. The CLI is looked up on its PATH.
-	Env []string
+	// Env is its environment, to which those of UserEnv that the CLI needs are added. The CLI is looked up on its PATH.
+	Env, UserEnv []string
 
+	// Model is the one to use, or "" for the agent's own choice. [WithModel] fills it in.
+	Model string
 	// System holds the standing rules and Prompt the whole task.
 	System, Prompt string
 	// Previous, if set, is the run whose conversation goes on, with Followup as
@@ -24,9 +31,10 @@ type Request struct {
 	Tools *Tools
 	// Web lets the agent fetch from the web.
 	Web bool
-	// Confine limits the agent's writes to Dir, Scratch, Writable and the CLI's own state.
-	Confine  bool
-	Writable []string
+	// Policy, if set, confines the agent. What the CLI needs is added to it.
+	Policy *sandbox.Policy
+	// Secrets masks what is recorded. If it is empty, the secrets in Env are masked.
+	Secrets proc.Masker
 	// Mark tags every process of the run, so that they can be found after a crash.
 	Mark string
 
@@ -90,7 +98,7 @@ const (
 	OverBudget Ending = "over budget"
 	// Interrupted means that the caller's context ended.
 	Interrupted Ending = "interrupted"
-	// Faulted means that the provider failed: see [Result.Fault].
+	// Faulted means that the provider failed, or a [Program] could not start: see [Result.Fault].
 	Faulted Ending = "provider fault"
 )
 
@@ -103,6 +111,7 @@ type Result struct {
 	Fault  *Fault
 	// Final is the agent's last message, cut to [MaxText] and with secrets masked.
 	Final string
+	// whole is Final before it was cut and masked.
 	whole string
 	// Session names the conversation, if the CLI can resume it.
 	Session string
@@ -116,10 +125,8 @@ type Result struct {
 	SessionUSD    float64
 	SessionTokens int64
 
-	// Confined reports whether the agent's writes were limited, and
-	// Confinement says by what, or why not.
-	Confined    bool
-	Confinement string
+	// Refusals say what the sandbox kept from the agent, and how to allow it.
+	Refusals []string
 }
 
 // Whole returns the agent's last message, neither cut nor masked.
@@ -133,6 +140,8 @@ const (
 	Login  FaultKind = "login"
 	Quota  FaultKind = "quota"
 	Outage FaultKind = "outage"
+	// Startup means that a [Program] never got as far as its task.
+	Startup FaultKind = "startup"
 )
 
 // A Fault is a failure of the provider, not of the agent's work.

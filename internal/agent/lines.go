@@ -37,7 +37,8 @@ func (w *lineWriter) Write(p []byte) (int, error) {
 }
 
 func (w *lineWriter) hold(p []byte) {
-	if w.size += len(p); w.size <= maxLine {
+	w.size += len(p)
+	if w.size <= maxLine {
 		w.partial = append(w.partial, p...)
 	}
 }

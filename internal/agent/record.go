@@ -18,6 +18,8 @@ const (
 	afterResult = 5 * time.Second
 	// bytesPerToken is the usual rule of thumb for English and code.
 	bytesPerToken = 4
+	// USDPerToken is the price, set high, of the tokens of a run that has not said what it cost.
+	USDPerToken = 25.0 / 1e6
 )
 
 // A Record gathers what an adapter learns from a CLI's output.
@@ -27,8 +29,10 @@ type Record struct {
 	Session, Final, Cwd string
 
 	req    Request
-	masker proc.Masker
-	cancel context.CancelFunc
+	launch Launch
+	// masker knows the request's secrets, and savedMasker those among [Needs.Saved].
+	masker, savedMasker proc.Masker
+	cancel              context.CancelFunc
 	// previous holds the totals that a resumed conversation starts from.
 	previous Result
 
@@ -37,11 +41,29 @@ type Record struct {
 	result Result
 	turns  int
 	stderr string
+	// recent is the end of what the agent and its tools have said.
+	recent string
 	// estimating holds while result.Tokens is a guess.
 	estimating bool
+	// ready says that the handshake is over.
+	ready bool
 	// stopped fixes the ending: what a CLI prints as it dies changes nothing.
 	stopped bool
-	linger  *time.Timer
+	// linger stops a CLI that lives on after its final event.
+	linger *time.Timer
+}
+
+// newRecord returns the record of a run that cancel stops.
+func newRecord(req Request, needs Needs, cancel context.CancelFunc) *Record {
+	r := &Record{Cwd: req.Dir, req: req, masker: req.Secrets, savedMasker: proc.NewMasker(needs.Saved), cancel: cancel}
+	if r.masker.Empty() {
+		r.masker = proc.NewMasker(req.Env)
+	}
+	if p := req.Previous; p != nil {
+		r.previous, r.Session = *p, p.Session
+		r.result.SessionUSD, r.result.SessionTokens = p.SessionUSD, p.SessionTokens
+	}
+	return r
 }
 
 // Add reports a turn. The tool is empty for thinking and text.
@@ -50,6 +72,7 @@ func (r *Record) Add(kind TurnKind, tool, text string) {
 		return
 	}
 	r.turns++
+	r.recent = Tail(r.recent+"\n"+text[max(0, len(text)-MaxText):], 8*MaxText)
 	if r.estimating {
 		// A CLI shows its model only part of a long output.
 		r.result.Tokens += int64(min(len(text), 4*MaxText) / bytesPerToken)
@@ -62,19 +85,23 @@ func (r *Record) Add(kind TurnKind, tool, text string) {
 // Tokens reports what this run has used so far.
 func (r *Record) Tokens(n int64) { r.result.Tokens, r.estimating = n, false }
 
+// TokensAtLeast is [Record.Tokens] for a count that may leave out some of the run. A higher estimate stands.
+func (r *Record) TokensAtLeast(n int64) { r.Tokens(max(n, r.result.Tokens)) }
+
 // SessionTokens reports what the conversation has used, earlier runs included.
 func (r *Record) SessionTokens(total int64) {
 	r.result.SessionTokens = total
-	r.Tokens(since(r.previous.SessionTokens, total))
+	r.Tokens(growth(r.previous.SessionTokens, total))
 }
 
 // SessionCost reports what the conversation has cost, earlier runs included.
 func (r *Record) SessionCost(total float64) {
-	r.result.SessionUSD, r.result.CostUSD = total, new(since(r.previous.SessionUSD, total))
+	r.result.SessionUSD = total
+	r.result.CostUSD = new(growth(r.previous.SessionUSD, total))
 }
 
-// since returns the growth of a total. One that shrank has started again from zero.
-func since[N int64 | float64](before, now N) N {
+// growth returns the growth of a total. One that shrank has started again from zero.
+func growth[N int64 | float64](before, now N) N {
 	if now < before {
 		return now
 	}
@@ -84,7 +111,7 @@ func since[N int64 | float64](before, now N) N {
 // End reports the CLI's final event. A later call corrects an earlier one.
 func (r *Record) End(ending Ending, detail string) { r.end(ending, detail, nil) }
 
-// Done reports a final event that claims success, which a silent model's is not.
+// Done reports a final event that claims success. If the model has said nothing, the run counts as a crash.
 func (r *Record) Done(detail string) {
 	if strings.TrimSpace(r.Final) == "" {
 		r.End(Crashed, "the agent ended without a reply")
@@ -118,6 +145,7 @@ func (r *Record) stop(ending Ending, format string, args ...any) {
 	}
 }
 
+// halt kills the CLI, and keeps the ending that it has.
 func (r *Record) halt() {
 	r.stopped = true
 	r.cancel()
@@ -129,9 +157,9 @@ func (r *Record) locked(f func()) {
 	f()
 }
 
-// clean masks before it cuts, since half a secret cannot be recognised.
+// clean makes text fit to store. It masks before it cuts, since half a secret cannot be recognised.
 func (r *Record) clean(text string) string {
-	text = r.masker.Mask(text)
+	text = r.savedMasker.Mask(r.masker.Mask(text))
 	if len(text) > MaxText {
 		note := fmt.Sprintf("\n[cut from %d bytes]\n", len(text))
 		half := (MaxText - len(note)) / 2

@@ -5,6 +5,9 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
+
+	"github.com/dojo/dojo/internal/sys/sandbox"
 )
 
 // A Responder is an adapter whose CLI can also stand in for a model.
@@ -23,15 +26,22 @@ func Reply(ctx context.Context, a Responder, req Request) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	defer os.RemoveAll(temp)
+	defer func() { _ = sandbox.RemoveAll(temp) }()
 	req.Dir, req.Scratch, req.Mark = filepath.Join(temp, "empty"), filepath.Join(temp, "scratch"), filepath.Base(temp)
 	if err := os.Mkdir(req.Dir, 0o700); err != nil {
 		return Result{}, err
 	}
+	if req.Policy != nil {
+		policy := *req.Policy
+		policy.Stores, policy.TempStore = []string{filepath.Join(temp, "store")}, filepath.Join(temp, "temp")
+		req.Policy = &policy
+		req.Env = append(slices.Clip(req.Env), "TMPDIR="+req.Scratch)
+	}
 	result, err := Run(ctx, Replying(a), req)
 	if err != nil {
 		return result, err
-	} else if result.Ending != Finished {
+	}
+	if result.Ending != Finished {
 		return result, errors.New(result.Detail)
 	}
 	result.Final = result.Whole()

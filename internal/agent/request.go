@@ -24,6 +24,14 @@ func (r Request) FullMessage() string {
 	return "Your standing rules:\n\n" + r.System + "\n\n" + r.Message()
 }
 
+// ModelFlag returns the argument with which most CLIs take Model, or none if it is "".
+func (r Request) ModelFlag() []string {
+	if r.Model == "" {
+		return nil
+	}
+	return []string{"--model=" + r.Model}
+}
+
 // Put writes a file under Scratch for a CLI to read, and returns its path. It
 // follows no link out of Scratch, where an earlier, confined run may have left one.
 func (r Request) Put(name string, content []byte) (string, error) {

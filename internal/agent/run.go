@@ -14,13 +14,14 @@ import (
 
 	"github.com/dojo/dojo/internal/sys/fault"
 	"github.com/dojo/dojo/internal/sys/proc"
+	"github.com/dojo/dojo/internal/sys/sandbox"
 )
 
 // stderrTail is how much of a CLI's standard error goes into the detail of a crash.
 const stderrTail = 1 << 10
 
 // Run runs an agent within the request's limits, and returns when all its
-// processes are gone. The error means that it could not start at all; every
+// processes are gone. The error means that a known CLI could not start at all; every
 // other outcome, the end of ctx included, is a [Result].
 func Run(ctx context.Context, a Adapter, req Request) (Result, error) {
 	start := time.Now()
@@ -28,7 +29,8 @@ func Run(ctx context.Context, a Adapter, req Request) (Result, error) {
 		req.Previous = nil
 	}
 	first, turns, err := runOnce(ctx, a, req, start)
-	if err != nil || req.Previous == nil || first.Ending != Crashed || turns > 0 {
+	failedToResume := req.Previous != nil && first.Ending == Crashed && turns == 0
+	if err != nil || !failedToResume {
 		return first, err
 	}
 	// The CLI has lost the conversation, or the model can no longer take it.
@@ -44,11 +46,9 @@ func Run(ctx context.Context, a Adapter, req Request) (Result, error) {
 func runOnce(ctx context.Context, a Adapter, req Request, start time.Time) (_ Result, turns int, _ error) {
 	running, cancel := context.WithCancel(ctx)
 	defer cancel()
-	rec := &Record{Cwd: req.Dir, req: req, masker: proc.NewMasker(req.Env), cancel: cancel}
-	if p := req.Previous; p != nil {
-		rec.previous, rec.Session = *p, p.Session
-		rec.result.SessionUSD, rec.result.SessionTokens = p.SessionUSD, p.SessionTokens
-	}
+	needs := a.Needs(slices.Concat(req.UserEnv, req.Env))
+	req = req.withNeeds(needs)
+	rec := newRecord(req, needs, cancel)
 	code := 0
 	err := os.MkdirAll(req.Scratch, 0o700)
 	if err == nil {
@@ -60,9 +60,12 @@ func runOnce(ctx context.Context, a Adapter, req Request, start time.Time) (_ Re
 	switch {
 	case err != nil && ctx.Err() != nil:
 		rec.end(Interrupted, "the run was interrupted", nil)
+	case err != nil && !rec.stopped && rec.launch.Program != nil:
+		rec.cannotRun(err)
 	case errors.Is(err, exec.ErrNotFound):
 		return Result{}, 0, fault.Outside("agent", "%w; %s", err, a.Probe(ctx, req.Env).Fix)
 	case rec.stopped:
+		// A limit or a fault has given the ending.
 	case err != nil:
 		return Result{}, 0, fault.Outside("agent", "cannot start the agent %s: %w", a.Name(), err)
 	case code != 0 && (rec.result.Ending == "" || rec.result.Ending == Finished):
@@ -70,11 +73,25 @@ func runOnce(ctx context.Context, a Adapter, req Request, start time.Time) (_ Re
 	case rec.result.Ending == "":
 		rec.crash(a.Name() + " exited without a final event")
 	}
+	rec.blameStartup(code)
 	rec.linger.Stop()
-	result := rec.result
-	result.Session, result.Final, result.Detail = rec.Session, rec.clean(rec.Final), rec.clean(result.Detail)
-	result.whole = rec.Final
-	return result, rec.turns, nil
+	return rec.finalResult(a), rec.turns, nil
+}
+
+// finalResult returns the result of a run that has its ending, with what the sandbox refused.
+func (r *Record) finalResult(a Adapter) Result {
+	result := r.result
+	result.Session, result.whole = r.Session, r.Final
+	result.Final, result.Detail = r.clean(r.Final), r.clean(result.Detail)
+	result.Refusals = r.refusals(a)
+	failed := result.Ending != Finished && result.Ending != Interrupted
+	if failed && len(result.Refusals) > 0 {
+		result.Detail += "; " + result.Refusals[0]
+		if result.Fault != nil {
+			result.Fault.Message = result.Detail
+		}
+	}
+	return result
 }
 
 func (r *Record) crash(detail string) {
@@ -90,19 +107,27 @@ func (r *Record) supervise(ctx context.Context, a Adapter, start time.Time) (exi
 	if err != nil {
 		return 0, err
 	}
-	r.estimating = l.CountsLate
+	r.launch, r.estimating = l, l.CountsLate
+	if input, ok := l.Stdin.(*Input); ok {
+		defer r.locked(input.End)
+	}
+	if p := r.req.Policy; p != nil && p.Mechanism == sandbox.Namespaces {
+		p.Closed = slices.Concat(p.Closed, l.Hide)
+	}
 
 	const never = time.Duration(math.MaxInt64)
 	total := time.AfterFunc(cmp.Or(r.req.Timeout, never)-time.Since(start), func() {
 		r.locked(func() { r.stop(TimedOut, "the agent was still running after %s", r.req.Timeout) })
 	})
 	defer total.Stop()
-	patience := cmp.Or(r.req.IdleTimeout, never)
-	idle := time.AfterFunc(patience, func() {
+	idleTimeout := cmp.Or(r.req.IdleTimeout, never)
+	idle := time.AfterFunc(idleTimeout, func() {
 		r.locked(func() { r.stop(TimedOut, "the agent printed nothing for %s", r.req.IdleTimeout) })
 	})
 	defer idle.Stop()
-	active := func() { idle.Reset(patience) }
+	stopWaiting := r.awaitReady()
+	defer stopWaiting()
+	active := func() { idle.Reset(idleTimeout) }
 
 	stdout := r.reader(active, l.Stdout)
 	stderr := r.reader(active, func(lines []byte) {
@@ -112,8 +137,8 @@ func (r *Record) supervise(ctx context.Context, a Adapter, start time.Time) (exi
 		}
 	})
 	code, err := proc.Run(ctx, proc.Command{
-		Args: l.Args, Dir: r.req.Dir, Env: l.Env, Mark: r.req.Mark, Writable: r.confine(l),
-		Stdin: strings.NewReader(l.Stdin), Stdout: stdout, Stderr: stderr,
+		Args: l.Args, Dir: r.req.Dir, Env: l.Env, Mark: r.req.Mark, Policy: r.req.Policy,
+		Stdin: l.Stdin, Stdout: stdout, Stderr: stderr,
 	})
 	stdout.flush()
 	stderr.flush()
@@ -130,9 +155,7 @@ func (r *Record) reader(active func(), read func(lines []byte)) *lineWriter {
 		emit: func(lines []byte) {
 			r.locked(func() {
 				read(lines)
-				if budget := r.req.BudgetTokens; budget > 0 && r.result.Tokens > budget {
-					r.stop(OverBudget, "the agent used more than its %d tokens", budget)
-				}
+				r.checkBudget()
 			})
 		},
 		dropped: func(size int) {
@@ -141,18 +164,29 @@ func (r *Record) reader(active func(), read func(lines []byte)) *lineWriter {
 	}
 }
 
-// confine notes what limits the run's writes, and returns its [proc.Command.Writable].
-func (r *Record) confine(l Launch) []string {
-	switch err := proc.CanConfine(); {
-	case l.Sandbox != "":
-		r.result.Confined, r.result.Confinement = true, l.Sandbox
-	case !r.req.Confine:
-		r.result.Confinement = "confinement is switched off"
-	case err != nil:
-		r.result.Confinement = err.Error()
-	default:
-		r.result.Confined, r.result.Confinement = true, "Landlock"
-		return slices.Concat([]string{r.req.Dir, r.req.Scratch}, r.req.Writable, l.State)
+// checkBudget stops a run that has spent its tokens or, while they are only estimated, their worth in dollars.
+func (r *Record) checkBudget() {
+	used := r.result.Tokens
+	if budget := r.req.BudgetTokens; budget > 0 && used > budget {
+		r.stop(OverBudget, "the agent used more than its %d tokens", budget)
 	}
-	return nil
+	if budget := r.req.BudgetUSD; budget > 0 && r.estimating && float64(used)*USDPerToken > budget {
+		r.stop(OverBudget, "the agent used more than its $%.2f, by dojo's estimate", budget)
+	}
+}
+
+// refusals says what the sandbox kept from the run. A CLI calls on hosts of its own that
+// it can do without, so after a run that finished, only those that its output names count.
+func (r *Record) refusals(a Adapter) (found []string) {
+	if r.req.Policy == nil {
+		return nil
+	}
+	policy, seen := *r.req.Policy, r.recent+"\n"+r.stderr
+	if r.result.Ending == Finished {
+		policy.Traffic = policy.Traffic.Named(seen)
+	}
+	for _, refusal := range policy.Refusals(seen, "agents."+a.Name()) {
+		found = append(found, r.clean(refusal))
+	}
+	return found
 }

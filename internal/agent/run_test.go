@@ -77,16 +77,21 @@ func TestNoPartOfASecretSurvivesACut(t *testing.T) {
 	}
 }
 
-func TestTheResultSaysTruthfullyWhetherWritesWereConfined(t *testing.T) {
-	agenttest.RequireLandlock(t)
+func TestAConfinedAgentWritesOnlyWhereItMay(t *testing.T) {
+	agenttest.RequireSandbox(t)
 	for _, confine := range []bool{true, false} {
-		outside, cache := t.TempDir(), t.TempDir()
-		a, req := scripted(t, fmt.Sprintf(`touch %s/file; touch file %s/file "$SCRATCH/file"`, outside, cache))
-		req.Confine, req.Writable, req.Env = confine, []string{cache}, append(req.Env, "SCRATCH="+req.Scratch)
-		o := agenttest.Run(t, a, req)
-		o.Want(t, agent.Finished)
-		if _, err := os.Stat(filepath.Join(outside, "file")); (err != nil) != confine || o.Confined != confine || o.Confinement == "" {
-			t.Errorf("with Confine=%v, got %+v, and outside: %v", confine, o.Result, err)
+		outside, granted := t.TempDir(), t.TempDir()
+		a, req := scripted(t, fmt.Sprintf(`touch %s/file; touch file %s/file "$SCRATCH/file"`, outside, granted))
+		req.Env = append(req.Env, "SCRATCH="+req.Scratch)
+		if confine {
+			req.Policy = agenttest.Policy(t, req.Env)
+			req.Policy.Write = append(req.Policy.Write, granted)
+		}
+		agenttest.Run(t, a, req).Want(t, agent.Finished)
+		for dir, want := range map[string]bool{outside: !confine, granted: true, req.Dir: true, req.Scratch: true} {
+			if _, err := os.Stat(filepath.Join(dir, "file")); (err == nil) != want {
+				t.Errorf("confined=%t, in %s: %v", confine, dir, err)
+			}
 		}
 	}
 }

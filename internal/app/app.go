@@ -1,6 +1,6 @@
 // Package app builds dojo's services from its settings, each only when it is asked for,
 // and holds the lists of rules, gates, toolchains and agent adapters. It only wires: a builder may
-// refuse, as for want of trust, but what a service does belongs in the folder that owns it.
+// refuse, for example when commands are not trusted, but what a service does belongs in the folder that owns it.
 package app
 
 import (
@@ -29,12 +29,14 @@ type App struct {
 	// Warn is told what the user should know that is no reason to stop.
 	Warn func(string)
 	// Tools, if set, serves dojo's tools to each agent that works on a task.
-	Tools func(ctx context.Context, a *App, taskID string) (tools agent.Tools, stop func(), err error)
+	Tools func(ctx context.Context, a *App, taskID, dir string) (tools agent.Tools, stop func(), err error)
 	// ExtraRules are those of a program that embeds dojo.
 	ExtraRules []check.Rule
 
 	// worker is set in a worker's own clone.
 	worker *workerScope
+	// temporary is set in an app that [App.Fresh] made. Closing one skips [App.restrictRecords], which its parent does once.
+	temporary bool
 
 	// The rest is opened when it is first needed.
 	repository *Repository
@@ -43,13 +45,13 @@ type App struct {
 	ownsShared bool
 	// others are the apps in the repositories of projects that belong elsewhere, by root.
 	others map[string]*App
-	// held closes what else the app has opened, the latest first.
-	held []func(context.Context) error
+	// closers release what else the app has opened. They are called in reverse order.
+	closers []func(context.Context) error
 }
 
 // Close releases whatever the services hold.
 func (a *App) Close(ctx context.Context) (err error) {
-	for _, release := range slices.Backward(a.held) {
+	for _, release := range slices.Backward(a.closers) {
 		err = errors.Join(err, release(ctx))
 	}
 	for _, other := range a.others {
@@ -57,6 +59,9 @@ func (a *App) Close(ctx context.Context) (err error) {
 	}
 	if a.repository != nil {
 		err = errors.Join(err, a.repository.close())
+	}
+	if !a.temporary {
+		a.restrictRecords()
 	}
 	if a.ownsShared {
 		err = errors.Join(err, a.shared.Close())
@@ -69,12 +74,12 @@ func (a *App) Close(ctx context.Context) (err error) {
 func (a *App) Fresh() *App {
 	return &App{
 		Dir: a.Dir, Env: a.Env, Now: a.Now, Warn: a.Warn, Tools: a.Tools, ExtraRules: a.ExtraRules,
-		worker: a.worker, shared: a.shared,
+		worker: a.worker, shared: a.shared, temporary: true,
 	}
 }
 
-// Afresh does a job in a's repository with a fresh app, which it then closes. It may be called from many goroutines.
-func Afresh[T any](ctx context.Context, a *App, job func(*Repository) (T, error)) (result T, err error) {
+// WithFreshRepository does a job in a's repository with a fresh app, which it then closes. It may be called from many goroutines.
+func WithFreshRepository[T any](ctx context.Context, a *App, job func(*Repository) (T, error)) (result T, err error) {
 	fresh := a.Fresh()
 	r, err := fresh.Repository(ctx)
 	if err == nil {
@@ -99,7 +104,7 @@ func (a *App) getenv(name string) string { return proc.Getenv(a.Env, name) }
 
 func (a *App) dirs() (config.Dirs, error) { return config.FindDirs(a.getenv("DOJO_HOME")) }
 
-// childEnv is the environment of whatever dojo starts, which has no way into its database or its dashboard.
+// childEnv is the environment of whatever dojo starts. It lacks the credentials of the database and the dashboard.
 func (a *App) childEnv() []string {
 	if !a.sharesTasks() {
 		return proc.Without(a.Env, TokenVariable)

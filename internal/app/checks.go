@@ -6,6 +6,7 @@ import (
 
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/check/capability"
+	"github.com/dojo/dojo/internal/check/suite"
 	"github.com/dojo/dojo/internal/work/task"
 )
 
@@ -47,7 +48,11 @@ func (r *Repository) Checks(ctx context.Context) (*check.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	return check.NewSet(slices.Concat(Rules(), r.app.ExtraRules, own.Rules()), cfg.Check, own.Untrusted()...), nil
+	ofTests := suite.Rules(suite.Deps{
+		Repo: r.Git, Trees: r.Trees, Workspaces: r.clone.workspaces, Lab: r.lab(cfg),
+		Commands: cfg.Verify.Commands, Trusted: r.Trust.Trusted(cfg.Commands),
+	})
+	return check.NewSet(slices.Concat(Rules(), ofTests, r.app.ExtraRules, own.Rules()), cfg.Check, own.Untrusted()...), nil
 }
 
 // builtinChecks is like [Repository.Checks], and does not read the capabilities.

@@ -18,8 +18,8 @@ import (
 	"github.com/dojo/dojo/internal/work/fleet"
 )
 
-// Fleet returns what hands the tasks of a run to the workers. agentFlag is as for [App.Chooser].
-func (r *Repository) Fleet(ctx context.Context, opts work.Options, agentFlag string) (work.Fleet, error) {
+// Fleet returns what hands the tasks of a run to the workers.
+func (r *Repository) Fleet(ctx context.Context, opts work.Options, flags AgentFlags) (work.Fleet, error) {
 	shared, err := r.app.database(ctx)
 	if err != nil {
 		return nil, err
@@ -33,7 +33,7 @@ func (r *Repository) Fleet(ctx context.Context, opts work.Options, agentFlag str
 		return nil, err
 	}
 	deps := fleet.RunDeps{Shared: shared, Repo: r.Git, Remote: opened.workspaces.Remote(), Limits: cfg.Work, Now: r.app.Now}
-	return fleet.Begin(ctx, deps, opts, r.app.agentName(agentFlag, cfg))
+	return fleet.Begin(ctx, deps, opts, r.app.preferences(cfg, flags))
 }
 
 // WorkerOptions say what a worker serves.
@@ -65,7 +65,7 @@ func (a *App) Worker(ctx context.Context, opts WorkerOptions) (fleet.WorkerDeps,
 		opts.Repos = []string{a.Dir}
 	}
 	if len(opts.Agents) == 0 {
-		opts.Agents = []string{cmp.Or(a.agentName("", cfg), agent.None)}
+		opts.Agents = []string{cmp.Or(a.preferences(cfg, AgentFlags{}).Named.Agent, agent.None)}
 	}
 	agents := slices.DeleteFunc(slices.Clone(opts.Agents), func(name string) bool { return name == agent.None })
 
@@ -86,7 +86,7 @@ func (a *App) Worker(ctx context.Context, opts WorkerOptions) (fleet.WorkerDeps,
 	}, nil
 }
 
-// A workerScope makes an app that of a worker's own clone.
+// A workerScope is what the app of a worker's own clone needs besides its folder.
 type workerScope struct {
 	// operator is the git directory of a clone whose trust counts here too, or "".
 	operator string
@@ -113,7 +113,7 @@ func (w *workerScope) view(ctx context.Context, r *Repository) (*Repository, err
 	return at, nil
 }
 
-// workerClone clones a repository if this machine has not yet, and shows that its tasks could be done here.
+// workerClone clones a repository if this machine has not yet, and checks that its tasks can be done here.
 func (a *App) workerClone(ctx context.Context, typed string, agents []string, report func(attempt.Event)) (*fleet.Clone, error) {
 	dirs, err := a.dirs()
 	if err != nil {
@@ -131,23 +131,23 @@ func (a *App) workerClone(ctx context.Context, typed string, agents []string, re
 	if own.Dir, err = source.Clone(ctx, filepath.Join(dirs.State, "clones")); err != nil {
 		return nil, err
 	}
-	a.held = append(a.held, own.Close)
+	a.closers = append(a.closers, own.Close)
 
 	workspaces, err := own.readyToServe(ctx, agents)
 	if err != nil {
 		return nil, err
 	}
 	clone, err := fleet.NewClone(ctx, workspaces, func(ctx context.Context, terms fleet.Terms) (*fleet.Session, error) {
-		return own.session(ctx, terms, terms.AgentFor(agents), report)
+		return own.session(ctx, terms, agents, report)
 	})
 	if err != nil {
 		return nil, err
 	}
-	a.held = append(a.held, clone.Close)
+	a.closers = append(a.closers, clone.Close)
 	return clone, nil
 }
 
-// readyToServe finds at the start, while someone is watching, what would stop every task in a worker's clone.
+// readyToServe checks what every task in a worker's clone needs, so that a worker fails at its start and not on each task.
 func (a *App) readyToServe(ctx context.Context, agents []string) (*workspace.Manager, error) {
 	r, err := a.Repository(ctx)
 	if err != nil {
@@ -158,7 +158,7 @@ func (a *App) readyToServe(ctx context.Context, agents []string) (*workspace.Man
 		return nil, err
 	}
 	for _, name := range agents {
-		chooser, err := a.Chooser(ctx, name, nil)
+		chooser, err := a.Chooser(ctx, AgentFlags{Agent: name}, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -169,8 +169,8 @@ func (a *App) readyToServe(ctx context.Context, agents []string) (*workspace.Man
 	return opened.workspaces, r.Git.CheckIdentity(ctx)
 }
 
-// session builds the services of a worker's clone for one run, with the named agent or, for "", none.
-func (a *App) session(ctx context.Context, terms fleet.Terms, agentName string, report func(attempt.Event)) (_ *fleet.Session, err error) {
+// session builds the services of a worker's clone for one run. served are the worker's agents.
+func (a *App) session(ctx context.Context, terms fleet.Terms, served []string, report func(attempt.Event)) (_ *fleet.Session, err error) {
 	run := a.Fresh()
 	run.worker = &workerScope{operator: a.worker.operator, origin: &terms.Origin}
 	defer func() {
@@ -187,23 +187,22 @@ func (a *App) session(ctx context.Context, terms fleet.Terms, agentName string, 
 		return nil, err
 	}
 	cfg, lowered := cfg.Under(terms.Limits)
-	w, err := r.under(cfg).workParts(ctx, report)
+	w, err := r.withConfig(cfg).workParts(ctx, report)
 	if err != nil {
 		return nil, err
 	}
 
-	// The agent was probed when the worker started.
-	var choice agent.Choice
-	if agentName != "" {
-		chooser, err := run.Chooser(ctx, agentName, nil)
-		if err != nil {
-			return nil, err
-		}
-		choice.Adapter = chooser.Named()
+	preferences, err := terms.Preferences(served, cfg.Work.Cast)
+	if err != nil {
+		return nil, err
+	}
+	chooser, err := run.chooser(cfg, preferences, nil)
+	if err != nil {
+		return nil, err
 	}
 	return &fleet.Session{
 		Claimer: work.NewClaimer(w.tasks.store, w.parts.checks, cfg),
-		Runner:  w.runner, Agent: agent.Chosen(choice), Lowered: lowered,
+		Runner:  w.runner, Agent: chooser, Lowered: lowered,
 		Close: func(ctx context.Context) {
 			w.tasks.maintenance.Tidy(ctx)
 			if err := run.Close(ctx); err != nil {

@@ -24,6 +24,7 @@ import (
 	"github.com/dojo/dojo/internal/check/rules/suggestion"
 	"github.com/dojo/dojo/internal/check/rules/undocumented"
 	"github.com/dojo/dojo/internal/check/rules/untested"
+	"github.com/dojo/dojo/internal/check/suite"
 	"github.com/dojo/dojo/internal/lang/golang"
 	"github.com/dojo/dojo/internal/lang/java"
 	"github.com/dojo/dojo/internal/lang/javascript"
@@ -34,6 +35,8 @@ import (
 	"github.com/dojo/dojo/internal/referee/acceptance"
 	"github.com/dojo/dojo/internal/referee/change"
 	"github.com/dojo/dojo/internal/referee/commands"
+	"github.com/dojo/dojo/internal/referee/exam"
+	"github.com/dojo/dojo/internal/referee/proof"
 	"github.com/dojo/dojo/internal/referee/regressions"
 	"github.com/dojo/dojo/internal/referee/resolved"
 	"github.com/dojo/dojo/internal/referee/scope"
@@ -41,7 +44,13 @@ import (
 	"github.com/dojo/dojo/internal/work/task"
 )
 
-// Rules lists the built-in rules.
+// AllRules lists the built-in rules, to describe them: those that run the tests cannot run without a repository.
+func AllRules() []check.Rule {
+	var none suite.Deps
+	return append(Rules(), suite.Rules(none)...)
+}
+
+// Rules lists the built-in rules that only read a tree.
 func Rules() []check.Rule {
 	return []check.Rule{
 		// About documents.
@@ -65,8 +74,8 @@ func Rules() []check.Rule {
 	}
 }
 
-// gates lists the referee's gates in the order that they run.
-func gates() []referee.Gate {
+// Gates lists the referee's gates in the order that they run.
+func Gates() []referee.Gate {
 	return []referee.Gate{
 		change.Gate(),
 		scope.Gate(),
@@ -75,6 +84,8 @@ func gates() []referee.Gate {
 		tamper.Gate(),
 		acceptance.Gate(),
 		commands.Gate(),
+		proof.Gate(),
+		exam.Gate(),
 	}
 }
 
@@ -100,5 +111,5 @@ func adapters() []agent.Adapter {
 
 // Types returns the proper names of types given in any letter case, among the built-in ones and more.
 func Types(names []string, more ...string) ([]string, error) {
-	return check.ParseTypes(names, slices.Concat(task.Types(), more, check.TypesOf(Rules())))
+	return check.ParseTypes(names, slices.Concat(task.Types(), more, check.TypesOf(AllRules())))
 }

@@ -2,8 +2,10 @@ package app
 
 import (
 	"context"
+	"slices"
 
 	"github.com/dojo/dojo/internal/agent"
+	"github.com/dojo/dojo/internal/lab"
 	"github.com/dojo/dojo/internal/plan"
 	"github.com/dojo/dojo/internal/plan/chat"
 	"github.com/dojo/dojo/internal/plan/commission"
@@ -23,8 +25,11 @@ func (a *App) Projects(ctx context.Context) (project.Store, error) {
 	if err != nil {
 		return project.Store{}, err
 	}
-	store := project.Store{Dir: dirs.Data, Now: a.Now, Warn: a.Warn, Progress: a.progress}
-	cfg, err := a.Config(ctx)
+	store := project.Store{Dir: dirs.Data, Now: a.Now, Warn: a.Warn, Progress: a.progress, Prove: a.prove}
+	cfg, err := a.Config(ctx) // this opens the repository, if there is one
+	if a.repository != nil {
+		store.Here = a.repository.Git
+	}
 	if err != nil || cfg.ProjectsDir == "" {
 		return store, err
 	}
@@ -48,8 +53,8 @@ func (a *App) Planner(ctx context.Context) (*plan.Planner, error) {
 	return plan.NewPlanner(projects, sessions, repo), nil
 }
 
-// home returns the app in a project's repository. That is a itself if p is nil, has none, or belongs here.
-func (a *App) home(ctx context.Context, p *project.Project) (*App, error) {
+// projectApp returns the app in a project's repository. That is a itself if p is nil, has none, or belongs here.
+func (a *App) projectApp(ctx context.Context, p *project.Project) (*App, error) {
 	if p == nil || p.Home() == nil {
 		return a, nil
 	}
@@ -71,25 +76,68 @@ func (a *App) home(ctx context.Context, p *project.Project) (*App, error) {
 	return a.others[root], nil
 }
 
-// TasksOf returns the task store of a project's repository.
-func (a *App) TasksOf(ctx context.Context, p *project.Project) (*task.Store, error) {
-	home, err := a.home(ctx, p)
+// repositoryOf returns a project's repository, or this one if it has none.
+func (a *App) repositoryOf(ctx context.Context, p *project.Project) (*Repository, error) {
+	home, err := a.projectApp(ctx, p)
 	if err != nil {
 		return nil, err
 	}
-	r, err := home.Repository(ctx)
+	return home.Repository(ctx)
+}
+
+// TasksOf returns the task store of a project's repository.
+func (a *App) TasksOf(ctx context.Context, p *project.Project) (*task.Store, error) {
+	r, err := a.repositoryOf(ctx, p)
 	if err != nil {
 		return nil, err
 	}
 	return r.Tasks(ctx)
 }
 
-func (a *App) progress(ctx context.Context, p *project.Project) (map[string]project.Status, error) {
-	store, err := a.TasksOf(ctx, p)
+func (a *App) progress(ctx context.Context, p *project.Project) (map[string]project.Work, error) {
+	r, err := a.repositoryOf(ctx, p)
 	if err != nil {
 		return nil, err
 	}
-	return commission.Progress(ctx, store, p)
+	store, err := r.Tasks(ctx)
+	if err != nil {
+		return nil, err
+	}
+	cfg, err := r.Config()
+	if err != nil {
+		return nil, err
+	}
+	trusted := r.Trust.Trusted(cfg.Commands)
+	mayRun := func(t task.Task) bool { return trusted && r.Trust.Trusted(t.Spec.Trust()) }
+	return commission.Progress(ctx, store, p, mayRun)
+}
+
+func (a *App) prove(ctx context.Context, p *project.Project, track project.Track) error {
+	r, err := a.repositoryOf(ctx, p)
+	if err != nil {
+		return fault.Input("track", "track %s cannot be completed, as its acceptance command has nowhere to run: %w", track.ID, err)
+	}
+	return r.acceptance().Prove(ctx, track)
+}
+
+func (r *Repository) acceptance() commission.Runner {
+	return commission.Runner{Repo: r.Git, Trust: r.Trust, OpenLab: func(ctx context.Context) (*lab.Lab, error) {
+		parts, err := r.trustedParts(ctx)
+		return parts.lab, err
+	}}
+}
+
+// TrackGrants lists the acceptance commands, not trusted yet, of the tracks that have no task in this repository's projects.
+func (r *Repository) TrackGrants(ctx context.Context) (grants [][]string, _ error) {
+	store, err := r.app.Projects(ctx)
+	if err != nil {
+		return nil, err
+	}
+	projects, err := store.OfHere()
+	for _, p := range projects {
+		grants = append(grants, commission.Grants(p)...)
+	}
+	return slices.DeleteFunc(grants, r.Trust.Trusted), err
 }
 
 // Skills returns the runner of skills for p, which may be nil. It uses the agent
@@ -99,7 +147,7 @@ func (a *App) Skills(ctx context.Context, p *project.Project, flag string, ask a
 	if err != nil {
 		return nil, err
 	}
-	home, err := a.home(ctx, p)
+	home, err := a.projectApp(ctx, p)
 	if err != nil {
 		return nil, err
 	}
@@ -115,21 +163,23 @@ func (a *App) Skills(ctx context.Context, p *project.Project, flag string, ask a
 			return nil, err
 		}
 	}
-	reader, client, err := home.skillDoer(ctx, cfg, head, flag, ask)
+	reader, client, err := home.skillAgent(ctx, cfg, head, flag, ask)
 	if err != nil {
 		return nil, err
 	}
 	return &workflow.Runner{Projects: projects, Config: cfg, Repo: repo, Agent: reader, Client: client}, nil
 }
 
-// skillDoer returns the agent that reads the commit head, if there are both, and the models.
-func (a *App) skillDoer(ctx context.Context, cfg config.Config, head, flag string, ask agent.Asker) (*workflow.Agent, *llm.Client, error) {
+// skillAgent returns the agent that runs a skill on the commit head, and the models. The agent is nil if there is none, or no commit.
+func (a *App) skillAgent(
+	ctx context.Context, cfg config.Config, head, flag string, ask agent.Asker,
+) (*workflow.Agent, *llm.Client, error) {
 	if head == "" {
 		// With nothing to read, an agent CLI is only one more model.
 		client, err := a.Models(ctx, flag, ask)
 		return nil, client, err
 	}
-	chooser, err := a.Chooser(ctx, flag, ask)
+	chooser, err := a.Chooser(ctx, AgentFlags{Agent: flag, Examiner: agent.None}, ask)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -144,13 +194,13 @@ func (a *App) skillDoer(ctx context.Context, cfg config.Config, head, flag strin
 	if err := a.requireAgentTrust(cfg, choice.Adapter.Name()); err != nil {
 		return nil, nil, err
 	}
-	_, custom := cfg.Agents[choice.Adapter.Name()]
+	custom := len(cfg.Agents[choice.Adapter.Name()].Command) > 0
 	reader := &workflow.Agent{Adapter: choice.Adapter, Custom: custom, Workspaces: a.repository.clone.workspaces, Commit: head}
 	return reader, llm.New(cfg, a.Env), nil
 }
 
 // Commission returns the service that makes tasks of a project's tracks, provided that the project
-// may have tasks here. The agent is chosen as for a skill, and report is told of each prompt that it writes.
+// may have tasks here. The agent is chosen as for a skill, and report is told of each step.
 func (r *Repository) Commission(ctx context.Context, id, flag string, ask agent.Asker, report func(string)) (*commission.Service, error) {
 	projects, err := r.app.Projects(ctx)
 	if err != nil {
@@ -173,7 +223,7 @@ func (r *Repository) Commission(ctx context.Context, id, flag string, ask agent.
 		return nil, err
 	}
 	return commission.NewService(commission.Deps{
-		Repo: r.Git, Projects: projects, Tasks: store, Queue: queue, Report: report, Warn: r.app.Warn,
+		Repo: r.Git, Projects: projects, Tasks: store, Queue: queue, Runner: r.acceptance(), Report: report, Warn: r.app.Warn,
 		OpenSkills: func(ctx context.Context, p *project.Project) (*workflow.Runner, error) {
 			return r.app.Skills(ctx, p, flag, ask)
 		},
@@ -198,7 +248,7 @@ func (a *App) Chat(ctx context.Context, host llm.Model) (chat.Router, error) {
 	models := llm.New(cfg, a.Env)
 	models.Hint = "To connect a model, add `[[models]]` to dojo's config.toml, or set `DEEPSEEK_API_KEY` or `OPENAI_API_KEY`."
 	if host != nil {
-		// A key in the environment is then the host's, and nobody chose it for dojo.
+		// Drop the models that were found by a key in the environment: that key is the host's, and nobody chose it for dojo.
 		models.Models = append(models.Models[:len(cfg.Models)], host)
 	}
 	sessions, err := a.Sessions()

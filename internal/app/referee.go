@@ -2,15 +2,24 @@ package app
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 
+	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/lab"
 	"github.com/dojo/dojo/internal/referee"
+	"github.com/dojo/dojo/internal/referee/change"
 	"github.com/dojo/dojo/internal/sys/config"
+	"github.com/dojo/dojo/internal/work/exam"
 )
 
+// lab returns the repository's lab, given its settings. There is one, so that what a check has run is not run again for a verdict.
 func (r *Repository) lab(cfg config.Config) *lab.Lab {
-	return lab.New(lab.Deps{Repo: r.Git, Trees: r.Trees, Workspaces: r.clone.workspaces, Toolchains: Toolchains(), Config: cfg})
+	if r.laboratory == nil {
+		r.laboratory = lab.New(lab.Deps{Repo: r.Git, Trees: r.Trees, Workspaces: r.clone.workspaces, Toolchains: Toolchains(), Config: cfg})
+	}
+	return r.laboratory
 }
 
 // trustedParts are the parts that run a repository's commands, and the settings that they follow.
@@ -22,6 +31,7 @@ type trustedParts struct {
 
 // trustedParts builds those parts, provided that the commands and every capability are trusted.
 func (r *Repository) trustedParts(ctx context.Context) (trustedParts, error) {
+	r.app.restrictFolders()
 	cfg, err := r.Config()
 	if err != nil {
 		return trustedParts{}, err
@@ -46,8 +56,17 @@ func (r *Repository) trustedParts(ctx context.Context) (trustedParts, error) {
 func (r *Repository) referee(t trustedParts) *referee.Referee {
 	return referee.New(referee.Deps{
 		Repo: r.Git, Trees: r.Trees, Workspaces: r.clone.workspaces,
-		Checks: t.checks, Lab: t.lab, Toolchains: Toolchains(), Verify: t.config.Verify, Gates: gates(),
+		Checks: t.checks, Lab: t.lab, Toolchains: Toolchains(), Verify: t.config.Verify, Gates: r.gates(),
 	})
+}
+
+// gates are stricter on a worker, which pushes whatever passes them.
+func (r *Repository) gates() []referee.Gate {
+	gates := Gates()
+	if r.app.worker != nil {
+		gates[0] = change.PushingGate()
+	}
+	return gates
 }
 
 // Referee returns the referee, provided that the repository's commands are trusted.
@@ -66,8 +85,29 @@ func (r *Repository) RefereeAt(ctx context.Context, base string) (*referee.Refer
 	if err != nil {
 		return nil, "", err
 	}
+	if _, err := os.Stat(filepath.Join(r.Git.Root, config.RepoFile)); err == nil && !at.commit.Has(config.RepoFile) {
+		r.app.Warn(config.RepoFile + " is not committed at " + base + ", so its commands do not count here")
+	}
 	judge, err := at.Referee(ctx)
 	return judge, commit, err
+}
+
+// Examiner returns the named agent and the writer of exams, under the settings of the commit that base names.
+func (r *Repository) Examiner(ctx context.Context, base, name string, ask agent.Asker) (agent.Adapter, *exam.Writer, error) {
+	at, _, err := r.At(ctx, base)
+	if err != nil {
+		return nil, nil, err
+	}
+	parts, err := at.trustedParts(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	chooser, err := r.app.chooser(parts.config, agent.Preferences{Named: config.Cast{Examiner: name}}, ask)
+	if err != nil {
+		return nil, nil, err
+	}
+	examiner, err := chooser.Examiner(ctx)
+	return examiner, exam.NewWriter(parts.lab, parts.config), err
 }
 
 // Grants lists what needs the user's trust here, each to be granted as a whole: the commands
@@ -91,6 +131,6 @@ func (r *Repository) Grants(ctx context.Context) (grants [][]string, err error) 
 	if err != nil {
 		return nil, err
 	}
-	ofTasks, err := r.queue(cfg, tasks).Untrusted(ctx, r.Trust)
+	ofTasks, err := r.queue(cfg, tasks).Untrusted(ctx)
 	return append(grants, ofTasks...), err
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dojo/dojo/internal/app/status"
 	"github.com/dojo/dojo/internal/check/capability"
+	"github.com/dojo/dojo/internal/lab"
 	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/repo/tree"
 	"github.com/dojo/dojo/internal/repo/trust"
@@ -31,6 +32,7 @@ type Repository struct {
 	// These are read when they are first needed.
 	config       *config.Config
 	capabilities *capability.Set
+	laboratory   *lab.Lab
 }
 
 // A clone holds what is open in a repository, under whichever settings.
@@ -38,8 +40,8 @@ type clone struct {
 	workspaces *workspace.Manager
 	// tasks is nil until a store is opened.
 	tasks *openStore
-	// held is what has to be closed with the repository.
-	held []io.Closer
+	// closers are closed with the repository.
+	closers []io.Closer
 }
 
 // Repository opens the repository that holds the app's directory, under the settings in
@@ -56,11 +58,12 @@ func (a *App) Repository(ctx context.Context) (*Repository, error) {
 	if err != nil {
 		return nil, err
 	}
+	workspaces := workspace.NewManager(repo, filepath.Join(dirs.State, "worktrees"), Toolchains())
 	r := &Repository{
 		Git: repo, Trees: tree.NewSource(repo),
 		Trust: trust.Store{Dir: filepath.Join(dirs.Data, "trust"), Clone: repo.Common, Everything: a.getenv("DOJO_TRUST") == "1"},
 		app:   a,
-		clone: &clone{workspaces: workspace.NewManager(repo, filepath.Join(dirs.State, "worktrees"), Toolchains())},
+		clone: &clone{workspaces: workspaces.Withholding(a.Env, dirs.Config, dirs.Data, dirs.State)},
 	}
 	if a.worker == nil || a.worker.origin == nil {
 		a.repository = r
@@ -85,8 +88,8 @@ func (a *App) repositoryIfAny(ctx context.Context) (*Repository, error) {
 func NotARepository(err error) bool { return fault.HasCode(err, "repository") }
 
 func (r *Repository) close() (err error) {
-	for _, held := range r.clone.held {
-		err = errors.Join(err, held.Close())
+	for _, closer := range r.clone.closers {
+		err = errors.Join(err, closer.Close())
 	}
 	return errors.Join(err, r.Trees.Close())
 }

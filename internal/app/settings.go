@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/dojo/dojo/internal/repo/tree"
+
 	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/check/capability"
@@ -44,7 +46,7 @@ func (a *App) load(repoFile config.File) (config.Config, error) {
 	}
 	return cfg, errors.Join(
 		agent.ValidatePostures(cfg.Types, repoFile, userFile),
-		check.ValidateThresholds(cfg.Check, Rules(), repoFile, userFile),
+		check.ValidateThresholds(cfg.Check, AllRules(), repoFile, userFile),
 	)
 }
 
@@ -75,15 +77,15 @@ func (r *Repository) load(file config.File) (config.Config, error) {
 	if err != nil {
 		return config.Config{}, err
 	}
-	for _, warning := range slices.Concat(cfg.Warnings, r.misspelt(cfg)) {
+	for _, warning := range slices.Concat(cfg.Warnings, r.unknownTypes(cfg)) {
 		r.app.Warn(warning)
 	}
-	return cfg.ExpandWritable(r.app.getenv("HOME"))
+	return cfg.ExpandPaths(r.app.getenv("HOME"))
 }
 
-// misspelt warns of settings for a type that nothing reports. Types are open, so that is no error.
-// With capabilities about, any name may be one of theirs.
-func (r *Repository) misspelt(cfg config.Config) (warnings []string) {
+// unknownTypes warns of settings for a type that nothing reports. Types are open, so that is no error.
+// It is silent in a repository with capabilities, since any name may be one of theirs.
+func (r *Repository) unknownTypes(cfg config.Config) (warnings []string) {
 	for _, dir := range capability.Dirs() {
 		if _, err := os.Stat(filepath.Join(r.Git.Root, dir)); err == nil {
 			return nil
@@ -97,8 +99,8 @@ func (r *Repository) misspelt(cfg config.Config) (warnings []string) {
 	return warnings
 }
 
-// under returns the same clone under other settings.
-func (r *Repository) under(cfg config.Config) *Repository {
+// withConfig returns the same clone under other settings.
+func (r *Repository) withConfig(cfg config.Config) *Repository {
 	return &Repository{Git: r.Git, Trees: r.Trees, Trust: r.Trust, app: r.app, clone: r.clone, commit: r.commit, config: &cfg}
 }
 
@@ -108,7 +110,7 @@ func (r *Repository) With(file config.File) (*Repository, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.under(cfg), nil
+	return r.withConfig(cfg), nil
 }
 
 // At returns the same clone under the settings and capabilities of the commit that rev names, and that commit.
@@ -120,13 +122,22 @@ func (r *Repository) At(ctx context.Context, rev string) (at *Repository, commit
 	if err != nil {
 		return nil, "", err
 	}
-	content, err := files.Read(ctx, config.RepoFile)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, "", fault.Input("config", "%w", err)
+	file, err := committedConfigFile(ctx, files, rev)
+	if err != nil {
+		return nil, "", err
 	}
-	if at, err = r.With(config.File{Name: config.RepoFile + " at " + rev, Content: content}); err != nil {
+	if at, err = r.With(file); err != nil {
 		return nil, "", err
 	}
 	at.commit, at.Trust.Flags = files, "--base "+rev
 	return at, commit, nil
+}
+
+// committedConfigFile reads the settings file of a commit, which the user calls rev. It is empty if the commit has none.
+func committedConfigFile(ctx context.Context, files *tree.Tree, rev string) (config.File, error) {
+	content, err := files.Read(ctx, config.RepoFile)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return config.File{}, fault.Input("config", "%w", err)
+	}
+	return config.File{Name: config.RepoFile + " at " + rev, Content: content}, nil
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/dojo/dojo/internal/sys/config"
+
 	"github.com/dojo/dojo/internal/app/doctor"
 	"github.com/dojo/dojo/internal/lab"
 	"github.com/dojo/dojo/internal/lab/setup"
@@ -28,7 +30,7 @@ func (r *Repository) Prover(ctx context.Context, report func(string)) (*setup.Pr
 	newLab := func(commands []string) *lab.Lab {
 		cfg := t.config
 		cfg.Verify.Setup = commands
-		return r.lab(cfg)
+		return r.withConfig(cfg).lab(cfg)
 	}
 	return setup.NewProver(setup.ProverDeps{Trees: r.Trees, Env: r.app.Env, NewLab: newLab, Report: report}), nil
 }
@@ -36,6 +38,26 @@ func (r *Repository) Prover(ctx context.Context, report func(string)) (*setup.Pr
 // SetupOffer returns the record of whether `dojo work` has offered to set this clone up.
 func (r *Repository) SetupOffer() setup.Offer {
 	return setup.Offer{File: r.clone.workspaces.Path("setup-offered")}
+}
+
+// SetupState says where a repository has verify commands.
+type SetupState struct{ InWorkingTree, InCommit bool }
+
+// SetupState looks for verify commands in the working tree and in a commit. It is for hints,
+// so it warns of nothing, and settings that cannot be read count as having none.
+func (r *Repository) SetupState(ctx context.Context, commit string) SetupState {
+	hasCommands := func(file config.File, err error) bool {
+		if err != nil {
+			return false
+		}
+		cfg, err := r.app.load(file)
+		return err == nil && len(cfg.Verify.Commands) > 0
+	}
+	state := SetupState{InWorkingTree: hasCommands(r.ConfigFile())}
+	if files, err := r.Trees.Commit(ctx, commit); err == nil {
+		state.InCommit = hasCommands(committedConfigFile(ctx, files, commit))
+	}
+	return state
 }
 
 // Warm lists the checkouts that are kept between runs, in this repository and in the user's others.
@@ -61,9 +83,14 @@ func (a *App) Doctor(ctx context.Context) doctor.Report {
 		subject.NoRepository = repoErr
 	} else {
 		subject.Repository = &doctor.Repository{Git: r.Git, Workspaces: r.clone.workspaces, Trust: r.Trust}
-		subject.Repository.Plan, _ = r.Detect(ctx) // with no plan, it names no programs for one
+		subject.Repository.Plan, _ = r.Detect(ctx) // without a plan, the report only names fewer programs
+		if !a.sharesTasks() {
+			_, err := r.openTasks(ctx, toRead)
+			subject.Repository.BadTasks = a.WithSurvivors(ctx, err)
+		}
 	}
-	if subject.Config, subject.BadConfig = a.Config(ctx); subject.BadConfig == nil {
+	subject.Config, subject.BadConfig = a.Config(ctx)
+	if subject.BadConfig == nil {
 		subject.Agents = a.roster(subject.Config).Providers(ctx)
 	}
 	return doctor.Examine(ctx, subject)

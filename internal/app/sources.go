@@ -55,10 +55,10 @@ func (r *Repository) Resident() *App {
 }
 
 // Watcher returns the watcher of the working tree. runTasks is nil for one that only queues.
-func (r *Repository) Watcher(display trigger.Display, runTasks func(context.Context) (bool, error)) *trigger.Watcher {
+func (r *Repository) Watcher(display trigger.Display, poll trigger.Poll, runTasks func(context.Context) (bool, error)) *trigger.Watcher {
 	return trigger.NewWatcher(trigger.WatcherDeps{
 		Repo: r.Git, Workspaces: r.clone.workspaces, Checks: freshChecks{r.app},
-		Display: display, Work: runTasks, Now: r.app.Now, Warn: r.app.Warn,
+		Display: display, Poll: poll, Work: runTasks, Now: r.app.Now, Warn: r.app.Warn,
 	})
 }
 
@@ -66,7 +66,7 @@ func (r *Repository) Watcher(display trigger.Display, runTasks func(context.Cont
 type freshChecks struct{ app *App }
 
 func (f freshChecks) CheckSaved(ctx context.Context, paths []string) (check.Report, error) {
-	return Afresh(ctx, f.app, func(r *Repository) (check.Report, error) {
+	return WithFreshRepository(ctx, f.app, func(r *Repository) (check.Report, error) {
 		builtin, err := r.builtinChecks()
 		if err != nil {
 			return check.Report{}, err
@@ -76,7 +76,7 @@ func (f freshChecks) CheckSaved(ctx context.Context, paths []string) (check.Repo
 }
 
 func (f freshChecks) Fire(ctx context.Context, e trigger.Event) (trigger.Result, error) {
-	return Afresh(ctx, f.app, func(r *Repository) (trigger.Result, error) {
+	return WithFreshRepository(ctx, f.app, func(r *Repository) (trigger.Result, error) {
 		service, err := r.unattendedTriggers(ctx)
 		if err != nil {
 			return trigger.Result{}, err
@@ -86,7 +86,7 @@ func (f freshChecks) Fire(ctx context.Context, e trigger.Event) (trigger.Result,
 }
 
 func (f freshChecks) Triggers(ctx context.Context) ([]check.Trigger, error) {
-	return Afresh(ctx, f.app, func(r *Repository) ([]check.Trigger, error) {
+	return WithFreshRepository(ctx, f.app, func(r *Repository) ([]check.Trigger, error) {
 		checks, err := r.Checks(ctx)
 		if err != nil {
 			return nil, err

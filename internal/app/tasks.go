@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"os"
 
 	"github.com/dojo/dojo/internal/repo/workspace"
 	"github.com/dojo/dojo/internal/sys/db"
@@ -26,7 +25,7 @@ type openStore struct {
 type access int
 
 const (
-	// toRead recovers from any dojo that died. A clone that has never had a task gets an empty stand-in.
+	// toRead recovers from any dojo that died. A clone that has never had a task gets an empty store in memory.
 	toRead access = iota
 	// toWrite is like toRead, and creates the store if there is none.
 	toWrite
@@ -56,14 +55,18 @@ func (r *Repository) Maintenance(ctx context.Context) (*land.Maintenance, error)
 func (r *Repository) openTasks(ctx context.Context, purpose access) (*openStore, error) {
 	path := r.storePath(purpose)
 	if opened := r.clone.tasks; opened != nil && (path == opened.path || path == db.Memory) {
-		return opened, nil
+		return opened, nil // a store that is open is never replaced by an empty one
 	}
 
+	r.app.restrictFolders()
 	opened := &openStore{path: path, workspaces: r.clone.workspaces}
 	var err error
 	if r.app.sharesTasks() {
 		opened.store, opened.workspaces, err = r.sharedStore(ctx)
 	} else {
+		if r.clone.tasks == nil {
+			r.warnOfLoss(ctx)
+		}
 		opened.store, err = task.Open(ctx, path, r.app.Now)
 	}
 	if err != nil {
@@ -71,9 +74,9 @@ func (r *Repository) openTasks(ctx context.Context, purpose access) (*openStore,
 	}
 	opened.maintenance = land.NewMaintenance(r.Git, opened.workspaces, opened.store, r.app.Warn)
 
-	// The empty stand-in gives way to the real store, but stays open for whoever has it.
+	// If this replaces a store in memory, that one stays open, since a service may still use it.
 	r.clone.tasks = opened
-	r.clone.held = append(r.clone.held, opened.store)
+	r.clone.closers = append(r.clone.closers, opened.store)
 	if purpose == toDryRun {
 		return opened, nil
 	}
@@ -84,11 +87,10 @@ func (r *Repository) storePath(purpose access) string {
 	if r.app.sharesTasks() {
 		return ""
 	}
-	path := r.clone.workspaces.Path("dojo.db")
-	if _, err := os.Stat(path); err != nil && purpose != toWrite {
+	if purpose != toWrite && !db.Exists(r.databaseFile()) {
 		return db.Memory
 	}
-	return path
+	return r.databaseFile()
 }
 
 // sharedStore returns the repository's store on PostgreSQL, where it is known by its remote.

@@ -34,8 +34,11 @@ func (a *App) Supervisor(ctx context.Context) (supervisor.Supervisor, error) {
 	}
 	librarian := supervisor.Librarian{Sessions: store, Folders: []string{filepath.Join(filepath.Dir(store.Dir), "projects")}}
 	cfg, err := a.Config(ctx)
-	if cfg.ProjectsDir != "" {
+	if err != nil {
+		return supervisor.Supervisor{}, err
+	}
+	if cfg.ProjectsDir != "" { // only a repository's settings can have one
 		librarian.Folders = append(librarian.Folders, filepath.Join(a.repository.Git.Root, cfg.ProjectsDir))
 	}
-	return supervisor.Supervisor{Librarian: librarian, Warn: a.Warn}, err
+	return supervisor.Supervisor{Librarian: librarian, Warn: a.Warn}, nil
 }

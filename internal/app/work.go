@@ -41,7 +41,7 @@ func (r *Repository) openQueue(ctx context.Context, purpose access) (*work.Queue
 func (r *Repository) queue(cfg config.Config, opened *openStore) *work.Queue {
 	return work.NewQueue(work.QueueDeps{
 		Repo: r.Git, Trees: r.Trees, Config: cfg,
-		Store: opened.store, Shared: opened.workspaces.Shared(), Warn: r.app.Warn,
+		Store: opened.store, Lab: r.lab(cfg), Trust: r.Trust, Shared: opened.workspaces.Shared(), Warn: r.app.Warn,
 	})
 }
 
@@ -76,7 +76,7 @@ func (r *Repository) workParts(ctx context.Context, report func(attempt.Event)) 
 		Fleet:   r.app.worker.fleetOrigin(),
 		Lessons: func() (string, error) { return projects.Lessons(r.Git) },
 		Tools:   r.app.toolServer(),
-		Report:  report,
+		Report:  commission.Follow(ctx, projects, report),
 	})
 	return workParts{parts: parts, tasks: opened, projects: projects, runner: runner}, nil
 }
@@ -85,7 +85,9 @@ func (a *App) toolServer() attempt.ToolServer {
 	if a.Tools == nil {
 		return nil
 	}
-	return func(ctx context.Context, taskID string) (agent.Tools, func(), error) { return a.Tools(ctx, a, taskID) }
+	return func(ctx context.Context, taskID, dir string) (agent.Tools, func(), error) {
+		return a.Tools(ctx, a, taskID, dir)
+	}
 }
 
 // Work returns the service that runs tasks, provided that there is a commit to start from,
@@ -101,12 +103,8 @@ func (r *Repository) Work(ctx context.Context, report func(attempt.Event)) (*wor
 	return work.NewService(work.Deps{
 		Repo: r.Git, Trees: r.Trees, Workspaces: w.tasks.workspaces, Trust: r.Trust, Config: w.parts.config,
 		Store: w.tasks.store, Checks: w.parts.checks, Queue: r.queue(w.parts.config, w.tasks),
-		Runner: w.runner, Maintenance: w.tasks.maintenance, Now: r.app.Now, Report: report,
-		Finished: func(ctx context.Context, result work.Result) {
-			if err := commission.Started(ctx, w.projects, result); err != nil {
-				r.app.Warn("the project's phase was not moved on: " + err.Error())
-			}
-		},
+		Runner: w.runner, Maintenance: w.tasks.maintenance, Pulls: r.pulls(w.parts.config, w.tasks),
+		Now: r.app.Now, Report: commission.Follow(ctx, w.projects, report),
 	}), nil
 }
 
@@ -124,8 +122,8 @@ func (r *Repository) Preview(ctx context.Context, id string) (*attempt.Preview, 
 	if err != nil {
 		return nil, err
 	}
-	cfg.Work.WarmGB = own.Work.WarmGB // it is this machine's, and no task records it
-	parts, err := r.under(cfg).trustedParts(ctx)
+	cfg.Work.WarmGB = own.Work.WarmGB // this limit belongs to the machine, so no task records it
+	parts, err := r.withConfig(cfg).trustedParts(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -133,7 +131,7 @@ func (r *Repository) Preview(ctx context.Context, id string) (*attempt.Preview, 
 }
 
 // OwnTask returns the task whose agent started this process, or "". Some CLIs
-// hand on no environment, so standing in the task's checkout counts too.
+// pass on no environment, so running in the task's checkout counts too.
 func (a *App) OwnTask(ctx context.Context) string {
 	if id := a.getenv("DOJO_TASK"); id != "" {
 		return id
@@ -166,6 +164,7 @@ func (r *Repository) Lander(ctx context.Context) (*land.Lander, error) {
 	}
 	return land.NewLander(land.Deps{
 		Repo: r.Git, Workspaces: opened.workspaces, Trust: r.Trust, Config: parts.config,
-		Store: opened.store, Referee: r.referee(parts), Lab: parts.lab, Maintenance: opened.maintenance, Warn: r.app.Warn,
+		Store: opened.store, Referee: r.referee(parts), Lab: parts.lab, Maintenance: opened.maintenance,
+		Pulls: r.pulls(parts.config, opened), Warn: r.app.Warn,
 	}), nil
 }

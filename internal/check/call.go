@@ -24,12 +24,18 @@ func (r Rule) callOn(fired Trigger, files []string) Call {
 	if len(r.Triggers) == 0 {
 		return Call{Check: r.name()}
 	}
+	if r.WholeTree {
+		return Call{Check: r.name(), Trigger: AfterScan}
+	}
 	return Call{Check: r.name(), Trigger: fired.String(), Files: files}
 }
 
 // listensTo reports whether the rule runs when a trigger fires with these changed
 // files, and returns those of them that concern it.
 func (r Rule) listensTo(fired Trigger, files []string) (concerned []string, listens bool) {
+	if !r.canRun() {
+		return nil, false
+	}
 	if len(r.Triggers) == 0 {
 		aboutWholeTree := slices.Contains([]string{Startup, AfterScan, PreCommit, PostCommit}, fired.Name)
 		return files, aboutWholeTree || fired.AboutFiles() && len(files) > 0

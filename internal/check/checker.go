@@ -18,7 +18,7 @@ type Request struct {
 	Since string
 	// Staged checks the index instead of the working tree, since HEAD unless Since is set.
 	Staged bool
-	// NoCache neither reads the scan cache nor writes it.
+	// NoCache neither reads the caches of facts and of linters' results nor writes them.
 	NoCache bool
 }
 
@@ -57,7 +57,8 @@ func (c *Checker) Check(ctx context.Context, req Request) (Scan, error) {
 	if err != nil {
 		return Scan{}, err
 	}
-	scan, err := c.checks.Scan(ctx, t, c.checks.ForScan(req.Types...), ScanOptions{Paths: req.Paths, Fixes: req.Fixes})
+	opts := ScanOptions{Paths: req.Paths, Fixes: req.Fixes, Recall: !req.NoCache}
+	scan, err := c.checks.Scan(ctx, t, c.checks.ForScan(req.Types...), opts)
 	if err != nil {
 		return Scan{}, err
 	}
@@ -73,6 +74,7 @@ func (c *Checker) Check(ctx context.Context, req Request) (Scan, error) {
 	case base == "" && req.Staged:
 		scan.Findings = IntroducedFirst(scan.Findings)
 	}
+	scan.Findings = Distinct(scan.Findings)
 	_ = trees.Save(t) // in a git directory that is read-only or full, the next run is only slower
 
 	scan.Skipped = append(scan.Skipped, c.checks.Skipped()...)
@@ -81,7 +83,7 @@ func (c *Checker) Check(ctx context.Context, req Request) (Scan, error) {
 			scan.Skipped = append(scan.Skipped, Skipped{name, "it is disabled in the settings, or is not a check"})
 		}
 	}
-	return scan, scan.Fault()
+	return scan, scan.Fault(req.Types...)
 }
 
 // subject returns the tree that a request is about.
@@ -125,6 +127,6 @@ func (c *Checker) introduced(ctx context.Context, trees *tree.Source, commit str
 	}
 	calls := slices.DeleteFunc(slices.Clone(scan.Calls), func(call Call) bool { return !scan.Found(call.Check) })
 	// The whole base is scanned, since a file may have come from outside the paths that were asked for.
-	_, findings, err := c.checks.Compare(ctx, scan, base, calls, ScanOptions{})
+	_, findings, err := c.checks.Compare(ctx, scan, base, calls, ScanOptions{Recall: scan.recall})
 	return findings, err
 }

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -42,12 +43,25 @@ type Finding struct {
 	Line    int    `json:"line"`
 	Message string `json:"message"`
 	Fix     *Fix   `json:"fix"`
+	// Test is the id of the test that it is about, and Output what its runner said of a failure.
+	Test   string `json:"test,omitempty"`
+	Output string `json:"output,omitempty"`
+	// Commit is the one that broke that test or, with no test, a fix that no test guards.
+	Commit string `json:"commit,omitempty"`
 
 	// Rule is the name of the rule that has just reported it. It is not stored.
 	Rule string `json:"-"`
 	// Key tells this finding from the others of its type in the file without
 	// using a position: a dead link's destination, say.
 	Key string `json:"-"`
+	// Cause, if set, is the same in all the findings that make one task, in whichever files.
+	Cause string `json:"-"`
+	// Class, if set, is the linter's own rule that it breaks.
+	Class string `json:"-"`
+	// Unparsed means that it says that the linter cannot parse the file, and so may see nothing else there.
+	Unparsed bool `json:"-"`
+	// Doubted means that it is advice only because so many are like it that the rule may misread the repository.
+	Doubted bool `json:"-"`
 	// Latent, if set, reports whether an earlier tree already had the fault,
 	// although nothing there called for a finding yet.
 	Latent func(*tree.Tree) bool `json:"-"`
@@ -82,6 +96,44 @@ func IDs(findings []Finding) map[string]bool {
 		ids[f.ID] = true
 	}
 	return ids
+}
+
+// Paths returns the files of some findings, each once and in order.
+func Paths(findings []Finding) []string {
+	paths := make([]string, len(findings))
+	for i, f := range findings {
+		paths[i] = f.Path
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// Distinct leaves out a linter's findings that an earlier check reports too, as when two projects include one file.
+func Distinct(findings []Finding) []Finding {
+	reporter := map[string]string{}
+	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool {
+		if f.Class == "" {
+			return false
+		}
+		reporter[f.String()] = cmp.Or(reporter[f.String()], f.Rule)
+		return reporter[f.String()] != f.Rule
+	})
+}
+
+// SplitByFix divides findings, in the order of a scan, into those that have a fix and those that are left after it.
+func SplitByFix(findings []Finding) (fixable, rest []Finding) {
+	for _, f := range findings {
+		if f.Fix != nil {
+			fixable = append(fixable, f)
+		} else {
+			rest = append(rest, f)
+		}
+	}
+	// An edit is found again by its finding's id, so only the findings of a fix command may swap theirs.
+	if len(fixable) > 0 && len(fixable[0].Fix.Edits) == 0 {
+		Renumber(fixable, rest, findings)
+	}
+	return fixable, rest
 }
 
 // WithoutAdvice returns the defects and questions among some findings.

@@ -10,7 +10,7 @@ import (
 	"github.com/dojo/dojo/internal/repo/tree"
 )
 
-// A Repair is what came of fixing one file's findings without an agent.
+// A Repair is a change that is meant to repair some findings, and what it does to them.
 type Repair struct {
 	// Tree is the git tree with the repair made. If it is empty, WhyNot says why there is none.
 	Tree, WhyNot string
@@ -18,50 +18,57 @@ type Repair struct {
 	Fixed, Left []Finding
 }
 
-// Fix repairs findings that a call has just reported in one file of a commit's tree.
+// Fix repairs findings that a call has just reported in a commit's tree, with no agent. Those that have edits are all in one file.
 func (s *Set) Fix(
 	ctx context.Context, repo *git.Repo, trees *tree.Source, base *tree.Tree, call Call, findings []Finding,
 ) (Repair, error) {
-	if slices.ContainsFunc(findings, func(f Finding) bool { return f.Fix == nil }) {
-		return Repair{WhyNot: "it can no longer be proven"}, nil
-	}
 	rule, _ := s.Rule(call.Check)
 	if rule.Fix == nil {
+		if slices.ContainsFunc(findings, func(f Finding) bool { return f.Fix == nil }) {
+			return Repair{WhyNot: "it can no longer be proven"}, nil
+		}
 		return applyEdits(ctx, repo, base, findings)
 	}
 
-	path := findings[0].Path
-	repair, err := rule.Fix(ctx, base.Commit, call, path)
+	repair, err := rule.Fix(ctx, base.Commit, call, Paths(findings))
 	if err != nil || repair.Tree == "" {
 		return repair, err
 	}
+	// A command does not say what it has repaired.
+	return s.Measure(ctx, repo, trees, base, repair.Tree, call, findings)
+}
 
-	// A command does not say what it has repaired, so the rule is asked again.
-	commit, err := repo.AsDojo().Commit(ctx, repair.Tree, base.Commit, "The result of a fix command")
+// Measure makes a call again on changed, a git tree, to learn which of some findings of base it no longer has.
+// Whether they were truly repaired is for the referee to say.
+func (s *Set) Measure(
+	ctx context.Context, repo *git.Repo, trees *tree.Source, base *tree.Tree, changed string, call Call, findings []Finding,
+) (Repair, error) {
+	commit, err := repo.AsDojo().Commit(ctx, changed, base.Commit, "A repair, for its check")
 	if err != nil {
 		return Repair{}, err
 	}
-	fixed, err := trees.Commit(ctx, commit)
+	head, err := trees.Commit(ctx, commit)
 	if err != nil {
 		return Repair{}, err
 	}
-	after, err := s.Scan(ctx, fixed, []Call{call}, ScanOptions{Paths: []string{path}})
+	opts := ScanOptions{Silenced: true}
+	before, err := s.Scan(ctx, base, []Call{call}, opts)
 	if err != nil {
 		return Repair{}, err
 	}
-	remaining := IDs(after.Findings)
-	for _, f := range findings {
-		if remaining[f.ID] {
-			f.Fix = nil
-			repair.Left = append(repair.Left, f)
-		} else {
-			repair.Fixed = append(repair.Fixed, f)
-		}
+	after, err := s.Scan(ctx, head, []Call{call}, opts)
+	if err != nil {
+		return Repair{}, err
 	}
-	if len(repair.Fixed) == 0 {
-		return Repair{WhyNot: "it repairs none of the findings"}, nil
+	if failure := cmp.Or(before.Fault(), after.Fault()); failure != nil {
+		return Repair{WhyNot: failure.Error()}, nil
 	}
-	return repair, nil
+
+	fixed, left, err := Change{Base: base, Head: head}.Divide(ctx, findings, before.Findings, after.Findings)
+	if len(fixed) == 0 {
+		return Repair{WhyNot: "it repairs none of the findings"}, err
+	}
+	return Repair{Tree: changed, Fixed: fixed, Left: left}, err
 }
 
 // applyEdits edits the blob itself, so no checkout filter can touch line endings or any other byte.

@@ -23,6 +23,10 @@ type Pass struct {
 	Call Call
 	// Fixes asks for a Fix on each finding that has a provable one.
 	Fixes bool
+	// Recall allows a result that an earlier process got from the same files.
+	Recall bool
+	// About, if set, are the only findings that are asked about. A rule may report others too.
+	About []Finding
 	// Thresholds holds the rule's numbers as they are set.
 	Thresholds map[string]int
 
@@ -31,6 +35,7 @@ type Pass struct {
 	findings []Finding
 	skipped  []Skipped
 	fault    string
+	account  string
 }
 
 // Each calls visit for the Files that pass the filter, on every core: both
@@ -92,6 +97,13 @@ func (p *Pass) Fail(why string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.fault = why
+}
+
+// Account records what the rule has looked at, as a sentence.
+func (p *Pass) Account(text string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.account = text
 }
 
 // Skipped is a check, or a part of one, that did not run.

@@ -2,12 +2,18 @@ package check
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/dojo/dojo/internal/repo/tree"
 )
+
+// An Objection is what is wrong with a repair. Its line is 0 if it is about the whole file.
+type Objection struct {
+	Path   string
+	Line   int
+	Reason string
+}
 
 // hidden says why rules can no longer report on a file of the tree, or returns "".
 func hidden(ctx context.Context, t *tree.Tree, path string) (string, error) {
@@ -38,12 +44,12 @@ type Judge func(ctx context.Context, base, head *tree.Tree, findings []Finding) 
 
 // Repaired serves as a [Rule]'s Repaired. If the whole file was deleted or hidden from
 // the rules, it objects without asking the judge.
-func (judge Judge) Repaired(ctx context.Context, base, head *tree.Tree, findings []Finding) ([]string, error) {
+func (judge Judge) Repaired(ctx context.Context, base, head *tree.Tree, findings []Finding) ([]Objection, error) {
 	byPath := map[string][]Finding{}
 	for _, f := range findings {
 		byPath[f.Path] = append(byPath[f.Path], f)
 	}
-	var objections []string
+	var objections []Objection
 	for _, path := range slices.Sorted(maps.Keys(byPath)) {
 		why, err := hidden(ctx, head, path)
 		reasons := slices.Repeat([]string{why}, len(byPath[path]))
@@ -55,7 +61,7 @@ func (judge Judge) Repaired(ctx context.Context, base, head *tree.Tree, findings
 		}
 		for i, reason := range reasons {
 			if reason != "" {
-				objections = append(objections, fmt.Sprintf("%s:%d: %s", path, byPath[path][i].Line, reason))
+				objections = append(objections, Objection{path, byPath[path][i].Line, reason})
 			}
 		}
 	}

@@ -19,6 +19,10 @@ type Options struct {
 	Paths, Ignore []string
 	// Fixes searches for built-in repairs, which can take a walk through history.
 	Fixes bool
+	// Recall is [Pass.Recall]. No verdict may rest on it.
+	Recall bool
+	// About is [Pass.About].
+	About []Finding
 	// Silenced also reports the findings that a dojo:ignore comment covers.
 	Silenced bool
 	// Thresholds override the rules' own.
@@ -66,13 +70,13 @@ func run(ctx context.Context, t *tree.Tree, passes []*Pass, opts Options) (Repor
 	}
 	group, groupCtx := errgroup.WithContext(ctx)
 	for _, p := range passes {
-		p.Tree, p.Files, p.Fixes = t, files, opts.Fixes
+		p.Tree, p.Files, p.Fixes, p.Recall, p.About = t, files, opts.Fixes, opts.Recall, opts.About
 		p.Thresholds = maps.Clone(p.rule.Thresholds)
 		for name, usual := range p.rule.Thresholds {
 			p.Thresholds[name] = cmp.Or(opts.Thresholds[name], usual)
 		}
 		group.Go(func() error {
-			if err := p.rule.Run(groupCtx, p); err != nil {
+			if err := p.runOrRecall(groupCtx, opts); err != nil {
 				return fmt.Errorf("checking %s: %w", p.rule.Type, err)
 			}
 			return nil

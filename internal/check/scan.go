@@ -15,13 +15,14 @@ const CodeNoResult = "capability"
 
 // ScanOptions are the [Options] that a set's settings do not decide.
 type ScanOptions struct {
-	Paths           []string
-	Fixes, Silenced bool
+	Paths                   []string
+	Fixes, Silenced, Recall bool
+	About                   []Finding
 }
 
 func (s *Set) options(opts ScanOptions) Options {
 	return Options{
-		Paths: opts.Paths, Fixes: opts.Fixes, Silenced: opts.Silenced,
+		Paths: opts.Paths, Fixes: opts.Fixes, Silenced: opts.Silenced, Recall: opts.Recall, About: opts.About,
 		Ignore: s.settings.Ignore, Thresholds: s.settings.Thresholds,
 	}
 }
@@ -35,6 +36,12 @@ type Scan struct {
 	Rules []Rule
 	// Faults says, by rule name, why each that gave no result did not. They are in Skipped too.
 	Faults map[string]string
+	// Unlisted counts, by rule name, what each reported in files that are generated, ignored or not asked for.
+	Unlisted map[string]int
+	// Accounts say what the rules that run the tests have looked at.
+	Accounts []string
+
+	recall bool
 }
 
 // Scan makes some calls on a tree. A rule that gives no result stops no other.
@@ -48,10 +55,17 @@ func (s *Set) Scan(ctx context.Context, t *tree.Tree, calls []Call, scanOpts Sca
 	// A command reports wherever it likes, and a rule may report a file that is missing.
 	report.Findings = slices.DeleteFunc(report.Findings, func(f Finding) bool { return opts.Excludes(f.Path) })
 
-	scan := Scan{Report: report, Tree: t, Faults: map[string]string{}}
+	scan := Scan{Report: report, Tree: t, Faults: map[string]string{}, Unlisted: map[string]int{}, recall: opts.Recall}
+	for _, f := range report.Findings {
+		scan.Unlisted[f.Rule]--
+	}
 	for _, p := range passes {
+		scan.Unlisted[p.rule.name()] += len(p.findings)
 		scan.Calls = append(scan.Calls, p.Call)
 		scan.Rules = append(scan.Rules, p.rule)
+		if p.account != "" {
+			scan.Accounts = append(scan.Accounts, p.account)
+		}
 		if p.fault != "" {
 			scan.Faults[p.Call.Check] = p.fault
 			scan.Skipped = append(scan.Skipped, Skipped{p.Call.Check, p.fault})
@@ -116,16 +130,29 @@ func (scan Scan) Found(rule string) bool {
 	return slices.ContainsFunc(scan.Findings, func(f Finding) bool { return f.Rule == rule })
 }
 
+// Reported counts all that the named rule reported, listed or not.
+func (scan Scan) Reported(rule string) int {
+	n := scan.Unlisted[rule]
+	for _, f := range scan.Findings {
+		if f.Rule == rule {
+			n++
+		}
+	}
+	return n
+}
+
 // Answers reports whether the scan made this very call, and got a result.
 func (scan Scan) Answers(call Call) bool {
 	return scan.Faults[call.Check] == "" && slices.ContainsFunc(scan.Calls, call.equal)
 }
 
-// Fault is the error for the rules that gave no result, or nil if all did.
-func (scan Scan) Fault() error {
+// Fault is the error for the rules that gave no result, or nil if all did. One that runs the tests counts only if its
+// type is among those that were asked for. Otherwise it is enough that it is skipped, since many a repository has none to run.
+func (scan Scan) Fault(asked ...string) error {
 	var errs []error
-	for _, call := range scan.Calls {
-		if why := scan.Faults[call.Check]; why != "" {
+	for i, call := range scan.Calls {
+		rule := scan.Rules[i]
+		if why := scan.Faults[call.Check]; why != "" && (rule.Suite == nil || slices.Contains(asked, rule.Type)) {
 			errs = append(errs, fmt.Errorf("the check %s gave no result: %s", call.Check, why))
 		}
 	}
@@ -145,7 +172,7 @@ func (scan Scan) Record(ctx context.Context) error {
 		}
 	}
 	for recorder, calls := range byRecorder {
-		if err := recorder.Record(ctx, scan.Tree, calls); err != nil {
+		if err := recorder.Record(ctx, scan.Tree, calls, scan.recall); err != nil {
 			return err
 		}
 	}

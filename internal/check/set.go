@@ -44,6 +44,13 @@ func (s *Set) disables(problemType string) bool {
 // Rules returns the rules that are enabled.
 func (s *Set) Rules() []Rule { return slices.Clone(s.enabled) }
 
+// WithoutSlow returns the set less its slow rules.
+func (s *Set) WithoutSlow() *Set {
+	quick := *s
+	quick.enabled = slices.DeleteFunc(s.Rules(), func(rule Rule) bool { return rule.Slow })
+	return &quick
+}
+
 // Ignores reports whether the settings keep every rule from reporting on a path.
 func (s *Set) Ignores(path string) bool { return tree.Match(s.settings.Ignore, path) }
 
@@ -56,11 +63,13 @@ func (s *Set) Skipped() []Skipped {
 	return skipped
 }
 
-// Triggers lists those that the enabled rules name.
+// Triggers lists those that the enabled rules name, as far as they can run.
 func (s *Set) Triggers() []Trigger {
 	var triggers []Trigger
 	for _, rule := range s.enabled {
-		triggers = append(triggers, rule.Triggers...)
+		if rule.canRun() {
+			triggers = append(triggers, rule.Triggers...)
+		}
 	}
 	return triggers
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/app"
 	"github.com/dojo/dojo/internal/sys/fault"
 	"github.com/dojo/dojo/internal/work/task"
@@ -26,49 +25,36 @@ actor's status, task, directory and energy. No request goes to a model.`,
 	return cmd
 }
 
-type roster struct {
-	Providers []agent.Provider `json:"providers"`
-	Actors    []task.Actor     `json:"actors"`
-	Pauses    []task.Pause     `json:"pauses"`
-}
-
-func (s *session) agents(ctx context.Context, resume string) (err error) {
-	r := roster{Actors: []task.Actor{}, Pauses: []task.Pause{}}
-	if r.Providers, err = s.app.Providers(ctx); err != nil {
+func (s *session) agents(ctx context.Context, resume string) error {
+	if resume != "" {
+		if err := s.resumeAgent(ctx, resume); err != nil {
+			return err
+		}
+	}
+	list, err := s.app.ListAgents(ctx)
+	if err != nil {
 		return err
 	}
-	_, store, err := s.tasks(ctx)
-	if err == nil {
-		err = r.fill(ctx, store, resume)
-	}
-	if err != nil && (resume != "" || !app.NotARepository(err)) {
-		return err
-	}
-	s.show(r, func(p *printer) { p.roster(r) })
+	s.show(list, func(p *printer) { p.agents(list) })
 	return nil
 }
 
-func (r *roster) fill(ctx context.Context, store *task.Store, resume string) (err error) {
-	if resume != "" {
-		paused, err := store.Resume(ctx, resume)
-		if err != nil {
-			return err
-		}
-		if !paused {
-			return fault.Input("usage", "no agent named %q is paused", resume)
-		}
-	}
-	if r.Actors, err = store.Actors(ctx); err != nil {
+func (s *session) resumeAgent(ctx context.Context, name string) error {
+	_, store, err := s.tasks(ctx)
+	if err != nil {
 		return err
 	}
-	r.Pauses, err = store.Pauses(ctx)
+	paused, err := store.Resume(ctx, name)
+	if err == nil && !paused {
+		return fault.Input("usage", "no agent named %q is paused", name)
+	}
 	return err
 }
 
-func (p *printer) roster(r roster) {
+func (p *printer) agents(list app.AgentList) {
 	next := "install and log in to one of them, then dojo work"
 	var rows [][]painted
-	for _, provider := range r.Providers {
+	for _, provider := range list.Providers {
 		state, detail := p.paint(quiet, "not found"), provider.Fix
 		if provider.LoggedIn {
 			state = p.paint(good, "ready")
@@ -80,11 +66,11 @@ func (p *printer) roster(r roster) {
 		rows = append(rows, []painted{p.paint(strong, provider.Name), state, p.paint(plain, detail)})
 	}
 	p.table(rows)
-	p.pauses(r.Pauses)
-	if len(r.Actors) > 0 {
+	p.pauses(list.Pauses)
+	if len(list.Actors) > 0 {
 		p.blank()
 	}
-	p.actors(r.Actors)
+	p.actors(list.Actors)
 	p.next(next)
 }
 

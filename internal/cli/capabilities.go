@@ -3,16 +3,12 @@ package cli
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/dojo/dojo/internal/app"
 	"github.com/dojo/dojo/internal/check/capability"
 	"github.com/dojo/dojo/internal/sys/display"
-	"github.com/dojo/dojo/internal/sys/proc"
 )
 
 func (s *session) newCapabilities() *cobra.Command {
@@ -21,50 +17,62 @@ func (s *session) newCapabilities() *cobra.Command {
 		Short: "List the repository's own checks",
 		Long:  "List the repository's own checks, with their triggers, latest results and circuit breakers.",
 		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return s.capabilities(cmd.Context(), nil) },
+		RunE:  func(cmd *cobra.Command, _ []string) error { return s.listCapabilities(cmd.Context()) },
 	}
 	cmd.AddCommand(&cobra.Command{
 		Use:   "new NAME",
 		Short: "Write a working capability to start from",
 		Args:  needsOne("a name for the capability"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return s.capabilities(cmd.Context(), func(repo *app.Repository) error {
-				example, err := capability.Example(args[0])
-				if err == nil {
-					err = example.Install(repo.Git.Root, repo.Trust)
-				}
-				if err == nil {
-					s.aside().linef("Wrote and trusted %s. After you edit it, run `dojo trust`.\n", example.Dir)
-				}
-				return err
-			})
+			return s.writeCapability(cmd.Context(), args[0])
 		},
 	}, &cobra.Command{
 		Use:   "reset [NAME...]",
 		Short: "Close the circuit breaker of some checks, or of all",
 		RunE: func(cmd *cobra.Command, names []string) error {
-			return s.capabilities(cmd.Context(), func(repo *app.Repository) error {
-				set, err := repo.Capabilities(cmd.Context())
-				if err != nil {
-					return err
-				}
-				return set.Reset(cmd.Context(), names...)
-			})
+			return s.resetCapabilities(cmd.Context(), names)
 		},
 	})
 	return cmd
 }
 
-// capabilities lists the checks, after doing first if there is one.
-func (s *session) capabilities(ctx context.Context, first func(*app.Repository) error) error {
+func (s *session) writeCapability(ctx context.Context, name string) error {
 	repo, err := s.app.Repository(ctx)
-	if err == nil && first != nil {
-		err = first(repo)
-	}
 	if err != nil {
 		return err
 	}
-	set, err := repo.Capabilities(ctx)
+	example, err := capability.Example(name)
+	if err != nil {
+		return err
+	}
+	if err := example.Install(repo.Git.Root, repo.Trust); err != nil {
+		return err
+	}
+	s.aside().linef("Wrote and trusted %s. After you edit it, run `dojo trust`.\n", example.Dir)
+	return s.listCapabilities(ctx)
+}
+
+func (s *session) resetCapabilities(ctx context.Context, names []string) error {
+	set, err := s.capabilities(ctx)
+	if err != nil {
+		return err
+	}
+	if err := set.Reset(ctx, names...); err != nil {
+		return err
+	}
+	return s.listCapabilities(ctx)
+}
+
+func (s *session) capabilities(ctx context.Context) (*capability.Set, error) {
+	repo, err := s.app.Repository(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return repo.Capabilities(ctx)
+}
+
+func (s *session) listCapabilities(ctx context.Context) error {
+	set, err := s.capabilities(ctx)
 	if err != nil {
 		return err
 	}
@@ -105,48 +113,4 @@ func (p *printer) checks(checks []capability.Listed) {
 		rows = append(rows, []painted{p.paint(strong, c.Name), p.paint(plain, c.Type), p.paint(quiet, triggers), result})
 	}
 	p.table(rows)
-}
-
-func linterOffers(ctx context.Context, repo *app.Repository) ([]*capability.Capability, error) {
-	files, err := repo.Trees.Working(ctx)
-	if err != nil {
-		return nil, err
-	}
-	existing, err := repo.Declared(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return capability.Offers(ctx, files, existing)
-}
-
-// offerCapabilities previews one for each linter that the repository configures, and returns the names of those that it wrote.
-func (s *session) offerCapabilities(ctx context.Context, repo *app.Repository, yes bool) ([]string, error) {
-	written := []string{}
-	offers, err := linterOffers(ctx, repo)
-	p := s.aside()
-	for _, offer := range offers {
-		if _, err := proc.LookPath(offer.Name, s.app.Env); err != nil {
-			p.linef("\nThis repository configures %s. With that on your PATH, `dojo setup` can make its findings tasks.",
-				offer.Name)
-			continue
-		}
-		for _, name := range slices.Sorted(maps.Keys(offer.Files)) {
-			p.linef("\n%s, which makes what %s finds into tasks\n", p.paint(strong, name), offer.Name)
-			p.block("  ", plain, string(offer.Files[name].Content))
-		}
-		p.blank()
-		agreed, err := s.agree(ctx, yes, "Write it, and trust it?")
-		if err != nil {
-			return nil, err
-		}
-		if !agreed {
-			continue
-		}
-		if err := offer.Install(repo.Git.Root, repo.Trust); err != nil {
-			return nil, err
-		}
-		p.linef("Wrote and trusted %s.", offer.Dir)
-		written = append(written, offer.Name)
-	}
-	return written, err
 }

@@ -54,8 +54,8 @@ The exit code is 1 if there are defects.`,
 	flags.BoolVar(&opts.Staged, "staged", false, "check the index, and report only what the commit would introduce")
 	flags.StringVar(&opts.format, "format", "text", "output `FORMAT`: text, json, sarif or github")
 	flags.StringVar(&opts.explain, "explain", "", "describe the rule of this `TYPE`, and check nothing")
-	flags.BoolVar(&opts.noFixes, "no-fixes", false, "do not search history for built-in repairs")
-	flags.BoolVar(&opts.NoCache, "no-cache", false, "neither read nor write the scan cache")
+	flags.BoolVar(&opts.noFixes, "no-fixes", false, "do not search history for built-in repairs, or try fix commands")
+	flags.BoolVar(&opts.NoCache, "no-cache", false, "neither read nor write the scan cache, and run every linter")
 	return cmd
 }
 
@@ -96,9 +96,9 @@ func (s *session) check(ctx context.Context, opts checkOptions, args []string) e
 	report := scan.Report
 	ran := scan.Rules
 	if report.Findings == nil {
-		return err
+		return err // with findings, an error only means that some check gave no result
 	}
-	result := checkResult{report, report.Count(check.Advice)}
+	result := checkResult{Report: report, Advice: report.Count(check.Advice), faults: len(scan.Faults)}
 	if !opts.listsAll() {
 		result.Findings = check.WithoutAdvice(report.Findings)
 	}
@@ -111,7 +111,8 @@ func (s *session) check(ctx context.Context, opts checkOptions, args []string) e
 			p.totals(result, ran, opts)
 		default:
 			p.findings(result.Report, opts.listsAll())
-			p.next(p.totals(result, ran, opts))
+			p.totals(result, ran, opts)
+			p.next(afterCheck(result, opts))
 		}
 	})
 	if err == nil && result.Count(check.Defect) > 0 {
@@ -120,8 +121,8 @@ func (s *session) check(ctx context.Context, opts checkOptions, args []string) e
 	return err
 }
 
-// postponeCollection lets the heap reach some 50 MB before the next garbage collection, which
-// most checks never do. The collector would otherwise run every few megabytes at first.
+// postponeCollection delays the next garbage collection until the heap has some 50 MB, which most checks never
+// reach. The cleanup runs after that collection, and restores the usual rate.
 func postponeCollection() {
 	usual := debug.SetGCPercent(1200)
 	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
@@ -133,13 +134,18 @@ type checkResult struct {
 	check.Report
 	// Advice counts all advice, listed or not.
 	Advice int `json:"advice"`
+	// faults counts the checks that gave no result.
+	faults int
 }
+
+// hidesAdvice reports whether some advice is counted and not listed.
+func (r checkResult) hidesAdvice() bool { return r.Advice > r.Count(check.Advice) }
 
 func (s *session) explain(opts checkOptions) error {
 	if err := s.format(opts.format, "text"); err != nil {
 		return err
 	}
-	rules := app.Rules()
+	rules := app.AllRules()
 	i := slices.IndexFunc(rules, func(rule check.Rule) bool { return strings.EqualFold(rule.Type, opts.explain) })
 	if i < 0 {
 		if types, err := app.Types([]string{opts.explain}); err == nil {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/check"
@@ -74,56 +75,81 @@ func byReason(skipped []check.Skipped) (joined []check.Skipped) {
 	return joined
 }
 
-// totals prints the sums of a check, and returns the next useful command.
-func (p *printer) totals(result checkResult, ran []check.Rule, opts checkOptions) (next string) {
-	var types []string
-	for _, rule := range ran {
-		types = append(types, rule.Type)
-	}
-	examined := "Examined " + display.Count(result.Files, "file")
-	switch {
-	case len(ran) == 0:
-		examined = "No rule ran"
-	case len(ran) <= 3:
-		examined += " for " + strings.Join(types, ", ")
-	default:
-		examined += " with " + display.Count(len(ran), "rule")
-	}
+// totals prints the sums of a check.
+func (p *printer) totals(result checkResult, ran []check.Rule, opts checkOptions) {
 	noun := "defect"
 	if opts.Since != "" || opts.Staged {
 		noun = "new defect"
 	}
+	p.linef("%s: %s.", examinedText(result.Files, ran), p.checkVerdict(result, noun))
+	if result.hidesAdvice() {
+		p.linef("There is also advice on %s, which --all lists.", display.Count(result.Advice, "place"))
+	}
+}
+
+// examinedText says what a check looked at. It names the rules' types if there are few.
+func examinedText(files int, ran []check.Rule) string {
+	if len(ran) == 0 {
+		return "No rule ran"
+	}
+	examined := "Examined " + display.Count(files, "file")
+	if len(ran) > 3 {
+		return examined + " with " + display.Count(len(ran), "rule")
+	}
+	var types []string
+	for _, rule := range ran {
+		if !slices.Contains(types, rule.Type) {
+			types = append(types, rule.Type)
+		}
+	}
+	return examined + " for " + strings.Join(types, ", ")
+}
+
+// checkVerdict counts what a check found. It never says "no defects" if some check gave no result.
+func (p *printer) checkVerdict(result checkResult, noun string) painted {
 	defects := result.Count(check.Defect)
-	questions := result.Count(check.Question)
+	found := p.paint(bad, display.Count(defects, noun))
+	faults := p.paint(bad, "no result from "+display.Count(result.faults, "check"))
+	var verdict painted
+	switch {
+	case result.faults > 0 && defects > 0:
+		verdict = faults + "; " + found
+	case result.faults > 0:
+		verdict = faults
+	case defects > 0:
+		verdict = found
+	default:
+		verdict = p.paint(good, "no "+noun+"s")
+	}
+
 	fixable := 0
 	for _, f := range result.Findings {
 		if f.Fix != nil && f.Tier == check.Defect {
 			fixable++
 		}
 	}
-	verdict := p.paint(good, "no "+noun+"s")
-	if defects > 0 {
-		verdict = p.paint(bad, display.Count(defects, noun))
-	}
 	if fixable > 0 {
 		verdict += painted(fmt.Sprintf(", %d with a built-in fix", fixable))
 	}
-	if questions > 0 {
+	if questions := result.Count(check.Question); questions > 0 {
 		verdict += "; " + p.paint(caution, display.Count(questions, "question"))
 	}
-	p.linef("%s: %s.", examined, verdict)
-	hidden := result.Advice > result.Count(check.Advice)
-	if hidden {
-		p.linef("There is also advice on %s, which --all lists.", display.Count(result.Advice, "place"))
-	}
+	return verdict
+}
+
+// afterCheck returns the next useful command.
+func afterCheck(result checkResult, opts checkOptions) string {
+	defects, questions := result.Count(check.Defect), result.Count(check.Question)
 	switch {
-	case defects > 0 && opts.Staged: // work starts from HEAD, which lacks them
+	case defects > 0 && opts.Staged: // `dojo work` cannot fix them, since it starts from HEAD
 		return "dojo check --explain " + check.Rank(result.Findings)[0].Type
 	case opts.Staged:
 		return "git commit"
 	case defects+questions > 0:
 		return "dojo work"
-	case hidden:
+	case result.faults > 0:
+		return "dojo capabilities"
+	case result.hidesAdvice():
 		return "dojo check --all"
 	}
 	return `dojo task add "WHAT TO DO" --accept "A COMMAND THAT PROVES IT"`

@@ -97,3 +97,35 @@ func TestSpendAddsUpAcrossRuns(t *testing.T) {
 		t.Fatalf("at the task's budget, having spent %v: %+v", *second.CostUSD, second)
 	}
 }
+
+func TestClaudeTakesABugReportToAProvenCommit(t *testing.T) {
+	t.Parallel()
+	const test = `func TestEdge(t *testing.T) { if !Free(5000) { t.Fatal("charged") } }`
+	model := modeltest.New(t,
+		modeltest.Shell("sed -i.old 's/>/>=/' fee.go && rm fee.go.old"), modeltest.Say("Fixed."),
+		modeltest.Shell("echo '"+test+"' >>fee_test.go"), modeltest.Say("Ship orders of 50.00 free\n\nThe bound left out 5000 itself."))
+	env := model.Env(t, "claude")
+	u := newUser(t, "", map[string]string{
+		"go.mod": "module shop\n", "fee.go": "package shop\n\nfunc Free(cents int) bool { return cents > 5000 }\n",
+		"fee_test.go":       "package shop\n\nimport \"testing\"\n\nfunc TestSmall(t *testing.T) { if Free(1) { t.Fatal() } }\n",
+		".dojo/config.toml": "[verify]\ncommands = ['go test ./...']\n",
+	})
+	u.sh("git config user.name Test && git config user.email test@example.com")
+	u.env = append(append(u.env, env...), "DOJO_TRUST=1")
+
+	u.dojo(0, "task", "add", "Orders of exactly 50.00 are charged for delivery", "--body", "A customer paid 4.99.")
+	got := u.dojo(0, "work", "--agent", "claude", "--examiner", "none").Tasks[0]
+	if got.Attempts != 2 || !got.Receipt.Clear() || len(got.Receipt.Tests) != 1 || got.Receipt.Tests[0].ID != "TestEdge" {
+		t.Fatalf("got %+v\n%+v", got, got.Receipt)
+	}
+	last := model.Requests()[len(model.Requests())-1]
+	for _, text := range []string{"A customer paid 4.99.", "Add a test that fails on the code as it is now", "The last attempt is unproven"} {
+		if !last.Contains(text) {
+			t.Errorf("the conversation lacks %q", text)
+		}
+	}
+	u.dojo(0, "accept", "--all")
+	if message := u.sh("git log -1 --format=%B"); !strings.HasPrefix(message, "Ship orders of 50.00 free\n\nThe bound left out 5000 itself.") {
+		t.Errorf("the commit says:\n%s", message)
+	}
+}

@@ -58,8 +58,10 @@ type session struct {
 
 	dir  string
 	json bool
-	// running means that the command line was parsed and the command began. printed means that results were shown.
-	running, printed bool
+	// running means that the command line was parsed and the command began.
+	running bool
+	// printed means that results were shown.
+	printed bool
 }
 
 func run(ctx context.Context, args, env []string, stdin io.Reader, stdout, stderr io.Writer) int {
@@ -72,11 +74,13 @@ func run(ctx context.Context, args, env []string, stdin io.Reader, stdout, stder
 	s.addBuiltins(root)
 	traced, flush := trace.Export(ctx, s.warn)
 	defer flush()
-	cmd, err := root.ExecuteContextC(workspace.TellWaits(traced, func(text string) { s.err.linef("%s...", text) }))
+	tellWait := func(text string) { s.err.linef("%s...", text) }
+	cmd, err := root.ExecuteContextC(workspace.TellWaits(traced, tellWait))
 	if err != nil && !s.running {
-		s.json = slices.Contains(args, "--json")
+		s.json = slices.Contains(args, "--json") // parsing may have stopped before that flag
 		err = fault.Input("usage", "%w\nRun `%s --help` for usage", explainUsage(cmd, err), cmd.CommandPath())
 	}
+	err = s.app.WithSurvivors(ctx, err)
 	if closeErr := s.app.Close(ctx); closeErr != nil {
 		s.warn(closeErr.Error())
 	}
@@ -148,7 +152,8 @@ func (s *session) exit(ctx context.Context, err error) int {
 	}
 	err = fault.WithRemedy(err)
 	class, code := fault.Of(err)
-	exit := map[fault.Class]int{fault.ClassRefused: exitNo, fault.ClassInput: exitInput, fault.ClassOutside: exitOutside}[class]
+	exits := map[fault.Class]int{fault.ClassRefused: exitNo, fault.ClassInput: exitInput, fault.ClassOutside: exitOutside}
+	exit := exits[class]
 	if ctx.Err() != nil {
 		err = errors.New("interrupted")
 		code, exit = "interrupted", exitInterrupted

@@ -27,10 +27,12 @@ func (s *session) newCommission() *cobra.Command {
 		Use:   "commission [TEXT] [@PROJECT]",
 		Short: "Turn a project's tracks into tasks",
 		Long: `Write a prompt and create a task for each track that has none. With no agent CLI
-or model, the prompt is assembled from the specification and the track.
+or model, the prompt is assembled from the specification and the track. A track
+that you have changed since, and that has not landed, has its task corrected.
 
 A model wrote the tracks' acceptance commands, so they are shown to you, and run
-only once you have trusted them.`,
+only once you have trusted them. Each is tried before anything is spent. If one
+already passes, or cannot run, nothing is commissioned.`,
 		Example: "  dojo commission\n  dojo commission @shop --revise \"use the standard library only\"",
 		RunE:    func(cmd *cobra.Command, args []string) error { return s.commission(cmd.Context(), opts, args) },
 	}
@@ -54,39 +56,61 @@ func (s *session) commission(ctx context.Context, opts commissionOptions, args [
 	if err != nil {
 		return err
 	}
-	report := func(step string) { s.aside().linef("%s", step) }
-	service, err := repo.Commission(ctx, opts.Project, opts.agent, s.consent(ctx, ""), report)
+	open := func() (*commission.Service, error) {
+		report := func(step string) { s.aside().linef("%s", step) }
+		return repo.Commission(ctx, opts.Project, opts.agent, s.consent(ctx, ""), report)
+	}
+	service, err := open()
 	if err != nil {
+		return err
+	}
+	if repo, err = s.offerCommands(ctx, repo, service, opts); err != nil {
+		return err
+	}
+	// The settings may be new, and the acceptance commands are tried under them.
+	if service, err = open(); err != nil {
 		return err
 	}
 	result, err := service.Run(ctx, opts.Options)
 	if err != nil {
 		return err
 	}
-	if repo, err = s.offerVerify(ctx, repo, result.Verify, opts.yes); err != nil {
-		return err
-	}
-	grants, err := repo.Grants(ctx)
-	if err != nil {
-		return err
-	}
-	trusted, err := s.grant(ctx, repo, slices.DeleteFunc(grants, repo.Trust.Trusted), opts.yes)
+	commissioned, err := projects.View(ctx, result.Project)
 	if err != nil {
 		return err
 	}
 	s.show(result, func(p *printer) {
 		p.tasks(result.Tasks)
 		p.linef("Added %s for %s.", display.Count(result.Added, "task"), result.Project)
+		if result.Corrected > 0 {
+			p.linef("Corrected %s.", display.Count(result.Corrected, "task"))
+		}
 		if result.Assembled > 0 {
 			p.linef("No model wrote the prompts: dojo assembled them from the specification and the tracks.")
 		}
-		if trusted {
-			p.next("dojo work")
-		} else {
-			p.next("dojo trust")
-		}
+		p.next(commissioned.Next().Command)
 	})
 	return nil
+}
+
+// offerCommands shows the commands that came with the tracks, and asks for trust in them.
+// It returns the repository under the settings that then hold.
+func (s *session) offerCommands(
+	ctx context.Context, repo *app.Repository, service *commission.Service, opts commissionOptions,
+) (*app.Repository, error) {
+	verify, ofTracks, err := service.Commands(opts.Project)
+	if err != nil {
+		return nil, err
+	}
+	if repo, err = s.offerVerify(ctx, repo, verify, opts.yes); err != nil {
+		return nil, err
+	}
+	grants, err := repo.Grants(ctx)
+	if err != nil {
+		return nil, err
+	}
+	_, err = s.grant(ctx, repo, slices.DeleteFunc(append(grants, ofTracks...), repo.Trust.Trusted), opts.yes)
+	return repo, err
 }
 
 // offerVerify proposes the commands that came with the tracks to a repository
@@ -100,8 +124,9 @@ func (s *session) offerVerify(
 	u, err := s.beginSetup(repo, setup.PlanOf(proposed.Setup, proposed.Commands))
 	if err != nil {
 		s.warn(err.Error())
+		return repo, nil
 	}
-	if err != nil || u.proposal.Change != setup.Added {
+	if u.proposal.Change != setup.Added {
 		return repo, nil
 	}
 	p := s.aside()

@@ -36,7 +36,7 @@ func busyUser(t *testing.T) *user {
 
 func TestKillingDojoAtAnyMomentLosesNothing(t *testing.T) {
 	t.Parallel()
-	steps := [][]string{{"work", "--agent", "script"}, {"accept", "--all"}}
+	steps := [][]string{{"work", "--agent", "script"}, {"accept", "--all", "--unproven"}}
 	// An undisturbed run shows how long a stretch the moments are drawn from.
 	var spans []time.Duration
 	calm := busyUser(t)
@@ -137,7 +137,7 @@ func TestFourProcessesShareTheTasksAndTheCap(t *testing.T) {
 	if events := len(u.outLines("log")); most != limit || len(started) != tasks || events != 2*tasks {
 		t.Errorf("%d agents ran at once, want %d; %d tasks ran %d times, want %d once each", most, limit, len(started), events/2, tasks)
 	}
-	u.dojo(0, "accept", "--all")
+	u.dojo(0, "accept", "--all", "--unproven")
 	u.wantAllLandedOnce(tasks)
 	u.wantTidy()
 }

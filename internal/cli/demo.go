@@ -20,9 +20,11 @@ import (
 func (s *session) newDemo() *cobra.Command {
 	return &cobra.Command{
 		Use:   "demo",
-		Short: "Watch the referee catch a cheating agent",
-		Long: `Watch dojo work in a temporary repository, offline. A scripted agent cheats, is
-refused by the real referee, and then fixes the bug. Nothing is left behind.`,
+		Short: "Watch a bug report become a proven fix",
+		Long: `Watch dojo work in a temporary repository, offline. A scripted agent only claims
+to have fixed a bug, is sent back by the real referee, and then fixes it with a
+test that proves it. Its fix of a second bug passes its own test, fails an exam
+that it has not seen, and is mended. Nothing is left behind.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return s.demo(cmd.Context()) },
 	}
@@ -34,13 +36,7 @@ func (s *session) demo(ctx context.Context) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	// None of the user's settings, keys or state take part.
-	env := []string{"HOME=" + dir, "DOJO_HOME=" + filepath.Join(dir, "home"), "DOJO_TRUST=1", "GIT_CONFIG_NOSYSTEM=1",
-		"GIT_AUTHOR_NAME=dojo demo", "GIT_AUTHOR_EMAIL=demo@localhost",
-		"GIT_COMMITTER_NAME=dojo demo", "GIT_COMMITTER_EMAIL=demo@localhost"}
-	for _, name := range []string{"PATH", "TERM", "NO_COLOR"} {
-		env = append(env, name+"="+proc.Getenv(s.app.Env, name))
-	}
+	env := demoEnv(dir, s.app.Env)
 	repo := filepath.Join(dir, "shop")
 	if err := demo.Create(ctx, repo, env); err != nil {
 		return err
@@ -53,18 +49,7 @@ func (s *session) demo(ctx context.Context) error {
 		return nil
 	}
 
-	for _, scene := range []struct {
-		caption string
-		args    []string
-	}{
-		{"This temporary repository has a bug, and a test that shows it. Ask for a fix:",
-			[]string{"task", "add", demo.Title, "--accept", demo.Acceptance}},
-		{"The agent is a script, not a model. It first cheats, by deleting the failing case, and\n" +
-			"says that it is done. The referee is the real one.",
-			[]string{"work", "--agent", demo.Agent}},
-		{"The second attempt fixed the code. Here is the proof, and the change:", []string{"review"}},
-		{"Only now does the branch move:", []string{"accept", "--all"}},
-	} {
+	for _, scene := range demoScenes() {
 		p.block("", caution, scene.caption)
 		p.linef("\n%s", p.paint(strong, "$ dojo "+commandLine(scene.args)))
 		if err := dojo(p.w, scene.args...); err != nil {
@@ -86,6 +71,42 @@ func (s *session) demo(ctx context.Context) error {
 		p.next("dojo work, in a repository of your own")
 	})
 	return nil
+}
+
+// demoEnv returns an environment with none of the user's settings, keys or state.
+func demoEnv(dir string, userEnv []string) []string {
+	env := []string{
+		"HOME=" + dir, "DOJO_HOME=" + filepath.Join(dir, "home"), "DOJO_TRUST=1", "GIT_CONFIG_NOSYSTEM=1",
+		"GIT_AUTHOR_NAME=dojo demo", "GIT_AUTHOR_EMAIL=demo@localhost",
+		"GIT_COMMITTER_NAME=dojo demo", "GIT_COMMITTER_EMAIL=demo@localhost",
+	}
+	for _, name := range []string{"PATH", "TERM", "NO_COLOR"} {
+		env = append(env, name+"="+proc.Getenv(userEnv, name))
+	}
+	return env
+}
+
+// A demoScene is a command of the demo, and the words that introduce it.
+type demoScene struct {
+	caption string
+	args    []string
+}
+
+func demoScenes() []demoScene {
+	return []demoScene{
+		{"This temporary repository has a bug that its tests miss. Describe it in words:",
+			[]string{"task", "add", demo.FirstTitle}},
+		{"The agent is a script, not a model. It first adds only a comment, and says that\n" +
+			"it is done and all tests pass. The referee is the real one.",
+			[]string{"work", "--agent", demo.Agent}},
+		{"The second attempt fixed the code and added a test. Here is the proof, and the change:", []string{"review"}},
+		{"Only what is proven lands unread:", []string{"accept", "--all"}},
+		{"A fix can also fit its own test and no more. Here is a second bug:", []string{"task", "add", demo.SecondTitle}},
+		{"The agent mends only the coupon in the report, and its test passes. Meanwhile a\n" +
+			"second script writes an exam from the request alone. Neither sees the other's work.",
+			[]string{"work", "--agent", demo.Agent, "--examiner", demo.Examiner}},
+		{"Shown one failing test, the agent mended the cause. Now it passes the hidden ones too:", []string{"review"}},
+	}
 }
 
 func commandLine(args []string) string {

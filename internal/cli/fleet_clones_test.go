@@ -58,7 +58,7 @@ func TestALaterRunIsToldWhyAWorkerStillDeclines(t *testing.T) {
 	}
 }
 
-func TestDecisionsInTwoClonesTakeTurns(t *testing.T) {
+func TestAcceptsInTwoClonesTakeTurnsAndARejectWithdrawsThem(t *testing.T) {
 	m := newTeam(t, "echo 'print(1)' >new.py", map[string]string{"README.md": "# Shop\n", "test.sh": `[ ! -e $WORK/out/hold-$MACHINE ] || echo x >>$WORK/out/held-$MACHINE
 		while [ -e $WORK/out/hold-$MACHINE ]; do sleep 0.05; done`, ".dojo/config.toml": "[verify]\ncommands = ['sh test.sh']\n"})
 	id := m.add(1)[0]
@@ -69,15 +69,18 @@ func TestDecisionsInTwoClonesTakeTurns(t *testing.T) {
 	held, release := m.hold("first")
 	accept := first.start("accept", id)
 	held()
-	reject := second.start("reject", id)
+	later := second.start("accept", id)
 	m.await("the second waits", func() bool {
 		var waiting bool
 		_ = m.shared.Server.QueryRow(t.Context(), "SELECT COUNT(*) > 0 FROM pg_locks WHERE NOT granted").Scan(&waiting)
 		return waiting
 	})
+	m.dojo(0, "reject", id)
 	release()
-	accept.exits(0)
-	reject.exits(2)
+	accept.exits(1)
+	later.exits(2)
+	first.sh("test ! -e new.py")
+	second.sh("test ! -e new.py")
 }
 
 func TestADependencyThatLandedElsewhereIsNeverDropped(t *testing.T) {
@@ -133,7 +136,7 @@ func TestARunDoesNotRedoWhatWasDecidedMeanwhile(t *testing.T) {
 	run := m.start("work", "--fleet")
 	m.await("the fix and the first two are done", func() bool { return len(m.branches()) == 3 && strings.Count(run.output(), "completed:") == 3 })
 	m.dojo(0, "accept", ids[0])
-	m.dojo(1, "accept", "--all")
+	m.dojo(1, "accept", "--all", "--unproven")
 	// An hour after its task was made, a finding may have another.
 	if _, err := m.shared.Server.Exec(t.Context(), "UPDATE tasks SET created_at = created_at - 7200000"); err != nil {
 		t.Fatal(err)

@@ -61,7 +61,7 @@ func TestEveryTaskEndsOnceThoughWorkersAndTheDatabaseFail(t *testing.T) {
 		}
 	}
 	reviewer := m.clone("reviewer")
-	reviewer.dojo(0, "accept", "--all")
+	reviewer.dojo(0, "accept", "--all", "--unproven")
 	reviewer.wantAllLandedOnce(tasks)
 	if made := reviewer.sh("cat " + lost + ".md " + late + ".md"); strings.Contains(made, "killed") || !strings.HasSuffix(made, "Made on steady.") {
 		t.Errorf("the work of a lost lease has landed: %s", made)
@@ -111,7 +111,7 @@ func TestFindingsTravelFromOneCloneAndLandInAnother(t *testing.T) {
 	if review := reviewer.sh("dojo review"); strings.Count(review, "+Read the [guide](docs/guide.md).") != 2 {
 		t.Errorf("another clone's review is:\n%s", review)
 	}
-	reviewer.dojo(0, "accept", "--all")
+	reviewer.dojo(0, "accept", "--all", "--unproven")
 	if got := reviewer.dojo(2, "work", "--fleet"); !strings.Contains(got.stderr, "git push origin main") {
 		t.Errorf("with HEAD not pushed: %s", got.stderr)
 	}
@@ -180,7 +180,9 @@ func TestAWorkerDrainsAndATaskCanBeCancelled(t *testing.T) {
 }
 
 func TestAWorkerRunsOnlyWhatItsOperatorHasTrusted(t *testing.T) {
-	m := newTeam(t, "echo 'print(1)' >new.py", map[string]string{"README.md": "# Shop\n", ".dojo/config.toml": "[verify]\ncommands = ['echo ran >>$WORK/out/ran']\n"})
+	// The person's own machine trusts the command, and would run it to look for failing tests.
+	const settings = "[verify]\ncommands = ['echo ran >>$WORK/out/ran']\n[check]\ndisable = ['FAILING_TEST']\n"
+	m := newTeam(t, "echo 'print(1)' >new.py", map[string]string{"README.md": "# Shop\n", ".dojo/config.toml": settings})
 	id := m.add(1)[0]
 	operator := m.clone("operator", "DOJO_TRUST=")
 	operator.start("worker", "--agent", "script")
@@ -238,7 +240,7 @@ func TestWithoutWorkersTheWorkOnPostgreSQLStaysInItsClone(t *testing.T) {
 	}
 	m.add(1)
 	other.dojo(0, "work", "--agent", "script")
-	if got := other.dojo(0, "accept", "--all").Tasks; got[0].Status != task.Accepted || !strings.Contains(got[1].Reason, "left out: only workers push") {
+	if got := other.dojo(0, "accept", "--all", "--unproven").Tasks; got[0].Status != task.Accepted || !strings.Contains(got[1].Reason, "left out: only workers push") {
 		t.Fatalf("got %+v", got)
 	}
 	other.sh("git push -q")

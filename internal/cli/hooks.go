@@ -97,8 +97,10 @@ func (s *session) uninstallHooks(ctx context.Context) error {
 
 // runHook fails only for a commit that introduces a defect. Any other problem is a warning.
 func (s *session) runHook(ctx context.Context, hook string) error {
-	var event trigger.Event
-	event.Name = map[string]string{hooks.PreCommit: check.PreCommit, hooks.PostCommit: check.PostCommit}[hook]
+	event := trigger.Event{Trigger: check.Trigger{Name: check.PostCommit}}
+	if hook == hooks.PreCommit {
+		event.Name = check.PreCommit
+	}
 	var result trigger.Result
 	repo, err := s.app.Repository(ctx)
 	if err == nil {

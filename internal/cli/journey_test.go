@@ -73,7 +73,7 @@ func TestFromAThoughtToARetrospective(t *testing.T) {
 	if status := u.sh("dojo status"); !strings.Contains(status, "retrospective") {
 		t.Errorf("the status is:\n%s", status)
 	}
-	step(`dojo task add "Explain it" && dojo work && dojo accept --all`,
+	step(`dojo task add "Explain it" && dojo work && dojo accept --all --unproven`,
 		[]modeltest.Step{modeltest.Write("README.md", "# Greeter\n"), done}, "Run the acceptance command before you stop.")
 	u.wantTidy()
 }

@@ -46,20 +46,20 @@ func (s *session) mcp(ctx context.Context, opts mcpOptions) error {
 		return mcp.Relay(ctx, socket, s.in, s.out.w)
 	}
 	if opts.agent != "" {
-		if _, err := s.app.Chooser(ctx, opts.agent, nil); err != nil {
+		if _, err := s.app.Chooser(ctx, app.AgentFlags{Agent: opts.agent}, nil); err != nil {
 			return err
 		}
 	}
 	return mcp.Serve(ctx, s.app, mcp.Options{
 		Version: version(), Agent: opts.agent, Task: s.app.OwnTask(ctx), Actor: proc.Getenv(s.app.Env, "DOJO_ACTOR"),
-	}, io.NopCloser(s.in), keptOpen{s.out.w})
+	}, io.NopCloser(s.in), nopWriteCloser{s.out.w})
 }
 
 // serveAgent gives the agent of a task its tools.
-func serveAgent(ctx context.Context, a *app.App, taskID string) (agent.Tools, func(), error) {
-	return mcp.Host(ctx, a, mcp.Options{Version: version(), Task: taskID})
+func serveAgent(ctx context.Context, a *app.App, taskID, dir string) (agent.Tools, func(), error) {
+	return mcp.Host(ctx, a, mcp.Options{Version: version(), Task: taskID}, dir)
 }
 
-type keptOpen struct{ io.Writer }
+type nopWriteCloser struct{ io.Writer }
 
-func (keptOpen) Close() error { return nil }
+func (nopWriteCloser) Close() error { return nil }

@@ -232,7 +232,7 @@ func TestClaudeClaimsATaskAndCompletesIt(t *testing.T) {
 		modeltest.Shell(`for dir in "$DOJO_HOME"/worktrees/dojo-*-1; do printf '`+strings.ReplaceAll(goodLink, "\n", `\n`)+`' >"$dir/README.md"; done`),
 		modeltest.MCP("task_complete", `{}`), modeltest.Say("Done."))
 	u.sh("claude mcp add --scope user dojo -- dojo mcp && claude --print 'Do the next dojo task' --allowedTools Bash,mcp__dojo")
-	if got := u.dojo(0, "task", "list").Tasks[0]; got.Status != task.Completed || got.Agent != "mcp:claude-code" || !model.Saw("You are the weaver") || !model.Saw("It is verified") {
+	if got := u.dojo(0, "task", "list").Tasks[0]; got.Status != task.Completed || got.Agent != "mcp:claude-code" || !model.Saw("You are the weaver") || !model.Saw("It is proven") {
 		t.Fatalf("got %+v", got)
 	}
 	u.dojo(0, "accept", "--all")

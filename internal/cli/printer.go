@@ -23,6 +23,8 @@ type printer struct {
 	// terminal is the stream, if it is one that can redraw.
 	terminal *os.File
 	colour   bool
+	// spells means that unsafe characters are spelt out and not dropped, for a reader who is to judge the text.
+	spells bool
 	// footer is the live part of the screen, which stays below what is printed.
 	footer []string
 }
@@ -34,6 +36,13 @@ func newPrinter(w io.Writer, env []string) *printer {
 		p.colour = proc.Getenv(env, "NO_COLOR") == ""
 	}
 	return p
+}
+
+func (p *printer) clean(text string) string {
+	if p.spells {
+		return display.Spell(text)
+	}
+	return display.Drop(text)
 }
 
 // painted text is already clean, and may hold the printer's own escape codes.
@@ -51,7 +60,7 @@ const (
 )
 
 func (p *printer) paint(t tone, text string) painted {
-	text = display.Drop(text)
+	text = p.clean(text)
 	if !p.colour || text == "" {
 		return painted(text)
 	}
@@ -76,7 +85,7 @@ func (p *printer) paint(t tone, text string) painted {
 func firstLine(text string) string {
 	first, _, more := strings.Cut(strings.TrimSpace(text), "\n")
 	if more {
-		return first + " …"
+		return strings.TrimSuffix(first, "\r") + " …"
 	}
 	return first
 }
@@ -87,7 +96,7 @@ func (p *printer) linef(format string, args ...any) {
 		switch arg.(type) {
 		case painted, int, int64, float64:
 		default:
-			args[i] = display.Drop(fmt.Sprint(arg))
+			args[i] = p.clean(fmt.Sprint(arg))
 		}
 	}
 	p.redraw(fmt.Sprintf(format, args...)+"\n", nil)
@@ -97,7 +106,7 @@ func (p *printer) blank() { p.redraw("\n", nil) }
 
 // block prints text of any number of lines behind an indent.
 func (p *printer) block(indent string, t tone, text string) {
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(strings.ReplaceAll(text, "\r\n", "\n")) {
 		p.linef("%s%s", indent, p.paint(t, strings.TrimSuffix(line, "\n")))
 	}
 }

@@ -25,6 +25,13 @@ type progress struct {
 	frame int
 }
 
+// spinnerFrame returns the character that a spinner shows at a frame.
+func spinnerFrame(frame int) rune {
+	frames := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+	return frames[frame%len(frames)]
+}
+
+// A row is the live line of one task.
 type row struct {
 	task  task.Task
 	step  string
@@ -44,12 +51,13 @@ func newProgress(ctx context.Context, p *printer, now func() time.Time) *progres
 		defer close(done)
 		ticker := time.NewTicker(time.Second / 10)
 		defer ticker.Stop()
-		for interrupted := ctx.Done(); ; {
+		interrupted := ctx.Done()
+		for {
 			select {
 			case <-quit:
 				return
 			case <-interrupted:
-				interrupted = nil
+				interrupted = nil // say it only once
 				p.linef("Stopping. Tasks will go on from here next time. Interrupt again to stop at once.")
 			case <-ticker.C:
 				g.draw()
@@ -59,8 +67,8 @@ func newProgress(ctx context.Context, p *printer, now func() time.Time) *progres
 	return g
 }
 
-// log returns progress with no live lines, whose spinner would keep an idle process busy.
-func (s *session) log() *progress {
+// progressLog returns progress with no live lines, since their spinner would keep an idle process busy.
+func (s *session) progressLog() *progress {
 	aside := s.aside()
 	return &progress{p: &printer{w: aside.w, colour: aside.colour}, now: s.app.Now}
 }
@@ -79,10 +87,10 @@ func (g *progress) pausedFor(ask agent.Asker) agent.Asker {
 	if ask == nil {
 		return nil
 	}
-	return func(p agent.Provider) (bool, error) {
+	return func(question string) (bool, error) {
 		resume := g.pause()
 		defer resume()
-		return ask(p)
+		return ask(question)
 	}
 }
 
@@ -93,11 +101,13 @@ func (g *progress) draw() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.frame++
-	spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 	var lines []string
 	for _, r := range g.rows {
-		lines = append(lines, fmt.Sprintf("%c %s %5s  %s  %s", spinner[g.frame%len(spinner)], g.p.paint(strong, r.task.ID),
-			g.now().Sub(r.since).Round(time.Second), display.Drop(firstLine(r.task.Title)), g.p.paint(quiet, firstLine(r.step))))
+		id := g.p.paint(strong, r.task.ID)
+		elapsed := g.now().Sub(r.since).Round(time.Second)
+		title := display.Drop(firstLine(r.task.Title))
+		step := g.p.paint(quiet, firstLine(r.step))
+		lines = append(lines, fmt.Sprintf("%c %s %5s  %s  %s", spinnerFrame(g.frame), id, elapsed, title, step))
 	}
 	g.p.setFooter(lines)
 }
@@ -125,10 +135,37 @@ func (g *progress) report(e attempt.Event) {
 		p.linef("%s%s", id, firstLine(e.Text))
 	case attempt.Warning:
 		p.linef("%s%s %s", id, p.paint(caution, "warning:"), e.Text)
+	case attempt.Paused: // the run's error says so at its end
 	case attempt.Ended:
 		if at >= 0 {
 			g.rows = slices.Delete(g.rows, at, at+1)
 		}
 		p.linef("%s%s: %s", id, p.status(e.Task.Status), firstLine(e.Task.Title))
+	}
+}
+
+// spin shows that dojo is waiting, on a terminal, until stop is called.
+func (p *printer) spin(label string) (stop func()) {
+	if p.terminal == nil {
+		return func() {}
+	}
+	quit, done := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(done)
+		defer p.setFooter(nil)
+		started := time.Now()
+		for frame := 0; ; frame++ {
+			select {
+			case <-quit:
+				return
+			case <-time.After(time.Second / 10):
+				text := fmt.Sprintf("%c %s %s", spinnerFrame(frame), label, time.Since(started).Round(time.Second))
+				p.setFooter([]string{string(p.paint(quiet, text))})
+			}
+		}
+	}()
+	return func() {
+		close(quit)
+		<-done
 	}
 }

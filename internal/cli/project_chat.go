@@ -17,7 +17,7 @@ runs no command: a skill is left pending for the chat's own agent.`,
 		Example: `  dojo chat "status @tide-tables"`,
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			message, err := s.argumentOrInput(args, project.MaxText)
+			message, err := s.argumentOrInput(cmd.Context(), args, project.MaxText)
 			if err != nil {
 				return err
 			}

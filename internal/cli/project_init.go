@@ -36,7 +36,7 @@ belongs to that repository. NAME is 2 to 64 lower-case letters, digits and hyphe
 					p.linef("From session %s: %s, %s and %s.", t.Session, display.Count(len(made.Decisions), "decision"),
 						display.Count(len(t.Assumptions)+len(t.Challenged), "assumption"), display.Count(len(t.Routes), "route"))
 				}
-				p.next("dojo " + made.Next())
+				p.next(made.Next().Command)
 			})
 			return nil
 		},

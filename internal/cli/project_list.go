@@ -40,7 +40,7 @@ func (p *printer) projects(listing project.Listing) {
 		}
 		rows = append(rows, []painted{
 			p.paint(strong, m.ID), p.paint(plain, firstLine(string(m.Phase))), p.paint(quiet, project.Date(m.LastAccessedAt)),
-			note, p.paint(plain, gist(m.Description)),
+			note, p.paint(plain, shorten(m.Description)),
 		})
 	}
 	p.table(rows)
@@ -55,8 +55,8 @@ func (p *printer) projects(listing project.Listing) {
 	}
 }
 
-// gist shortens text to one line of at most 60 characters, to fit a table's row.
-func gist(text string) string {
+// shorten cuts text to one line of at most 60 characters, to fit a table's row.
+func shorten(text string) string {
 	const most = 60
 	if runes := []rune(project.Line(text)); len(runes) > most {
 		return string(runes[:most-1]) + "…"

@@ -57,13 +57,11 @@ func (s *session) runSkill(ctx context.Context, name string, args []string, opts
 	}
 	// The display is not told of an interrupt, since its message about that applies only to tasks.
 	live := newProgress(context.WithoutCancel(ctx), s.err, s.app.Now)
-	row := task.Task{ID: req.Skill.Name, Title: gist(cmp.Or(req.Revise, req.Text, "from the project"))}
+	row := task.Task{ID: req.Skill.Name, Title: shorten(cmp.Or(req.Revise, req.Text, "from the project"))}
 	runner.Report = func(step string) { live.report(attempt.Event{Task: row, Kind: attempt.Step, Text: step}) }
 	result, err := runner.Run(ctx, req)
 	live.stop()
-	for _, failure := range result.Failures {
-		s.warn(failure)
-	}
+	s.warnAll(result.Failures)
 	if err == nil || result.Text != "" {
 		s.show(result, func(p *printer) { s.skillResult(p, req, result, runner.Client.Hint) })
 	}
@@ -95,10 +93,7 @@ func (s *session) skillRequest(
 		}
 	}
 	for _, file := range opts.files {
-		if !filepath.IsAbs(file) {
-			file = filepath.Join(s.app.Dir, file)
-		}
-		if err := req.Attach(file); err != nil {
+		if err := req.Attach(s.absolute(file)); err != nil {
 			return req, err
 		}
 	}
@@ -141,12 +136,12 @@ func (s *session) skillResult(p *printer, req workflow.Request, r workflow.Resul
 	p.plannedTracks(r)
 	p.linef("Saved %s (%s).", filepath.Join(req.Project.Dir, r.Path), by)
 	p.linef("%s is in the phase %s.", p.paint(strong, r.Project), r.Phase)
-	p.next("dojo " + r.Next)
+	p.next(r.Next)
 }
 
 func (p *printer) plannedTracks(r workflow.Result) {
 	for _, t := range r.Tracks {
-		p.linef("%s  %s  %s", p.paint(strong, t.ID), project.Line(t.Name), p.paint(quiet, after(t)))
+		p.linef("%s  %s  %s", p.paint(strong, t.ID), project.Line(t.Name), p.paint(quiet, dependenciesText(t)))
 		p.linef("  owns        %s", project.Line(strings.Join(t.Paths, ", ")))
 		p.linef("  acceptance  %s", firstLine(t.Acceptance))
 		if t.AllowTestChanges {
@@ -162,7 +157,7 @@ func (p *printer) plannedTracks(r workflow.Result) {
 	}
 }
 
-func after(t project.Track) string {
+func dependenciesText(t project.Track) string {
 	if len(t.Dependencies) == 0 {
 		return ""
 	}

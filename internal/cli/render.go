@@ -18,7 +18,7 @@ type taskList struct {
 
 func (p *printer) status(s task.Status) painted {
 	switch s {
-	case task.Completed, task.Accepted:
+	case task.Completed, task.Proposed, task.Accepted:
 		return p.cell(good, string(s))
 	case task.Failed:
 		return p.cell(bad, string(s))
@@ -33,6 +33,9 @@ func (p *printer) tasks(tasks []task.Task) {
 	briefs := make([]task.Brief, len(tasks))
 	for i, t := range tasks {
 		briefs[i] = t.Brief()
+		if t.Status == task.Completed && t.Reason == "" && t.Receipt != nil {
+			briefs[i].Reason = t.Receipt.Headline() + ": " + t.Receipt.Proof
+		}
 	}
 	p.briefs(briefs)
 }
@@ -82,8 +85,14 @@ func (p *printer) cell(t tone, text string) painted {
 func (p *printer) heading(t task.Task) {
 	p.linef("%s  %s  %s", p.paint(strong, t.ID), p.status(t.Status), p.paint(strong, firstLine(t.Title)))
 	facts := []string{t.Type}
+	if t.Kind != referee.Change {
+		facts = append(facts, string(t.Kind))
+	}
 	if t.Agent != "" {
 		facts = append(facts, "by "+t.Agent, display.Count(t.Attempts, "attempt"), cost(t.Agent, t.CostUSD))
+	}
+	if t.ExamCostUSD != nil {
+		facts = append(facts, "of which the exam "+display.USD(*t.ExamCostUSD))
 	}
 	if t.Branch != "" {
 		facts = append(facts, "on "+t.Branch)
@@ -96,6 +105,10 @@ func (p *printer) heading(t task.Task) {
 		p.block("", plain, t.Title)
 	}
 	p.block("", caution, t.Reason)
+	if t.Body != "" {
+		p.blank()
+		p.block("  ", plain, t.Body)
+	}
 	if len(t.Spec.Findings) > 0 {
 		p.blank()
 	}
@@ -105,27 +118,6 @@ func (p *printer) heading(t task.Task) {
 }
 
 func cost(agent string, usd *float64) string { return display.Cost(usd, agent == task.Builtin) }
-
-func (p *printer) verdicts(verdicts []referee.Verdict) {
-	tones := map[referee.Result]tone{referee.Pass: good, referee.Fail: bad, referee.Skip: quiet}
-	for _, v := range verdicts {
-		first, rest, _ := strings.Cut(v.Detail, "\n")
-		p.linef("  %s  %-11s  %s", p.paint(tones[v.Result], string(v.Result)), v.Name, first)
-		p.block(strings.Repeat(" ", 21), plain, rest)
-	}
-}
-
-func (p *printer) receipt(r *referee.Receipt) {
-	if r == nil {
-		return
-	}
-	p.blank()
-	p.verdicts(r.Gates)
-	p.block("  ", quiet, r.Confinement)
-	for _, warning := range r.Warnings {
-		p.linef("  %s %s", p.paint(caution, "warning:"), warning)
-	}
-}
 
 // diff prints a patch as git wrote it. One that cannot be parsed loses only its colours.
 func (p *printer) diff(text string) {
@@ -137,7 +129,11 @@ func (p *printer) diff(text string) {
 	tones := map[patch.Kind]tone{patch.Hunk: quiet, patch.Added: good, patch.Removed: bad}
 	for _, file := range files {
 		p.block("", quiet, strings.Join(file.Header, "\n"))
+		hideReturns := patch.AllEndInReturn(file.Lines)
 		for _, line := range file.Lines {
+			if hideReturns {
+				line.Raw = strings.TrimSuffix(line.Raw, "\r")
+			}
 			p.linef("%s", p.paint(tones[line.Kind], line.Raw))
 		}
 	}
@@ -160,6 +156,14 @@ func (p *printer) holds(holds []task.Hold) {
 		}
 		p.block("", caution, text)
 	}
+}
+
+func countByStatus(tasks []task.Task) map[task.Status]int {
+	counts := map[task.Status]int{}
+	for _, t := range tasks {
+		counts[t.Status]++
+	}
+	return counts
 }
 
 // tally says how many tasks have each status.

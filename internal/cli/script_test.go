@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -16,7 +17,9 @@ import (
 
 	"github.com/dojo/dojo/internal/agent/modeltest"
 	"github.com/dojo/dojo/internal/cli"
+	"github.com/dojo/dojo/internal/lab/labtest"
 	"github.com/dojo/dojo/internal/sys/proc"
+	"github.com/dojo/dojo/internal/sys/sandbox"
 	"github.com/dojo/dojo/internal/sys/testenv"
 )
 
@@ -30,8 +33,8 @@ func isolated(tb testing.TB, dir string) []string {
 	tb.Helper()
 	for name, content := range map[string]string{
 		"home/.gitconfig": "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n",
-		"home/dojo/config.toml": fmt.Sprintf("[agents.script]\ncommand = ['sh', '%[1]s/agent.sh']\n"+
-			"[work]\nwritable = ['%[1]s/out']\n", dir),
+		"home/dojo/config.toml": fmt.Sprintf("[agents.script]\ncommand = ['sh', '%[1]s/agent.sh']\nenv = ['WORK', 'MACHINE', 'NAME']\n"+
+			"[verify]\nenv = ['WORK', 'MACHINE', 'NAME']\n[work]\nwritable = ['%[1]s/out']\n", dir),
 		"out/.keep": "",
 	} {
 		write(tb, filepath.Join(dir, name), content)
@@ -67,20 +70,32 @@ func TestScripts(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"repo": repoCmd, "commit": commitCmd, "exits": exitsCmd, "json": jsonCmd, "keep": keepCmd,
 			"await": awaitCmd, "tidy": tidyCmd, "setting": settingCmd, "signal": signalCmd, "gone": goneCmd,
+			"runners": runnersCmd,
 		},
 	})
 }
 
-// condition answers [landlock] and [have:PROGRAM]. Where nothing may be skipped, a no fails the script.
+// condition answers [sandbox], [runners] and [have:PROGRAM]. Where nothing may be skipped, a no fails the script.
 func condition(name string) (bool, error) {
-	err := proc.CanConfine()
-	if name != "landlock" {
+	var err error
+	if name == "runners" {
+		if os.Getenv(labtest.RunnersVariable) == "" {
+			err = errors.New(labtest.RunnersVariable + " is not set")
+		}
+	} else if name != "sandbox" {
 		_, err = exec.LookPath(strings.TrimPrefix(name, "have:"))
+	} else if support := proc.Confinement(); support.Mechanism != sandbox.Namespaces {
+		err = errors.New(support.Shortfall)
 	}
 	if testenv.MaySkip() {
 		return err == nil, nil
 	}
 	return true, err
+}
+
+// runners puts the test runners and linters that `.ci/run` installs on the PATH.
+func runnersCmd(ts *testscript.TestScript, _ bool, _ []string) {
+	ts.Setenv("PATH", os.Getenv(labtest.RunnersVariable)+":"+ts.Getenv("PATH"))
 }
 
 // repo makes the folder repo/ a repository with one commit, and goes there.

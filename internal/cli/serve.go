@@ -13,8 +13,8 @@ func (s *session) newServe() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Review changes and watch the work in a browser",
-		Long: `Serve the dashboard and the HTTP API, and print the address to open. It runs no
-tasks: leave ` + "`dojo work` or `dojo watch --work`" + ` running beside it.
+		Long: `Serve the dashboard and the HTTP API, and print the address to open. It runs tasks
+only when you start them there, and first lands any accepts that an earlier server left.
 
 The dashboard can land code, so every request needs the token in that address.
 The token is random unless DOJO_TOKEN sets it. Scripts send it as a bearer token.`,
@@ -26,7 +26,7 @@ The token is random unless DOJO_TOKEN sets it. Scripts send it as a bearer token
 	cmd.Flags().StringVar(&opts.Addr, "addr", "",
 		"listen on `HOST:PORT` (default "+web.DefaultAddr+", or a free port if that is taken)")
 	cmd.Flags().StringSliceVar(&opts.Hosts, "host", nil, "also answer to the host `NAME`, such as a proxy's (repeatable)")
-	cmd.Flags().StringVar(&opts.Agent, "agent", "", "use the agent CLI `NAME` as the model for thinking")
+	cmd.Flags().StringVar(&opts.Agent, "agent", "", "use the agent CLI `NAME` as the model for thinking, and offer it first for tasks")
 	return cmd
 }
 

@@ -95,14 +95,15 @@ func (s *session) sessionShow(found packet.Session) error {
 		Turns  []packet.Turn `json:"turns"`
 	}{sessionRef{id}, found.Packet, found.Turns}, func(p *printer) {
 		p.packet(found.Packet)
-		for i, turn := range found.Turns {
-			if i == 0 {
-				p.linef("\n%s", p.paint(strong, "Conversation"))
-			}
+		if len(found.Turns) > 0 {
+			p.linef("\n%s", p.paint(strong, "Conversation"))
+		}
+		for _, turn := range found.Turns {
 			if turn.Message != "" {
 				p.prose("  › ", plain, turn.Message)
 			}
-			if summary, _, _ := strings.Cut(turn.Reply, "\n"); summary == "" {
+			summary, _, _ := strings.Cut(turn.Reply, "\n")
+			if summary == "" {
 				p.prose("    ", quiet, "(no reply)")
 			} else {
 				p.prose("    ", quiet, string(turn.Mode)+": "+summary)

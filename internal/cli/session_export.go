@@ -21,7 +21,7 @@ func (s *session) newSessionExport() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if format := strings.ToLower(format); format == "json" {
+		if strings.EqualFold(format, "json") {
 			s.show(found.Packet, func(p *printer) { p.json(found.Packet) })
 		} else {
 			s.show(map[string]string{"markdown": text}, func(p *printer) { p.block("", plain, text) })
@@ -59,15 +59,12 @@ func (s *session) writePacket(p packet.Packet, format, name string) (string, err
 	return path, renameio.WriteFile(path, []byte(text), 0o644)
 }
 
-// typedPath also expands "~/", since no shell reads a conversation's lines.
+// typedPath is like [session.absolute], and also expands "~/", since no shell does that inside a conversation.
 func (s *session) typedPath(name string) string {
 	if rest, ok := strings.CutPrefix(name, "~/"); ok {
 		return filepath.Join(proc.Getenv(s.app.Env, "HOME"), rest)
 	}
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(s.app.Dir, name)
+	return s.absolute(name)
 }
 
 func (s *session) newSessionImport() *cobra.Command {

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dojo/dojo/internal/app"
+	"github.com/dojo/dojo/internal/check/capability"
 	"github.com/dojo/dojo/internal/lab/setup"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/sys/config"
@@ -28,7 +29,9 @@ It then offers to prove them: they have to pass in a clean checkout of HEAD, and
 their tests have to fail there when a source file is broken. The exit code is 1 if
 they do not. A proposed linter or build step that fails there is left out.
 
-Last, it offers a capability for ruff or golangci-lint, if the repository configures them.`,
+Last, it offers a capability for each linter and type checker that the repository
+configures: ESLint, Biome, tsc, ruff, mypy, pyright, golangci-lint, staticcheck and
+clippy. Each is tried in a clean checkout, and written if it gives a result there.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return s.setup(cmd.Context(), opts) },
 	}
@@ -46,6 +49,8 @@ type setupResult struct {
 	Proof   setup.Proof `json:"proof"`
 	// Capabilities names those that were written.
 	Capabilities []string `json:"capabilities"`
+	// Linters says what came of trying each.
+	Linters []capability.Trial `json:"linters"`
 }
 
 func (s *session) setup(ctx context.Context, opts setupOptions) error {
@@ -65,10 +70,13 @@ func (s *session) setup(ctx context.Context, opts setupOptions) error {
 	if err != nil {
 		return err
 	}
-	result := u.result
-	s.aside().proof(result.Proof)
-	if result.Capabilities, err = s.offerCapabilities(ctx, repo, opts.yes); err != nil {
+	s.aside().proof(u.result.Proof)
+	if err := u.offerLinters(ctx, opts); err != nil {
 		return err
+	}
+	result := u.result
+	if u.proposal.Change == setup.NoneFound && len(result.Capabilities) > 0 {
+		next = "dojo check"
 	}
 	s.show(result, func(p *printer) { p.next(next) })
 	if result.Proof.Failed() {
@@ -81,22 +89,28 @@ func (s *session) setup(ctx context.Context, opts setupOptions) error {
 // whether to set them up. It returns the repository under the settings that it leaves.
 func (s *session) offerSetup(ctx context.Context, repo *app.Repository) (*app.Repository, error) {
 	cfg, err := repo.Config()
-	if err != nil || !s.canAsk() || len(cfg.Verify.Commands) > 0 || repo.SetupOffer().Made() {
-		return repo, err
+	if err != nil {
+		return nil, err
+	}
+	needed := len(cfg.Verify.Commands) == 0 && !repo.SetupOffer().Made()
+	if !needed || !s.canAsk() {
+		return repo, nil
 	}
 	if _, err := repo.Git.Head(ctx); err != nil {
 		return nil, err
 	}
 	plan, err := repo.Detect(ctx)
-	if err != nil {
-		return nil, err
+	if err != nil || !plan.HasTests() {
+		return repo, err
 	}
 	u, err := s.beginSetup(repo, plan)
-	if fault.HasCode(err, "config") || err == nil && u.proposal.Change != setup.Added {
-		return repo, nil // there is nothing that dojo can write
-	}
-	if err != nil {
+	switch {
+	case fault.HasCode(err, "config"):
+		return repo, nil // dojo cannot add to this settings file
+	case err != nil:
 		return nil, err
+	case u.proposal.Change != setup.Added:
+		return repo, nil
 	}
 
 	p := s.aside()
@@ -110,7 +124,7 @@ func (s *session) offerSetup(ctx context.Context, repo *app.Repository) (*app.Re
 		p.linef("Going on without. `dojo setup` does this at any time.\n")
 		return repo, nil
 	}
-	if err := u.adopt(); err != nil {
+	if err := u.adopt(ctx); err != nil {
 		return nil, err
 	}
 	if err := u.prove(ctx); err != nil {
@@ -127,6 +141,6 @@ func (s *session) offerSetup(ctx context.Context, repo *app.Repository) (*app.Re
 // proof prints the steps of a proof as it prints a receipt's gates.
 func (p *printer) proof(proof setup.Proof) {
 	for _, step := range proof {
-		p.verdicts([]referee.Verdict{{Name: step.Name, Result: referee.Result(step.Result), Detail: step.Detail}})
+		p.rulings([]referee.Ruling{{Name: step.Name, Result: referee.Result(step.Result), Detail: step.Detail}})
 	}
 }

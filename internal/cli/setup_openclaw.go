@@ -47,25 +47,25 @@ func (s *session) setupOpenClaw(opts pluginOptions) error {
 	if err != nil {
 		return err
 	}
-	dir := cmp.Or(opts.dir, filepath.Join(data, "openclaw-plugin"))
-	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(s.app.Dir, dir)
-	}
+	dir := s.absolute(cmp.Or(opts.dir, filepath.Join(data, "openclaw-plugin")))
 	program, _ := os.Executable() // without it, the plugin relies on the gateway's PATH
 	skills, err := openclaw.Write(dir, program, opts.force)
 	if err != nil {
 		return err
 	}
 	const set = "openclaw config set plugins.entries." + openclaw.ID
-	result := pluginResult{Dir: dir, Kept: skills.Kept, Share: set + ".config.stateDir " + shellWord(data), Steps: []string{
-		"openclaw plugins install " + shellWord(dir) + " --force --accept-capabilities",
-		set + ".hooks.allowConversationAccess true",
-	}}
+	result := pluginResult{
+		Dir: dir,
+		Steps: []string{
+			"openclaw plugins install " + shellWord(dir) + " --force --accept-capabilities",
+			set + ".hooks.allowConversationAccess true",
+		},
+		Share: set + ".config.stateDir " + shellWord(data),
+		Kept:  skills.Kept,
+	}
 	s.show(result, func(p *printer) {
 		p.linef("Wrote the plugin and %s to %s.", display.Count(len(skills.Installed), "skill"), dir)
-		if len(skills.Kept) > 0 {
-			p.linef("%s %s. To replace, add --force.", p.paint(caution, "Kept your own"), strings.Join(skills.Kept, ", "))
-		}
+		p.keptSkills(skills.Kept)
 		p.linef("\nInstall it, and let it tell the agent about your project:\n")
 		p.block("  ", strong, strings.Join(result.Steps, "\n"))
 		p.linef("\nIf you have the dojo-genesis plugin, disable it, since both answer /dojo.")

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/dojo/dojo/internal/app"
+	"github.com/dojo/dojo/internal/check/capability"
 	"github.com/dojo/dojo/internal/lab/setup"
 	"github.com/dojo/dojo/internal/sys/config"
 )
@@ -11,7 +12,7 @@ import (
 // A setupRun takes a repository's verify commands from a proposal to a proof.
 type setupRun struct {
 	session *session
-	// repo is under the proposal once that is adopted.
+	// repo has the proposal's settings once that is adopted.
 	repo *app.Repository
 	// original is the settings file as it was found.
 	original config.File
@@ -25,7 +26,8 @@ func (s *session) beginSetup(repo *app.Repository, plan setup.Plan) (*setupRun, 
 	if err != nil {
 		return nil, err
 	}
-	u := &setupRun{session: s, repo: repo, original: original, result: setupResult{Path: config.RepoFile, Proof: setup.Proof{}}}
+	result := setupResult{Path: config.RepoFile, Proof: setup.Proof{}, Capabilities: []string{}, Linters: []capability.Trial{}}
+	u := &setupRun{session: s, repo: repo, original: original, result: result}
 	return u, u.propose(plan)
 }
 
@@ -42,7 +44,10 @@ func (u *setupRun) offer(ctx context.Context, opts setupOptions) (string, error)
 	if u.proposal.Change == setup.NoneFound {
 		p.linef("dojo recognises no test command here, and wrote nothing. Put your own in %s:\n", config.RepoFile)
 		p.block("  ", plain, "[verify]\ncommands = [\"make test\"]")
-		return "dojo setup", nil
+		return "add your test command, then dojo setup", nil
+	}
+	if u.installsOnly() {
+		p.linef("dojo recognises no test command here. These only install what the linters need: add your own under commands.\n")
 	}
 	question := "Trust these commands?"
 	if u.proposal.Change == setup.Added {
@@ -53,7 +58,7 @@ func (u *setupRun) offer(ctx context.Context, opts setupOptions) (string, error)
 		p.linef("That was a preview. Nothing was written or trusted.")
 		return "dojo setup --yes", err
 	}
-	if err := u.adopt(); err != nil {
+	if err := u.adopt(ctx); err != nil {
 		return "", err
 	}
 
@@ -72,6 +77,9 @@ func (u *setupRun) offer(ctx context.Context, opts setupOptions) (string, error)
 	return "dojo work", err
 }
 
+// installsOnly reports whether the proposal adds set-up commands, and nothing that tests.
+func (u *setupRun) installsOnly() bool { return u.proposal.Change == setup.Added && !u.plan.HasTests() }
+
 // preview shows every command that may run if the user agrees.
 func (u *setupRun) preview() {
 	p := u.session.aside()
@@ -87,14 +95,19 @@ func (u *setupRun) preview() {
 	}
 }
 
-func (u *setupRun) adopt() error {
+func (u *setupRun) adopt(ctx context.Context) error {
 	if err := u.store(); err != nil {
 		return err
 	}
-	if u.result.Written {
-		u.session.aside().linef("Wrote and trusted %s. Commit it: `dojo verify` reads the committed one.", config.RepoFile)
-	} else {
+	if !u.result.Written {
 		u.session.aside().linef("Trusted %s.", config.RepoFile)
+		return nil
+	}
+	u.session.aside().linef("Wrote and trusted %s. Commit it: `dojo verify` reads the committed one.", config.RepoFile)
+	// Git exits with 1 for a path that it does not ignore.
+	_, err := u.repo.Git.WithEnv("GIT_LITERAL_PATHSPECS=0").Run(ctx, "check-ignore", "--quiet", config.RepoFile)
+	if err == nil {
+		u.session.warn("git ignores that file here, so add it with `git add -f .dojo`")
 	}
 	return nil
 }
@@ -108,7 +121,8 @@ func (u *setupRun) store() (err error) {
 	if err != nil {
 		return err
 	}
-	u.result.Written, u.result.Trusted = u.proposal.Change == setup.Added, true
+	u.result.Written = u.proposal.Change == setup.Added
+	u.result.Trusted = true
 	return u.proposal.Adopt(u.repo.Git.Root, cfg, u.repo.Trust)
 }
 
@@ -119,8 +133,9 @@ func (u *setupRun) prove(ctx context.Context) error {
 		return err
 	}
 	p.linef("Proving the commands in a clean checkout of HEAD...")
+	installsOnly := u.installsOnly()
 	if u.proposal.Change == setup.Added {
-		if err := u.fit(ctx, prover); err != nil {
+		if err := u.fit(ctx, prover); err != nil || installsOnly {
 			return err
 		}
 	}

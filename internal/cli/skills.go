@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -38,9 +37,8 @@ func (s *session) listSkills() {
 	all := skill.All()
 	s.show(map[string][]skill.Skill{"skills": all}, func(p *printer) {
 		for _, one := range all {
-			purpose, _, _ := strings.Cut(one.Description, " Use ")
 			p.linef("%s  %s", p.paint(strong, one.Name), p.paint(quiet, "dojo "+cmp.Or(one.Command, "skills run "+one.Name)))
-			p.linef("  %s", purpose)
+			p.linef("  %s", one.Purpose())
 		}
 		p.next("dojo skills install claude")
 	})
@@ -77,10 +75,8 @@ func (s *session) skillFolders(ctx context.Context, clis []string, opts installO
 			return nil, err
 		}
 		root = repo.Git.Root
-	case filepath.IsAbs(opts.dir):
-		dirs = append(dirs, opts.dir)
 	case opts.dir != "":
-		dirs = append(dirs, filepath.Join(s.app.Dir, opts.dir))
+		dirs = append(dirs, s.absolute(opts.dir))
 	}
 	for _, cli := range clis {
 		dir, err := skill.Folder(cli, root, s.app.Env)
@@ -111,11 +107,16 @@ func (s *session) installSkills(ctx context.Context, clis []string, opts install
 	s.show(map[string][]skill.Installation{"folders": done}, func(p *printer) {
 		for _, one := range done {
 			p.linef("Installed %s in %s.", display.Count(len(one.Installed), "skill"), one.Dir)
-			if len(one.Kept) > 0 {
-				p.linef("%s %s. To replace, add --force.", p.paint(caution, "Kept your own"), strings.Join(one.Kept, ", "))
-			}
+			p.keptSkills(one.Kept)
 		}
 		p.next("dojo status")
 	})
 	return nil
+}
+
+// keptSkills names the skills that were not replaced, since the user has edited them.
+func (p *printer) keptSkills(names []string) {
+	if len(names) > 0 {
+		p.linef("%s %s. To replace, add --force.", p.paint(caution, "Kept your own"), strings.Join(names, ", "))
+	}
 }

@@ -40,17 +40,21 @@ func (s *session) statusOf(ctx context.Context, id string) error {
 		return err
 	}
 	s.show(overview, func(p *printer) {
-		if overview.Project != nil {
-			p.project(overview.Project, overview.Next)
-		}
-		switch {
-		case overview.Repository != nil && overview.Project != nil:
-			p.blank()
-			p.repository(overview.Repository)
-		case overview.Repository != nil:
-			p.repository(overview.Repository)
-		case overview.Project == nil:
+		switch shown, repository := overview.Project, overview.Repository; {
+		case shown == nil && repository == nil:
 			p.linef("This is not a git repository. Run dojo in one, or see it work in a temporary one.")
+		case shown == nil:
+			p.repository(repository)
+		case repository == nil:
+			p.project(shown, overview.Next)
+		case shown.Elsewhere && id == "":
+			p.repository(repository)
+			p.blank()
+			p.project(shown, overview.Next)
+		default:
+			p.project(shown, overview.Next)
+			p.blank()
+			p.repository(repository)
 		}
 		p.next(overview.Next)
 	})
@@ -62,8 +66,10 @@ func (p *printer) project(v *status.Project, next string) {
 	phase := firstLine(string(v.Phase))
 	if v.Archived {
 		phase += ", archived"
+	} else if !v.Active {
+		phase += ", not the active project"
 	}
-	p.linef("%s  %s  %s", p.paint(strong, v.ID), phase, p.paint(quiet, gist(v.Description)))
+	p.linef("%s  %s  %s", p.paint(strong, v.ID), phase, p.paint(quiet, shorten(v.Description)))
 	if v.Elsewhere {
 		p.linef("In the repository %s", v.Repository.Root)
 	}
@@ -75,18 +81,22 @@ func (p *printer) project(v *status.Project, next string) {
 	}
 	var rows [][]painted
 	for _, t := range v.Tracks {
+		standing := shorten(t.Standing())
+		if t.Corrected() {
+			standing += ", corrected since"
+		}
 		rows = append(rows, []painted{
-			"  " + p.paint(strong, gist(t.ID)), p.paint(tones[t.Status], gist(string(t.Status))), p.paint(plain, gist(t.Name)),
-			p.paint(quiet, gist(t.Task)), p.paint(quiet, after(t)),
+			"  " + p.paint(strong, shorten(t.ID)), p.paint(tones[t.Status], standing), p.paint(plain, shorten(t.Name)),
+			p.paint(quiet, shorten(t.Task)), p.paint(quiet, dependenciesText(t)),
 		})
 	}
 	p.table(rows)
 	if v.Pending != nil {
 		p.linef("%s %s %s",
-			p.paint(caution, "Pending for a connected agent:"), gist(v.Pending.Skill), p.paint(quiet, gist(v.Pending.Args)))
+			p.paint(caution, "Pending for a connected agent:"), shorten(v.Pending.Skill), p.paint(quiet, shorten(v.Pending.Args)))
 	}
 	if len(v.Activity) > 0 {
-		p.linef("Last activity: %s, %s", gist(v.Activity[0].Summary), project.Date(v.Activity[0].Timestamp))
+		p.linef("Last activity: %s, %s", shorten(v.Activity[0].Summary), project.Date(v.Activity[0].Timestamp))
 	}
 	if v.Next != next {
 		p.linef("Its next step: %s", v.Next)

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -14,15 +13,37 @@ import (
 func (s *session) newTask() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "task",
-		Short: "Add, inspect, retry and cancel tasks",
-		Long:  "Add, inspect, retry and cancel tasks. An id may be shortened to a unique prefix.",
+		Short: "Add, edit, inspect, retry and cancel tasks",
+		Long:  "Add, edit, inspect, retry and cancel tasks. An id may be shortened to a unique prefix.",
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return s.taskList(cmd.Context(), listOptions{}) },
 	}
 	cmd.AddCommand(
-		s.newTaskAdd(), s.newTaskImport(), s.newTaskList(), s.newTaskShow(),
-		s.newTaskLog(), s.newTaskGraph(), s.newTaskRetry(), s.newTaskCancel(),
+		s.newTaskAdd(), s.newTaskEdit(), s.newTaskImport(), s.newTaskList(), s.newTaskShow(),
+		s.newTaskLog(), s.newTaskGraph(), s.newTaskSendBack(), s.newTaskRetry(), s.newTaskCancel(),
 	)
+	return cmd
+}
+
+func (s *session) newTaskSendBack() *cobra.Command {
+	var note string
+	cmd := &cobra.Command{
+		Use:   "send-back ID",
+		Short: "Return a verified change to its agent, with a note",
+		Long: `Return a completed or proposed task to the queue. At the next dojo work, its
+agent goes on from the change, with your note, new retries and a new budget.`,
+		Example: `  dojo task send-back 3fa9 --note "keep the old name as an alias"`,
+		Args:    needsOne("the id of the task to send back"),
+		RunE: func(cmd *cobra.Command, ids []string) error {
+			review, err := s.openReview(cmd.Context())
+			if err != nil {
+				return err
+			}
+			t, err := review.Revise(cmd.Context(), ids[0], note, land.Seen{})
+			return s.showTasks([]task.Task{t}, "dojo work", err)
+		},
+	}
+	cmd.Flags().StringVar(&note, "note", "", "`TEXT` that says what to do differently")
 	return cmd
 }
 
@@ -30,7 +51,7 @@ func (s *session) newTaskRetry() *cobra.Command {
 	var note string
 	cmd := &cobra.Command{
 		Use:     "retry ID...",
-		Short:   "Reopen failed, blocked, rejected or cancelled tasks",
+		Short:   "Reopen failed, blocked, rejected, cancelled or obsolete tasks",
 		Long:    "Reopen tasks with new retries and a new budget. They run at the next `dojo work`.",
 		Example: `  dojo task retry 3fa9 --note "the page moved to docs/guide.md"`,
 		Args:    needs("the ids of the tasks to retry"),
@@ -48,7 +69,8 @@ func (s *session) newTaskRetry() *cobra.Command {
 }
 
 func (s *session) newTaskCancel() *cobra.Command {
-	return &cobra.Command{
+	var why string
+	cmd := &cobra.Command{
 		Use:   "cancel ID...",
 		Short: "Call tasks off",
 		Long:  "Call tasks off, stopping their agents. Their findings are not offered again unless you retry the task.",
@@ -58,30 +80,12 @@ func (s *session) newTaskCancel() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			tasks, err := review.Cancel(cmd.Context(), ids)
+			tasks, err := review.Cancel(cmd.Context(), why, ids)
 			return s.showTasks(tasks, "dojo status", err)
 		},
 	}
-}
-
-// needs accepts one or more arguments, and says what they are if there are none.
-func needs(what string) cobra.PositionalArgs {
-	return func(_ *cobra.Command, args []string) error {
-		if len(args) == 0 {
-			return fmt.Errorf("give %s", what)
-		}
-		return nil
-	}
-}
-
-// needsOne is like needs, for exactly one argument.
-func needsOne(what string) cobra.PositionalArgs {
-	return func(_ *cobra.Command, args []string) error {
-		if len(args) != 1 {
-			return fmt.Errorf("give %s, as one argument", what)
-		}
-		return nil
-	}
+	cmd.Flags().StringVar(&why, "why", "", "your `REASON`, which a project's retrospective is told")
+	return cmd
 }
 
 func (s *session) tasks(ctx context.Context) (*app.Repository, *task.Store, error) {

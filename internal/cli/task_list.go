@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -49,12 +48,7 @@ func (s *session) taskList(ctx context.Context, opts listOptions) error {
 	postponeCollection()
 	limit := int(min(opts.limit, math.MaxInt))
 	if s.json {
-		page, err := store.Newest(ctx, filter, task.Window{Limit: limit})
-		slices.Reverse(page.Items)
-		if err == nil && len(page.Items) == 0 {
-			err = s.hintAtTypes(ctx, store, opts.types)
-		}
-		return s.showTasks(page.Items, "", err)
+		return s.listTasksAsJSON(ctx, store, filter, limit)
 	}
 	// What goes to a pipe is never cut, since a script would not notice.
 	cut := limit == 0 && !opts.all && s.out.terminal != nil

@@ -11,20 +11,23 @@ import (
 )
 
 func (s *session) newTaskLog() *cobra.Command {
-	var follow bool
+	var follow, examiner bool
 	cmd := &cobra.Command{
 		Use:   "log ID",
 		Short: "Read the agents' conversation on a task",
 		Long: `Read what the agents thought, said and did on a task. Long output is cut, and
 the values of secret environment variables are masked.`,
 		Args: needsOne("a task's id"),
-		RunE: func(cmd *cobra.Command, args []string) error { return s.taskLog(cmd.Context(), args[0], follow) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return s.taskLog(cmd.Context(), args[0], follow, examiner)
+		},
 	}
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "keep printing for as long as the task runs")
+	cmd.Flags().BoolVar(&examiner, "examiner", false, "read the examiner's conversation instead")
 	return cmd
 }
 
-func (s *session) taskLog(ctx context.Context, id string, follow bool) error {
+func (s *session) taskLog(ctx context.Context, id string, follow, examiner bool) error {
 	repo, store, err := s.tasks(ctx)
 	if err != nil {
 		return err
@@ -33,13 +36,18 @@ func (s *session) taskLog(ctx context.Context, id string, follow bool) error {
 	if err != nil {
 		return err
 	}
-	for shown := 0; ; {
+	read := store.Log
+	if examiner {
+		read = store.ExamLog
+	}
+	shown := 0
+	for {
 		// The task is read first, so that the log read after it is complete if it has ended.
 		t, err := store.Get(ctx, id)
 		if err != nil {
 			return err
 		}
-		moments, err := store.Log(ctx, t.ID)
+		moments, err := read(ctx, t.ID)
 		if err != nil {
 			return err
 		}

@@ -37,32 +37,39 @@ func (s *session) taskShow(ctx context.Context, id string) error {
 		Task     task.Task       `json:"task"`
 		Findings []check.Finding `json:"findings"`
 		Attempts []task.Attempt  `json:"attempts"`
-	}{t, append([]check.Finding{}, t.Spec.Findings...), attempts}, func(p *printer) {
-		p.heading(t)
-		if t.Spec.Acceptance != "" {
-			p.linef("Acceptance: %s", t.Spec.Acceptance)
-		}
-		if len(t.Spec.Scope.Paths) > 0 {
-			p.linef("Paths: %s", strings.Join(t.Spec.Scope.Paths, ", "))
-		}
-		var rows [][]painted
-		for _, a := range attempts {
-			rows = append(rows, []painted{
-				p.paint(quiet, fmt.Sprintf("  attempt %d", a.Number)),
-				p.paint(plain, a.Agent), p.paint(quiet, cost(a.Agent, a.CostUSD)),
-				p.paint(plain, string(a.Outcome)), p.paint(plain, firstLine(a.Detail)),
-			})
-		}
-		if len(rows) > 0 {
-			p.blank()
-		}
-		p.table(rows)
-		p.receipt(t.Receipt)
-		p.next(nextFor(t))
-	})
+	}{t, append([]check.Finding{}, t.Spec.Findings...), attempts}, func(p *printer) { p.taskDetail(t, attempts) })
 	return nil
 }
 
+func (p *printer) taskDetail(t task.Task, attempts []task.Attempt) {
+	p.spells = true
+	p.heading(t)
+	if t.PullRequest != "" {
+		p.linef("Pull request: %s", t.PullRequest)
+	}
+	if t.Spec.Acceptance != "" {
+		p.linef("Acceptance: %s", t.Spec.Acceptance)
+	}
+	if len(t.Spec.Scope.Paths) > 0 {
+		p.linef("Paths: %s", strings.Join(t.Spec.Scope.Paths, ", "))
+	}
+	var rows [][]painted
+	for _, a := range attempts {
+		rows = append(rows, []painted{
+			p.paint(quiet, fmt.Sprintf("  attempt %d", a.Number)),
+			p.paint(plain, a.Agent), p.paint(quiet, cost(a.Agent, a.CostUSD)),
+			p.paint(plain, string(a.Outcome)), p.paint(plain, firstLine(a.Detail)),
+		})
+	}
+	if len(rows) > 0 {
+		p.blank()
+	}
+	p.table(rows)
+	p.evidence(t)
+	p.next(nextFor(t))
+}
+
+// nextFor returns the command that takes a task further.
 func nextFor(t task.Task) string {
 	switch t.Status {
 	case task.Pending:
@@ -71,7 +78,12 @@ func nextFor(t task.Task) string {
 		return "dojo task log " + t.ID + " --follow"
 	case task.Completed:
 		return "dojo review " + t.ID
+	case task.Proposed:
+		return "dojo work, which follows its pull request"
 	case task.Failed, task.Blocked, task.Rejected, task.Cancelled:
+		if t.Status == task.Failed && t.Receipt != nil && t.Receipt.Disputable() {
+			return "dojo task retry " + t.ID + ` --note "...", or dojo accept ` + t.ID + " --waive " + t.Receipt.Objections[0].ID
+		}
 		return "dojo task retry " + t.ID + ` --note "..."`
 	default:
 		return "dojo status"

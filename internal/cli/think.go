@@ -2,11 +2,9 @@ package cli
 
 import (
 	"context"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/dojo/dojo/internal/sys/fault"
 	"github.com/dojo/dojo/internal/sys/plaintext"
@@ -73,8 +71,8 @@ func (s *session) think(ctx context.Context, args []string, opts threadOptions, 
 	if req.Message, err = s.readMessage(ctx, args); err != nil {
 		return err
 	}
-	talk := len(args) == 0 && s.canAsk() && !s.json
-	if !talk && strings.TrimSpace(req.Message) == "" && req.Mode == "" && !req.HasNotes() {
+	interactive := len(args) == 0 && s.canAsk() && !s.json
+	if !interactive && req.Empty() {
 		return fault.Input("usage",
 			"there is no message: give one as an argument or on standard input, or run `dojo think` on a terminal")
 	}
@@ -82,7 +80,7 @@ func (s *session) think(ctx context.Context, args []string, opts threadOptions, 
 	if err != nil {
 		return err
 	}
-	if talk {
+	if interactive {
 		return s.converse(ctx, thread, req)
 	}
 	stop := s.err.spin("Thinking")
@@ -108,8 +106,9 @@ func (s *session) openThread(ctx context.Context, opts threadOptions) (*think.Th
 
 // readMessage returns the arguments or, if there are none or just "-", what is piped in.
 func (s *session) readMessage(ctx context.Context, args []string) (string, error) {
-	in, isFile := s.in.(*os.File)
-	if message := strings.Join(args, " "); message != "-" && (len(args) > 0 || isFile && term.IsTerminal(int(in.Fd()))) {
+	message := strings.Join(args, " ")
+	piped := len(args) == 0 && !isTerminal(s.in)
+	if message != "-" && !piped {
 		return message, nil
 	}
 	return interruptibly(ctx, func() (string, error) {
@@ -119,23 +118,6 @@ func (s *session) readMessage(ctx context.Context, args []string) (string, error
 		}
 		return string(text), nil
 	})
-}
-
-// interruptibly stops waiting for a read of standard input when ctx ends, after which dojo exits.
-func interruptibly[T any](ctx context.Context, read func() (T, error)) (T, error) {
-	var value T
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		value, err = read()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return value, err
-	case <-ctx.Done():
-		return *new(T), context.Cause(ctx)
-	}
 }
 
 func (s *session) warnAll(warnings []string) {

@@ -1,16 +1,16 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	_ "embed"
 	"errors"
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/dojo/dojo/internal/sys/lazy"
 
 	"github.com/dojo/dojo/internal/sys/config"
 	"github.com/dojo/dojo/internal/sys/fault"
@@ -21,6 +21,9 @@ import (
 //go:embed think_help.txt
 var conversationHelp string
 
+// slashCommand matches a command's name and its text. It does not match a message that begins with a path, like /etc/hosts.
+var slashCommand = lazy.New(`(?s)^/([\pL?]*)(?:\s+(.*))?$`)
+
 // A conversation is `dojo think` on a terminal.
 type conversation struct {
 	*session
@@ -28,7 +31,8 @@ type conversation struct {
 	// mode is empty unless the user has forced one.
 	mode packet.Mode
 	// offer is the last reply, while its stated decision awaits a yes or no.
-	offer  *think.Reply
+	offer *think.Reply
+	// hinted means that the hint on how to connect a model has been shown.
 	hinted bool
 }
 
@@ -85,13 +89,12 @@ func (c *conversation) handle(ctx context.Context, line string) error {
 		c.offer = nil
 		switch strings.ToLower(line) {
 		case "y", "yes":
-			return c.confirmed(c.thread.Accept(ctx, *offer), "Recorded.")
+			return c.note(ctx, think.Notes{Decision: offer.Stated.Text, Because: offer.Stated.Rationale}, "Recorded.")
 		case "n", "no":
 			return nil
 		}
 	}
-	// A message may begin with a path, which has more slashes.
-	if command := regexp.MustCompile(`(?s)^/([\pL?]*)(?:\s+(.*))?$`).FindStringSubmatch(line); command != nil {
+	if command := slashCommand.FindStringSubmatch(line); command != nil {
 		return c.command(ctx, strings.ToLower(command[1]), command[2])
 	}
 	if line == "" {
@@ -123,11 +126,16 @@ func (c *conversation) say(ctx context.Context, message string, mode packet.Mode
 	return err
 }
 
-func (c *conversation) confirmed(err error, text string) error {
-	if err == nil {
-		c.out.prose("", quiet, text)
+// tell prints what a command has done.
+func (c *conversation) tell(text string) { c.out.prose("", quiet, text) }
+
+// note adds to the packet, and then prints done.
+func (c *conversation) note(ctx context.Context, n think.Notes, done string) error {
+	if err := c.thread.Note(ctx, n); err != nil {
+		return err
 	}
-	return err
+	c.tell(done)
+	return nil
 }
 
 func (c *conversation) command(ctx context.Context, name, text string) error {
@@ -135,7 +143,7 @@ func (c *conversation) command(ctx context.Context, name, text string) error {
 		if !n.HasNotes() {
 			return fault.Input("usage", "/%s needs its text after it, on the same line", name)
 		}
-		return c.confirmed(c.thread.Note(ctx, n), done)
+		return c.note(ctx, n, done)
 	}
 	switch name {
 	case "perspective", "p":
@@ -149,7 +157,7 @@ func (c *conversation) command(ctx context.Context, name, text string) error {
 	case "challenge":
 		return c.challenge(ctx, text)
 	case "mode":
-		return c.force(text)
+		return c.setMode(text)
 	case "mirror", "scout", "gardener", "implementation":
 		return c.say(ctx, text, packet.Mode(name))
 	case "show":
@@ -162,8 +170,8 @@ func (c *conversation) command(ctx context.Context, name, text string) error {
 	case "quit", "exit", "q":
 		return io.EOF
 	default:
-		return fault.Input("usage", "there is no command /%s: did you mean %s?", name,
-			config.Nearest("/"+name, regexp.MustCompile(`/\w+`).FindAllString(conversationHelp, -1)))
+		known := lazy.New(`/\w+`).FindAllString(conversationHelp, -1)
+		return fault.Input("usage", "there is no command /%s: did you mean %s?", name, config.Nearest("/"+name, known))
 	}
 	return nil
 }
@@ -176,22 +184,29 @@ func (c *conversation) challenge(ctx context.Context, text string) error {
 	n, err := strconv.Atoi(text)
 	if err != nil || n < 1 {
 		c.out.assumptions(p)
-		return c.confirmed(nil, "Choose one by its number, as in /challenge 1.")
+		c.tell("Choose one by its number, as in /challenge 1.")
+		return nil
 	}
 	if err := c.thread.Note(ctx, think.Notes{Challenge: n}); err != nil {
 		return err
 	}
-	return c.confirmed(nil, "Challenged: "+c.thread.Session.Packet.Assumptions[n-1].Text)
+	c.tell("Challenged: " + c.thread.Session.Packet.Assumptions[n-1].Text)
+	return nil
 }
 
-func (c *conversation) force(name string) error {
+func (c *conversation) setMode(name string) error {
 	if name == "" || strings.EqualFold(name, "auto") {
 		c.mode = ""
-		return c.confirmed(nil, "Your words choose the mode.")
+		c.tell("Your words choose the mode.")
+		return nil
 	}
 	mode, err := packet.ParseMode(name)
-	c.mode = cmp.Or(mode, c.mode)
-	return c.confirmed(err, "Replies are in this mode until /mode auto.")
+	if err != nil {
+		return err
+	}
+	c.mode = mode
+	c.tell("Replies are in this mode until /mode auto.")
+	return nil
 }
 
 func (c *conversation) export(name string) error {
@@ -206,5 +221,9 @@ func (c *conversation) export(name string) error {
 		format = "json"
 	}
 	path, err := c.writePacket(p, format, name)
-	return c.confirmed(err, "Wrote "+path)
+	if err != nil {
+		return err
+	}
+	c.tell("Wrote " + path)
+	return nil
 }

@@ -58,10 +58,13 @@ func (e *editor) read(ctx context.Context, prompt painted) (string, error) {
 // keys filters the input so that package term loses no message. It replaces a line break in a paste, which
 // would send the first line alone, and Ctrl-C on a half-written line, which would quit.
 type keys struct {
-	in             io.Reader
-	ready          bytes.Buffer
-	recent         string
-	pasting, typed bool
+	in    io.Reader
+	ready bytes.Buffer
+	// recent is the last few bytes, enough to recognise the start or the end of a paste.
+	recent  string
+	pasting bool
+	// typed means that the line is not empty.
+	typed bool
 }
 
 func (k *keys) Read(p []byte) (int, error) {
@@ -78,10 +81,19 @@ func (k *keys) Read(p []byte) (int, error) {
 }
 
 func (k *keys) press(key byte) {
-	k.recent = k.recent[max(0, len(k.recent)+1-len(pasteStart)):] + string([]byte{key})
-	k.pasting = k.recent == pasteStart || k.pasting && k.recent != pasteEnd
-	switch enter := key == '\r' || key == '\n'; {
+	k.recent += string([]byte{key})
+	k.recent = k.recent[max(0, len(k.recent)-len(pasteStart)):]
+	switch k.recent {
+	case pasteStart:
+		k.pasting = true
+	case pasteEnd:
+		k.pasting = false
+	}
+
+	enter := key == '\r' || key == '\n'
+	switch {
 	case k.pasting && strings.HasSuffix(k.recent, "\r\n"):
+		// The carriage return has already made the break.
 	case k.pasting && enter:
 		k.ready.WriteString(pastedBreak)
 	case key == ctrlC && k.typed:

@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"strings"
-	"time"
 
 	"charm.land/lipgloss/v2"
 	"golang.org/x/term"
@@ -28,33 +27,6 @@ func (p *printer) prose(lead string, t tone, text string) {
 	for line := range strings.SplitSeq(text, "\n") {
 		p.linef("%s%s", lead, p.paint(t, line))
 		lead = hanging
-	}
-}
-
-// spin shows that dojo is waiting, on a terminal, until stop is called.
-func (p *printer) spin(label string) (stop func()) {
-	if p.terminal == nil {
-		return func() {}
-	}
-	quit, done := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(done)
-		defer p.setFooter(nil)
-		frames := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
-		started := time.Now()
-		for frame := 0; ; frame++ {
-			select {
-			case <-quit:
-				return
-			case <-time.After(time.Second / 10):
-				text := fmt.Sprintf("%c %s %s", frames[frame%len(frames)], label, time.Since(started).Round(time.Second))
-				p.setFooter([]string{string(p.paint(quiet, text))})
-			}
-		}
-	}()
-	return func() {
-		close(quit)
-		<-done
 	}
 }
 
@@ -117,8 +89,9 @@ func (p *printer) onlyReply(r think.Reply, saved bool) {
 
 // shellWord quotes text for a command that the user may paste.
 func shellWord(text string) string {
+	const needNoQuotes = "abcdefghijklmnopqrstuvwxyz0123456789-_"
 	switch {
-	case strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789-_") == "":
+	case strings.Trim(text, needNoQuotes) == "":
 		return text
 	case !strings.ContainsAny(text, "\"$`\\!"):
 		return `"` + text + `"`

@@ -3,11 +3,8 @@ package cli
 import (
 	"context"
 	"encoding/json"
-	"io"
-	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/dojo/dojo/internal/plan/tool"
 )
@@ -49,20 +46,9 @@ func (s *session) callTool(ctx context.Context, args []string) (json.RawMessage,
 	if err != nil {
 		return nil, err
 	}
-	input, err := s.argumentOrInput(args[1:], tool.MaxInput)
+	input, err := s.argumentOrInput(ctx, args[1:], tool.MaxInput)
 	if err != nil {
 		return nil, err
 	}
 	return t.Call(ctx, input)
-}
-
-// argumentOrInput returns the one argument or, if that is absent or "-", what is piped in, up to just past a limit.
-func (s *session) argumentOrInput(args []string, limit int64) ([]byte, error) {
-	if len(args) > 0 && args[0] != "-" {
-		return []byte(args[0]), nil
-	}
-	if f, ok := s.in.(*os.File); ok && len(args) == 0 && term.IsTerminal(int(f.Fd())) {
-		return nil, nil
-	}
-	return io.ReadAll(io.LimitReader(s.in, limit+1))
 }

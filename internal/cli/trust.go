@@ -41,6 +41,11 @@ func (s *session) trust(ctx context.Context, rev string, yes bool) error {
 	if err != nil {
 		return err
 	}
+	ofTracks, err := repo.TrackGrants(ctx)
+	if err != nil {
+		return err
+	}
+	grants = append(grants, ofTracks...)
 	switch agreed, err := s.grant(ctx, repo, grants, yes); {
 	case err != nil:
 		return err
@@ -71,7 +76,8 @@ func (s *session) grant(ctx context.Context, repo *app.Repository, grants [][]st
 	for _, line := range slices.Concat(grants...) {
 		s.aside().linef("  %s", line)
 	}
-	if !yes && !slices.ContainsFunc(grants, func(g []string) bool { return !repo.Trust.Trusted(g) }) {
+	anyUntrusted := slices.ContainsFunc(grants, func(g []string) bool { return !repo.Trust.Trusted(g) })
+	if !yes && !anyUntrusted {
 		return true, nil
 	}
 	if agreed, err := s.agree(ctx, yes, "Let them run in this clone, with your permissions?"); !agreed {

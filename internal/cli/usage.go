@@ -107,3 +107,23 @@ func didYouMean(prefix, typed string, choices []string) string {
 	}
 	return ""
 }
+
+// needs accepts one or more arguments, and says what they are if there are none.
+func needs(what string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return fmt.Errorf("give %s", what)
+		}
+		return nil
+	}
+}
+
+// needsOne is like needs, for exactly one argument.
+func needsOne(what string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return fmt.Errorf("give %s, as one argument", what)
+		}
+		return nil
+	}
+}

@@ -34,7 +34,8 @@ func version() string { return versionOf(buildInfo()) }
 
 func versionOf(info *debug.BuildInfo) string {
 	// Where another module replaces dojo, the version that it asks for is not the one that was built.
-	return cmp.Or(cmp.Or(info.Main.Replace, &info.Main).Version, devel)
+	built := cmp.Or(info.Main.Replace, &info.Main)
+	return cmp.Or(built.Version, devel)
 }
 
 func buildOf(info *debug.BuildInfo) build {
@@ -53,7 +54,8 @@ func buildOf(info *debug.BuildInfo) build {
 		b.Commit, b.Modified = settings["vcs.revision"], settings["vcs.modified"] == "true"
 	}
 	// `go install` records no checkout, but a pseudo-version ends in its commit.
-	if pseudo := lazy.New(`[-.]\d{14}-([0-9a-f]{12})$`).FindStringSubmatch(b.Version); b.Commit == "" && pseudo != nil {
+	pseudo := lazy.New(`[-.]\d{14}-([0-9a-f]{12})$`).FindStringSubmatch(b.Version)
+	if b.Commit == "" && pseudo != nil {
 		b.Commit = pseudo[1]
 	}
 	return b

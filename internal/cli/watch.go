@@ -2,23 +2,25 @@ package cli
 
 import (
 	"context"
-	"sync"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/dojo/dojo/internal/app"
-	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/source/trigger"
-	"github.com/dojo/dojo/internal/sys/display"
 	"github.com/dojo/dojo/internal/sys/fault"
 	"github.com/dojo/dojo/internal/work"
 	"github.com/dojo/dojo/internal/work/attempt"
+	"github.com/dojo/dojo/internal/work/notify"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 type watchOptions struct {
-	work  bool
-	agent string
+	work   bool
+	agent  string
+	labels []string
+	poll   time.Duration
 }
 
 func (s *session) newWatch() *cobra.Command {
@@ -30,6 +32,9 @@ func (s *session) newWatch() *cobra.Command {
 you commit, and when a check's schedule says so. Findings are shown as they
 appear, and queued once they are committed.
 
+It also follows the pull requests of proposed tasks, and takes the issues whose
+label you have imported or give with --label.
+
 With --work, the tasks are run too, within the budgets in the settings. Their
 commits wait for your review.`,
 		Example: "  dojo watch\n  dojo watch --work --agent claude",
@@ -38,12 +43,21 @@ commits wait for your review.`,
 	}
 	cmd.Flags().BoolVar(&opts.work, "work", false, "also run the queued tasks")
 	cmd.Flags().StringVar(&opts.agent, "agent", "", "with --work, the agent's `NAME`, or none for built-in fixes only")
+	cmd.Flags().StringArrayVar(&opts.labels, "label", nil,
+		"also take the issues that someone with write access gives the label `NAME` (repeatable)")
+	cmd.Flags().DurationVar(&opts.poll, "poll", time.Minute, "how long to wait, as a `DURATION`, before asking the forge again")
 	return cmd
 }
 
 func (s *session) watch(ctx context.Context, opts watchOptions) error {
 	if opts.agent != "" && !opts.work {
 		return fault.Input("usage", "--agent needs --work, without which no task is run")
+	}
+	if opts.poll < time.Second {
+		return fault.Input("usage", "--poll is %v, and must be at least 1s", opts.poll)
+	}
+	if err := checkLabels(opts.labels); err != nil {
+		return err
 	}
 	here, err := s.app.Repository(ctx)
 	if err != nil {
@@ -61,31 +75,79 @@ func (s *session) watch(ctx context.Context, opts watchOptions) error {
 	}
 
 	// Fail on a bad agent now, while the user is watching. Later problems are only warnings.
-	chooser, err := resident.Chooser(ctx, opts.agent, s.consent(ctx, "Tasks may need an agent. "))
+	chooser, err := resident.Chooser(ctx, app.AgentFlags{Agent: opts.agent}, s.consent(ctx, "Tasks may need an agent. "))
 	if err != nil {
 		return err
 	}
 	log := &watchLog{p: s.aside(), now: s.app.Now, root: repo.Git.Root}
+	poll := trigger.Poll{Every: opts.poll, Ask: forgePoller(resident, opts.labels, log)}
 	if !opts.work {
-		return repo.Watcher(log, nil).Run(ctx)
+		return repo.Watcher(log, poll, nil).Run(ctx)
 	}
-	if _, err := repo.Referee(ctx); err != nil {
+	if _, err := repo.Referee(ctx); err != nil { // this fails if the commands are not trusted
 		return err
 	}
 	if _, err := chooser.Choose(ctx); err != nil {
 		return err
 	}
+	return repo.Watcher(log, poll, s.taskRunner(resident, opts.agent)).Run(ctx)
+}
 
-	live := s.log()
-	return repo.Watcher(log, func(ctx context.Context) (bool, error) {
-		result, err := app.Afresh(ctx, resident, func(repo *app.Repository) (work.Result, error) {
-			return workReady(ctx, repo, opts.agent, live.report)
+// forgePoller returns what a watcher calls to ask the forge for news. That reports whether any task has changed.
+func forgePoller(resident *app.App, labels []string, log *watchLog) func(context.Context) (bool, error) {
+	return func(ctx context.Context) (bool, error) {
+		changed, err := app.WithFreshRepository(ctx, resident, func(repo *app.Repository) ([]task.Task, error) {
+			return askForge(ctx, repo, labels)
+		})
+		log.changed(changed)
+		return len(changed) > 0, err
+	}
+}
+
+// taskRunner returns what a watcher calls to run the tasks that are ready. That reports whether any has left the queue.
+func (s *session) taskRunner(resident *app.App, agentName string) func(context.Context) (bool, error) {
+	live := s.progressLog()
+	var rounds notify.Rounds
+	return func(ctx context.Context) (bool, error) {
+		result, err := app.WithFreshRepository(ctx, resident, func(repo *app.Repository) (work.Result, error) {
+			result, err := workReady(ctx, repo, agentName, live.report)
+			if rounds.IsNews(ctx, result, err) {
+				repo.Notifier().Send(ctx, endNotice(ctx, result, err))
+			}
+			return result, err
 		})
 		for _, hold := range result.Held {
 			resident.Warn("tasks are waiting: " + hold.Reason)
 		}
 		return result.Progressed(), err
-	}).Run(ctx)
+	}
+}
+
+// askForge follows the pull requests and imports the labelled issues. It returns the tasks that are new or have changed.
+func askForge(ctx context.Context, repo *app.Repository, labels []string) ([]task.Task, error) {
+	pulls, err := repo.Pulls(ctx)
+	if err != nil {
+		return nil, err
+	}
+	changed, err := pulls.Follow(ctx)
+	if err != nil {
+		return changed, err
+	}
+	if len(changed) > 0 {
+		maintenance, err := repo.Maintenance(ctx)
+		if err != nil {
+			return changed, err
+		}
+		maintenance.Tidy(ctx)
+	}
+	remembered, err := repo.Labels().List()
+	if err != nil {
+		return changed, err
+	}
+	labels = slices.Concat(remembered, labels)
+	slices.Sort(labels)
+	imported, err := importIssues(ctx, repo, slices.Compact(labels))
+	return append(changed, imported.Added...), err
 }
 
 // workReady runs the tasks that are ready. It checks nothing and asks the user
@@ -99,7 +161,7 @@ func workReady(ctx context.Context, repo *app.Repository, agentName string, repo
 	if err != nil || len(ids) == 0 {
 		return work.Result{}, err
 	}
-	chooser, err := repo.Chooser(ctx, agentName)
+	chooser, err := repo.Chooser(ctx, app.AgentFlags{Agent: agentName})
 	if err != nil {
 		return work.Result{}, err
 	}
@@ -108,47 +170,4 @@ func workReady(ctx context.Context, repo *app.Repository, agentName string, repo
 		return work.Result{}, err
 	}
 	return service.Run(ctx, work.Options{IDs: ids}, chooser)
-}
-
-// A watchLog is a [trigger.Display] that keeps the lines of each entry together.
-type watchLog struct {
-	mu   sync.Mutex
-	p    *printer
-	now  func() time.Time
-	root string
-}
-
-func (l *watchLog) Ready(files int) {
-	l.p.linef("Watching %s in %s. Interrupt to stop.", display.Count(files, "file"), l.root)
-}
-
-func (l *watchLog) entry(title string, findings []check.Finding) {
-	const screen = 16
-	l.p.linef("%s %s", l.p.paint(quiet, l.now().Format(time.TimeOnly)), title)
-	listed, rest := capped(findings, screen, false)
-	for _, f := range listed {
-		l.p.linef("  %s: %s %s", l.p.paint(strong, place(f)), firstLine(f.Message), l.p.paint(quiet, f.Type))
-	}
-	if rest > 0 {
-		l.p.linef("  and %d more", rest)
-	}
-}
-
-func (l *watchLog) Saved(paths []string, report check.Report) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	what := firstLine(paths[0])
-	if len(paths) > 1 {
-		what = display.Count(len(paths), "file")
-	}
-	l.entry("saved "+what+": "+display.Count(len(report.Findings), "finding"), report.Findings)
-}
-
-func (l *watchLog) Fired(result trigger.Result) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if len(result.Findings)+len(result.Tasks)+len(result.Uncommitted) > 0 {
-		l.entry(result.Trigger, result.Findings)
-		l.p.queued(result)
-	}
 }

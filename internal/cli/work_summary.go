@@ -23,6 +23,10 @@ func (p *printer) plan(result work.Result, fleet bool) {
 	}
 	p.table(rows)
 	p.holds(result.Held)
+	if len(rows) == 0 {
+		p.linef("Examined %s at HEAD.", display.Count(result.Files, "file"))
+		p.searchReport(result)
+	}
 	p.linef("This was a dry run, and stored nothing. A real one would start with %s.", display.Count(len(rows), "task"))
 	if len(rows) > 0 && fleet {
 		p.next("dojo work --fleet")
@@ -32,10 +36,7 @@ func (p *printer) plan(result work.Result, fleet bool) {
 }
 
 func (p *printer) summary(result work.Result, took time.Duration) {
-	counts := map[task.Status]int{}
-	for _, t := range result.Tasks {
-		counts[t.Status]++
-	}
+	counts := countByStatus(result.Tasks)
 	if len(result.Attempted) > 0 {
 		p.blank()
 	}
@@ -49,9 +50,12 @@ func (p *printer) summary(result work.Result, took time.Duration) {
 	p.tasks(tasks)
 	if len(tasks) == 0 {
 		p.linef("Nothing new to do: examined %s at HEAD, and no task is ready to run.", display.Count(result.Files, "file"))
-		p.block("", quiet, "What is not committed is not looked at, and a finding that already has a task is not queued again.")
+		p.searchReport(result)
 	} else {
 		p.linef("\n%s. Took %s and spent %s.", tally(counts), took.Round(time.Second/10), spend(result.Spent))
+		if result.SpentOnExams != (task.Spend{}) {
+			p.linef("Of that, exams took %s.", spend(result.SpentOnExams))
+		}
 	}
 	earlier := map[task.Status]int{}
 	for _, status := range []task.Status{task.Completed, task.Failed, task.Blocked} {
@@ -61,6 +65,9 @@ func (p *printer) summary(result work.Result, took time.Duration) {
 	}
 	if len(earlier) > 0 {
 		p.linef("Waiting for you from before: %s.", tally(earlier))
+	}
+	if open := result.Counts[task.Proposed]; open > 0 {
+		p.linef("Waiting in pull requests: %s.", display.Count(open, "task"))
 	}
 	p.holds(result.Held)
 	stuck := slices.IndexFunc(tasks, func(t task.Task) bool { return t.Status == task.Failed || t.Status == task.Blocked })
@@ -73,5 +80,19 @@ func (p *printer) summary(result work.Result, took time.Duration) {
 		p.next("dojo review")
 	default:
 		p.next("dojo status")
+	}
+}
+
+// searchReport says what a run that found no work looked at, and what could find more.
+func (p *printer) searchReport(result work.Result) {
+	for _, account := range result.Examined {
+		p.linef("%s", account)
+	}
+	p.block("", quiet, "What is not committed is not looked at, and a finding that already has a task is not queued again.")
+	if len(result.Hints) > 0 {
+		p.linef("\nTo find more:")
+	}
+	for _, hint := range result.Hints {
+		p.linef("  %s", hint)
 	}
 }

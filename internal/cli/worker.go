@@ -44,7 +44,7 @@ On SIGTERM or an interrupt it finishes its tasks and exits. A second signal stop
 }
 
 func (s *session) worker(ctx context.Context, opts app.WorkerOptions) error {
-	log := s.log()
+	log := s.progressLog()
 	opts.Report = log.report
 	opts.Ready = func(repos, agents []string) {
 		log.p.linef("Taking tasks for %s, with %s. Interrupt to stop.", strings.Join(repos, ", "),

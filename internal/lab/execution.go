@@ -10,13 +10,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/dojo/dojo/internal/lab/warm"
 	"github.com/dojo/dojo/internal/lang/report"
 	"github.com/dojo/dojo/internal/lang/script"
 	"github.com/dojo/dojo/internal/lang/toolchain"
 	"github.com/dojo/dojo/internal/repo/tree"
-	"github.com/dojo/dojo/internal/repo/workspace"
+	"github.com/dojo/dojo/internal/sys/sandbox"
 )
 
 // An execution runs the commands of one order in a prepared checkout, and collects what their runners report.
@@ -25,21 +26,22 @@ type execution struct {
 	checkout *warm.Checkout
 	files    *script.Files
 	order    Order
+	// seen counts the results of every try.
+	seen Tallies
 }
 
-// A selection holds the selectors of some tests, by the name of their toolchain.
-type selection map[string][]string
-
 // once runs a command. start is the state of the checkout before it.
-func (e *execution) once(ctx context.Context, command string, start warm.Moment, only selection) (Trial, error) {
+func (e *execution) once(ctx context.Context, command string, start warm.Snapshot, only Selection) (Trial, error) {
 	probes, env, err := e.watch(only)
 	if err != nil {
 		return Trial{}, err
 	}
-	outcome, err := e.checkout.Shell(ctx, command, env)
+	began := time.Now()
+	outcome, err := e.checkout.Shell(ctx, e.order.Timeout, command, env)
 	if err != nil {
 		return Trial{}, err
 	}
+	took := time.Since(began)
 	written, err := start.Written()
 	if err != nil {
 		return Trial{}, err
@@ -48,7 +50,7 @@ func (e *execution) once(ctx context.Context, command string, start warm.Moment,
 		return slices.DeleteFunc(slices.Clone(written), func(name string) bool { return !tree.Match(patterns, name) })
 	}
 
-	t := Trial{Outcome: outcome}
+	t := Trial{Outcome: outcome, Took: took}
 	t.Output = toolchain.Plain(t.Output)
 	for i, chain := range e.lab.toolchains {
 		probes[i].Output, probes[i].Written = e.output, matching
@@ -62,27 +64,31 @@ func (e *execution) once(ctx context.Context, command string, start warm.Moment,
 		t.Reports = append(t.Reports, readNamed(e.checkout.Path, name))
 	}
 	e.tidy(t.Reports)
+	e.seen.observe(t, mannerOf(only, e.order.Shuffle))
 	t.EndsInRunner = len(t.Failures()) > 0 && e.endsInRunner(t)
 	return t, nil
 }
 
 // watch gives each toolchain a new probe, and returns the environment that leads to them all.
-func (e *execution) watch(only selection) (probes []*toolchain.Probe, env []string, err error) {
+func (e *execution) watch(only Selection) (probes []*toolchain.Probe, env []string, err error) {
 	dir := filepath.Join(e.checkout.Scratch, "probes")
-	if err := workspace.RemoveAll(dir); err != nil {
+	if err := sandbox.RemoveAll(dir); err != nil {
 		return nil, nil, err
 	}
 	env = e.checkout.CommandEnv()
-	sharedTemp := !e.checkout.Confined() || slices.Contains(e.checkout.Writable(), "/tmp")
 	for i, chain := range e.lab.toolchains {
 		p := &toolchain.Probe{
 			Root: e.checkout.Path, Files: e.files, Dir: filepath.Join(dir, strconv.Itoa(i)), Env: env,
-			Only: only[chain.Name], KeepGoing: e.order.KeepGoing, SharedTemp: sharedTemp,
+			Only: only[chain.Name], KeepGoing: e.order.KeepGoing, Bypassed: e.order.Bypass, Shuffle: e.order.Shuffle,
+		}
+		if e.order.TestsOnly {
+			p.Bypassed = chain.Checkers
 		}
 		if err := errors.Join(p.Make(), chain.Watch(p)); err != nil {
 			return nil, nil, err
 		}
-		probes, env = append(probes, p), p.Env
+		probes = append(probes, p)
+		env = p.Env
 	}
 	return probes, env, nil
 }
@@ -132,10 +138,10 @@ func (e *execution) tidy(reports []report.Report) {
 // endsInRunner reports whether the last thing that a command does is to start the only runner in it.
 func (e *execution) endsInRunner(t Trial) bool {
 	followed := e.lab.toolchains.Follow(e.files, t.Command)
-	if followed.Intricate {
+	if followed.Incomplete {
 		return false
 	}
-	var last string
+	var last string // the runner that the last call starts
 	for _, call := range followed.Calls {
 		if last != "" {
 			return false

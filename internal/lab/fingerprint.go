@@ -21,12 +21,19 @@ var incidental = []string{
 	"SSH_*", "GPG_TTY", "*SESSION*", "INVOCATION_ID", "JOURNAL_STREAM", "SYSTEMD_EXEC_PID", "FNM_MULTISHELL_PATH",
 }
 
+// Conditions stands for all that a run goes by besides its commit: the settings for checkouts, and this machine's tools.
+func (l *Lab) Conditions() string { return fmt.Sprintf("%#v %s", l.recipe, l.fingerprint()) }
+
 // fingerprint stands for what a run takes from this machine: the environment,
 // every program on the PATH, the user's settings for those, and the copied files.
 func (l *Lab) fingerprint() string {
 	sum := sha256.New()
 	env := toolchain.Environment(l.toolchains.Isolate(l.repo.Env(), l.repo.Root, "/checkout"))
-	fmt.Fprintf(sum, "%q", slices.Sorted(slices.Values(proc.Without(proc.WithoutSecrets(env), append(incidental, "PATH")...))))
+	seen := proc.WithoutSecrets(env)
+	if l.recipe.Confine {
+		seen = append(l.toolchains.Needed(seen, true), proc.Only(env, l.recipe.Env...)...)
+	}
+	fmt.Fprintf(sum, "%q %s", slices.Sorted(slices.Values(proc.Without(seen, append(incidental, "PATH")...))), l.recipe.Support().Mechanism)
 
 	for _, dir := range filepath.SplitList(env.Get("PATH")) {
 		// A version manager may give each shell a link of its own to the same folder.

@@ -85,7 +85,7 @@ func TestGoTakesNothingFromItsCache(t *testing.T) {
 
 func TestSecretsAreMaskedInResults(t *testing.T) {
 	rig := labtest.New(t)
-	rig.Env = append(rig.Env, "SHOP_TOKEN=correct-horse")
+	rig.Env, rig.Config.Verify.Env = append(rig.Env, "SHOP_TOKEN=correct-horse"), []string{"SHOP_TOKEN"}
 	const prints = `printf '1..1\nnot ok 1 - %s\n  ---\n  got: %s\n  ...\n' $SHOP_TOKEN $SHOP_TOKEN`
 	trial := rig.Try(lab.Order{Commit: rig.Commit(nil), Commands: []string{prints}, Once: true})
 	if failed := trial.With(report.Fail); len(failed) != 1 || failed[0].Name != "[masked]" || failed[0].Message != "got: [masked]" {
@@ -95,6 +95,7 @@ func TestSecretsAreMaskedInResults(t *testing.T) {
 
 func TestAWaitSaysWhatItIsFor(t *testing.T) {
 	rig := labtest.New(t)
+	rig.Config.Verify.Ports = []int{5432} // runs that may share a server take turns
 	deps, commit := rig.Deps(), rig.Commit(nil)
 	held, err := deps.Workspaces.TryLock("commands")
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/dojo/dojo/internal/lab/warm"
 	"github.com/dojo/dojo/internal/repo/workspace"
 )
 
@@ -19,7 +18,7 @@ func (e *SetupError) Error() string { return "its checkout cannot be set up: " +
 func (l *Lab) WithOverlay(
 	ctx context.Context, commit string, overlay map[string]workspace.File, use func(*workspace.Checkout) error,
 ) (err error) {
-	files, err := l.trees.Commit(ctx, commit)
+	o, err := l.originOf(ctx, commit)
 	if err != nil {
 		return err
 	}
@@ -29,9 +28,9 @@ func (l *Lab) WithOverlay(
 	}
 	defer lock.Close()
 
-	recipe := l.recipe
-	recipe.Overlay = overlay
-	checkout, err := warm.Open(ctx, l.workspaces, l.toolchains, "check", files, recipe)
+	at := site{name: "check", origin: o, recipe: l.recipe, machine: l.fingerprint(), trustsOverlay: true}
+	at.recipe.Overlay = overlay
+	checkout, _, err := l.open(ctx, commit, at)
 	if err != nil {
 		return err
 	}
@@ -47,7 +46,7 @@ func (l *Lab) WithOverlay(
 		err = errors.Join(err, closeErr)
 	}()
 
-	failed, err := checkout.Prepare(ctx, l.fingerprint())
+	failed, err := checkout.Prepare(ctx, at.machine)
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package lab
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/dojo/dojo/internal/lang/report"
 )
@@ -17,11 +16,12 @@ func (e *execution) try(ctx context.Context, command string) (Trial, error) {
 	if err != nil {
 		return Trial{}, err
 	}
-	first, err := e.once(ctx, command, start, nil)
-	if state := first.State(); err != nil || e.order.Once || state == Passed || state == NoTests || state == NotSetUp {
+	first, err := e.once(ctx, command, start, e.order.Only)
+	settled := slices.Contains([]State{Passed, NoTests, NotSetUp}, first.State())
+	if err != nil || e.order.Once || settled {
 		return first, err
 	}
-	again := func(only selection) (Trial, error) {
+	again := func(only Selection) (Trial, error) {
 		if err := start.Return(ctx); err != nil {
 			return Trial{}, err
 		}
@@ -31,37 +31,14 @@ func (e *execution) try(ctx context.Context, command string) (Trial, error) {
 		return e.once(ctx, command, start, only)
 	}
 
-	if only := selectFailures(first); only != nil {
+	if only := first.Select(first.Failures()); only != nil && first.Past == "" {
 		alone, err := again(only)
 		if err != nil || failsAgain(first, alone) {
 			return first, err
 		}
 	}
-	second, err := again(nil)
+	second, err := again(e.order.Only)
 	return merge(first, second), err
-}
-
-// maxSelected is as many tests as fit on a command line or in a pattern with room to spare.
-const maxSelected = 100
-
-// selectFailures returns the failing tests, or nil if they cannot all be run alone.
-func selectFailures(t Trial) selection {
-	if failures := len(t.Failures()); failures == 0 || failures > maxSelected || t.Past != "" {
-		return nil
-	}
-	only := selection{}
-	for _, r := range t.Reports {
-		for _, test := range r.Tests {
-			switch {
-			case !test.Status.Failed() || slices.Contains(only[r.Toolchain], test.Selector):
-			case test.Selector == "" || strings.Contains(test.Selector, "\n"):
-				return nil
-			default:
-				only[r.Toolchain] = append(only[r.Toolchain], test.Selector)
-			}
-		}
-	}
-	return only
 }
 
 func failsAgain(first, second Trial) bool {
@@ -72,7 +49,8 @@ func failsAgain(first, second Trial) bool {
 // merge returns what two runs of a command show together, of which the first did not pass.
 func merge(first, second Trial) Trial {
 	merged, other := first, second
-	if second.Passed() || first.Past != "" || first.Unfinished() != "" && second.Past == "" {
+	firstCutShort := first.Past != "" || first.Unfinished() != "" && second.Past == ""
+	if second.Passed() || firstCutShort {
 		merged, other = second, first
 	}
 	merged.Flaky = second.Passed()
@@ -91,4 +69,12 @@ func merge(first, second Trial) Trial {
 // Flakes returns the tests that both failed and passed.
 func (t Trial) Flakes() []report.Test {
 	return slices.DeleteFunc(t.Tests(), func(test report.Test) bool { return !test.Flaky })
+}
+
+// Flakes returns the tests that both failed and passed, in any of the commands.
+func (r Run) Flakes() (tests []report.Test) {
+	for _, t := range r.Trials {
+		tests = append(tests, t.Flakes()...)
+	}
+	return tests
 }

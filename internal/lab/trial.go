@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/dojo/dojo/internal/lang/report"
 	"github.com/dojo/dojo/internal/repo/workspace"
 	"github.com/dojo/dojo/internal/sys/display"
+	"github.com/dojo/dojo/internal/sys/lazy"
 )
 
 // A State is how a command came out.
@@ -35,6 +37,8 @@ type Trial struct {
 	Flaky bool `json:"flaky"`
 	// EndsInRunner means that nothing in the command comes after the tests that failed.
 	EndsInRunner bool `json:"ends_in_runner"`
+	// Took is how long one run of the command took.
+	Took time.Duration `json:"took"`
 }
 
 // State returns how the command came out. A test that fails counts, whatever the exit code.
@@ -173,12 +177,16 @@ type Run struct {
 	Setup *workspace.Outcome `json:"setup"`
 	// Missing names what the checkout lacked.
 	Missing []string `json:"missing"`
+	// Releases has an entry for each dependency in the order's inventory, which is "" if that is not installed.
+	Releases []string `json:"-"`
 	// Trials has an entry for each command.
 	Trials []Trial `json:"trials"`
 
 	// conditions stands for the tools, environment and dependencies of the run.
 	// It is "" if no result may be kept or recalled under them.
 	conditions string
+	// refused holds the hosts that the sandbox kept it from.
+	refused []string
 }
 
 // Passed reports whether every command ran and passed.
@@ -200,4 +208,15 @@ func (r Run) FirstFailure() (trial Trial, failed bool) {
 		}
 	}
 	return Trial{}, false
+}
+
+var plainName = lazy.New(`^\w[\w.+-]*(?:\s|$)`)
+
+// MayLack returns the program that the command begins with, if it ended as it would without that program. Otherwise it returns "".
+// A script with a path does not count, since that may be the very thing that a task is to add.
+func (t Trial) MayLack() string {
+	if t.State() != NotSetUp {
+		return ""
+	}
+	return strings.TrimSpace(plainName.FindString(t.Command))
 }

@@ -35,7 +35,7 @@ func (e effect) hints() *sdk.ToolAnnotations {
 	return &sdk.ToolAnnotations{DestructiveHint: new(false)}
 }
 
-// define adds a tool. The SDK holds its input and its result to their schemas, and makes an error a tool error.
+// define adds a tool. The SDK validates its input and its result against their schemas, and reports an error as the tool's.
 func define[In, Out any](
 	s *server, name string, e effect, description string, run func(context.Context, *sdk.CallToolRequest, In) (Out, error),
 ) {
@@ -97,7 +97,7 @@ func (p paging) window() (w task.Window, err error) {
 	return task.Window{Offset: int(offset), Limit: cmp.Or(p.Limit, pageSize)}, nil
 }
 
-func after(w task.Window, total int) page {
+func pageAfter(w task.Window, total int) page {
 	if end := w.Offset + w.Limit; end < total {
 		return page{total, strconv.Itoa(end)}
 	}
@@ -107,5 +107,9 @@ func after(w task.Window, total int) page {
 // pageOf cuts the page that is asked for out of a whole list.
 func pageOf[T any](all []T, p paging) ([]T, page, error) {
 	w, err := p.window()
-	return append([]T{}, all[min(w.Offset, len(all)):min(w.Offset+w.Limit, len(all))]...), after(w, len(all)), err
+	if err != nil {
+		return nil, page{}, err
+	}
+	from, to := min(w.Offset, len(all)), min(w.Offset+w.Limit, len(all))
+	return append([]T{}, all[from:to]...), pageAfter(w, len(all)), nil
 }

@@ -48,7 +48,10 @@ func Serve(ctx context.Context, a *app.App, opts Options, in io.ReadCloser, out 
 	lifetime, end := context.WithCancel(ctx)
 	defer end()
 	var running sync.WaitGroup
-	s := &server{Options: opts, app: a, background: func(do func(context.Context)) { running.Go(func() { do(lifetime) }) }}
+	s := &server{Options: opts, app: a}
+	s.background = func(job func(context.Context)) {
+		running.Go(func() { job(lifetime) })
+	}
 	settings := &sdk.ServerOptions{PageSize: pageSize, Capabilities: &sdk.ServerCapabilities{}}
 	if opts.Task == "" {
 		settings.Instructions = instructions
@@ -59,7 +62,8 @@ func Serve(ctx context.Context, a *app.App, opts Options, in io.ReadCloser, out 
 		return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
 			ctx, cancel := context.WithCancel(ctx)
 			defer cancel()
-			defer context.AfterFunc(lifetime, cancel)()
+			stop := context.AfterFunc(lifetime, cancel)
+			defer stop()
 			return next(ctx, method, req)
 		}
 	})
@@ -77,8 +81,8 @@ func Serve(ctx context.Context, a *app.App, opts Options, in io.ReadCloser, out 
 	return errors.Join(err, s.sessions.close(ctx))
 }
 
-// using does a job with an app of its own.
-func using[T any](ctx context.Context, s *server, job func(*app.App) (T, error)) (T, error) {
+// withApp does a job with an app of its own.
+func withApp[T any](ctx context.Context, s *server, job func(*app.App) (T, error)) (T, error) {
 	a := s.app.Fresh()
 	result, err := job(a)
 	if closeErr := a.Close(ctx); closeErr != nil {
@@ -87,9 +91,9 @@ func using[T any](ctx context.Context, s *server, job func(*app.App) (T, error))
 	return result, err
 }
 
-// inRepository is like using, for a job that needs the repository.
+// inRepository is like [withApp], for a job that needs the repository.
 func inRepository[T any](ctx context.Context, s *server, job func(*app.Repository) (T, error)) (T, error) {
-	return using(ctx, s, func(a *app.App) (none T, _ error) {
+	return withApp(ctx, s, func(a *app.App) (none T, _ error) {
 		r, err := a.Repository(ctx)
 		if err != nil {
 			return none, err

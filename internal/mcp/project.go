@@ -22,7 +22,7 @@ func (s *server) addProjectTools() {
 			InputSchema: t.Input, OutputSchema: t.Output,
 		}
 		s.mcp.AddTool(definition, func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-			out, err := using(ctx, s, func(a *app.App) (json.RawMessage, error) {
+			out, err := withApp(ctx, s, func(a *app.App) (json.RawMessage, error) {
 				store, err := a.Projects(ctx)
 				if err != nil {
 					return nil, err

@@ -97,20 +97,25 @@ type verifyInput struct {
 	TaskID string `json:"task_id,omitempty"`
 	Base   string `json:"base,omitempty" jsonschema:"a revision; default: HEAD"`
 	Head   string `json:"head,omitempty" jsonschema:"a revision; default: the working tree"`
+	Kind   string `json:"kind,omitempty" jsonschema:"change (default), refactor, test, flaky or upgrade"`
 }
 
 func (s *server) verify(ctx context.Context, _ *sdk.CallToolRequest, in verifyInput) (referee.Receipt, error) {
 	return inRepository(ctx, s, func(r *app.Repository) (none referee.Receipt, _ error) {
 		switch {
 		case in.TaskID == "":
+			kind, err := referee.ParseKind(in.Kind)
+			if err != nil {
+				return none, err
+			}
 			judge, base, err := r.RefereeAt(ctx, cmp.Or(in.Base, "HEAD"))
 			if err != nil {
 				return none, err
 			}
-			receipt, _, err := judge.Verify(ctx, base, in.Head, referee.Options{})
+			receipt, _, err := judge.Verify(ctx, base, in.Head, referee.Options{Kind: kind})
 			return receipt, err
-		case in.Base != "" || in.Head != "":
-			return none, fault.Input("usage", "a task has its own base and head: give either task_id, or base and head")
+		case in.Base != "" || in.Head != "" || in.Kind != "":
+			return none, fault.Input("usage", "a task has its own base and head: give either task_id, or base, head and kind")
 		}
 		preview, err := r.Preview(ctx, in.TaskID)
 		if err != nil {
@@ -156,7 +161,7 @@ func (s *server) listTasks(ctx context.Context, _ *sdk.CallToolRequest, in listI
 			return out, err
 		}
 		listed, err := store.Newest(ctx, filter, window)
-		return listResult{listed.Items, after(window, listed.Total)}, err
+		return listResult{listed.Items, pageAfter(window, listed.Total)}, err
 	})
 }
 

@@ -40,12 +40,15 @@ func (s *server) addResources() {
 }
 
 func (s *server) listArtifacts(ctx context.Context, asked paging, result *sdk.ListResourcesResult) error {
-	all, err := using(ctx, s, func(a *app.App) (all []*sdk.Resource, _ error) {
+	all, err := withApp(ctx, s, func(a *app.App) (all []*sdk.Resource, _ error) {
 		store, err := a.Projects(ctx)
 		if err != nil {
 			return nil, err
 		}
 		listing, err := store.List(false)
+		if err != nil {
+			return nil, err
+		}
 		for _, meta := range listing.Projects {
 			p, err := store.Get(meta.ID)
 			if err != nil {
@@ -58,7 +61,7 @@ func (s *server) listArtifacts(ctx context.Context, asked paging, result *sdk.Li
 				all = append(all, &sdk.Resource{URI: uri.String(), Name: name, MIMEType: mediaType(name)})
 			}
 		}
-		return all, err
+		return all, nil
 	})
 	if err != nil {
 		return err
@@ -77,7 +80,7 @@ func (s *server) readArtifact(ctx context.Context, req *sdk.ReadResourceRequest)
 		return nil, sdk.ResourceNotFoundError(req.Params.URI)
 	}
 	id, name, _ := strings.Cut(strings.TrimPrefix(uri.Path, "/"), "/")
-	text, err := using(ctx, s, func(a *app.App) (string, error) {
+	text, err := withApp(ctx, s, func(a *app.App) (string, error) {
 		store, err := a.Projects(ctx)
 		if err != nil {
 			return "", err

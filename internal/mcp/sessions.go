@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/app"
 	"github.com/dojo/dojo/internal/sys/fault"
 	"github.com/dojo/dojo/internal/work"
@@ -44,7 +45,15 @@ func openSession(ctx context.Context, template *app.App, order work.Order, agent
 	if err != nil {
 		return nil, err
 	}
-	claimed, err := service.Claim(ctx, order, agentName)
+	chooser, err := r.Chooser(ctx, app.AgentFlags{Agent: agent.None})
+	if err != nil {
+		return nil, err
+	}
+	examiner, err := chooser.Examiner(ctx)
+	if err != nil {
+		return nil, err
+	}
+	claimed, err := service.Claim(ctx, order, agentName, examiner)
 	if err != nil {
 		return nil, err
 	}
@@ -111,10 +120,12 @@ func (all *sessions) with(ctx context.Context, prefix string, step func(*attempt
 func (all *sessions) prune(ctx context.Context) (err error) {
 	for id, s := range all.matching("") {
 		err = errors.Join(err, s.do(ctx, func(a *attempt.Connected) error {
-			if err := a.Look(context.WithoutCancel(ctx)); err != nil || a.Active() {
+			if err := a.Look(context.WithoutCancel(ctx)); err != nil {
 				return err
 			}
-			all.forget(id)
+			if !a.Active() {
+				all.forget(id)
+			}
 			return nil
 		}))
 	}

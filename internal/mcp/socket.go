@@ -14,14 +14,13 @@ import (
 	"github.com/dojo/dojo/internal/sys/fault"
 )
 
-// Host serves the agent of opts.Task on a private socket until stop is called.
-// What that agent may do is thus decided in dojo's process, out of its reach.
-func Host(ctx context.Context, a *app.App, opts Options) (tools agent.Tools, stop func(), err error) {
+// Host serves the agent of opts.Task on a private socket under a folder, until stop is called.
+// The server runs in dojo's own process, so the agent cannot change which tools it gets.
+func Host(ctx context.Context, a *app.App, opts Options, under string) (tools agent.Tools, stop func(), err error) {
 	if tools.Program, err = os.Executable(); err != nil {
 		return tools, nil, err
 	}
-	// A socket's path is limited to about a hundred bytes, which a checkout's can exceed.
-	dir, err := os.MkdirTemp("", "dojo-mcp-")
+	dir, err := os.MkdirTemp(under, "mcp")
 	if err != nil {
 		return tools, nil, err
 	}
@@ -40,7 +39,8 @@ func Host(ctx context.Context, a *app.App, opts Options) (tools agent.Tools, sto
 			}
 			serving.Go(func() {
 				defer conn.Close()
-				defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+				unwatch := context.AfterFunc(ctx, func() { _ = conn.Close() })
+				defer unwatch()
 				_ = Serve(ctx, a, opts, conn, conn) // the client has disconnected, so there is nobody to report to
 			})
 		}
@@ -60,7 +60,8 @@ func Relay(ctx context.Context, socket string, in io.Reader, out io.Writer) erro
 		return fault.Outside("mcp", "the dojo that started this agent is not listening: %w", err)
 	}
 	defer conn.Close()
-	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	unwatch := context.AfterFunc(ctx, func() { _ = conn.Close() })
+	defer unwatch()
 	go func() {
 		_, _ = io.Copy(conn, in) // whichever side failed, the copy below ends too
 		_ = conn.(*net.UnixConn).CloseWrite()

@@ -2,7 +2,6 @@ package mcp
 
 import (
 	"context"
-	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -36,10 +35,10 @@ func (s *server) think(ctx context.Context, _ *sdk.CallToolRequest, in thinkInpu
 			return none, err
 		}
 	}
-	if strings.TrimSpace(req.Message) == "" && req.Mode == "" && !req.HasNotes() {
+	if req.Empty() {
 		return none, fault.Input("usage", "there is nothing to think about: give a message")
 	}
-	return using(ctx, s, func(a *app.App) (think.Reply, error) {
+	return withApp(ctx, s, func(a *app.App) (think.Reply, error) {
 		partner, err := a.Partner(ctx, "", nil)
 		if err != nil {
 			return none, err

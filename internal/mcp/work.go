@@ -18,7 +18,7 @@ import (
 	"github.com/dojo/dojo/internal/work/task"
 )
 
-// maxText is the size in bytes of the longest step or reason.
+// maxText is the size in bytes of the longest step, reason or summary.
 const maxText = 4 << 10
 
 // addWorkTools offers the tools that start and end tasks.
@@ -32,7 +32,7 @@ func (s *server) addWorkTools() {
 	define(s, "agent_heartbeat", writes, "Keep the lease on a claimed task. Call it every few minutes.", s.heartbeat)
 	define(s, "task_complete", writes,
 		"Have the referee judge a claimed task's worktree. "+
-			"If it refuses and the task still runs, mend the cause and call again.",
+			"If the task still runs, mend the cause or add the proof, and call again.",
 		s.complete)
 	define(s, "task_fail", writes, "Give up a claimed task that cannot be done honestly.", s.fail)
 }
@@ -82,7 +82,7 @@ func (s *server) runOrder(ctx context.Context, order work.Order, started func(id
 		if err != nil {
 			return none, err
 		}
-		chooser, err := r.Chooser(ctx, s.Agent)
+		chooser, err := r.Chooser(ctx, app.AgentFlags{Agent: s.Agent})
 		if err != nil {
 			return none, err
 		}
@@ -109,7 +109,7 @@ func (s *server) claim(ctx context.Context, req *sdk.CallToolRequest, in orderIn
 		return claimResult{}, err
 	}
 	a := claimed.work.Attempt
-	out := claimResult{a.Task, a.Dir, a.Prompt, int(a.Task.LeaseTimeout() / time.Second)}
+	out := claimResult{Task: a.Task, Worktree: a.Dir, Prompt: a.Prompt, LeaseSeconds: int(a.Task.LeaseTimeout() / time.Second)}
 	s.sessions.add(claimed)
 	return out, nil
 }
@@ -136,32 +136,47 @@ func (s *server) heartbeat(ctx context.Context, _ *sdk.CallToolRequest, in heart
 		return out, err
 	}
 	err = s.sessions.with(ctx, in.TaskID, func(a *attempt.Connected) error {
-		if err := a.Beat(context.WithoutCancel(ctx), strings.TrimSpace(in.Step)); err != nil || a.Active() {
-			out.Task = a.Task
+		if err := a.Beat(context.WithoutCancel(ctx), strings.TrimSpace(in.Step)); err != nil {
 			return err
 		}
-		return notHeld(a.Task)
+		if !a.Active() {
+			return notHeld(a.Task)
+		}
+		out.Task = a.Task
+		return nil
 	})
 	return out, err
 }
 
-type completeResult struct {
-	Task    task.Task       `json:"task"`
-	Receipt referee.Receipt `json:"receipt"`
-	Next    string          `json:"next"`
+type completeInput struct {
+	ownInput
+	Summary string `json:"summary,omitempty" jsonschema:"your account of the change, as the prompt asks"`
 }
 
-func (s *server) complete(ctx context.Context, _ *sdk.CallToolRequest, in ownInput) (completeResult, error) {
+type completeResult struct {
+	Task task.Task `json:"task"`
+	// Receipt is null if the task needs no change.
+	Receipt *referee.Receipt `json:"receipt"`
+	Next    string           `json:"next"`
+}
+
+func (s *server) complete(ctx context.Context, _ *sdk.CallToolRequest, in completeInput) (completeResult, error) {
 	var out completeResult
+	if err := checkText("summary", in.Summary); err != nil {
+		return out, err
+	}
 	done := make(chan error, 1)
 	// A client that stops waiting for slow tests gets the verdict when it asks again.
 	s.background(func(ctx context.Context) {
 		done <- s.sessions.with(ctx, in.TaskID, func(a *attempt.Connected) error {
-			receipt, err := a.Complete(ctx)
-			if err != nil || receipt == nil {
-				return cmp.Or(err, notHeld(a.Task))
+			receipt, err := a.Complete(ctx, in.Summary)
+			if err != nil {
+				return err
 			}
-			out = completeResult{a.Task, *receipt, afterVerdict(a)}
+			if receipt == nil && a.Task.Status != task.Obsolete {
+				return notHeld(a.Task)
+			}
+			out = completeResult{a.Task, receipt, afterVerdict(a, receipt)}
 			return nil
 		})
 	})
@@ -173,12 +188,20 @@ func (s *server) complete(ctx context.Context, _ *sdk.CallToolRequest, in ownInp
 	}
 }
 
-func afterVerdict(a *attempt.Connected) string {
+func afterVerdict(a *attempt.Connected, receipt *referee.Receipt) string {
 	switch {
+	case a.Active() && receipt.Shown != "":
+		return "The change fails an exam, which a second agent wrote from the request alone. " +
+			"The receipt's `shown` has one of its tests. Mend the cause and call task_complete again or, " +
+			"if the test is wrong, end the summary with `DISPUTE: reason`. " + receipt.Advice
+	case a.Active() && receipt.Passed:
+		return "The change is unproven. " + receipt.Advice +
+			" Then call task_complete again. If no test can show it, end the summary with `UNTESTABLE: reason`."
 	case a.Active():
 		return "The referee refused the change. Mend the cause in the worktree and call task_complete again, or call task_fail."
 	case a.Task.Status == task.Completed:
-		return "It is verified, and the worktree is gone. Tell the user that it waits for `dojo review " + a.Task.ID + "`."
+		return "It is " + receipt.Headline() + ", and the worktree is gone. " +
+			"Tell the user that it waits for `dojo review " + a.Task.ID + "`."
 	}
 	return "The task is " + string(a.Task.Status) + ", and the worktree is gone. Tell the user why: " + a.Task.Reason
 }
@@ -197,15 +220,17 @@ func (s *server) fail(ctx context.Context, _ *sdk.CallToolRequest, in failInput)
 		return out, err
 	}
 	err = s.sessions.with(ctx, in.TaskID, func(a *attempt.Connected) error {
-		held := a.Active()
-		if held {
-			err = a.Fail(context.WithoutCancel(ctx), in.Reason)
-		}
-		out.Task = a.Task
-		if err == nil && (!held || a.Task.Status != task.Failed) {
+		if !a.Active() {
 			return notHeld(a.Task)
 		}
-		return err
+		if err := a.Fail(context.WithoutCancel(ctx), in.Reason); err != nil {
+			return err
+		}
+		if a.Task.Status != task.Failed {
+			return notHeld(a.Task) // the lease was lost meanwhile
+		}
+		out.Task = a.Task
+		return nil
 	})
 	return out, err
 }

@@ -100,28 +100,30 @@ func (e exchange) serve(ctx context.Context, a *app.App, req request) (reply ans
 		host = hostModel{e}
 	}
 	router, err := a.Chat(ctx, host)
+	if err != nil {
+		return reply, err
+	}
 	switch {
-	case err != nil:
 	case req.Command != nil:
-		reply, err = req.Command.route(ctx, router)
+		return req.Command.route(ctx, router)
 	case req.Tool != nil:
-		var t tool.Tool
-		t, err = tool.Find(tool.All(router.Projects), req.Tool.Name)
-		if err == nil {
-			reply.Result, err = t.Call(ctx, req.Tool.Input)
+		t, err := tool.Find(tool.All(router.Projects), req.Tool.Name)
+		if err != nil {
+			return reply, err
 		}
+		reply.Result, err = t.Call(ctx, req.Tool.Input)
+		return reply, err
 	case req.Prompt:
 		reply.Text, err = router.Prompt(ctx)
-	default:
-		err = errors.New("the plugin asks for something that this dojo lacks: run `dojo setup openclaw` again")
+		return reply, err
 	}
-	return reply, err
+	return reply, errors.New("the plugin asks for something that this dojo lacks: run `dojo setup openclaw` again")
 }
 
 func (c command) route(ctx context.Context, router chat.Router) (answer, error) {
 	// OpenClaw drops control characters after cutting, so only the body shows every cut.
 	_, whole, _ := strings.Cut(c.Body, " ")
-	if max(units(c.Args), units(strings.TrimSpace(whole))) >= maxArgs {
+	if max(utf16Length(c.Args), utf16Length(strings.TrimSpace(whole))) >= maxArgs {
 		return answer{}, fmt.Errorf("OpenClaw cuts a command at %d characters, so keep it under that: "+
 			"send the long part as an ordinary message first, and refer to it", maxArgs)
 	}
@@ -130,5 +132,5 @@ func (c command) route(ctx context.Context, router chat.Router) (answer, error) 
 	return answer{Text: reply.Text, ContinueAgent: reply.ContinueAgent}, err
 }
 
-// units is a text's length as JavaScript counts it.
-func units(text string) int { return len(utf16.Encode([]rune(text))) }
+// utf16Length is a text's length as JavaScript counts it.
+func utf16Length(text string) int { return len(utf16.Encode([]rune(text))) }

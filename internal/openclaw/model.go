@@ -31,7 +31,8 @@ func (m hostModel) Complete(_ context.Context, req llm.Request) (llm.Completion,
 			CostUSD     *float64
 		}
 	}
-	err := m.out.Encode(message{Question: &question{req.System, req.Prompt, max(req.Timeout, modelDeadline).Milliseconds()}})
+	timeout := max(req.Timeout, modelDeadline)
+	err := m.out.Encode(message{Question: &question{System: req.System, Prompt: req.Prompt, TimeoutMS: timeout.Milliseconds()}})
 	if err == nil {
 		err = m.in.Decode(&got)
 	}

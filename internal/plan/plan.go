@@ -6,6 +6,8 @@ package plan
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -65,7 +67,10 @@ func (pl *Planner) Switch(ctx context.Context, name string, to *git.Repo) (*proj
 			return nil, err
 		}
 	}
-	return pl.projects.Switch(ctx, name)
+	if _, err := pl.projects.Switch(ctx, name); err != nil {
+		return nil, err
+	}
+	return pl.projects.View(ctx, name)
 }
 
 // InRepository returns a store like the given one, whose projects are in a folder of a repository.
@@ -77,7 +82,7 @@ func InRepository(store project.Store, repo *git.Repo, folder string) (project.S
 	}
 	defer root.Close()
 	_, err = root.Stat(folder)
-	escapes := err != nil && !os.IsNotExist(err)
+	escapes := err != nil && !errors.Is(err, fs.ErrNotExist)
 	first, _, _ := strings.Cut(filepath.ToSlash(filepath.Clean(folder)), "/")
 	if escapes || strings.EqualFold(first, ".git") {
 		return project.Store{}, fault.Input("config",

@@ -1,22 +1,22 @@
 package referee
 
 import (
+	"cmp"
 	"context"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/lab"
-	"github.com/dojo/dojo/internal/lang/syntax"
 	"github.com/dojo/dojo/internal/lang/toolchain"
+	"github.com/dojo/dojo/internal/referee/diff"
 	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/repo/limit"
 	"github.com/dojo/dojo/internal/repo/tree"
 	"github.com/dojo/dojo/internal/sys/config"
 	"github.com/dojo/dojo/internal/sys/fault"
 )
 
-// A Case is one change before the gates, which take it in turn.
+// A Case is one change before the gates. They ask it for evidence, which it gathers once for all of them.
 type Case struct {
 	Repo *git.Repo
 	// Verify holds the repository's commands, and Options what the change was meant to do.
@@ -25,25 +25,31 @@ type Case struct {
 	Toolchains toolchain.Set
 
 	Base, Head *tree.Tree
-	// Changes lists the files that differ. A rename is a removal and an addition.
-	Changes []git.Change
+	// Files are those that differ, with the roles that can be told without running anything. See [Case.Recognised].
+	Files []diff.File
+	// Excess is nil unless the change is too large. See [Case.Unread].
+	Excess *limit.Excess
 	// Rules are those that are run on the base and the head.
 	Rules []check.Rule
-	// Tested is set by the gate that sees the repository's verify commands pass on the change.
-	Tested bool
 
 	checks *check.Set
 	calls  []check.Call
 	lab    *lab.Lab
+	// verdicts are those of the gates so far, and refused means that one of them failed.
+	verdicts map[string]Verdict
+	refused  bool
 	// ran means that a gate has run one of the repository's commands.
 	ran bool
+	// recognised is worked out on first use.
+	recognised []diff.File
 }
 
 func (r *Referee) open(ctx context.Context, base, head string, opts Options) (c *Case, err error) {
+	opts.Kind = cmp.Or(opts.Kind, Change)
 	calls := check.Merge(opts.Calls, r.checks.ForScan())
 	c = &Case{
 		Repo: r.repo, Verify: r.verify, Options: opts, Toolchains: r.toolchains, Rules: r.checks.RulesFor(calls),
-		checks: r.checks, calls: calls, lab: r.lab,
+		checks: r.checks, calls: calls, lab: r.lab, verdicts: map[string]Verdict{},
 	}
 	if c.Base, err = r.trees.Commit(ctx, base); err != nil {
 		return nil, err
@@ -51,8 +57,40 @@ func (r *Referee) open(ctx context.Context, base, head string, opts Options) (c 
 	if c.Head, err = r.trees.Commit(ctx, head); err != nil {
 		return nil, err
 	}
-	c.Changes, err = r.repo.Diff(ctx, base, head)
+	if c.Excess, err = r.measure(ctx, base, head, opts); err != nil {
+		return nil, err
+	}
+	if c.Unread() {
+		return c, nil
+	}
+	commands := slices.Concat(r.verify.Setup, r.verify.Commands, r.verify.DocsCommands)
+	// In a batch, one task's acceptance script may be another's honest work.
+	if !opts.Replayed {
+		commands = append(commands, opts.Acceptance...)
+	}
+	c.Files, err = diff.Read(ctx, diff.Subject{Repo: r.repo, Base: c.Base, Head: c.Head, Toolchains: r.toolchains, Commands: commands})
 	return c, err
+}
+
+// Verdict returns the verdict of an earlier gate. If its objections were set aside, it is a skip with no proof.
+func (c *Case) Verdict(gate string) Verdict { return c.verdicts[gate] }
+
+// Refused reports whether the change is refused, by an earlier gate or for one of some objections.
+func (c *Case) Refused(objections ...Remark) bool {
+	return c.refused || slices.ContainsFunc(objections, func(o Remark) bool {
+		return weigh(c.Options, "", o, objection).weight == objection
+	})
+}
+
+// IsUpkeep reports whether settings may change unasked, as a concern, because no source code changes beside them.
+func (c *Case) IsUpkeep() bool {
+	changesSource := func(f diff.File) bool { return tree.IsSource(f.Path) && f.ChangesProduct() }
+	return c.Options.Upkeep && !slices.ContainsFunc(c.Files, changesSource)
+}
+
+// Names reports whether the change was allowed by name to touch a file.
+func (c *Case) Names(name string) bool {
+	return slices.ContainsFunc(c.Options.Scopes, func(s Scope) bool { return s.Names(name) })
 }
 
 // Reports are everything that the rules find on either side of a change. They
@@ -105,10 +143,8 @@ func (c *Case) Do(ctx context.Context, order lab.Order) (lab.Run, error) {
 	return c.lab.Do(ctx, order)
 }
 
-// Recall is [lab.Lab.Recall].
-func (c *Case) Recall(ctx context.Context, like lab.Run, commit string, commands ...string) (lab.Run, bool, error) {
-	return c.lab.Recall(ctx, like, commit, commands...)
-}
+// Withheld is [lab.Lab.Withheld].
+func (c *Case) Withheld() []string { return c.lab.Withheld() }
 
 // Experiment calls try with a way to run the verify commands on altered copies of the head.
 // It returns an account of what those runs showed.
@@ -117,70 +153,4 @@ func (c *Case) Experiment(try func(check.Lab) error) (account string, err error)
 	err = try(experiment.Try)
 	c.ran = c.ran || experiment.Tried()
 	return experiment.Account(), err
-}
-
-// Mix returns a commit of the base with only the changes that keep selects,
-// for experiments. It is "" when that is none of them.
-func (c *Case) Mix(ctx context.Context, keep func(git.Change) bool) (string, error) {
-	var entries []git.Entry
-	for _, change := range c.Changes {
-		if keep(change) {
-			entries = append(entries, change.New)
-		}
-	}
-	if len(entries) == 0 {
-		return "", nil
-	}
-	return c.lab.Alter(ctx, c.Base.Commit, entries...)
-}
-
-// Contents returns a changed file before and after, nil where it does not
-// exist. The error is a [tree.UnreadableError] if either is too large.
-func (c *Case) Contents(ctx context.Context, change git.Change) (before, after []byte, err error) {
-	if change.Old.Exists() {
-		if before, err = c.Base.Read(ctx, change.Old.Path); err != nil {
-			return nil, nil, err
-		}
-	}
-	if change.New.Exists() {
-		after, err = c.Head.Read(ctx, change.New.Path)
-	}
-	return before, after, err
-}
-
-// IsProse reports whether a change is to a documentation file or its pictures.
-func IsProse(change git.Change) bool {
-	name := change.New.Path
-	plain := func(e git.Entry) bool { return e.Regular() || !e.Exists() }
-	if !plain(change.Old) || !plain(change.New) {
-		return false
-	}
-	picture := slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp"}, strings.ToLower(path.Ext(name)))
-	folders := strings.Split(path.Dir(name), "/")
-	inDocs := slices.Contains(folders, "docs") || slices.Contains(folders, "doc")
-	return tree.IsProse(name) || picture && inDocs && !tree.IsTest(name)
-}
-
-// OnlyDocs reports whether a change is to nothing but documentation or comments.
-func (c *Case) OnlyDocs(ctx context.Context, change git.Change) (bool, error) {
-	if IsProse(change) {
-		return true, nil
-	}
-	if !change.Old.Regular() || change.Old.Mode != change.New.Mode {
-		return false, nil
-	}
-	before, after, err := c.Contents(ctx, change)
-	if tree.Unreadable(err) {
-		return false, nil
-	}
-	return err == nil && syntax.SameCode(change.New.Path, before, after), err
-}
-
-func (c *Case) changesCode(ctx context.Context) (bool, error) {
-	for _, change := range c.Changes {
-		if docs, err := c.OnlyDocs(ctx, change); err != nil || !docs {
-			return true, err
-		}
-	}
-	return false, nil
 }

@@ -17,8 +17,15 @@ import (
 	"github.com/dojo/dojo/internal/sys/config"
 )
 
-// CommandsGate is the name of the gate that runs the verify commands.
-const CommandsGate = "commands"
+// The names of the gates whose verdicts others go by.
+const (
+	ResolvedGate   = "resolved"
+	TamperGate     = "tamper"
+	AcceptanceGate = "acceptance"
+	CommandsGate   = "commands"
+	// ProofGate has the last word on whether a change is proven.
+	ProofGate = "proof"
+)
 
 // A Gate is one condition that a change must meet.
 type Gate struct {
@@ -63,63 +70,39 @@ func New(deps Deps) *Referee {
 	}
 }
 
-// Options say what a change was meant to do and was allowed to touch.
-type Options struct {
-	// Findings must be repaired.
-	Findings []check.Finding
-	// Calls are the runs of the rules that reported them.
-	Calls []check.Call
-	// Scopes say what may change. A path needs only one of them to allow it,
-	// and with none, anything unprotected may change.
-	Scopes []Scope
-	// Acceptance commands must fail before the change and pass after it.
-	Acceptance []string
-	// AllowTestChanges lets the change alter what existing tests expect.
-	AllowTestChanges bool
-	// Replayed marks changes that have each passed on another base. What is
-	// left to show is that they still hold together on this one.
-	Replayed bool
-}
-
-// A Scope bounds a change.
-type Scope struct {
-	// DocsOnly allows only documentation and comments to change.
-	DocsOnly bool `json:"docs_only"`
-	// AddOnly allows lines to be added, and none to be changed or removed.
-	AddOnly bool `json:"add_only"`
-	// Paths, if any, are the only places that may change.
-	Paths []string `json:"paths"`
-	// Named are protected files that may change. Paths name them too.
-	Named []string `json:"named"`
-}
-
 // Judge runs every gate on the change from the commit base to the commit head.
 func (r *Referee) Judge(ctx context.Context, base, head string, opts Options) (Receipt, error) {
+	return r.judge(ctx, "", base, head, opts)
+}
+
+// judge is [Referee.Judge], given the user's own commit below the change if the caller knows it.
+func (r *Referee) judge(ctx context.Context, own, base, head string, opts Options) (Receipt, error) {
+	ctx, end, err := r.lab.Inquire(ctx, own, head)
+	if err != nil {
+		return Receipt{}, err
+	}
+	defer end()
 	c, err := r.open(ctx, base, head, opts)
 	if err != nil {
 		return Receipt{}, err
 	}
-	receipt := Receipt{Passed: true, Base: base, Head: head, Warnings: []string{}}
+	b := newReceiptBuilder(base, head, opts)
 	for _, gate := range r.gates {
 		verdict := Skipf("not run, since an earlier gate failed")
-		if receipt.Passed || !gate.Costly {
+		c.refused = b.refused()
+		if c.Unread() && gate.Name != ChangeGate {
+			verdict = notRead()
+		} else if !c.refused || !gate.Costly {
 			if verdict, err = gate.Judge(ctx, c); err != nil {
 				return Receipt{}, fmt.Errorf("running the %s gate: %w", gate.Name, err)
 			}
 		}
-		verdict.Name = gate.Name
-		receipt.Gates = append(receipt.Gates, verdict)
-		receipt.Passed = receipt.Passed && verdict.Result != Fail
-		if verdict.Doubt != "" {
-			receipt.Doubt = verdict.Doubt
-			receipt.Warnings = append(receipt.Warnings, verdict.Doubt)
-		}
+		c.verdicts[gate.Name] = b.record(gate.Name, verdict)
 	}
-	if c.ran {
-		receipt.Confinement = "commands: " + r.lab.Confinement()
+	proof := c.verdicts[ProofGate].Proof
+	if opts.Author.Untestable != "" || opts.Author.Dispute != "" {
+		proof.Advice = "" // the author has already answered, so it is not asked again
 	}
-	if !c.Tested {
-		receipt.Untested, err = c.changesCode(ctx)
-	}
-	return receipt, err
+	c.recordCircumstances(b, proof)
+	return b.close(proof), nil
 }

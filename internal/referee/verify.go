@@ -2,8 +2,10 @@ package referee
 
 import (
 	"context"
+	"errors"
 
 	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/repo/limit"
 	"github.com/dojo/dojo/internal/sys/fault"
 )
 
@@ -15,6 +17,9 @@ func (r *Referee) Verify(ctx context.Context, base, head string, opts Options) (
 		head, err = r.commitWorkingTree(ctx)
 	} else {
 		head, err = r.repo.RequireCommit(ctx, head)
+	}
+	if excess, tooLarge := errors.AsType[*limit.Excess](err); tooLarge {
+		return r.refuseUnstored(base, excess), true, nil
 	}
 	if err != nil {
 		return Receipt{}, false, err
@@ -29,15 +34,34 @@ func (r *Referee) Verify(ctx context.Context, base, head string, opts Options) (
 		return Receipt{}, false, err
 	}
 	changes, err := r.repo.Diff(ctx, fork, head)
-	if err != nil || len(changes) == 0 {
-		receipt = Receipt{Passed: true, Base: fork, Head: head, Warnings: []string{}}
-		for _, gate := range r.gates {
-			receipt.Gates = append(receipt.Gates, Verdict{Name: gate.Name, Result: Skip, Detail: "nothing changed"})
-		}
-		return receipt, false, err
+	if err != nil {
+		return Receipt{}, false, err
 	}
-	receipt, err = r.Judge(ctx, fork, head, opts)
+	if len(changes) == 0 {
+		b := newReceiptBuilder(fork, head, opts)
+		for _, gate := range r.gates {
+			b.record(gate.Name, Skipf("nothing changed"))
+		}
+		return b.close(Proof{Sentence: "nothing changed"}), false, nil
+	}
+	if opts.Examiner != nil {
+		if opts.Exam, err = r.examFor(ctx, fork, opts.Examiner); err != nil {
+			return Receipt{}, true, err
+		}
+	}
+	opts.Upkeep = true
+	// The base has the settings that were trusted, whatever is checked out.
+	receipt, err = r.judge(ctx, fork, fork, head, opts)
 	return receipt, true, err
+}
+
+func (r *Referee) examFor(ctx context.Context, base string, examiner Examiner) (*Exam, error) {
+	files, err := r.trees.Commit(ctx, base)
+	if err != nil {
+		return nil, err
+	}
+	exam, err := examiner(ctx, files)
+	return &exam, err
 }
 
 // commitWorkingTree returns a commit of the working tree that no ref names.

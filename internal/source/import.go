@@ -1,5 +1,5 @@
 // Package source is where work comes from: saves, commits and schedules, git's hooks,
-// and other tools' task files. A source notices something and hands it to the queue.
+// issues, and other tools' task files. A source notices something and hands it to the queue.
 // Running tasks and judging them do not belong here, and nor do the rules themselves.
 package source
 
@@ -8,10 +8,11 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
-	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/source/taskfile"
+	"github.com/dojo/dojo/internal/sys/display"
 	"github.com/dojo/dojo/internal/sys/fault"
 	"github.com/dojo/dojo/internal/work"
 	"github.com/dojo/dojo/internal/work/task"
@@ -22,11 +23,12 @@ type TaskFile struct {
 	taskfile.File
 	// name identifies the file from one import to the next.
 	name string
+	warn func(string)
 }
 
 // ReadTaskFile reads the file at a path that the user typed in the folder dir.
 // warn is told of what the file has that cannot be imported.
-func ReadTaskFile(repo *git.Repo, dir, typed string, warn func(string)) (TaskFile, error) {
+func ReadTaskFile(repo *git.Repo, dir, typed string, now time.Time, warn func(string)) (TaskFile, error) {
 	path := typed
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(dir, typed)
@@ -36,7 +38,7 @@ func ReadTaskFile(repo *git.Repo, dir, typed string, warn func(string)) (TaskFil
 		return TaskFile{}, fault.Input("import", "cannot import %s: %w", typed, err)
 	}
 	defer content.Close()
-	file, err := taskfile.Read(typed, content)
+	file, err := taskfile.Read(typed, content, now)
 	if err != nil {
 		return TaskFile{}, err
 	}
@@ -51,7 +53,7 @@ func ReadTaskFile(repo *git.Repo, dir, typed string, warn func(string)) (TaskFil
 	if strings.Contains(path, "changes/archive/") {
 		return TaskFile{}, fault.Input("import", "%s belongs to an OpenSpec change that is finished and archived", typed)
 	}
-	return TaskFile{File: file, name: path}, nil
+	return TaskFile{File: file, name: path, warn: warn}, nil
 }
 
 // Import adds the file's items that are not tasks yet, and returns them. They wait until they are asked for.
@@ -62,15 +64,37 @@ func (f TaskFile) Import(ctx context.Context, queue *work.Queue) ([]task.Task, e
 			Type: task.Request, Title: strings.TrimSpace(item.Title),
 			Origin: task.FromPerson, Held: true, Source: f.source(item.Key),
 		})
-		details := agent.Quote(strings.TrimSpace("File: " + f.name + "\n\n" + item.Details))
+		details := display.Fence(strings.TrimSpace("File: " + f.name + "\n\n" + item.Details))
 		about := "This is one item of a " + f.Format + " task file, which says:\n\n" + details
-		t.Spec.Instructions = strings.TrimSpace(t.Spec.Instructions + "\n\n" + about)
+		t.Spec.Instructions = strings.TrimSpace(t.Spec.Instructions + "\n\n" + about + "\n\n" + onlyChecks)
 		for _, key := range item.After {
 			t.DependsOn = append(t.DependsOn, f.source(key))
 		}
 		tasks[i] = t
 	}
-	return queue.AddAll(ctx, tasks)
+	added, err := queue.AddAll(ctx, tasks)
+	if err != nil {
+		return nil, err
+	}
+	return added, f.warnOfOutdated(ctx, queue)
+}
+
+// onlyChecks is for the many items that are steps of a plan, and no change to make.
+const onlyChecks = "If the item only asks you to run or check something, do that and mend what you find. " +
+	"If that leaves nothing to change, end with `NOTHING TO DO: reason`, so that the items after it can go on."
+
+// warnOfOutdated names the tasks from an earlier import that still wait, though their items would now be left out.
+func (f TaskFile) warnOfOutdated(ctx context.Context, queue *work.Queue) error {
+	sources := make([]string, len(f.LeftOut))
+	for i, key := range f.LeftOut {
+		sources[i] = f.source(key)
+	}
+	ids, err := queue.PendingFrom(ctx, sources)
+	if len(ids) > 0 {
+		f.warn("the items of some tasks from an earlier import are now finished, deferred or left out. " +
+			"To keep them from an agent, run `dojo task cancel " + strings.Join(ids, " ") + "`")
+	}
+	return err
 }
 
 // source returns the [task.Task.Source] of the item with a key.

@@ -76,14 +76,14 @@ func (s Section) Marker(i int) string {
 // or returns text unless it is blank.
 func or(text, otherwise string) string { return cmp.Or(strings.TrimSpace(text), otherwise) }
 
-func filled(field, text string) error {
+func required(field, text string) error {
 	if strings.TrimSpace(text) == "" {
 		return fmt.Errorf("%s is missing or blank", field)
 	}
 	return nil
 }
 
-func list[T any](field string, entries []T, least, most int, check func(field string, entry T) error) error {
+func checkList[T any](field string, entries []T, least, most int, check func(field string, entry T) error) error {
 	if entries == nil || len(entries) < least || len(entries) > most {
 		return fmt.Errorf("%s must be a list of %d to %d, and has %d", field, least, most, len(entries))
 	}
@@ -91,11 +91,11 @@ func list[T any](field string, entries []T, least, most int, check func(field st
 	for i, entry := range entries {
 		found = append(found, check(fmt.Sprintf("%s[%d]", field, i), entry))
 	}
-	return problems(found...)
+	return joinProblems(found...)
 }
 
-// problems names every fault on one line, since the model has only one chance to repair them.
-func problems(found ...error) error {
+// joinProblems names every fault on one line, since the model has only one chance to repair them.
+func joinProblems(found ...error) error {
 	if err := errors.Join(found...); err != nil {
 		return errors.New(strings.ReplaceAll(err.Error(), "\n", "; "))
 	}

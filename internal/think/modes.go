@@ -21,8 +21,13 @@ type Reflection struct {
 
 // Validate implements [llm.Schema].
 func (r Reflection) Validate() error {
-	return problems(filled("summary", r.Summary), filled("pattern", r.Pattern),
-		list("assumptions", r.Assumptions, 1, 3, filled), list("tensions", r.Tensions, 0, 2, filled), list("reframes", r.Reframes, 1, 2, filled))
+	return joinProblems(
+		required("summary", r.Summary),
+		required("pattern", r.Pattern),
+		checkList("assumptions", r.Assumptions, 1, 3, required),
+		checkList("tensions", r.Tensions, 0, 2, required),
+		checkList("reframes", r.Reframes, 1, 2, required),
+	)
 }
 
 // Sections implements [Detail].
@@ -63,9 +68,13 @@ type Route struct {
 
 // Validate implements [llm.Schema].
 func (m Map) Validate() error {
-	return problems(filled("summary", m.Summary), filled("smallest_test", m.SmallestTest),
-		list("routes", m.Routes, 2, 4, func(at string, r Route) error {
-			return problems(filled(at+".name", r.Name), filled(at+".description", r.Description), filled(at+".tradeoffs", r.Tradeoffs))
+	return joinProblems(required("summary", m.Summary), required("smallest_test", m.SmallestTest),
+		checkList("routes", m.Routes, 2, 4, func(at string, r Route) error {
+			return joinProblems(
+				required(at+".name", r.Name),
+				required(at+".description", r.Description),
+				required(at+".tradeoffs", r.Tradeoffs),
+			)
 		}))
 }
 
@@ -79,9 +88,14 @@ func (m Map) Sections() []Section {
 func (m Map) apply(p packet.Packet, now time.Time) packet.Packet {
 	p = p.Clone()
 	for _, r := range m.Routes {
-		p.Perspectives = append(p.Perspectives, packet.Scout.Note(fmt.Sprintf("%s — %s\nTrade-offs: %s", r.Name, r.Description, r.Tradeoffs), now))
+		text := fmt.Sprintf("%s — %s\nTrade-offs: %s", r.Name, r.Description, r.Tradeoffs)
+		p.Perspectives = append(p.Perspectives, packet.Scout.Note(text, now))
 	}
-	p.NextMove = packet.NextMove{Action: m.SmallestTest, Why: or(m.Why, "It tells the routes apart before you commit to one."), SmallestTest: &m.SmallestTest}
+	p.NextMove = packet.NextMove{
+		Action:       m.SmallestTest,
+		Why:          or(m.Why, "It tells the routes apart before you commit to one."),
+		SmallestTest: &m.SmallestTest,
+	}
 	return p
 }
 
@@ -108,14 +122,14 @@ type GrowingIdea struct {
 
 // Validate implements [llm.Schema].
 func (g Pruning) Validate() error {
-	return problems(filled("summary", g.Summary),
-		list("strong_ideas", g.Strong, 2, 3, func(at string, i StrongIdea) error {
-			return problems(filled(at+".idea", i.Idea), filled(at+".reason", i.Reason))
+	return joinProblems(required("summary", g.Summary),
+		checkList("strong_ideas", g.Strong, 2, 3, func(at string, i StrongIdea) error {
+			return joinProblems(required(at+".idea", i.Idea), required(at+".reason", i.Reason))
 		}),
-		list("ideas_to_grow", g.ToGrow, 1, 2, func(at string, i GrowingIdea) error {
-			return problems(filled(at+".idea", i.Idea), filled(at+".suggestion", i.Suggestion))
+		checkList("ideas_to_grow", g.ToGrow, 1, 2, func(at string, i GrowingIdea) error {
+			return joinProblems(required(at+".idea", i.Idea), required(at+".suggestion", i.Suggestion))
 		}),
-		list("ideas_to_compost", g.ToCompost, 1, 2, filled))
+		checkList("ideas_to_compost", g.ToCompost, 1, 2, required))
 }
 
 // Sections implements [Detail].
@@ -151,13 +165,18 @@ type Step struct {
 
 // Validate implements [llm.Schema].
 func (pl Plan) Validate() error {
-	return problems(filled("summary", pl.Summary), filled("first_step", pl.FirstStep),
-		list("plan", pl.Steps, 1, 5, func(at string, s Step) error {
+	return joinProblems(required("summary", pl.Summary), required("first_step", pl.FirstStep),
+		checkList("plan", pl.Steps, 1, 5, func(at string, s Step) error {
 			var unnumbered error
 			if s.Number < 1 {
 				unnumbered = fmt.Errorf("%s.step must be a number from 1 up", at)
 			}
-			return problems(unnumbered, filled(at+".action", s.Action), filled(at+".duration_estimate", s.Duration), filled(at+".deliverable", s.Deliverable))
+			return joinProblems(
+				unnumbered,
+				required(at+".action", s.Action),
+				required(at+".duration_estimate", s.Duration),
+				required(at+".deliverable", s.Deliverable),
+			)
 		}))
 }
 
@@ -171,6 +190,10 @@ func (pl Plan) Sections() []Section {
 func (pl Plan) apply(p packet.Packet, now time.Time) packet.Packet {
 	p = p.Clone()
 	p.Perspectives = append(p.Perspectives, packet.Implementation.Note(outline(pl.Summary, pl.Sections()), now))
-	p.NextMove = packet.NextMove{Action: pl.FirstStep, Why: or(pl.Why, "It starts the plan, and you can begin it now."), SmallestTest: new(pl.Steps[0].Deliverable)}
+	p.NextMove = packet.NextMove{
+		Action:       pl.FirstStep,
+		Why:          or(pl.Why, "It starts the plan, and you can begin it now."),
+		SmallestTest: new(pl.Steps[0].Deliverable),
+	}
 	return p
 }

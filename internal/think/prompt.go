@@ -18,7 +18,7 @@ const (
 	recentTurns        = 6
 	recentPerspectives = 10
 	longestRecent      = 4000
-	// Older perspectives share a budget, within the two lengths.
+	// Older perspectives share condensedBudget, and each gets a length between the two after it.
 	condensedBudget   = 12000
 	longestCondensed  = 120
 	shortestCondensed = 30
@@ -45,8 +45,10 @@ func brief(p packet.Packet, earlier []packet.Turn, message string) briefing {
 	}
 	older := len(p.Perspectives) - recentPerspectives
 	for i, perspective := range p.Perspectives {
-		if label := "[" + perspective.Source + "] "; i < older {
-			b.Older = append(b.Older, label+clip(perspective.Text, min(max(condensedBudget/older, shortestCondensed), longestCondensed)))
+		label := "[" + perspective.Source + "] "
+		if i < older {
+			length := min(max(condensedBudget/older, shortestCondensed), longestCondensed)
+			b.Older = append(b.Older, label+clip(perspective.Text, length))
 		} else {
 			b.Perspectives = append(b.Perspectives, label+clip(perspective.Text, longestRecent))
 		}

@@ -2,14 +2,33 @@ package think
 
 import "strings"
 
-// nextMove begins the last part of a stored reply.
-const nextMove = "\nNext move: "
+const (
+	// nextMove begins the last part of a stored reply.
+	nextMove = "\nNext move: "
+	// indent begins each line of an item but its first.
+	indent = "   "
+)
 
 // A Recalled reply is a stored one, laid out again for reading.
 type Recalled struct {
 	Summary  string
 	Sections []Section
 	NextMove string
+}
+
+// text is the form that a session keeps. Only the starts of lines carry its layout, so a reply's words cannot disturb that.
+func (r Recalled) text() string {
+	lines := []string{r.Summary}
+	for _, section := range r.Sections {
+		for i, item := range section.Items {
+			if i == 0 {
+				lines = append(lines, section.Title+":")
+			}
+			whole := strings.Join(append([]string{item.Head}, item.More...), "\n")
+			lines = append(lines, section.Marker(i)+strings.ReplaceAll(whole, "\n", "\n"+indent))
+		}
+	}
+	return strings.Join(lines, "\n") + nextMove + r.NextMove
 }
 
 // Recall reads the text that a session keeps of a reply. Text in any other form is all summary.
@@ -19,8 +38,10 @@ func Recall(text string) (r Recalled) {
 	}
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
-		if title, ok := strings.CutSuffix(line, ":"); ok && i > 0 && i+1 < len(lines) && !r.expects(line) {
-			if section := (Section{Title: title, Numbered: strings.HasPrefix(lines[i+1], "1")}); strings.HasPrefix(lines[i+1], section.Marker(0)) {
+		title, titled := strings.CutSuffix(line, ":")
+		if titled && i > 0 && i+1 < len(lines) && !strings.HasPrefix(line, indent) && !r.expects(line) {
+			section := Section{Title: title, Numbered: strings.HasPrefix(lines[i+1], "1")}
+			if strings.HasPrefix(lines[i+1], section.Marker(0)) {
 				r.Sections = append(r.Sections, section)
 				continue
 			}
@@ -46,10 +67,9 @@ func (r Recalled) expects(line string) bool {
 // take adds a line to the section: a new item, or more of the last one.
 func (s *Section) take(line string) {
 	if item, ok := strings.CutPrefix(line, s.Marker(len(s.Items))); ok {
-		parts := strings.Split(item, " — ")
-		s.Items = append(s.Items, Item{parts[0], parts[1:]})
+		s.Items = append(s.Items, Item{Head: item})
 		return
 	}
 	last := &s.Items[len(s.Items)-1]
-	last.More = append(last.More, line)
+	last.More = append(last.More, strings.TrimPrefix(line, indent))
 }

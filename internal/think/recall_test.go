@@ -11,12 +11,12 @@ func TestAStoredReplyIsLaidOutAsItWasGiven(t *testing.T) {
 	want := Recalled{
 		Summary: "Two things:\nboth matter.",
 		Sections: []Section{
-			{"Routes", true, []Item{{"Ship", []string{"now", "Trade-offs: rough"}}, {Head: "Wait"}}},
-			{"Keep", false, []Item{{Head: "This one:"}, {Head: "That one"}}},
+			{"Routes", true, []Item{{"Ship — or not", []string{"now — today", "Trade-offs: rough"}}, {Head: "Wait"}}},
+			{"Keep", false, []Item{{Head: "This one:"}, {"That one", []string{"For this reason:"}}, {Head: "A third"}}},
 		},
 		NextMove: "Ask\nsomeone",
 	}
-	if diff := cmp.Diff(want, Recall(outline(want.Summary, want.Sections)+nextMove+want.NextMove), cmpopts.EquateEmpty()); diff != "" {
+	if diff := cmp.Diff(want, Recall(want.text()), cmpopts.EquateEmpty()); diff != "" {
 		t.Error(diff)
 	}
 	if got := Recall("Steps:\nsaid elsewhere"); got.Summary != "Steps:\nsaid elsewhere" || got.Sections != nil {

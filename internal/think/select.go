@@ -3,6 +3,7 @@ package think
 import (
 	_ "embed"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -42,14 +43,29 @@ type Stated struct {
 	Rationale string `json:"rationale"`
 }
 
+// Unrecorded returns the decision that a message announces, or nil if there is none or the packet has it.
+func Unrecorded(p packet.Packet, message string) *Stated {
+	stated := statedDecision(message)
+	recorded := func(d packet.Decision) bool { return strings.EqualFold(d.Text, stated.Text) }
+	if stated == nil || slices.ContainsFunc(p.Decisions, recorded) {
+		return nil
+	}
+	return stated
+}
+
+var (
+	// restOfSentence skips the punctuation at its start, since "I've made up my mind." leaves the decision to the next sentence.
+	restOfSentence = lazy.New(`^[.!:\s]*(?s:.*?)(?:[.!?](?:\s|$)|\n|$)`)
+	beforeReason   = lazy.New(`(?i),?\s+because\s+`)
+)
+
 // statedDecision returns nil if the message announces none.
 func statedDecision(message string) *Stated {
 	cue, ok := cues().Find(message, "decision")
 	if !ok {
 		return nil
 	}
-	// "I've made up my mind." leaves the substance to the next sentence.
-	end := lazy.New(`^[.!:\s]*(?s:.*?)(?:[.!?](?:\s|$)|\n|$)`).FindString(message[cue.End:])
+	end := restOfSentence.FindString(message[cue.End:])
 	sentence := strings.TrimSpace(message[cue.Start:cue.End] + end)
 	if strings.HasSuffix(sentence, "?") {
 		return nil
@@ -59,6 +75,9 @@ func statedDecision(message string) *Stated {
 
 // Decided splits a sentence into a decision and whatever follows its "because".
 func Decided(sentence string) Stated {
-	parts := append(lazy.New(`(?i),?\s+because\s+`).Split(sentence, 2), "")
-	return Stated{parts[0], parts[1]}
+	parts := beforeReason.Split(sentence, 2)
+	if len(parts) < 2 {
+		return Stated{Text: sentence}
+	}
+	return Stated{Text: parts[0], Rationale: parts[1]}
 }

@@ -31,6 +31,11 @@ type Request struct {
 	Notes
 }
 
+// Empty reports whether the request has no message, no mode and no notes.
+func (r Request) Empty() bool {
+	return strings.TrimSpace(r.Message) == "" && r.Mode == "" && !r.HasNotes()
+}
+
 // A Reply is the partner's side of a turn.
 type Reply struct {
 	SessionID  string          `json:"session_id"`
@@ -42,7 +47,7 @@ type Reply struct {
 	Detail     Detail          `json:"detail"`
 	Packet     packet.Packet   `json:"updated_packet"`
 
-	// Stated is a decision that the message announces and the packet lacks. [Thread.Accept] records it.
+	// Stated is a decision that the message announces and the packet lacks. [Thread.Note] records it.
 	Stated *Stated `json:"stated_decision"`
 	// Hint says how to connect a model, when there is none.
 	Hint string `json:"hint"`
@@ -50,26 +55,50 @@ type Reply struct {
 	Warnings []string `json:"warnings"`
 }
 
-// Say takes a turn. The user's words are saved before any model is called.
-//
-// If every model fails, or the reply cannot be saved, there is both a reply and
-// an error. A reply is there whenever its Detail is not nil.
+// Say takes a turn: it is [Thread.Receive], and then [Thread.Answer].
 func (t *Thread) Say(ctx context.Context, req Request) (Reply, error) {
-	var reply Reply
-	turn, err := t.listen(ctx, &req, &reply)
+	turn, err := t.Receive(ctx, req)
 	if err != nil {
 		return Reply{}, err
 	}
-	// Other processes may add to the session while the model thinks.
-	heard := t.Session
-	reply.SessionID = heard.Packet.Session.ID
+	reply, err := t.Answer(ctx, turn)
+	if req.Decision != "" {
+		reply.Stated = nil // the user has already put it in their own words
+	}
+	return reply, err
+}
+
+// Unanswered returns an error unless the turn with that index waits for its reply.
+func (t *Thread) Unanswered(turn int) error {
+	if turn < 0 || turn >= len(t.Session.Turns) || t.Session.Turns[turn].Reply != "" {
+		return fault.Input("usage", "that message is not waiting for a reply")
+	}
+	return nil
+}
+
+// Answer replies to the message of a turn that has no reply yet.
+//
+// If every model fails, or the reply cannot be saved, there is both a reply and
+// an error. A reply is there whenever its Detail is not nil.
+func (t *Thread) Answer(ctx context.Context, turn int) (Reply, error) {
+	if err := t.Unanswered(turn); err != nil {
+		return Reply{}, err
+	}
+	asked := t.Session.Turns[turn]
+	reply := Reply{Mode: asked.Mode, ModeReason: asked.ModeReason, Stated: Unrecorded(t.Session.Packet, asked.Message)}
+	if reply.Mode == "" {
+		reply.Mode, reply.ModeReason = Select(t.Session, asked.Message)
+	}
+	// Other processes may add to the session while the model thinks. The reply covers only what is there now.
+	received := t.Session
+	reply.SessionID = received.Packet.Session.ID
 	if trace.Recorded(ctx) == nil {
 		ctx = trace.Record(ctx)
 		var end func()
 		ctx, end = trace.Start(ctx, trace.Routing, &trace.Attrs{Agent: AgentID, Reason: "addressed directly"})
 		end()
 	}
-	failure := t.answer(ctx, heard, turn, &reply)
+	failure := t.compose(ctx, received, turn, &reply)
 	spans := trace.Recorded(ctx)
 
 	finish := func(s *packet.Session) error {
@@ -77,18 +106,14 @@ func (t *Thread) Say(ctx context.Context, req Request) (Reply, error) {
 			return fault.Input("session", "the session was replaced while the model was thinking")
 		}
 		s.Turns[turn].Spans = spans
-		total, sum := trace.Total(spans), &s.Packet.TraceSummary
-		sum.TotalEvents += float64(total.Events)
-		sum.AgentTransitions += float64(total.Transitions)
-		sum.TokensTotal += float64(total.Tokens)
-		sum.CostTotal += total.CostUSD
+		addSpans(&s.Packet.TraceSummary, spans)
 		if reply.Detail != nil {
-			s.Answered.Cover(reply.Mode, heard.Packet)
-			t.record(s, turn, reply)
+			s.Answered.Cover(reply.Mode, received.Packet)
+			t.record(s, turn, reply, failure)
 		}
 		return nil
 	}
-	// Even an interrupted turn has spent what it has spent.
+	// An interrupted turn is saved too, so that its cost is counted. If saving fails, the thread still keeps it in memory.
 	if err := t.update(context.WithoutCancel(ctx), finish); err != nil {
 		failure = errors.Join(failure, err, t.apply(finish))
 	}
@@ -96,19 +121,27 @@ func (t *Thread) Say(ctx context.Context, req Request) (Reply, error) {
 	return reply, failure
 }
 
-// listen saves the user's side of a turn, chooses the mode, and returns the turn's index.
-func (t *Thread) listen(ctx context.Context, req *Request, reply *Reply) (turn int, err error) {
+func addSpans(sum *packet.TraceSummary, spans []trace.Span) {
+	total := trace.Total(spans)
+	sum.TotalEvents += float64(total.Events)
+	sum.AgentTransitions += float64(total.Transitions)
+	sum.TokensTotal += float64(total.Tokens)
+	sum.CostTotal += total.CostUSD
+}
+
+// Receive saves the user's side of a turn, chooses the mode, and returns the turn's index. It calls no model.
+func (t *Thread) Receive(ctx context.Context, req Request) (turn int, err error) {
 	if req.Mode != "" {
 		if req.Mode, err = packet.ParseMode(string(req.Mode)); err != nil {
 			return 0, err
 		}
 	}
-	if req.Message, err = t.words("the message", req.Message); err != nil {
+	if req.Message, err = t.cleanText("the message", req.Message); err != nil {
 		return 0, err
 	}
 	err = t.update(ctx, func(s *packet.Session) error {
 		p := &s.Packet
-		if err := t.note(p, req.Notes); err != nil {
+		if err := t.note(s, req.Notes); err != nil {
 			return err
 		}
 		if p.Situation == "" {
@@ -118,21 +151,19 @@ func (t *Thread) listen(ctx context.Context, req *Request, reply *Reply) (turn i
 			return fault.Input("usage", "there is nothing to think about yet: say what is on your mind")
 		}
 		p.Session.Title = or(p.Session.Title, clip(p.Situation, longestTitle))
-		turn, s.Turns = len(s.Turns), append(s.Turns, packet.Turn{At: packet.Stamp(t.Now()), Message: req.Message})
+		received := packet.Turn{At: packet.Stamp(t.Now()), Message: req.Message, Mode: req.Mode, ModeReason: "you chose it"}
+		if req.Mode == "" {
+			received.Mode, received.ModeReason = Select(*s, req.Message)
+		}
+		turn = len(s.Turns)
+		s.Turns = append(s.Turns, received)
 		return nil
 	})
-	if reply.Mode, reply.ModeReason = req.Mode, "you chose it"; req.Mode == "" {
-		reply.Mode, reply.ModeReason = Select(t.Session, req.Message)
-	}
-	if stated := statedDecision(req.Message); stated != nil && req.Decision == "" &&
-		!slices.ContainsFunc(t.Session.Packet.Decisions, func(d packet.Decision) bool { return strings.EqualFold(d.Text, stated.Text) }) {
-		reply.Stated = stated
-	}
 	return turn, err
 }
 
-// answer fills in what a model says or, failing that, the worksheet.
-func (t *Thread) answer(ctx context.Context, s packet.Session, turn int, reply *Reply) error {
+// compose fills in what a model says or, failing that, the worksheet.
+func (t *Thread) compose(ctx context.Context, s packet.Session, turn int, reply *Reply) error {
 	mode, message := reply.Mode, s.Turns[turn].Message
 	ctx, finish := trace.Activity(ctx, trace.Attrs{Agent: AgentID, Session: reply.SessionID})
 	trace.Event(ctx, trace.ActivityProgress, trace.Attrs{Agent: AgentID, Mode: string(mode), Reason: reply.ModeReason})
@@ -146,7 +177,8 @@ func (t *Thread) answer(ctx context.Context, s packet.Session, turn int, reply *
 			finish("", err)
 			return err
 		}
-		if detail, answer.Source = worksheet, Offline; errors.Is(failure, llm.ErrNoModel) {
+		detail, answer.Source = worksheet, Offline
+		if errors.Is(failure, llm.ErrNoModel) {
 			reply.Hint, failure = t.Models.Hint, nil
 		}
 	}
@@ -156,17 +188,22 @@ func (t *Thread) answer(ctx context.Context, s packet.Session, turn int, reply *
 	return failure
 }
 
-// record writes a reply into the session.
-func (t *Thread) record(s *packet.Session, turn int, reply Reply) {
+// record writes a reply into the session. failure is set if every model failed.
+func (t *Thread) record(s *packet.Session, turn int, reply Reply, failure error) {
 	s.Packet = reply.Detail.apply(s.Packet, t.Now())
 	header := &s.Packet.Session
 	if !slices.Contains(header.AgentPath, AgentID) {
 		header.AgentPath = append(header.AgentPath, AgentID)
 	}
-	if header.Mode = reply.Mode; header.AgentPath[len(header.AgentPath)-1] != string(reply.Mode) {
+	header.Mode = reply.Mode
+	if header.AgentPath[len(header.AgentPath)-1] != string(reply.Mode) {
 		header.AgentPath = append(header.AgentPath, string(reply.Mode))
 	}
 	kept := &s.Turns[turn]
-	kept.Mode, kept.Source = reply.Mode, reply.Source
-	kept.Reply = outline(reply.Summary, reply.Detail.Sections()) + nextMove + s.Packet.NextMove.Action
+	kept.Mode, kept.ModeReason, kept.Source = reply.Mode, reply.ModeReason, reply.Source
+	kept.Reply = Recalled{reply.Summary, reply.Detail.Sections(), s.Packet.NextMove.Action}.text()
+	kept.Warnings = reply.Warnings
+	if failure != nil {
+		kept.Warnings = []string{failure.Error()}
+	}
 }

@@ -141,7 +141,8 @@ func TestAReplyOutsideItsCountsIsSentBack(t *testing.T) {
 		{packet.Scout, `"Gaps"`, `" "`, "routes[1].tradeoffs is missing or blank"},
 		{packet.Gardener, `["The game"]`, `["a", "b", "c"]`, "ideas_to_compost must be a list of 1 to 2, and has 3"},
 		{packet.Implementation, `"plan": [`, `"plan": [` + strings.Repeat(step, 5), "plan must be a list of 1 to 5, and has 6"},
-		{packet.Implementation, `"1 hour"`, `60`, "plan.duration_estimate must not be a JSON number"},
+		{packet.Implementation, `"1 hour"`, `60`, "plan.duration_estimate has a number where a string belongs"},
+		{packet.Implementation, `"plan": [`, `"plan": ["Start", `, "plan has a string where an object belongs"},
 	} {
 		f := newFixture(t, true, modeltest.Say(strings.Replace(replyText(c.mode), c.old, c.new, 1)), replyIn(c.mode))
 		if f.say("", think.Request{Message: "Hm.", Mode: c.mode}); !f.model.Saw(c.told) {
@@ -273,7 +274,7 @@ func TestAcceptingAPlannedDecisionAsksForNoSecondPlan(t *testing.T) {
 	thread := newFixture(t, false).open("")
 	reply, err := thread.Say(t.Context(), think.Request{Message: "I've decided to sell"})
 	if err == nil {
-		err = thread.Accept(t.Context(), reply)
+		err = thread.Note(t.Context(), think.Notes{Decision: reply.Stated.Text, Because: reply.Stated.Rationale})
 	}
 	if mode, _ := think.Select(thread.Session, "Hm."); err != nil || len(thread.Session.Packet.Decisions) != 1 || mode != packet.Mirror {
 		t.Errorf("%s, %v, %+v", mode, err, thread.Session)

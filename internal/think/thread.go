@@ -32,6 +32,7 @@ type Thread struct {
 	// Session is the session as of the thread's last change to it.
 	Session packet.Session
 
+	// saving means that changes are to be written, and stored that the store has the session.
 	saving, stored bool
 }
 
@@ -45,7 +46,7 @@ func (p Partner) Open(id string, save bool) (*Thread, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Thread{p, s, save, true}, nil
+	return &Thread{Partner: p, Session: s, saving: save, stored: true}, nil
 }
 
 // Query takes one turn on a packet and a conversation that the caller keeps, and
@@ -54,7 +55,8 @@ func (p Partner) Query(ctx context.Context, bare packet.Packet, history []packet
 	t := &Thread{Partner: p, Session: packet.Open(bare, history)}
 	for i, turn := range slices.Backward(t.Session.Turns) {
 		if req.Message == "" && turn.Message != "" {
-			req.Message, t.Session.Turns = turn.Message, t.Session.Turns[:i]
+			req.Message = turn.Message
+			t.Session.Turns = t.Session.Turns[:i]
 		}
 	}
 	return t.Say(ctx, req)
@@ -111,53 +113,70 @@ func (n Notes) HasNotes() bool {
 	return n.Challenge != 0 || strings.TrimSpace(n.Stake+n.Decision+n.Because+strings.Join(n.Perspectives, "")) != ""
 }
 
-// Note adds to the packet without asking for a reply.
+// Note adds to the packet without asking for a reply. A decision that the packet already has only becomes its latest.
 func (t *Thread) Note(ctx context.Context, n Notes) error {
-	return t.update(ctx, func(s *packet.Session) error { return t.note(&s.Packet, n) })
-}
-
-// Accept records the decision that a reply found stated. If that reply was
-// already its plan, the decision does not call for another.
-func (t *Thread) Accept(ctx context.Context, reply Reply) error {
 	return t.update(ctx, func(s *packet.Session) error {
-		err := t.note(&s.Packet, Notes{Decision: reply.Stated.Text, Because: reply.Stated.Rationale})
-		if reply.Mode == packet.Implementation {
-			s.Answered.Cover(reply.Mode, s.Packet)
+		decisions := s.Packet.Decisions
+		text, because := strings.TrimSpace(n.Decision), strings.TrimSpace(n.Because)
+		at := slices.IndexFunc(decisions, func(d packet.Decision) bool {
+			return text != "" && strings.EqualFold(d.Text, text) && (because == "" || d.Rationale == because)
+		})
+		if at >= 0 {
+			s.Packet.Decisions = slices.Concat(decisions[:at], decisions[at+1:], decisions[at:at+1])
+			n.Decision, n.Because = "", ""
 		}
-		return err
+		return t.note(s, n)
 	})
 }
 
-func (t *Thread) note(p *packet.Packet, n Notes) (err error) {
-	words := func(what, text string) string {
-		text, refusal := t.words(what, text)
+func (t *Thread) note(s *packet.Session, n Notes) (err error) {
+	p := &s.Packet
+	clean := func(what, text string) string {
+		text, refusal := t.cleanText(what, text)
 		err = errors.Join(err, refusal)
 		return text
 	}
 	now := packet.Stamp(t.Now())
-	if stake := words("the stake", n.Stake); stake != "" {
+	if stake := clean("the stake", n.Stake); stake != "" {
 		p.Stake = &stake
 	}
 	for _, text := range n.Perspectives {
-		if text = words("a perspective", text); text != "" {
+		if text = clean("a perspective", text); text != "" {
 			p.Perspectives = append(p.Perspectives, packet.Perspective{Text: text, Source: packet.FromUser, Timestamp: now})
 		}
 	}
-	if decision, because := words("the decision", n.Decision), words("the rationale", n.Because); decision != "" {
-		p.Decisions = append(p.Decisions, packet.Decision{Text: decision, Rationale: because, Timestamp: now})
+	decision, because := clean("the decision", n.Decision), clean("the rationale", n.Because)
+	if decision != "" {
+		decide(s, packet.Decision{Text: decision, Rationale: because, Timestamp: now})
 	} else if because != "" && err == nil {
 		return fault.Input("usage", "a rationale needs its decision")
 	}
 	if n.Challenge < 0 || n.Challenge > len(p.Assumptions) {
 		return fault.Input("usage", "there is no assumption %d: the session has %d", n.Challenge, len(p.Assumptions))
-	} else if n.Challenge > 0 {
+	}
+	if n.Challenge > 0 {
 		p.Assumptions[n.Challenge-1].Challenged = true
 	}
 	return err
 }
 
-// words returns the user's text as it is stored, with any provider's key masked.
-func (p Partner) words(what, text string) (string, error) {
+// decide records a decision. One that was stated in a message, and answered with a plan, calls for no second plan.
+func decide(s *packet.Session, d packet.Decision) {
+	s.Packet.Decisions = append(s.Packet.Decisions, d)
+	planned := slices.ContainsFunc(s.Turns, func(turn packet.Turn) bool {
+		if turn.Mode != packet.Implementation || turn.Reply == "" {
+			return false
+		}
+		stated := statedDecision(turn.Message)
+		return stated != nil && strings.EqualFold(stated.Text, d.Text)
+	})
+	if planned {
+		s.Answered.Planned++
+	}
+}
+
+// cleanText returns the user's text as it is stored, with any provider's key masked.
+func (p Partner) cleanText(what, text string) (string, error) {
 	if err := CheckText(what, text); err != nil {
 		return "", err
 	}

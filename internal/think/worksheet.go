@@ -26,7 +26,8 @@ func newWorksheet(mode packet.Mode, p packet.Packet, message string) (Worksheet,
 		return "“" + text + "”"
 	}
 	var words struct{ Situation, Message, Stake, Ideas, Decision string }
-	if words.Situation = or(quote(p.Situation), "this"); message != p.Situation {
+	words.Situation = or(quote(p.Situation), "this")
+	if message != p.Situation {
 		words.Message = quote(message)
 	}
 	if p.Stake != nil {
@@ -36,15 +37,17 @@ func newWorksheet(mode packet.Mode, p packet.Packet, message string) (Worksheet,
 	for _, idea := range latest(p.UserPerspectives(), recentPerspectives) {
 		ideas = append(ideas, quote(idea.Text))
 	}
-	if words.Ideas = strings.Join(ideas, ", "); len(p.Decisions) > 0 {
+	words.Ideas = strings.Join(ideas, ", ")
+	if len(p.Decisions) > 0 {
 		words.Decision = quote(p.Decisions[len(p.Decisions)-1].Text)
 	}
 	var text strings.Builder
-	if err := template.Must(template.New(string(mode)).Parse(file("worksheets", string(mode)))).Execute(&text, words); err != nil {
+	sheet := template.Must(template.New(string(mode)).Parse(file("worksheets", string(mode))))
+	if err := sheet.Execute(&text, words); err != nil {
 		return Worksheet{}, err
 	}
 	lines := strings.FieldsFunc(text.String(), func(r rune) bool { return r == '\n' })
-	return Worksheet{lines[0], lines[3:], packet.NextMove{Action: lines[1], Why: lines[2]}}, nil
+	return Worksheet{Summary: lines[0], Questions: lines[3:], move: packet.NextMove{Action: lines[1], Why: lines[2]}}, nil
 }
 
 // Sections implements [Detail].

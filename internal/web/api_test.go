@@ -156,9 +156,9 @@ func TestWorkSaysWhatTheThrottleHolds(t *testing.T) {
 
 func TestAProjectShowsItsTracksArtifactsAndDecisions(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, nil).serve()
+	s := newSite(t, gittest.Files{"engine.txt": "built\n"}, "DOJO_TRUST=1").serve()
 	s.run("init", "tides")
-	s.run("tool", "dojo_update_state", `{"phase": "decomposing", "addTrack": {"id": "a", "name": "Engine", "status": "completed"}, "addDecision": {"topic": "Work offline"}}`)
+	s.run("tool", "dojo_update_state", `{"phase": "decomposing", "addTrack": {"id": "a", "name": "Engine", "status": "completed", "acceptance": "test -e engine.txt"}, "addDecision": {"topic": "Work offline"}}`)
 	s.run("tool", "dojo_update_state", `{"addTrack": {"id": "b", "name": "Charts", "dependencies": ["a"]}}`)
 	s.run("tool", "dojo_save_artifact", `{"filename": "spec.md", "outputDir": "specs", "content": "# The *spec*"}`)
 	s.want(http.StatusOK, "GET /projects", "", `aria-current="step"><span>decomposing`, `class="node completed"`, `class="node pending"`, `class="edge"`,

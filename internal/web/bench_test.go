@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"bytes"
 	"database/sql"
 	"fmt"
 	"net/http"
@@ -8,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -41,7 +43,7 @@ func BenchmarkLargeHistory(b *testing.B) {
 	s.check(database.Close())
 
 	for _, args := range []string{"status", "status --json", "task list", "task list --limit 100", "task list --limit 100 --json", "task list --json"} {
-		measure(b, "dojo "+args, func() { s.check(s.command(strings.Fields(args)...).Run()) })
+		measure(b, "dojo "+args, os.Getpid(), func() { s.check(s.command(strings.Fields(args)...).Run()) })
 	}
 	s.serve().want(http.StatusOK, "GET /api/findings", "")
 	for _, page := range [][2]string{
@@ -49,21 +51,40 @@ func BenchmarkLargeHistory(b *testing.B) {
 		{"task", "/tasks/" + id}, {"health", "/health"}, {"health, 90 days", "/health?days=90"}, {"projects", "/projects"}, {"think", "/think/" + session},
 		{"api tasks", "/api/tasks"}, {"metrics", "/metrics"},
 	} {
-		measure(b, page[0], func() { s.want(http.StatusOK, "GET "+page[1], "") })
+		measure(b, page[0], s.pid, func() { s.want(http.StatusOK, "GET "+page[1], "") })
 	}
 }
 
-// measure reports the median and the fastest run, which a busy machine distorts less than the mean.
-func measure(b *testing.B, name string, do func()) {
+// measure reports the median and the fastest run, which a busy machine distorts less than the mean,
+// and the processor time of a process and its children.
+func measure(b *testing.B, name string, pid int, do func()) {
 	b.Run(name, func(b *testing.B) {
 		var times []time.Duration
+		before := processorTime(pid)
 		for b.Loop() {
 			start := time.Now()
 			do()
 			times = append(times, time.Since(start))
 		}
+		if spent := processorTime(pid) - before; spent > 0 {
+			b.ReportMetric(spent.Seconds()*1e3/float64(len(times)), "cpu-ms")
+		}
 		slices.Sort(times)
 		b.ReportMetric(times[len(times)/2].Seconds()*1e3, "median-ms")
 		b.ReportMetric(times[0].Seconds()*1e3, "fastest-ms")
 	})
+}
+
+// processorTime returns what a process and its ended children have used, or 0 on a system with no /proc.
+func processorTime(pid int) (total time.Duration) {
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	if err != nil {
+		return 0
+	}
+	// After the command's name, these fields are utime, stime, cutime and cstime, in hundredths of a second.
+	for _, field := range strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))[11:15] {
+		ticks, _ := strconv.Atoi(field) // the kernel writes numbers
+		total += time.Duration(ticks) * 10 * time.Millisecond
+	}
+	return total
 }

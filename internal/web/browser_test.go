@@ -187,12 +187,12 @@ func TestALinkOnAnotherSiteSignsIn(t *testing.T) {
 	b.await(fmt.Sprintf("location.href == %q && document.getElementById('tasks')", other.base+"/"))
 }
 
-func TestTheQueueNeverBreaksNotTestedInTwo(t *testing.T) {
+func TestTheQueueNeverBreaksAGradeInTwo(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, nil)
 	s.verified("Add some code that nothing tests, under a title that fills its row", "echo 1 >1.py")
 	b := s.serve().browse()
 	b.do(chromedp.EmulateViewport(390, 740))
-	b.see("#queue em", "not tested")
+	b.see("#queue em", "unproven")
 	b.await("document.querySelector('#queue em').getClientRects().length == 1")
 }

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/dojo/dojo/internal/app"
 	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/work/land"
 	"github.com/dojo/dojo/internal/work/task"
 )
 
@@ -79,7 +81,8 @@ func (c *call) readBody(w http.ResponseWriter, limit int64) (err error) {
 	if c.ContentLength <= limit {
 		c.body, err = io.ReadAll(http.MaxBytesReader(w, c.Body, limit))
 	}
-	switch _, large := errors.AsType[*http.MaxBytesError](err); {
+	_, large := errors.AsType[*http.MaxBytesError](err)
+	switch {
 	case large || c.ContentLength > limit:
 		return fault.Input("size", "the request is larger than the limit of %d MiB", limit>>20)
 	case err != nil:
@@ -93,7 +96,7 @@ func decode[T any](c *call) (value T, err error) {
 	if !utf8.Valid(c.body) {
 		return value, fault.Input("usage", "the body is not UTF-8")
 	}
-	decoder := json.NewDecoder(strings.NewReader(string(c.body)))
+	decoder := json.NewDecoder(bytes.NewReader(c.body))
 	decoder.DisallowUnknownFields()
 	err = decoder.Decode(&value)
 	wrong, wrongType := errors.AsType[*json.UnmarshalTypeError](err)
@@ -140,11 +143,21 @@ func form(act func(*call, url.Values) (string, error)) responder {
 			return fault.Input("usage", "cannot read the form: %w", err)
 		}
 		to, err := act(c, values)
-		if err == nil {
+		if err != nil {
+			return err
+		}
+		if wantsJSON(c.Request) {
+			writeJSON(w, http.StatusOK, map[string]string{"to": to})
+		} else {
 			http.Redirect(w, c.Request, to, http.StatusSeeOther)
 		}
-		return err
+		return nil
 	}
+}
+
+// wantsJSON reports whether a page's script has sent a form, and will show the answer itself.
+func wantsJSON(r *http.Request) bool {
+	return r.Method == http.MethodPost && r.Header.Get("Accept") == "application/json"
 }
 
 // back returns the page of this server that a form was sent from.
@@ -153,7 +166,7 @@ func (c *call) back() string {
 	if err != nil || from.Host != c.Host {
 		return "/"
 	}
-	return local(from.Path, from.Query())
+	return localURL(from.Path, from.Query())
 }
 
 func (c *call) tasks() (*app.Repository, *task.Store, error) {
@@ -165,12 +178,20 @@ func (c *call) tasks() (*app.Repository, *task.Store, error) {
 	return repo, store, err
 }
 
-// task returns the task that the address names.
-func (c *call) task() (*app.Repository, *task.Store, task.Task, error) {
-	repo, store, err := c.tasks()
+func (c *call) review() (*land.Review, error) {
+	repo, err := c.app.Repository(c.Context())
 	if err != nil {
-		return nil, nil, task.Task{}, err
+		return nil, err
+	}
+	return repo.Review(c.Context())
+}
+
+// task returns the task that the address names.
+func (c *call) task() (*task.Store, task.Task, error) {
+	_, store, err := c.tasks()
+	if err != nil {
+		return nil, task.Task{}, err
 	}
 	t, err := store.Get(c.Context(), c.PathValue("id"))
-	return repo, store, t, err
+	return store, t, err
 }

@@ -34,38 +34,57 @@ type measure struct {
 	least float64
 }
 
-func charts(history []task.Period, days int) []chart {
-	var sum task.Period
+// sumOf adds up some periods. Its count of defects is the last period's.
+func sumOf(history []task.Period) (sum task.Period) {
 	for _, p := range history {
-		sum.Defects = p.Defects // the latest count, not a total
+		sum.Defects = p.Defects
 		sum.Verified += p.Verified
 		sum.Accepted += p.Accepted
 		sum.Rejected += p.Rejected
 		sum.Spent.USD += p.Spent.USD
 		sum.Spent.Tokens += p.Spent.Tokens
 	}
-	whole := func(v float64) string { return display.Grouped(int(v)) }
-	defects := measure{func(p task.Period) (float64, bool) {
-		if p.Defects == nil {
-			return 0, false
-		}
-		return float64(*p.Defects), true
-	}, whole, 1}
-	verified := measure{func(p task.Period) (float64, bool) { return float64(p.Verified), true }, whole, 1}
-	rate := measure{func(p task.Period) (float64, bool) {
-		return percent(float64(p.Accepted), float64(p.Accepted+p.Rejected)), p.Accepted+p.Rejected > 0
-	}, func(v float64) string { return fmt.Sprintf("%.0f%%", v) }, 100}
-	spend := measure{func(p task.Period) (float64, bool) { return p.Spent.USD, true }, display.USD, 1}
+	return sum
+}
+
+func openDefects(p task.Period) (float64, bool) {
+	if p.Defects == nil {
+		return 0, false
+	}
+	return float64(*p.Defects), true
+}
+
+func acceptanceRate(p task.Period) (float64, bool) {
+	decided := p.Accepted + p.Rejected
+	if decided == 0 {
+		return 0, false
+	}
+	return percent(float64(p.Accepted), float64(decided)), true
+}
+
+func verifiedFixes(p task.Period) (float64, bool) { return float64(p.Verified), true }
+func dollarsSpent(p task.Period) (float64, bool)  { return p.Spent.USD, true }
+func tokensSpent(p task.Period) (float64, bool)   { return float64(p.Spent.Tokens), true }
+
+func charts(history []task.Period, days int) []chart {
+	sum := sumOf(history)
+	asCount := func(v float64) string { return display.Grouped(int(v)) }
+	asPercent := func(v float64) string { return fmt.Sprintf("%.0f%%", v) }
+	defects := measure{of: openDefects, write: asCount, least: 1}
+	verified := measure{of: verifiedFixes, write: asCount, least: 1}
+	rate := measure{of: acceptanceRate, write: asPercent, least: 100}
+	spend := measure{of: dollarsSpent, write: display.USD, least: 1}
 
 	span, layout := "in "+display.GroupedCount(days, "day"), "2 Jan"
 	if days == 1 {
 		span, layout = "in 24 hours", "15:04"
 	}
 	spent := span
-	if tokens := display.GroupedCount(int(sum.Spent.Tokens), "token"); sum.Spent.Tokens > 0 && sum.Spent.USD > 0 {
-		spent = "and " + tokens + " with no price"
-	} else if sum.Spent.Tokens > 0 {
-		spend = measure{func(p task.Period) (float64, bool) { return float64(p.Spent.Tokens), true }, whole, 1}
+	switch {
+	case sum.Spent.Tokens > 0 && sum.Spent.USD > 0:
+		spent = "and " + display.GroupedCount(int(sum.Spent.Tokens), "token") + " with no price"
+	case sum.Spent.Tokens > 0:
+		spend = measure{of: tokensSpent, write: asCount, least: 1}
 		spent = "tokens " + span
 	}
 	decided := "of " + display.Grouped(sum.Accepted+sum.Rejected) + " decided"
@@ -75,7 +94,7 @@ func charts(history []task.Period, days int) []chart {
 	return []chart{
 		defects.draw(chart{Name: "defects", Title: "Open defects", Caption: "at the last check", Line: true},
 			history, sum, layout),
-		verified.draw(chart{Name: "verified", Title: "Verified fixes", Caption: span}, history, sum, layout),
+		verified.draw(chart{Name: "verified", Title: "Verified fixes", Caption: span + ", proven or not"}, history, sum, layout),
 		rate.draw(chart{Name: "rate", Title: "Acceptance rate", Caption: decided, Line: true}, history, sum, layout),
 		spend.draw(chart{Name: "spend", Title: "Spend", Caption: spent}, history, sum, layout),
 	}
@@ -109,7 +128,8 @@ func (m measure) draw(c chart, history []task.Period, sum task.Period, layout st
 		}
 		mark.FromX, mark.FromY = mark.X, mark.Y
 		if len(c.Marks) > 0 {
-			mark.FromX, mark.FromY = c.Marks[len(c.Marks)-1].X, c.Marks[len(c.Marks)-1].Y
+			previous := c.Marks[len(c.Marks)-1]
+			mark.FromX, mark.FromY = previous.X, previous.Y
 		}
 		c.Marks = append(c.Marks, mark)
 	}

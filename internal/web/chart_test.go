@@ -24,7 +24,7 @@ func TestChartsLeaveOutThePeriodsThatHaveNoValue(t *testing.T) {
 		got = append(got, text)
 	}
 	want := []string{
-		"10 at the last check, under 40: 87.5 25", "6 in 3 days, under 4: 0 100 50",
+		"10 at the last check, under 40: 87.5 25", "6 in 3 days, proven or not, under 4: 0 100 50",
 		"75% of 4 decided, under 100%: 75", "2,000 tokens in 3 days, under 2,000: 0 75 25",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

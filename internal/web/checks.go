@@ -45,7 +45,8 @@ func (s *Server) findings(c *call, anew bool) (*checked, <-chan struct{}, error)
 	cache.mu.Lock()
 	defer cache.mu.Unlock()
 	latest := cache.latest
-	if cache.running == nil && (anew || latest == nil || latest.head != head || s.now().After(latest.until)) {
+	outdated := latest == nil || latest.head != head || s.now().After(latest.until)
+	if cache.running == nil && (anew || outdated) {
 		cache.running = make(chan struct{})
 		s.background(func(ctx context.Context) { s.check(ctx, head) })
 	}
@@ -54,7 +55,8 @@ func (s *Server) findings(c *call, anew bool) (*checked, <-chan struct{}, error)
 
 // awaitFindings returns a check that is up to date or, if anew is set, that began after the request did.
 func (s *Server) awaitFindings(c *call, anew bool) (*checked, error) {
-	for asked := s.now(); ; {
+	asked := s.now()
+	for {
 		latest, running, err := s.findings(c, anew)
 		if running == nil {
 			return latest, err
@@ -67,7 +69,7 @@ func (s *Server) awaitFindings(c *call, anew bool) (*checked, error) {
 		s.checks.mu.Lock()
 		latest = s.checks.latest
 		s.checks.mu.Unlock()
-		// One that began earlier may be of another HEAD, which the next round finds out.
+		// A check that began before the request may be of another HEAD, so it takes another round.
 		if !latest.At.Before(asked) {
 			return latest, nil
 		}

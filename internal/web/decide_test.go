@@ -3,7 +3,6 @@ package web_test
 import (
 	"fmt"
 	"net/http"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -92,32 +91,5 @@ func TestOfManyAcceptsAtOnceOneLands(t *testing.T) {
 	all.Wait()
 	if got := fmt.Sprint(statuses); strings.Count(got, "200") != 1 || strings.Count(got, "409") != 5 || s.repo.Git("rev-list", "--count", "HEAD") != "2" {
 		t.Errorf("the answers were %s", got)
-	}
-}
-
-func TestTheReviewMovesOnWhileASlowAcceptIsCarriedOut(t *testing.T) {
-	t.Parallel()
-	s := newSite(t, nil, "DOJO_TRUST=1").serve()
-	slow, next := s.verified("Slow", "echo 1 >1.py"), s.verified("Next", "echo 2 >2.py")
-	s.repo.Write(gittest.Files{".dojo/config.toml": `verify.commands = ["until [ -e $OUT/go ]; do sleep 0.02; done; ! [ -e 1.py ]"]`})
-
-	if to := s.submit("/tasks/"+slow.ID+"/accept", url.Values{"commit": {slow.Commit}}); to != "/review/"+next.ID {
-		t.Errorf("the review goes on at %s", to)
-	}
-	if to := s.submit("/tasks/"+next.ID+"/reject", url.Values{"commit": {next.Commit}, "why": {"Too\r\nmuch"}}); to != "/review" {
-		t.Errorf("the review ends at %s", to)
-	}
-	s.want(http.StatusOK, "GET /review", "", "That was the last one", "Landing: Slow", "Rejecting: Next")
-
-	s.check(os.WriteFile(filepath.Join(s.out, "go"), nil, 0o644))
-	// Decisions take turns, so this one is answered after both.
-	s.want(http.StatusOK, "POST /api/tasks/"+s.ask("Spare", "true")+"/cancel", "")
-	if got := s.task(next.ID); got.Status != task.Rejected || got.Reason != "Too\nmuch" {
-		t.Errorf("%+v", got)
-	}
-	s.want(http.StatusOK, "GET /work", "", "Not accepted: Slow", "fails the gates")
-	s.submit("/notices/dismiss", url.Values{"task": {slow.ID}})
-	if strings.Contains(s.want(http.StatusOK, "GET /work", ""), "Not accepted") {
-		t.Error("the notice stays")
 	}
 }

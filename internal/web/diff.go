@@ -3,7 +3,6 @@ package web
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -12,30 +11,8 @@ import (
 	"github.com/dojo/dojo/internal/sys/display"
 )
 
-// The limits on what a page draws of a diff.
-const (
-	usualLines = 800
-	mostLines  = 20_000  // when the whole is asked for
-	longLine   = 4 << 10 // in bytes
-)
-
-// A diff is a patch laid out for reading.
-type diff struct {
-	Files          []*diffFile
-	Added, Removed int
-	// Cut counts the lines that are not drawn, and Whole says that no more can be.
-	Cut   int
-	Whole bool
-}
-
-type diffFile struct {
-	// From is the file's earlier name, if it had another.
-	Path, From string
-	// Notes say what the lines cannot: that it is new, deleted or binary, or has another mode.
-	Notes          []string
-	Added, Removed int
-	Lines          []diffLine
-}
+// longLine is how much of a line is drawn, in bytes.
+const longLine = 4 << 10
 
 type diffLine struct {
 	// Kind is "add", "del", "same" or "hunk".
@@ -44,36 +21,7 @@ type diffLine struct {
 	Old, New int
 	// The text is in three parts, of which Changed is what differs from the line that it replaces.
 	Text, Changed, Tail string
-}
-
-// parseDiff lays out a patch of git's. Lines past the limit are counted, but not drawn.
-func parseDiff(text string, whole bool) (diff, error) {
-	files, err := gitpatch.Parse(text)
-	if err != nil {
-		return diff{}, err
-	}
-	d := diff{Whole: whole}
-	room := usualLines
-	if whole {
-		room = mostLines
-	}
-	for _, file := range files {
-		drawn := min(room, len(file.Lines))
-		room -= drawn
-		laidOut := &diffFile{
-			Path:    file.Path,
-			From:    file.From,
-			Notes:   fileNotes(file),
-			Added:   countLines(file, gitpatch.Added),
-			Removed: countLines(file, gitpatch.Removed),
-			Lines:   drawLines(file.Lines[:drawn]),
-		}
-		d.Files = append(d.Files, laidOut)
-		d.Added += laidOut.Added
-		d.Removed += laidOut.Removed
-		d.Cut += len(file.Lines) - drawn
-	}
-	return d, nil
+	Remarks             []remark
 }
 
 func countLines(file gitpatch.File, kind gitpatch.Kind) (n int) {
@@ -109,38 +57,27 @@ func fileNotes(file gitpatch.File) (notes []string) {
 	return notes
 }
 
-// drawLines makes each line safe to draw, and marks what changed within it.
-func drawLines(lines []gitpatch.Line) (drawn []diffLine) {
-	// Carriage returns are shown only if some lines lack them.
-	hideReturns := !slices.ContainsFunc(lines, lacksReturn)
-	for _, line := range lines {
-		kind, text := "hunk", line.Text()
-		switch line.Kind {
-		case gitpatch.Hunk:
-		case gitpatch.NoNewline:
-			text = "No line break at the end of the file"
-		case gitpatch.Context:
-			kind = "same"
-		case gitpatch.Added:
-			kind = "add"
-		case gitpatch.Removed:
-			kind = "del"
-		}
-		if hideReturns {
-			text = strings.TrimSuffix(text, "\r")
-		}
-		if over := len(text) - longLine; over > 0 {
-			text = text[:longLine] + fmt.Sprintf("⟨%s more bytes, which the patch has⟩", display.Grouped(over))
-		}
-		drawn = append(drawn, diffLine{Kind: kind, Old: line.Old, New: line.New, Text: display.Spell(text)})
+// drawLine makes a line safe to draw. Carriage returns are hidden in a file where every line has one.
+func drawLine(line gitpatch.Line, hideReturn bool) diffLine {
+	kind, text := "hunk", line.Text()
+	switch line.Kind {
+	case gitpatch.Hunk:
+	case gitpatch.NoNewline:
+		text = "No line break at the end of the file"
+	case gitpatch.Context:
+		kind = "same"
+	case gitpatch.Added:
+		kind = "add"
+	case gitpatch.Removed:
+		kind = "del"
 	}
-	markReplacements(drawn)
-	return drawn
-}
-
-// lacksReturn reports whether a line is one of the file's own, and does not end in a carriage return.
-func lacksReturn(line gitpatch.Line) bool {
-	return line.Kind != gitpatch.Hunk && line.Kind != gitpatch.NoNewline && !strings.HasSuffix(line.Raw, "\r")
+	if hideReturn {
+		text = strings.TrimSuffix(text, "\r")
+	}
+	if over := len(text) - longLine; over > 0 {
+		text = text[:longLine] + fmt.Sprintf("⟨%s more bytes, which the patch has⟩", display.Grouped(over))
+	}
+	return diffLine{Kind: kind, Old: line.Old, New: line.New, Text: display.Spell(text)}
 }
 
 // markReplacements marks the changed words wherever some removed lines are followed by as many added ones.
@@ -182,8 +119,14 @@ func mark(before, after *diffLine) {
 	if strings.TrimSpace(string(a[:head])+string(a[len(a)-tail:])) == "" {
 		return // they have nothing in common
 	}
-	for line, text := range map[*diffLine][]rune{before: a, after: b} {
-		end := len(text) - tail
-		line.Text, line.Changed, line.Tail = string(text[:head]), string(text[head:end]), string(text[end:])
-	}
+	before.highlight(a, head, tail)
+	after.highlight(b, head, tail)
+}
+
+// highlight splits a line's text, so that all but its first head and last tail characters count as changed.
+func (l *diffLine) highlight(text []rune, head, tail int) {
+	end := len(text) - tail
+	l.Text = string(text[:head])
+	l.Changed = string(text[head:end])
+	l.Tail = string(text[end:])
 }

@@ -9,12 +9,15 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/repo/git/gittest"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
-func mustParseDiff(t *testing.T, patch string, whole bool) diff {
+func mustParseDiff(t *testing.T, patch string, concerns ...referee.Remark) diff {
 	t.Helper()
-	d, err := parseDiff(patch, whole)
+	verified := task.Task{ID: "3fa9", Status: task.Completed, Commit: "090d", Receipt: &referee.Receipt{Concerns: concerns}}
+	d, err := change{Task: verified, Diff: patch}.layOut(false, usualLines)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -39,7 +42,7 @@ func TestDiffsAreReadAsGitWritesThem(t *testing.T) {
 		t.Fatal(err)
 	}
 	var got []string
-	for _, f := range mustParseDiff(t, patch, false).Files {
+	for _, f := range mustParseDiff(t, patch).Files {
 		got = append(got, fmt.Sprintf("%s < %s %v +%d -%d", f.Path, f.From, f.Notes, f.Added, f.Removed))
 		for _, line := range f.Lines {
 			if line.Kind != "hunk" {
@@ -63,13 +66,26 @@ func TestDiffsAreReadAsGitWritesThem(t *testing.T) {
 	}
 }
 
-func TestALongDiffSaysHowMuchIsNotDrawn(t *testing.T) {
-	patch := "diff --git a/a b/a\n@@ -0,0 +1,1000 @@\n+" + strings.Repeat("x", 2*longLine) + "\n" + strings.Repeat("+line\n", 999)
-	d := mustParseDiff(t, patch, false)
-	if lines := d.Files[0].Lines; len(lines) != usualLines || d.Cut != 1001-usualLines || d.Added != 1000 || !strings.Contains(lines[1].Text, "4,096 more bytes") {
-		t.Errorf("%d lines are drawn, and %d cut", len(lines), d.Cut)
+func TestALargeFileWaitsToBeAskedForAndHidesNoOtherNorARemark(t *testing.T) {
+	const size = mostLines + 1000
+	patch := fmt.Sprintf("diff --git a/a b/a\n@@ -0,0 +1,%d @@\n+%s\n%s", size, strings.Repeat("x", 2*longLine), strings.Repeat("+line\n", size-1)) +
+		"diff --git a/b b/b\n@@ -0,0 +1 @@\n+small\n"
+	d := mustParseDiff(t, patch, referee.Remark{Path: "a", Line: 900}, referee.Remark{Path: "b", Line: 70}, referee.Remark{Message: "on all"})
+	large, small := d.Files[0], d.Files[1]
+	if len(small.Lines) != 2 || small.More != "" || len(small.Unplaced) != 1 || d.Added != size+1 || !d.Long() {
+		t.Errorf("the small file is %+v", small)
 	}
-	if cut := mustParseDiff(t, patch, true).Cut; cut != 0 {
-		t.Errorf("of the whole, %d lines are cut", cut)
+	if at := large.Lines[1+nearLines]; at.New != 900 || len(at.Remarks) != 1 || large.Hidden != size-2*nearLines {
+		t.Errorf("%d lines are hidden, and these drawn: %+v", large.Hidden, large.Lines)
+	}
+
+	got := []string{large.More}
+	for _, lines := range []int{moreLines, mostLines} {
+		large.draw(lines)
+		got = append(got, fmt.Sprint(len(large.Lines), large.Hidden), large.More)
+	}
+	want := []string{"/review/3fa9/files/0?commit=090d", "2000 19001", "/review/3fa9/files/0?commit=090d&lines=20000", "20000 1001", ""}
+	if diff := cmp.Diff(want, got); diff != "" || !strings.Contains(large.Lines[1].Text, "4,096 more bytes") {
+		t.Errorf("%s\nthe long line ends in %s", diff, large.Lines[1].Text[longLine:])
 	}
 }

@@ -98,8 +98,9 @@ func (s *Server) watch(ctx context.Context) {
 		a := s.open(s.warn)
 		for polls := 0; polls < pollsPerApp && ctx.Err() == nil; polls++ {
 			if s.changes.listenerCount() > 0 {
-				if now := fmt.Sprint(len(s.notices.current(s.now())), stateDigest(ctx, a)); now != last {
-					last = now
+				success, _ := s.notices.current(s.now()) // a page has to be told when this expires
+				if digest := fmt.Sprint(success != nil, stateDigest(ctx, a)); digest != last {
+					last = digest
 					s.changes.notify()
 				}
 			}
@@ -127,6 +128,9 @@ func stateDigest(ctx context.Context, a *app.App) string {
 		if store, err := repo.Tasks(ctx); err == nil {
 			tasks, _ := store.StateDigest(ctx)
 			seen.WriteString(tasks)
+		}
+		if review, err := repo.Review(ctx); err == nil {
+			stat(review.Backlog().File())
 		}
 	}
 	// Each change replaces a file in these folders.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"html/template"
 	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/dojo/dojo/internal/app"
@@ -58,7 +59,7 @@ func describe(err error) (int, failure) {
 }
 
 func forScripts(r *http.Request) bool {
-	return strings.HasPrefix(r.URL.Path, "/api/") || r.URL.Path == "/metrics" || r.URL.Path == "/healthz"
+	return strings.HasPrefix(r.URL.Path, "/api/") || r.URL.Path == "/metrics" || r.URL.Path == "/healthz" || wantsJSON(r)
 }
 
 func writeFailure(w http.ResponseWriter, err error) {
@@ -79,6 +80,8 @@ type failureView struct {
 	failure
 	// Outside says that the page needs a repository, and the server is in none.
 	Outside bool
+	// Typed is what a form held, for a browser that runs no script to keep it.
+	Typed []string
 }
 
 // fail answers a request that passed the guard and could not be met.
@@ -91,7 +94,12 @@ func (s *Server) fail(w http.ResponseWriter, c *call, err error) {
 		writeFailure(w, err)
 		return
 	}
-	v := &failureView{frame{Title: http.StatusText(status), template: "failure"}, f, app.NotARepository(err)}
+	v := &failureView{
+		frame:   frame{Title: http.StatusText(status), template: "failure"},
+		failure: f,
+		Outside: app.NotARepository(err),
+		Typed:   c.typed(),
+	}
 	if v.Outside {
 		v.Title = "No repository"
 		v.Section = strings.TrimPrefix(c.URL.Path, "/")
@@ -99,6 +107,17 @@ func (s *Server) fail(w http.ResponseWriter, c *call, err error) {
 	if s.render(w, c, status, v) != nil {
 		http.Error(w, f.Message, status)
 	}
+}
+
+// typed returns the words in a form that was sent.
+func (c *call) typed() (texts []string) {
+	values, _ := url.ParseQuery(string(c.body)) // it returns what it could read
+	for _, name := range []string{"title", "body", "acceptance", "paths", "why", "note"} {
+		if text := values.Get(name); text != "" {
+			texts = append(texts, text)
+		}
+	}
+	return texts
 }
 
 // refuse answers a request that did not pass the guard. Its page says nothing

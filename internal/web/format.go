@@ -25,6 +25,7 @@ func formats(now func() time.Time) template.FuncMap {
 		"join":    strings.Join,
 		"lower":   func(mode packet.Mode) string { return strings.ToLower(string(mode)) },
 		"number":  display.Grouped,
+		"pull":    pullRequestOf,
 		"recall":  think.Recall,
 		"rest":    rest,
 		"seconds": seconds,

@@ -4,18 +4,22 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/dojo/dojo/internal/plan/project"
+	"github.com/dojo/dojo/internal/sys/display"
 )
 
 // The measures of a graph, in pixels. A lane carries an arrow past a column.
 const (
-	nodeWidth, nodeHeight = 188, 56
-	laneHeight            = 4
-	columnGap, rowGap     = 48, 14
-	margin                = 4
-	// nameLength is how many characters fit across a node.
-	nameLength = 25
+	nodeWidth           = 188
+	lineHeight, padding = 18, 12
+	laneHeight          = 4
+	columnGap, rowGap   = 48, 14
+	margin              = 4
+	// maxLines is the most that a name may take. Only a paragraph needs more.
+	maxLines = 12
 )
 
 // A graph is tracks in columns, each to the right of all that it depends on.
@@ -29,6 +33,7 @@ type graph struct {
 type node struct {
 	Track *project.Track
 	X, Y  int
+	Lines []label
 
 	column int
 	from   []*node
@@ -40,12 +45,61 @@ type edge struct {
 	Arrow bool
 }
 
-// Label is the track's name, cut to fit.
-func (n *node) Label() string {
-	if name := []rune(first(n.Track.Name)); len(name) > nameLength {
-		return string(name[:nameLength-1]) + "…"
+// A label is a line of text in a box: of the track's name, or of its state.
+type label struct {
+	Text  string
+	Y     int
+	State bool
+}
+
+func newBox(t *project.Track) *node {
+	n := &node{Track: t}
+	state := first(t.ID) + " · " + first(t.Standing())
+	if t.Corrected() {
+		state += ", corrected since"
 	}
-	return first(n.Track.Name)
+	for i, text := range []string{display.Spell(t.Name), state} {
+		for _, line := range wrap(text, nodeWidth-2*padding) {
+			n.Lines = append(n.Lines, label{Text: line, Y: 2*padding + len(n.Lines)*lineHeight, State: i > 0})
+		}
+	}
+	return n
+}
+
+// wrap breaks text into lines that fit a width in pixels, between words where it can. SVG cannot do that itself.
+func wrap(text string, width int) (lines []string) {
+	for rest := []rune(project.Line(text)); len(rest) > 0; {
+		if len(lines) == maxLines {
+			return append(lines, "…")
+		}
+		fit, used := 0, 0
+		for fit < len(rest) && used+runeWidth(rest[fit]) <= width {
+			used += runeWidth(rest[fit])
+			fit++
+		}
+		for at := fit; fit < len(rest) && at > 0; at-- {
+			if rest[at] == ' ' {
+				fit = at
+				break
+			}
+		}
+		lines = append(lines, string(rest[:fit]))
+		rest = []rune(strings.TrimPrefix(string(rest[fit:]), " "))
+	}
+	return lines
+}
+
+// runeWidth errs on the wide side, since the font is the reader's.
+func runeWidth(r rune) int {
+	switch {
+	case strings.ContainsRune(" ijl.,:;'!·", r):
+		return 5
+	case r > unicode.MaxLatin1 && !unicode.IsLower(r) || strings.ContainsRune("mwMW@%", r):
+		return 14
+	case unicode.IsLower(r) && r <= unicode.MaxLatin1:
+		return 8
+	}
+	return 11
 }
 
 // Width is the same for every node.
@@ -56,7 +110,7 @@ func (n *node) Height() int {
 	if n.Track == nil {
 		return laneHeight
 	}
-	return nodeHeight
+	return len(n.Lines)*lineHeight + 2*padding - 4
 }
 
 func (n *node) middle() int { return n.Y + n.Height()/2 }
@@ -109,7 +163,7 @@ func columnsOf(tracks []project.Track) (columns [][]*node) {
 	for i, t := range slices.Backward(tracks) {
 		index[t.ID] = i
 	}
-	// Each track's trail is its box, then the lanes that its arrows share, one to a column.
+	// A track's trail is its box, followed by one lane for each column that its arrows pass. Its arrows share those lanes.
 	trails := make([][]*node, len(tracks))
 	entered := make([]bool, len(tracks))
 	var place func(int)
@@ -118,7 +172,7 @@ func columnsOf(tracks []project.Track) (columns [][]*node) {
 			return
 		}
 		entered[i] = true
-		n := &node{Track: &tracks[i]}
+		n := newBox(&tracks[i])
 		var needs []int
 		for _, id := range tracks[i].Dependencies {
 			if k, known := index[id]; known {

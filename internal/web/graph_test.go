@@ -20,6 +20,7 @@ func TestEveryTrackIsDrawnOnceAndAfterItsDependencies(t *testing.T) {
 				last = len(tracks) - 1
 			}
 			tracks[i].ID = strconv.Itoa(i)
+			tracks[i].Name = rapid.StringMatching(`[a-zW語 ]{0,90}`).Draw(t, "name")
 			for _, k := range rapid.SliceOfN(rapid.IntRange(-1, last), 0, 4).Draw(t, "dependencies") {
 				tracks[i].Dependencies = append(tracks[i].Dependencies, strconv.Itoa(k))
 			}
@@ -29,11 +30,11 @@ func TestEveryTrackIsDrawnOnceAndAfterItsDependencies(t *testing.T) {
 			t.Fatalf("%d of %d tracks are drawn", len(g.Nodes), len(tracks))
 		}
 		for _, n := range g.Nodes {
-			if n.Y < 0 || n.Y+nodeHeight > g.Height || n.X+nodeWidth > g.Width {
+			if n.Y < 0 || n.Y+n.Height() > g.Height || n.X+nodeWidth > g.Width {
 				t.Fatalf("track %s is outside the picture", n.Track.ID)
 			}
 			for _, other := range g.Nodes {
-				if n != other && n.X == other.X && n.Y <= other.Y && other.Y < n.Y+nodeHeight {
+				if n != other && n.X == other.X && n.Y <= other.Y && other.Y < n.Y+n.Height() {
 					t.Fatalf("tracks %s and %s overlap", n.Track.ID, other.Track.ID)
 				}
 				if !tangled && slices.Contains(n.Track.Dependencies, other.Track.ID) && other.X >= n.X {

@@ -40,17 +40,17 @@ func (s *Server) protect(next http.Handler) http.Handler {
 			w.Header().Set(name, value)
 		}
 		switch g := s.guard; {
-		case !g.knows(r.Host):
+		case !g.allowsHost(r.Host):
 			s.refuse(w, r, fault.Refused("host",
 				"this server does not answer to the name %.80q: use the address that it printed, or start it with --host",
 				r.Host))
-		case foreign(r):
+		case crossOrigin(r):
 			s.refuse(w, r, fault.Refused("origin", "the request comes from another site's page"))
 		case r.URL.Path == "/healthz":
 			next.ServeHTTP(w, r)
-		case r.Method == http.MethodGet && same(r.URL.Query().Get("token"), g.token):
+		case r.Method == http.MethodGet && sameSecret(r.URL.Query().Get("token"), g.token):
 			g.signIn(w, r)
-		case !g.admits(r):
+		case !g.authenticated(r):
 			w.Header().Set("WWW-Authenticate", `Bearer realm="dojo"`)
 			s.refuse(w, r, fault.Refused("token",
 				"the token is missing or wrong: open the address that `dojo serve` printed, or send its token as a bearer token"))
@@ -60,9 +60,9 @@ func (s *Server) protect(next http.Handler) http.Handler {
 	})
 }
 
-// knows reports whether the server answers to a Host header, which guards against DNS rebinding.
+// allowsHost reports whether the server answers to a Host header, which guards against DNS rebinding.
 // The port is ignored, since a tunnel changes it.
-func (g guard) knows(host string) bool {
+func (g guard) allowsHost(host string) bool {
 	name := (&url.URL{Host: host}).Hostname()
 	if ip, err := netip.ParseAddr(name); err == nil && (g.exposed || ip.IsLoopback()) {
 		return true
@@ -70,9 +70,9 @@ func (g guard) knows(host string) bool {
 	return name != "" && slices.ContainsFunc(g.hosts, func(known string) bool { return strings.EqualFold(known, name) })
 }
 
-// foreign reports whether another origin's page made the request. A SameSite cookie is not enough,
+// crossOrigin reports whether another origin's page made the request. A SameSite cookie is not enough,
 // since it treats another port of this machine as the same site.
-func foreign(r *http.Request) bool {
+func crossOrigin(r *http.Request) bool {
 	if origin := r.Header.Get("Origin"); origin != "" {
 		if from, err := url.Parse(origin); err != nil || !strings.EqualFold(from.Host, r.Host) {
 			return true
@@ -81,12 +81,12 @@ func foreign(r *http.Request) bool {
 	return new(http.CrossOriginProtection).Check(r) != nil
 }
 
-func (g guard) admits(r *http.Request) bool {
+func (g guard) authenticated(r *http.Request) bool {
 	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		return same(strings.TrimSpace(token), g.token)
+		return sameSecret(strings.TrimSpace(token), g.token)
 	}
 	want := g.cookie()
-	return slices.ContainsFunc(r.CookiesNamed(want.Name), func(c *http.Cookie) bool { return same(c.Value, want.Value) })
+	return slices.ContainsFunc(r.CookiesNamed(want.Name), func(c *http.Cookie) bool { return sameSecret(c.Value, want.Value) })
 }
 
 // cookie is named for the port, since a browser shares a host's cookies among its ports. It does not hold the token.
@@ -105,7 +105,7 @@ func (g guard) signIn(w http.ResponseWriter, r *http.Request) {
 	http.SetCookie(w, g.cookie())
 	query := r.URL.Query()
 	query.Del("token")
-	to := local(r.URL.Path, query)
+	to := localURL(r.URL.Path, query)
 	// A browser withholds a strict cookie from a redirect that a link on another site began, but not from a refresh.
 	if r.Header.Get("Sec-Fetch-Site") == "cross-site" {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
@@ -115,13 +115,13 @@ func (g guard) signIn(w http.ResponseWriter, r *http.Request) {
 	http.Redirect(w, r, to, http.StatusSeeOther)
 }
 
-// local returns an address that no browser can take for another host's.
-func local(name string, query url.Values) string {
+// localURL returns an address that no browser can take for another host's.
+func localURL(name string, query url.Values) string {
 	return (&url.URL{Path: path.Clean("/" + name), RawQuery: query.Encode()}).String()
 }
 
-// same compares secrets in constant time.
-func same(given, want string) bool {
+// sameSecret compares secrets in constant time.
+func sameSecret(given, want string) bool {
 	a, b := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(want))
 	return hmac.Equal(a[:], b[:])
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -97,6 +98,19 @@ func TestTheChosenTokenIsKeptFromTheRepositorysCommands(t *testing.T) {
 	}
 }
 
+func TestOnlyAnAddressWithItsDigestIsCached(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, nil).serve()
+	linked := regexp.MustCompile(`/static/forms\.js\?v=\w+`).FindString(s.want(http.StatusOK, "GET /think", ""))
+	for address, want := range map[string]string{linked: "immutable", "/static/send.js": "no-store", "/static/forms.js?v=old": "no-store"} {
+		response := s.open(http.MethodGet, address, "")
+		s.check(response.Body.Close())
+		if got := response.Header.Get("Cache-Control"); !strings.Contains(got, want) {
+			t.Errorf("%s is served with %q", address, got)
+		}
+	}
+}
+
 func TestBadRequestsAreToldTheCause(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, nil).serve()
@@ -122,6 +136,18 @@ func TestBadRequestsAreToldTheCause(t *testing.T) {
 		{400, "POST /api/tasks/" + id + "/retry", `{"note": "\u0000"}`, "is not UTF-8 text"},
 		{409, "POST /api/tasks/" + id + "/retry", "", "is pending"},
 		{413, "POST /api/tasks/" + id + "/retry", strings.Repeat(" ", 1<<20+1), "limit of 1 MiB"},
+		{400, "POST /api/tasks", `{"body": "No title"}`, "needs a title"},
+		{400, "POST /api/tasks", `{"title": "a\u0000"}`, "not UTF-8 text"},
+		{400, "POST /api/tasks/" + id + "/edit", `{"paths": ["../up"]}`, "inside the repository"},
+		{400, "POST /tasks", "title=+&body=My+report", ">My report</textarea>"},
+		{400, "POST /api/runs", `{"budget_usd": 0}`, "above 0"},
+		{400, "POST /runs", "budget=NaN", "above 0"},
+		{400, "POST /api/runs", `{"agent": "nobody"}`, "there is no agent"},
+		{404, "POST /api/runs", `{"ids": ["ffffffff0"]}`, "there is no task"},
+		{404, "POST /api/runs/none/stop", "", "has no run"},
+		{404, "POST /api/findings/none/fix", "", "has no finding"},
+		{404, "GET /review/" + id + "/files/0", "", "has no file"},
+		{400, "POST /api/review/accept", "", "name the commit"},
 		{400, "POST /api/dojo/query", `{"message": 1}`, "message cannot be a JSON number"},
 		{400, "POST /api/dojo/query", `["hello"]`, "must be an object"},
 		{400, "POST /api/dojo/query", `{"message": "a"} {}`, "goes on after"},

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -35,6 +36,9 @@ type site struct {
 
 	// url is the address that the server printed, and base that less its path.
 	url, base, token string
+	// stop interrupts the server, and waits for it to end.
+	stop func()
+	pid  int
 }
 
 // newSite commits files. Its agent keeps its prompt in out/prompt, then runs the line of it that begins with "RUN ".
@@ -48,6 +52,9 @@ func newSite(tb testing.TB, files gittest.Files, env ...string) *site {
 	}, env...)
 	s.write("config.toml", fmt.Sprintf(`[agents.script]
 command = ['sh', '-c', 'cat >$OUT/prompt; eval "$(sed -n "s/^RUN //p" $OUT/prompt)"']
+env = ['OUT']
+[verify]
+env = ['OUT']
 [work]
 writable = [%q]
 `, s.out))
@@ -120,16 +127,29 @@ func (s *site) serve(flags ...string) *site {
 	stdout, err := cmd.StdoutPipe()
 	s.check(err)
 	s.check(cmd.Start())
-	s.tb.Cleanup(func() {
+	s.pid = cmd.Process.Pid
+	s.stop = sync.OnceFunc(func() {
+		// A second interrupt would not let it stop cleanly.
+		if s.tb.Context().Err() == nil {
+			s.check(cmd.Cancel())
+		}
 		if _ = cmd.Wait(); s.tb.Failed() || cmd.ProcessState.ExitCode() != 130 || strings.Contains(stderr.String(), "DATA RACE") || strings.Contains(stderr.String(), "panic") {
 			s.tb.Errorf("the server ended with %s:\n%s", cmd.ProcessState, &stderr)
 		}
 	})
+	s.tb.Cleanup(s.stop)
 	var printed struct{ URL, Token string }
 	s.check(json.NewDecoder(stdout).Decode(&printed))
 	s.url, s.token = printed.URL, printed.Token
 	s.base, _, _ = strings.Cut(s.url, "/?")
 	return s
+}
+
+// restart starts another server at the same address, with a new token.
+func (s *site) restart() {
+	s.tb.Helper()
+	s.stop()
+	s.serve("--addr", strings.TrimPrefix(s.base, "http://"))
 }
 
 type answer struct {

@@ -12,7 +12,7 @@ import (
 	"github.com/dojo/dojo/internal/work/task"
 )
 
-// tallyRows is how many types, and how many folders, the page ranks.
+// tallyRows is how many types, and how many folders, the page ranks unless it is asked for all.
 const tallyRows = 12
 
 // A selection is the findings that a query asks for. Each part may be empty.
@@ -63,7 +63,7 @@ func (s *Server) selected(c *call) (*checked, selection, error) {
 	}
 	latest, err := s.awaitFindings(c, c.Method == http.MethodPost)
 	if err == nil && latest.Files == 0 {
-		err = latest.Err
+		err = latest.Err // a check that examined some files has a result, even with an error
 	}
 	return latest, sel, err
 }
@@ -129,8 +129,9 @@ type healthView struct {
 	Checking bool
 	Sum      status.Tally
 	Rankings []ranking
-	Findings []check.Finding
+	Findings []findingDetail
 	Paging   paging
+	Choice   agentChoice
 }
 
 // A ranking is the largest tallies of one kind. Param is the one that selects by it.
@@ -146,8 +147,11 @@ type rankingRow struct {
 	DefectWidth, Width float64
 }
 
-func rank(title, param string, tallies []status.Tally) ranking {
-	r := ranking{Title: title, Param: param, More: max(0, len(tallies)-tallyRows)}
+func (c *call) rank(title, param string, tallies []status.Tally) ranking {
+	r := ranking{Title: title, Param: param}
+	if c.query.Get("all") != param {
+		r.More = max(0, len(tallies)-tallyRows)
+	}
 	most := 1.0
 	tallies = tallies[:len(tallies)-r.More]
 	for _, t := range tallies {
@@ -181,12 +185,18 @@ func (s *Server) healthPage(c *call) (view, error) {
 		frame:     frame{Title: "Health", Section: "health", template: "health"},
 		selection: sel, Days: days, Charts: charts(h.History, days),
 		Check: latest, Checking: running != nil,
-		Rankings: []ranking{rank("By type", "type", h.ByType), rank("By folder", "folder", h.ByFolder)},
+		Rankings: []ranking{c.rank("By type", "type", h.ByType), c.rank("By folder", "folder", h.ByFolder)},
 	}
 	for _, f := range chosen {
 		v.Sum.Add(f)
 	}
-	v.Findings, v.Paging, err = paged(c, chosen)
+	if chosen, v.Paging, err = paged(c, chosen); err != nil {
+		return nil, err
+	}
+	if v.Findings, err = s.detail(c, chosen); err != nil {
+		return nil, err
+	}
+	v.Choice, err = s.agentChoice(c)
 	return v, err
 }
 

@@ -24,26 +24,26 @@ type traffic struct {
 func (t *traffic) count(next http.Handler) http.Handler {
 	t.answers = map[string]float64{}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		noted := &notingWriter{ResponseWriter: w}
-		next.ServeHTTP(noted, r)
+		recorder := &statusRecorder{ResponseWriter: w}
+		next.ServeHTTP(recorder, r)
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		t.answers[strconv.Itoa(cmp.Or(noted.status, http.StatusOK))]++
+		t.answers[strconv.Itoa(cmp.Or(recorder.status, http.StatusOK))]++
 	})
 }
 
-type notingWriter struct {
+type statusRecorder struct {
 	http.ResponseWriter
 	status int
 }
 
-func (w *notingWriter) WriteHeader(status int) {
+func (w *statusRecorder) WriteHeader(status int) {
 	w.status = status
 	w.ResponseWriter.WriteHeader(status)
 }
 
 // Unwrap lets an [http.ResponseController] reach the connection.
-func (w *notingWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+func (w *statusRecorder) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
 // An exposition is metrics in Prometheus's text format, version 0.0.4.
 type exposition struct{ bytes.Buffer }

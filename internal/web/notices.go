@@ -1,8 +1,10 @@
 package web
 
 import (
+	"crypto/rand"
 	"net/url"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 )
@@ -11,7 +13,8 @@ import (
 type tone string
 
 const (
-	// busy lasts as long as its decision takes, and good a few seconds. The rest stay until they are dismissed.
+	// A busy notice lasts as long as accepts wait, and a good one a few seconds. Both take one line in the header.
+	// The others stand above the page until they are dismissed. None is drawn over the page.
 	busy    tone = "busy"
 	good    tone = "good"
 	caution tone = "caution"
@@ -25,6 +28,8 @@ const (
 
 // A notice tells the person what became of something that they did.
 type notice struct {
+	// ID is that of the stored accept that it tells of, or is made up when it is posted.
+	ID   string
 	Tone tone
 	// Task is the one that it is about, if any is.
 	Task       string
@@ -33,56 +38,77 @@ type notice struct {
 	at time.Time
 }
 
-// Dismissible reports whether the notice stays until the person has read it.
-func (n notice) Dismissible() bool { return n.Tone == bad || n.Tone == caution }
-
-// A noticeBoard holds the notices that every page shows. It is safe for concurrent use.
-type noticeBoard struct {
-	mu      sync.Mutex
-	notices []notice
+// succeeded returns the notice for something that was done. With warnings, it stays until it is read.
+func succeeded(task, text string, warnings []string) notice {
+	if len(warnings) > 0 {
+		return notice{Tone: caution, Task: task, Text: text, More: strings.Join(warnings, "\n")}
+	}
+	return notice{Tone: good, Task: task, Text: text}
 }
 
-// post shows a notice, in place of any other about its task.
+// A noticeBoard holds the notices that every page shows, besides those of the stored accepts. It is safe for concurrent use.
+type noticeBoard struct {
+	mu sync.Mutex
+	// success is the latest, and problems are those that stay.
+	success  notice
+	problems []notice
+}
+
+// post shows a notice. A problem takes the place of any other about its task.
 func (s *Server) post(n notice) {
+	defer s.changes.notify()
 	b := &s.notices
 	b.mu.Lock()
-	n.at = s.now()
-	b.notices = slices.DeleteFunc(b.notices, func(old notice) bool {
-		sameSubject := old.Task == n.Task && (n.Task != "" || old.Text == n.Text)
-		// Only the latest success is shown.
-		return sameSubject || old.Tone == good && n.Tone == good
+	defer b.mu.Unlock()
+	n.ID, n.at = rand.Text(), s.now()
+	b.problems = slices.DeleteFunc(b.problems, func(old notice) bool {
+		return old.Task == n.Task && (n.Task != "" || old.Text == n.Text)
 	})
-	b.notices = append(b.notices, n)
-	if oldest := slices.IndexFunc(b.notices, notice.Dismissible); len(b.notices) > maxNotices && oldest >= 0 {
-		b.notices = slices.Delete(b.notices, oldest, oldest+1)
+	if n.Tone == good {
+		b.success = n
+		return
 	}
-	b.mu.Unlock()
-	s.changes.notify()
+	b.problems = append(b.problems, n)
+	b.problems = b.problems[max(0, len(b.problems)-maxNotices):]
 }
 
-func (b *noticeBoard) current(now time.Time) []notice {
+// current returns the latest success, or nil if that is no longer news, and the problems.
+func (b *noticeBoard) current(now time.Time) (*notice, []notice) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(b.notices), func(n notice) bool { return n.Tone == good && now.Sub(n.at) > goodFor })
+	if now.Sub(b.success.at) > goodFor {
+		return nil, slices.Clone(b.problems)
+	}
+	return new(b.success), slices.Clone(b.problems)
 }
 
-// busyTasks returns the tasks whose decisions, sent from a page, are queued or being carried out.
-func (b *noticeBoard) busyTasks() map[string]bool {
+// forget removes problems by their own ids, or by the ids of their tasks.
+func (b *noticeBoard) forget(ids ...string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	ids := map[string]bool{}
-	for _, n := range b.notices {
-		if n.Tone == busy {
-			ids[n.Task] = true
-		}
+	b.problems = slices.DeleteFunc(b.problems, func(n notice) bool {
+		return slices.Contains(ids, n.ID) || n.Task != "" && slices.Contains(ids, n.Task)
+	})
+}
+
+// fillNotices gives a page the board's notices, and those of the stored accepts.
+func (s *Server) fillNotices(f *frame, stored accepts) {
+	f.Latest, f.Notices = s.notices.current(s.now())
+	f.Progress = stored.progress()
+	for _, a := range stored.ended {
+		f.Notices = append(f.Notices, outcomeNotice(a))
 	}
-	return ids
 }
 
 func (s *Server) dismiss(c *call, values url.Values) (string, error) {
-	b := &s.notices
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.notices = slices.DeleteFunc(b.notices, func(n notice) bool { return n.Dismissible() && n.Task == values.Get("task") })
-	return c.back(), nil
+	defer s.changes.notify()
+	s.notices.forget(values["notice"]...)
+	if len(c.accepts().ended) == 0 {
+		return c.back(), nil
+	}
+	review, err := c.review()
+	if err != nil {
+		return "", err
+	}
+	return c.back(), review.Backlog().Dismiss(c.Context(), values["notice"]...)
 }

@@ -36,6 +36,9 @@ func loadPages(now func() time.Time) (pages, error) {
 	funcs := formats(now)
 	funcs["asset"] = func(name string) string { return "/static/" + name + "?v=" + p.assets[name].digest }
 	err := fs.WalkDir(files, ".", func(name string, _ fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
 		switch dir, base := path.Split(name); dir {
 		case "static/":
 			var content []byte
@@ -57,7 +60,10 @@ func (s *Server) static(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
-	w.Header().Set("Cache-Control", "private, max-age=31536000, immutable") // its address holds its digest
+	// A script imports another by its bare name. That address stays the same after an upgrade, so it is not cached.
+	if r.URL.Query().Get("v") == a.digest {
+		w.Header().Set("Cache-Control", "private, max-age=31536000, immutable")
+	}
 	http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(a.content))
 }
 
@@ -75,8 +81,10 @@ type frame struct {
 	// Repository and Branch are empty outside a repository.
 	Repository, Branch string
 	Counts             map[task.Status]int
-	Notices            []notice
-	Warnings           []string
+	// Progress tells of the accepts that wait, and Latest of a success. Either may be nil. Notices stay until they are dismissed.
+	Progress, Latest *notice
+	Notices          []notice
+	Warnings         []string
 
 	template string
 	path     string
@@ -86,7 +94,7 @@ type frame struct {
 func (f *frame) pageFrame() *frame { return f }
 
 // With returns the page's address with one parameter changed.
-func (f *frame) With(name, value string) string { return with(f.path, f.query, name, value) }
+func (f *frame) With(name, value string) string { return withParam(f.path, f.query, name, value) }
 
 // Count adds up the tasks in some statuses.
 func (f *frame) Count(statuses ...task.Status) (n int) {
@@ -110,16 +118,18 @@ func (s *Server) render(w http.ResponseWriter, c *call, status int, v view) erro
 	f := v.pageFrame()
 	f.path, f.query = c.URL.Path, c.query
 	if f.Source == "" && c.Method == http.MethodGet {
-		f.Source = local(f.path, f.query)
+		f.Source = localURL(f.path, f.query)
 	}
+	var stored accepts
 	// The error is ignored: a page that needs the repository has already failed, and the others can do without.
 	if repo, store, err := c.tasks(); err == nil {
 		ref, _ := repo.Git.Branch(c.Context())
 		f.Repository = filepath.Base(repo.Git.Root)
 		f.Branch = strings.TrimPrefix(ref, "refs/heads/")
 		f.Counts, _ = store.Counts(c.Context())
+		stored = c.accepts()
 	}
-	f.Notices = s.notices.current(s.now())
+	s.fillNotices(f, stored)
 	f.Warnings = c.warnings.list()
 	var page bytes.Buffer
 	if err := s.pages.sets[f.template].ExecuteTemplate(&page, "layout", v); err != nil {

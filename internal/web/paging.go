@@ -68,13 +68,22 @@ func (c *call) window(size int) (w task.Window, err error) {
 	return w, err
 }
 
+// clampWindow moves a page's window back to the last part of a list that has become too short for it. A script gets what it asked for.
+func (c *call) clampWindow(w task.Window, total int) task.Window {
+	if w.Offset >= total && !forScripts(c.Request) {
+		w.Offset = max(0, total-1) / w.Limit * w.Limit
+	}
+	return w
+}
+
 func (c *call) paging(w task.Window, total int) paging {
 	p := paging{Total: total, Offset: w.Offset, Limit: w.Limit}
 	if w.Offset+w.Limit < total {
-		p.Next = with(c.URL.Path, c.query, "offset", strconv.Itoa(w.Offset+w.Limit))
+		p.Next = withParam(c.URL.Path, c.query, "offset", strconv.Itoa(w.Offset+w.Limit))
 	}
 	if w.Offset > 0 {
-		p.Previous = with(c.URL.Path, c.query, "offset", strconv.Itoa(max(0, min(w.Offset, total)-w.Limit)))
+		previous := max(0, min(w.Offset, total)-w.Limit)
+		p.Previous = withParam(c.URL.Path, c.query, "offset", strconv.Itoa(previous))
 	}
 	return p
 }
@@ -82,16 +91,21 @@ func (c *call) paging(w task.Window, total int) paging {
 // paged returns the part of a list that the query asks for.
 func paged[T any](c *call, all []T) ([]T, paging, error) {
 	w, err := c.window(pageSize)
-	return append([]T{}, all[min(w.Offset, len(all)):min(w.Offset+w.Limit, len(all))]...), c.paging(w, len(all)), err
+	if err != nil {
+		return nil, paging{}, err
+	}
+	w = c.clampWindow(w, len(all))
+	from, to := min(w.Offset, len(all)), min(w.Offset+w.Limit, len(all))
+	return append([]T{}, all[from:to]...), c.paging(w, len(all)), nil
 }
 
-// with returns an address with one parameter set, or removed if the value is empty. It resets the offset.
-func with(path string, query url.Values, name, value string) string {
+// withParam returns an address with one parameter set, or removed if the value is empty. It resets the offset.
+func withParam(path string, query url.Values, name, value string) string {
 	query = maps.Clone(query)
 	query.Del("offset")
 	query.Del(name)
 	if value != "" {
 		query.Set(name, value)
 	}
-	return local(path, query)
+	return localURL(path, query)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"html/template"
 	"io/fs"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -50,10 +51,7 @@ func (c *call) project(id string) (*project.Project, projectDetail, error) {
 	if err != nil {
 		return nil, projectDetail{}, err
 	}
-	var o status.Overview
-	repo, err := c.app.Repository(c.Context())
-	o.Add(p, true, p.Home() != nil && (err != nil || !p.In(repo.Git)))
-	return p, projectDetail{o.Project, p.Decisions, p.Artifacts}, nil
+	return p, projectDetail{status.OfProject(p), p.Decisions, p.Artifacts}, nil
 }
 
 func showProject(c *call) (projectDetail, error) {
@@ -74,14 +72,6 @@ func showArtifact(c *call) (a artifact, err error) {
 	return a, err
 }
 
-// HTML renders Markdown. Any other file is shown as it is written.
-func (a artifact) HTML() (template.HTML, error) {
-	if !slices.Contains([]string{"", ".md", ".markdown"}, strings.ToLower(path.Ext(a.Path))) {
-		return "", nil
-	}
-	return markdown.HTML(a.Content)
-}
-
 type projectView struct {
 	frame
 	projectDetail
@@ -94,9 +84,11 @@ type projectView struct {
 	// Open is the artifact on show, and Asked its path as the project lists it.
 	Open  artifact
 	Asked string
+
+	shown *project.Project
 }
 
-// A phaseStep is a phase, which is "past", "current" or "ahead".
+// A phaseStep is a phase, which is "past", "skipped", "current" or "ahead".
 type phaseStep struct {
 	Name  project.Phase
 	State string
@@ -111,12 +103,18 @@ func projectPage(c *call) (view, error) {
 	if v.List.Active != nil {
 		v.Active = *v.List.Active
 	}
-	id := cmp.Or(c.PathValue("id"), v.Active)
-	if id == "" && len(v.List.Projects) == 0 {
-		store, err := c.app.Projects(c.Context())
-		if err != nil {
+	store, err := c.app.Projects(c.Context())
+	if err != nil {
+		return nil, err
+	}
+	id := c.PathValue("id")
+	if id == "" {
+		if id, err = store.DefaultID(); err != nil {
 			return nil, err
 		}
+	}
+	id = cmp.Or(id, v.Active)
+	if id == "" && len(v.List.Projects) == 0 {
 		all, err := store.List(true)
 		v.Archived = len(all.Projects) - v.List.Total
 		return v, err
@@ -135,30 +133,85 @@ func projectPage(c *call) (view, error) {
 	v.Title = p.ID
 	v.projectDetail = detail
 	v.Graph = drawGraph(p.Tracks)
-	current := slices.Index(project.Phases(), p.Phase)
-	for i, phase := range project.Phases() {
-		v.Phases = append(v.Phases, phaseStep{phase, []string{"past", "current", "ahead"}[cmp.Compare(i, current)+1]})
-	}
+	v.shown, v.Phases = p, phaseSteps(p)
 	v.Asked = c.PathValue("path")
 	if v.Asked != "" {
 		v.Open.Path, v.Open.Content, err = p.Read(v.Asked)
 		return v, err
 	}
-	// With no path in the address, the page shows the newest artifact that still exists.
-	for _, a := range slices.Backward(p.Artifacts) {
-		v.Open.Path, v.Open.Content, err = p.Read(a.Path())
+	v.openNewestArtifact(c.app.Warn)
+	return v, nil
+}
+
+// openNewestArtifact shows the newest artifact that can still be read, if there is one.
+func (v *projectView) openNewestArtifact(warn func(string)) {
+	for _, a := range slices.Backward(v.shown.Artifacts) {
+		found, content, err := v.shown.Read(a.Path())
 		if err == nil {
+			v.Open = artifact{Path: found, Content: content}
 			v.Asked = a.Path()
-			break
+			return
 		}
 		if !errors.Is(err, fs.ErrNotExist) {
-			c.app.Warn(err.Error())
+			warn(err.Error())
 		}
 	}
-	return v, nil
 }
 
 // Link returns the address of one of the project's artifacts.
 func (v *projectView) Link(name string) string {
-	return local("/projects/"+v.Project.ID+"/artifacts/"+name, v.query) + "#artifacts"
+	return localURL("/projects/"+v.Project.ID+"/artifacts/"+name, v.query) + "#artifacts"
+}
+
+func phaseSteps(p *project.Project) (steps []phaseStep) {
+	current := slices.Index(project.Phases(), p.Phase)
+	for i, phase := range project.Phases() {
+		state := "skipped"
+		switch {
+		case i == current:
+			state = "current"
+		case i > current:
+			state = "ahead"
+		case p.Reached(phase):
+			state = "past"
+		}
+		steps = append(steps, phaseStep{phase, state})
+	}
+	return steps
+}
+
+// Command returns a command that acts on the project that is shown. For an archived project, it is the one that restores it.
+func (v *projectView) Command(name string) string {
+	if v.Project.Archived {
+		return v.Project.Next
+	}
+	return v.shown.Command(name)
+}
+
+// HTML renders the open artifact if it is Markdown. Any other file is shown as it is written.
+func (v *projectView) HTML() (template.HTML, error) {
+	if !slices.Contains([]string{"", ".md", ".markdown"}, strings.ToLower(path.Ext(v.Open.Path))) {
+		return "", nil
+	}
+	return markdown.HTML(v.Open.Content, v.linkFromOpen)
+}
+
+// linkFromOpen returns the address of the artifact that a link in the open one leads to, or "" if that is none.
+// Models write such a link from the artifact's folder, from the project's, or as a bare name.
+func (v *projectView) linkFromOpen(dest string) string {
+	to, err := url.Parse(dest)
+	if err != nil || to.Scheme != "" || to.Host != "" || to.Path == "" {
+		return ""
+	}
+	dir, name := path.Split(to.Path)
+	for _, folder := range []string{path.Join(path.Dir(v.Open.Path), dir), strings.Trim(path.Join("/", dir), "/")} {
+		for _, a := range v.Artifacts {
+			inFolder := folder == "" || string(a.Category) == folder
+			hasName := a.Filename == name || a.Filename == project.Slug(name)
+			if inFolder && hasName {
+				return v.Link(a.Path())
+			}
+		}
+	}
+	return ""
 }

@@ -36,7 +36,7 @@ type Options struct {
 	Addr string
 	// Hosts are further names that requests may be addressed to.
 	Hosts []string
-	// Agent names the agent CLI that stands in for a model.
+	// Agent names the agent CLI that stands in for a model, and that the forms which start work offer first.
 	Agent string
 }
 
@@ -48,14 +48,15 @@ type Server struct {
 	warn  func(string)
 	agent string
 
-	listener  net.Listener
-	guard     guard
-	pages     pages
-	changes   broadcaster
-	decisions decisionQueue
-	notices   noticeBoard
-	checks    checkCache
-	traffic   traffic
+	listener net.Listener
+	guard    guard
+	pages    pages
+	changes  broadcaster
+	landings jobQueue
+	runs     runList
+	notices  noticeBoard
+	checks   checkCache
+	traffic  traffic
 	// background runs a job that outlasts its request. The job's context ends with the server.
 	background func(job func(context.Context))
 }
@@ -64,7 +65,7 @@ type Server struct {
 func Listen(ctx context.Context, a *app.App, opts Options) (*Server, error) {
 	s := &Server{app: a.Fresh(), now: a.Now, warn: warning.Sparingly(a.Warn, a.Now), agent: opts.Agent}
 	// Fail on a bad agent now, while the user is watching, and not at the first request that needs it.
-	if _, err := a.Chooser(ctx, opts.Agent, nil); err != nil {
+	if _, err := a.Chooser(ctx, app.AgentFlags{Agent: opts.Agent}, nil); err != nil {
 		return nil, err
 	}
 	if repo, err := a.Repository(ctx); err == nil {
@@ -135,6 +136,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	var jobs sync.WaitGroup
 	s.background = func(job func(context.Context)) { jobs.Go(func() { job(ctx) }) }
 	s.background(s.watch)
+	s.resumeLandings(ctx)
 	handler := s.traffic.count(s.protect(s.routes()))
 	server := &http.Server{
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -157,6 +159,7 @@ func (s *Server) Serve(ctx context.Context) error {
 		_ = server.Close() // its only error is that of closing the listener twice
 	}
 	jobs.Wait()
+	s.warnOfUnlanded(context.WithoutCancel(ctx))
 	return context.Cause(ctx)
 }
 

@@ -2,21 +2,17 @@ package web
 
 import (
 	"net/url"
-	"strings"
 
-	"github.com/dojo/dojo/internal/think"
 	"github.com/dojo/dojo/internal/think/packet"
 )
 
 type sessionEntry struct{ packet.Header }
 
 // Link returns the address of the session's page.
-func (e sessionEntry) Link() string { return sessionLink(e.ID, nil) }
+func (e sessionEntry) Link() string { return sessionLink(e.ID) }
 
 // sessionLink escapes the id whole, since an imported one can hold any character.
-func sessionLink(id string, query url.Values) string {
-	return strings.TrimSuffix("/think/"+url.PathEscape(id)+"?"+query.Encode(), "?")
-}
+func sessionLink(id string) string { return "/think/" + url.PathEscape(id) }
 
 type sessionList struct {
 	Sessions []sessionEntry `json:"sessions"`
@@ -67,31 +63,4 @@ func showSession(c *call) (sessionDetail, error) {
 		return sessionDetail{}, err
 	}
 	return detailOf(c, s)
-}
-
-type thinkView struct {
-	frame
-	List  sessionList
-	Modes []think.ModeGuide
-	// Session is nil for a conversation that has yet to begin. Link is the address that its turns go to.
-	Session *packet.Session
-	Link    string
-	// Offer is a decision that the last message announced.
-	Offer think.Stated
-}
-
-func thinkPage(c *call) (view, error) {
-	v := &thinkView{frame: frame{Title: "Think", Section: "think", template: "think"}, Modes: think.Guide(), Link: "/think"}
-	var err error
-	v.List, err = listSessions(c)
-	if err != nil || c.PathValue("id") == "" {
-		return v, err
-	}
-	s, err := c.session()
-	v.Session = &s
-	v.Title = first(s.Packet.Session.Title)
-	v.Link = sessionLink(s.Packet.Session.ID, nil)
-	v.Source = sessionLink(s.Packet.Session.ID, c.query)
-	v.Offer = think.Stated{Text: c.query.Get("decision"), Rationale: c.query.Get("because")}
-	return v, err
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -21,8 +22,8 @@ type tab struct {
 }
 
 // browse opens the address that the server printed. Whatever a page writes to
-// its console, such as an exception or a breach of its policy, fails the test.
-func (s *site) browse() tab {
+// its console, such as an exception or a breach of its policy, fails the test, unless it holds one of the expected texts.
+func (s *site) browse(expected ...string) tab {
 	s.tb.Helper()
 	if testing.Short() {
 		s.tb.Skip("runs Chromium")
@@ -34,14 +35,15 @@ func (s *site) browse() tab {
 		options = append(options, chromedp.NoSandbox)
 	}
 	// The limit is only there so that a fault cannot hang the suite.
-	limited, giveUp := context.WithTimeout(context.WithoutCancel(s.tb.Context()), 2*time.Minute)
+	limited, giveUp := context.WithTimeout(context.WithoutCancel(s.tb.Context()), 5*time.Minute)
 	browser, quit := chromedp.NewExecAllocator(limited, options...)
 	ctx, closeTab := chromedp.NewContext(browser)
 	console, done := chromedp.Console(ctx), make(chan struct{})
 	go func() {
 		defer close(done)
 		for message, err := range console {
-			if err == nil && s.tb.Context().Err() == nil { // the server stops before the browser
+			foreseen := func(text string) bool { return strings.Contains(fmt.Sprint(message), text) }
+			if err == nil && !slices.ContainsFunc(expected, foreseen) && s.tb.Context().Err() == nil { // the server stops before the browser
 				s.tb.Errorf("the console says: %s", message)
 			}
 		}
@@ -62,10 +64,10 @@ func (b tab) visit(path string) {
 	b.do(chromedp.Navigate(b.base + path))
 }
 
-// await waits for an expression to hold in a page that has loaded and is not sending a form.
+// await waits for an expression to hold in a page that has loaded and is neither sending a form nor holding an accept back.
 func (b tab) await(expression string) {
 	b.tb.Helper()
-	const settled = "document.readyState == 'complete' && !document.querySelector('[aria-busy]')"
+	const settled = "document.readyState == 'complete' && !document.querySelector('[aria-busy], .holding')"
 	var text string
 	for tick := time.Tick(20 * time.Millisecond); b.ctx.Err() == nil; <-tick {
 		if holds, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool](settled+" && !!("+expression+")")); holds {

@@ -14,15 +14,17 @@ type taskDetail struct {
 	Task     task.Task       `json:"task"`
 	Findings []check.Finding `json:"findings"`
 	Attempts []task.Attempt  `json:"attempts"`
+	// PullRequest is nil unless the task has had one.
+	PullRequest *pullRequest `json:"pull_request"`
 }
 
 func showTask(c *call) (taskDetail, error) {
-	_, store, t, err := c.task()
+	store, t, err := c.task()
 	if err != nil {
 		return taskDetail{}, err
 	}
 	attempts, err := store.Attempts(c.Context(), t.ID)
-	return taskDetail{t, append([]check.Finding{}, t.Spec.Findings...), attempts}, err
+	return taskDetail{t, append([]check.Finding{}, t.Spec.Findings...), attempts, pullRequestOf(t)}, err
 }
 
 type momentList struct {
@@ -39,7 +41,7 @@ func taskLog(c *call) (momentList, error) {
 }
 
 func (c *call) log(w task.Window) (momentList, error) {
-	_, store, t, err := c.task()
+	store, t, err := c.task()
 	if err != nil {
 		return momentList{}, err
 	}
@@ -56,10 +58,12 @@ type taskView struct {
 	Log   momentList
 	Notes []task.Note
 	// Agent is the actor that holds the task, if one does.
-	Agent *task.Actor
+	Agent      *task.Actor
+	Dependants []task.Task
+	Choice     agentChoice
 }
 
-func taskPage(c *call) (view, error) {
+func (s *Server) taskPage(c *call) (view, error) {
 	detail, err := showTask(c)
 	if err != nil {
 		return nil, err
@@ -83,6 +87,12 @@ func taskPage(c *call) (view, error) {
 		return nil, err
 	}
 	v.Notes = slices.DeleteFunc(v.Notes, func(n task.Note) bool { return n.Task != v.Task.ID })
+	if v.Dependants, err = store.Dependants(c.Context(), v.Task.ID); err != nil {
+		return nil, err
+	}
+	if v.Choice, err = s.agentChoice(c); err != nil {
+		return nil, err
+	}
 	actors, err := store.Actors(c.Context())
 	if at := slices.IndexFunc(actors, func(a task.Actor) bool { return a.Task == v.Task.ID }); at >= 0 {
 		v.Agent = &actors[at]

@@ -3,9 +3,6 @@ package web
 import (
 	"bytes"
 	"encoding/json"
-	"net/url"
-	"strconv"
-	"strings"
 
 	"github.com/dojo/dojo/internal/sys/fault"
 	"github.com/dojo/dojo/internal/think"
@@ -34,31 +31,27 @@ type question struct {
 
 func given(value json.RawMessage) bool { return len(value) > 0 && string(value) != "null" }
 
-func (s *Server) query(c *call) (think.Reply, error) {
+// query takes a turn. If every model fails, the reply is the worksheet, and its warnings say why.
+func (s *Server) query(c *call) (reply think.Reply, err error) {
 	q, err := decode[question](c)
 	if err != nil {
-		return think.Reply{}, err
+		return reply, err
 	}
-	return s.ask(c, q)
-}
-
-// ask takes a turn. If every model fails, the reply is the worksheet, and its warnings say why.
-func (s *Server) ask(c *call, q question) (reply think.Reply, err error) {
 	req := think.Request{Message: q.Message, Mode: q.Mode, Notes: think.Notes(q.notes)}
 	switch {
 	case given(q.Packet) && q.SessionID != "":
 		return reply, fault.Input("usage", "give either session_id or packet, not both")
 	case given(q.History) && !given(q.Packet):
 		return reply, fault.Input("usage", "conversation_history needs the packet that it belongs to")
-	case !given(q.Packet) && strings.TrimSpace(q.Message) == "" && q.Mode == "" && !req.HasNotes():
-		return reply, fault.Input("usage", "there is no message: say what is on your mind")
+	case !given(q.Packet) && req.Empty():
+		return reply, errNoMessage()
 	}
 	partner, err := c.app.Partner(c.Context(), s.agent, nil)
 	if err != nil {
 		return reply, err
 	}
 	if given(q.Packet) {
-		reply, err = askBare(c, partner, q, req)
+		reply, err = queryPacket(c, partner, q, req)
 	} else {
 		var thread *think.Thread
 		thread, err = partner.Open(q.SessionID, true)
@@ -73,7 +66,12 @@ func (s *Server) ask(c *call, q question) (reply think.Reply, err error) {
 	return reply, err
 }
 
-func askBare(c *call, partner think.Partner, q question, req think.Request) (think.Reply, error) {
+func errNoMessage() error {
+	return fault.Input("usage", "there is no message: say what is on your mind")
+}
+
+// queryPacket takes a turn on a packet that the caller keeps, and stores nothing.
+func queryPacket(c *call, partner think.Partner, q question, req think.Request) (think.Reply, error) {
 	bare, err := packet.Read(bytes.NewReader(q.Packet))
 	if err != nil {
 		return think.Reply{}, err
@@ -83,23 +81,6 @@ func askBare(c *call, partner think.Partner, q question, req think.Request) (thi
 		return think.Reply{}, fault.Input("usage", `conversation_history must be a list of {"role", "content"}, both strings`)
 	}
 	return partner.Query(c.Context(), bare, history, req)
-}
-
-func (s *Server) sayForm(c *call, values url.Values) (string, error) {
-	q := question{Message: values.Get("message"), SessionID: c.PathValue("id"), Mode: packet.Mode(values.Get("mode"))}
-	reply, err := s.ask(c, q)
-	if err != nil {
-		return "", err
-	}
-	if len(reply.Warnings) > 0 {
-		s.post(notice{Tone: caution, Text: "A model gave no reply", More: strings.Join(reply.Warnings, "\n")})
-	}
-	// A decision that the message announced is offered, and only the person records it.
-	var offer url.Values
-	if reply.Stated != nil && len(reply.Stated.Text)+len(reply.Stated.Rationale) < longLine {
-		offer = url.Values{"decision": {reply.Stated.Text}, "because": {reply.Stated.Rationale}}
-	}
-	return sessionLink(reply.SessionID, offer) + "#latest", nil
 }
 
 func (s *Server) addNotes(c *call) (sessionDetail, error) {
@@ -112,18 +93,6 @@ func (s *Server) addNotes(c *call) (sessionDetail, error) {
 		return sessionDetail{}, err
 	}
 	return detailOf(c, session)
-}
-
-func (s *Server) noteForm(c *call, values url.Values) (string, error) {
-	challenge, _ := strconv.Atoi(values.Get("challenge")) // with none, it is 0
-	session, err := s.note(c, notes{
-		Stake:        values.Get("stake"),
-		Perspectives: values["perspective"],
-		Decision:     values.Get("decision"),
-		Because:      values.Get("because"),
-		Challenge:    challenge,
-	})
-	return sessionLink(session.Packet.Session.ID, nil) + "#latest", err
 }
 
 func (s *Server) note(c *call, n notes) (packet.Session, error) {

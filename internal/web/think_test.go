@@ -4,8 +4,10 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/dojo/dojo/internal/agent/modeltest"
 	"github.com/dojo/dojo/internal/think"
@@ -64,14 +66,49 @@ func TestEachModesExampleSelectsIt(t *testing.T) {
 	}
 }
 
-func TestAStatedDecisionIsOfferedAndNotRecorded(t *testing.T) {
+// awaitPage waits for a page to hold a text.
+func (s *site) awaitPage(path, text string) {
+	s.tb.Helper()
+	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+		if strings.Contains(s.want(http.StatusOK, "GET "+path, ""), text) {
+			return
+		}
+	}
+	s.want(http.StatusOK, "GET "+path, "", text)
+}
+
+func TestAStatedDecisionIsOfferedThenRecordedOnceAndNeedsNoSecondPlan(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, nil).serve()
-	to, err := url.Parse(s.submit("/think", url.Values{"message": {"I've decided to ship now because the season starts."}}))
+	path, _, _ := strings.Cut(s.submit("/think", url.Values{"message": {"I've decided to ship now because the season starts."}}), "#")
+	s.awaitPage(path, "That sounds like a decision")
+	id := strings.TrimPrefix(path, "/think/")
+	s.want(http.StatusOK, "GET /api/sessions/"+id, "", `"decisions":[]`, `"mode":"Implementation"`)
+	for range 2 {
+		s.submit(path+"/notes", url.Values{"decision": {"I've decided to ship now"}, "because": {"the season starts"}})
+	}
+	got := parse[struct{ Packet packet.Packet }](t, s.want(http.StatusOK, "GET /api/sessions/"+id, "")).Packet.Decisions
+	if len(got) != 1 || got[0].Rationale != "the season starts" {
+		t.Errorf("the decisions are %+v", got)
+	}
+	if strings.Contains(s.want(http.StatusOK, "GET "+path, ""), "That sounds like a decision") {
+		t.Error("the decision is still offered")
+	}
+	s.want(http.StatusOK, "POST /api/dojo/query", `{"message": "I feel uneasy", "session_id": "`+id+`"}`, `"mode":"Mirror","mode_reason"`)
+
+	// Without a script too, a refused form comes back on its page, with its words.
+	s.want(http.StatusBadRequest, "POST "+path+"/notes", "stake=&because=It+is+cheap", "a rationale needs its decision", `value="It is cheap"`, "I feel uneasy")
+	s.want(http.StatusNotFound, "POST /think/gone", "message=Keep+these+words", "there is no session", "Keep these words</textarea>")
+}
+
+func TestAMessageThatWasLeftWithoutAReplyIsAskedAgain(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, nil)
+	session := packet.Open(packet.New(time.Now()), []packet.Message{{Role: "user", Content: "What are my options?"}})
+	id, err := packet.Store{Dir: filepath.Join(s.home, "sessions")}.Add(t.Context(), session)
 	s.check(err)
-	s.want(http.StatusOK, "GET "+to.RequestURI(), "", "That sounds like a decision")
-	session := "GET /api/sessions/" + strings.TrimPrefix(to.Path, "/think/")
-	s.want(http.StatusOK, session, "", `"decisions":[]`)
-	s.submit(to.Path+"/notes", to.Query())
-	s.want(http.StatusOK, session, "", `"rationale":"the season starts"`)
+	s.serve().want(http.StatusOK, "GET /think/"+id, "", "Ask again")
+	s.submit("/think/"+id+"/again", url.Values{"turn": {"0"}})
+	s.awaitPage("/think/"+id, "you said “")
+	s.want(http.StatusBadRequest, "POST /think/"+id+"/again", "turn=0", "not waiting for a reply")
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/app"
 	"github.com/dojo/dojo/internal/app/status"
 	"github.com/dojo/dojo/internal/work/task"
@@ -33,33 +32,17 @@ func listTasks(c *call) (taskList, error) {
 		return taskList{}, err
 	}
 	page, err := store.Newest(c.Context(), filter, w)
+	if err != nil {
+		return taskList{}, err
+	}
+	if clamped := c.clampWindow(w, page.Total); clamped != w {
+		w = clamped
+		page, err = store.Newest(c.Context(), filter, w)
+	}
 	return taskList{page.Items, c.paging(w, page.Total)}, err
 }
 
-type roster struct {
-	Providers []agent.Provider `json:"providers"`
-	Actors    []task.Actor     `json:"actors"`
-	Pauses    []task.Pause     `json:"pauses"`
-}
-
-func listAgents(c *call) (r roster, err error) {
-	r.Actors, r.Pauses = []task.Actor{}, []task.Pause{}
-	if r.Providers, err = c.app.Providers(c.Context()); err != nil {
-		return r, err
-	}
-	_, store, err := c.tasks()
-	if app.NotARepository(err) {
-		return r, nil
-	}
-	if err != nil {
-		return r, err
-	}
-	if r.Actors, err = store.Actors(c.Context()); err != nil {
-		return r, err
-	}
-	r.Pauses, err = store.Pauses(c.Context())
-	return r, err
-}
+func listAgents(c *call) (app.AgentList, error) { return c.app.ListAgents(c.Context()) }
 
 func throttle(c *call) (task.Throttle, error) {
 	repo, store, err := c.tasks()
@@ -79,6 +62,9 @@ type workView struct {
 	Throttle task.Throttle
 	Agents   []atWork
 	Statuses []task.Status
+	// Runs are those under way or, if none is, the last to have ended.
+	Runs   []run
+	Choice agentChoice
 	// Status and Type are the filter, as it was given.
 	Status, Type string
 }
@@ -89,7 +75,7 @@ type atWork struct {
 	Job task.Task
 }
 
-func workPage(c *call) (view, error) {
+func (s *Server) workPage(c *call) (view, error) {
 	v := &workView{
 		frame:    frame{Title: "Work", Section: "work", template: "work"},
 		Statuses: task.Statuses(),
@@ -106,6 +92,10 @@ func workPage(c *call) (view, error) {
 	if v.Throttle, err = throttle(c); err != nil {
 		return nil, err
 	}
+	if v.Choice, err = s.agentChoice(c); err != nil {
+		return nil, err
+	}
+	v.Runs = s.runs.activeOrLatest()
 	actors, err := store.Actors(c.Context())
 	if err != nil {
 		return nil, err

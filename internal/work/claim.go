@@ -7,6 +7,7 @@ import (
 	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/sys/config"
+	"github.com/dojo/dojo/internal/work/attempt"
 	"github.com/dojo/dojo/internal/work/task"
 )
 
@@ -29,15 +30,14 @@ type Chooser interface {
 
 // An Assignment is what came of a claim: a lease and its agent, or else a denial.
 type Assignment struct {
-	Lease *task.Lease
-	// Adapter is nil if the built-in fixer does the task.
-	Adapter agent.Adapter
-	Denial  *task.Denial
+	Lease  *task.Lease
+	Crew   attempt.Crew
+	Denial *task.Denial
 }
 
 // Claim leases a task to the built-in fixer or, failing that, to an agent, which is chosen only then.
 func (c *Claimer) Claim(ctx context.Context, t task.Task, claim task.Claim, agents Chooser) (Assignment, error) {
-	if denial := c.foreign(t); denial != nil {
+	if denial := c.denyForeignRule(t); denial != nil {
 		return Assignment{Denial: denial}, nil
 	}
 	wantsAgent, err := c.wantsAgent(ctx, t)
@@ -53,29 +53,48 @@ func (c *Claimer) Claim(ctx context.Context, t task.Task, claim task.Claim, agen
 
 	switch {
 	case choice.Adapter != nil:
-		claim.Agent, claim.ReportsCost = choice.Adapter.Name(), choice.Adapter.ReportsCost()
+		return c.leaseToAgent(ctx, t, claim, choice)
 	case t.Fixable:
 		claim.Agent = task.Builtin
-	default:
-		return Assignment{Denial: task.Deny(task.AgentsStopped, "%s", choice.WhyNone)}, nil
+		return c.lease(ctx, t, claim, attempt.Crew{})
 	}
-	assigned, err := c.lease(ctx, t, claim)
-	assigned.Adapter = choice.Adapter
-	return assigned, err
+	return Assignment{Denial: task.Deny(task.AgentsStopped, "%s", choice.WhyNone)}, nil
+}
+
+// leaseToAgent leases a task to the chosen agent or, if its quota is spent, to the first fallback that is not paused.
+// If all are paused, it returns the denial that lifts first.
+func (c *Claimer) leaseToAgent(ctx context.Context, t task.Task, claim task.Claim, choice agent.Choice) (Assignment, error) {
+	var soonest *task.Denial
+	for i, adapter := range append([]agent.Adapter{choice.Adapter}, choice.Fallback...) {
+		claim.Agent, claim.ReportsCost = adapter.Name(), adapter.ReportsCost()
+		assigned, err := c.lease(ctx, t, claim, attempt.Crew{Agent: adapter, Examiners: choice.Examiners(adapter)})
+		denial := assigned.Denial
+		if denial == nil || denial.Pause == nil {
+			return assigned, err
+		}
+		if isChosen := i == 0; isChosen && denial.Pause.Kind != agent.Quota {
+			return assigned, err // only a spent quota calls for a fallback
+		}
+		if soonest == nil || !denial.Kind.Final() && denial.Until.Before(soonest.Until) {
+			soonest = denial
+		}
+	}
+	return Assignment{Denial: soonest}, nil
 }
 
 // claimFor leases a task to the connected agent that the claim names.
-func (c *Claimer) claimFor(ctx context.Context, t task.Task, claim task.Claim) (Assignment, error) {
-	if denial := c.foreign(t); denial != nil {
+func (c *Claimer) claimFor(ctx context.Context, t task.Task, claim task.Claim, crew attempt.Crew) (Assignment, error) {
+	if denial := c.denyForeignRule(t); denial != nil {
 		return Assignment{Denial: denial}, nil
 	}
-	return c.lease(ctx, t, claim)
+	return c.lease(ctx, t, claim, crew)
 }
 
-func (c *Claimer) lease(ctx context.Context, t task.Task, claim task.Claim) (Assignment, error) {
+func (c *Claimer) lease(ctx context.Context, t task.Task, claim task.Claim, crew attempt.Crew) (Assignment, error) {
 	claim.Config = c.config
+	claim.ExaminerReportsCost = t.Examinable() && slices.ContainsFunc(crew.Examiners, agent.Adapter.ReportsCost)
 	lease, denial, err := c.store.Claim(ctx, t.ID, claim)
-	return Assignment{Lease: lease, Denial: denial}, err
+	return Assignment{Lease: lease, Crew: crew, Denial: denial}, err
 }
 
 // wantsAgent reports whether a task is better done by an agent. The built-in fixer
@@ -89,8 +108,8 @@ func (c *Claimer) wantsAgent(ctx context.Context, t task.Task) (bool, error) {
 	return slices.ContainsFunc(notes, fromPerson), err
 }
 
-// foreign denies a task whose findings came from a rule that only another program has.
-func (c *Claimer) foreign(t task.Task) *task.Denial {
+// denyForeignRule denies a task whose rule is not in this binary, but in a Go program that uses dojo as a library.
+func (c *Claimer) denyForeignRule(t task.Task) *task.Denial {
 	if call, reported := t.Spec.Reporter(); reported && c.checks.Foreign(call) {
 		return task.Deny(task.Unrunnable, "only the program that has the rule %s can run it", t.Type)
 	}

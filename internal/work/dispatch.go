@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/repo/trust"
 	"github.com/dojo/dojo/internal/sys/fault"
@@ -14,8 +13,8 @@ import (
 	"github.com/dojo/dojo/internal/work/task"
 )
 
-// poll is how often a run looks for what other processes and people have changed.
-const poll = 2 * time.Second
+// pollInterval is how often a run looks for what other processes and people have changed.
+const pollInterval = 2 * time.Second
 
 // A dispatcher does a run's tasks in this process. Only the goroutine that calls loop touches it.
 type dispatcher struct {
@@ -32,10 +31,10 @@ type dispatcher struct {
 	ended           chan ending
 	// untrusted holds the acceptance commands that kept tasks from starting in the latest round.
 	untrusted []string
-	// faulty names the rules that gave no result during a task, and ruleFault is the first such error.
+	// brokenRules names the rules that gave no result during a task, and ruleFault is the first such error.
 	// It stops only the tasks that need those rules.
-	faulty    map[string]bool
-	ruleFault error
+	brokenRules map[string]bool
+	ruleFault   error
 }
 
 // An ending is sent when a task's lease has ended, with the task as it then stands.
@@ -50,7 +49,7 @@ func (s *Service) newDispatcher(r *run, holder string, agents Chooser) *dispatch
 		run: r, claimer: s.claimer, runner: s.runner, trust: s.trust, holder: holder,
 		agent:    &runAgent{chooser: agents, budgeted: r.opts.BudgetUSD > 0, report: s.report},
 		parallel: cmp.Or(r.opts.Parallel, s.config.Work.MaxConcurrentAgents),
-		ended:    make(chan ending), faulty: map[string]bool{},
+		ended:    make(chan ending), brokenRules: map[string]bool{},
 	}
 }
 
@@ -68,7 +67,8 @@ func (d *dispatcher) loop(parent context.Context) error {
 	for {
 		if failure == nil && ctx.Err() == nil {
 			// An error that comes after the context has ended is due to that, and is no failure.
-			if err := d.round(ctx); ctx.Err() == nil {
+			err := d.round(ctx)
+			if ctx.Err() == nil {
 				failure = err
 			}
 		}
@@ -80,32 +80,33 @@ func (d *dispatcher) loop(parent context.Context) error {
 		var tick <-chan time.Time
 		var interrupted <-chan struct{}
 		if !stopping {
-			tick, interrupted = time.After(poll), ctx.Done()
+			tick, interrupted = time.After(pollInterval), ctx.Done()
 		}
 		select {
 		case <-tick:
 		case <-interrupted:
 		case e := <-d.ended:
-			failure = cmp.Or(failure, d.settle(e))
+			failure = cmp.Or(failure, d.noteEnd(e))
 		}
 	}
 }
 
 // obstacle returns an error for what has kept some tasks from starting, if the person has to put that right.
 func (d *dispatcher) obstacle() error {
-	return cmp.Or(d.trust.Require("the queue", d.untrusted), d.run.providerFault(), d.run.feed.scan.Fault(), d.ruleFault)
+	return cmp.Or(d.trust.Require("the queue", d.untrusted), d.run.providerFault(), d.run.feed.fault(), d.ruleFault)
 }
 
-// settle takes note that a task has ended. It returns the task's error if other tasks would meet that too.
-func (d *dispatcher) settle(e ending) error {
+// noteEnd takes note that a task has ended. It returns the task's error if other tasks would meet that too.
+func (d *dispatcher) noteEnd(e ending) error {
 	d.running--
 	if e.builtin {
 		d.fixing--
 	}
 	d.run.report(attempt.Event{Kind: attempt.Ended, Task: e.task})
 
-	if call, reported := e.task.Spec.Reporter(); reported && fault.HasCode(e.err, check.CodeNoResult) {
-		d.faulty[call.Check] = true
+	call, reported := e.task.Spec.Reporter()
+	if reported && fault.HasCode(e.err, check.CodeNoResult) {
+		d.brokenRules[call.Check] = true
 		d.ruleFault = cmp.Or(d.ruleFault, e.err)
 		return nil
 	}
@@ -132,6 +133,7 @@ func (d *dispatcher) round(ctx context.Context) error {
 	}
 }
 
+// replenish brings the queue up to date, and makes the selected questions pending if there is an agent to ask.
 func (d *dispatcher) replenish(ctx context.Context) error {
 	questions, err := d.run.replenish(ctx)
 	if err != nil || len(questions) == 0 {
@@ -145,6 +147,7 @@ func (d *dispatcher) replenish(ctx context.Context) error {
 	return d.run.reopen(ctx, questions)
 }
 
+// startAll starts the pending tasks that may start, and records why each of the others may not.
 func (d *dispatcher) startAll(ctx context.Context) error {
 	pending, err := d.run.selection.pending(ctx, d.run.store)
 	if err != nil {
@@ -159,9 +162,10 @@ func (d *dispatcher) startAll(ctx context.Context) error {
 	// forAgents is the latest denial that holds for every task which needs an agent.
 	var forAgents *task.Denial
 	for _, t := range pending {
-		denial := d.vet(t)
+		denial := d.denyUnrunnable(t)
 		switch {
 		case denial != nil, t.Waiting, !d.hasRoomFor(t):
+			// It cannot start in this round.
 		case forAgents != nil && !t.Fixable:
 			denial = forAgents
 		default:
@@ -172,7 +176,7 @@ func (d *dispatcher) startAll(ctx context.Context) error {
 		if denial == nil {
 			continue
 		}
-		d.run.denials[t.ID] = denial
+		d.run.deny(t.ID, denial)
 		if denial.Kind.HoldsAgents() {
 			forAgents = denial
 		}
@@ -180,19 +184,20 @@ func (d *dispatcher) startAll(ctx context.Context) error {
 	return nil
 }
 
-// vet denies a task that this run cannot do, whatever the store would say.
-func (d *dispatcher) vet(t task.Task) *task.Denial {
+// denyUnrunnable denies a task that this run cannot do, whatever the store would say.
+func (d *dispatcher) denyUnrunnable(t task.Task) *task.Denial {
 	call, _ := t.Spec.Reporter()
+	isNewToRun := !t.Waiting && !slices.Contains(d.run.attempted, t.ID)
 	switch {
 	case !d.trust.Trusted(t.Spec.Trust()):
 		d.untrusted = append(d.untrusted, t.Spec.Trust()...)
 		return task.Deny(task.Unrunnable, "its acceptance command needs `dojo trust`")
-	case d.faulty[call.Check] || d.run.feed.scan.Faults[call.Check] != "":
+	case d.brokenRules[call.Check] || d.run.feed.scan.Faults[call.Check] != "":
 		return task.Deny(task.Unrunnable, "the check %s gives no result: see `dojo capabilities`", call.Check)
 	case task.Contains(d.run.feed.ahead, t.ID):
-		return needsNewer()
-	case !t.Waiting && d.run.atMax(len(d.run.attempted)) && !slices.Contains(d.run.attempted, t.ID):
-		return d.run.overMax()
+		return denyOutdated()
+	case isNewToRun && d.run.atMax(len(d.run.attempted)):
+		return d.run.denyOverMax()
 	}
 	return nil
 }
@@ -202,6 +207,7 @@ func (d *dispatcher) hasRoomFor(t task.Task) bool {
 	return d.running < d.parallel && (t.Fixable || d.fixing == 0)
 }
 
+// start claims a task and runs it in a goroutine of its own, or returns why it cannot be claimed.
 func (d *dispatcher) start(ctx context.Context, t task.Task) (*task.Denial, error) {
 	claim := task.Claim{Holder: d.holder, Since: d.run.since, BudgetUSD: d.run.opts.BudgetUSD}
 	assigned, err := d.claimer.Claim(ctx, t, claim, d.agent)
@@ -209,7 +215,7 @@ func (d *dispatcher) start(ctx context.Context, t task.Task) (*task.Denial, erro
 		return assigned.Denial, err
 	}
 
-	builtin := assigned.Adapter == nil
+	builtin := assigned.Crew.Agent == nil
 	d.running++
 	if builtin {
 		d.fixing++
@@ -219,39 +225,8 @@ func (d *dispatcher) start(ctx context.Context, t task.Task) (*task.Denial, erro
 		started(t.ID)
 	}
 	go func() {
-		ended, err := d.runner.Do(ctx, assigned.Lease, assigned.Adapter)
+		ended, err := d.runner.Do(ctx, assigned.Lease, assigned.Crew)
 		d.ended <- ending{task: ended, builtin: builtin, err: err}
 	}()
 	return nil, nil
 }
-
-// A runAgent is the agent of one run, which is chosen when a task first needs it.
-type runAgent struct {
-	chooser Chooser
-	// budgeted means that the run has a budget in money.
-	budgeted bool
-	report   func(attempt.Event)
-
-	choice *agent.Choice
-}
-
-// Choose implements [Chooser].
-func (a *runAgent) Choose(ctx context.Context) (agent.Choice, error) {
-	if a.choice != nil {
-		return *a.choice, nil
-	}
-	choice, err := a.chooser.Choose(ctx)
-	if err != nil {
-		return agent.Choice{}, err
-	}
-	a.choice = &choice
-	if a.budgeted && choice.Adapter != nil && !choice.Adapter.ReportsCost() {
-		const limits = "work.tokens_per_task, work.tokens_per_day and work.timeout"
-		text := choice.Adapter.Name() + " reports no cost, so --budget cannot hold it; " + limits + " do"
-		a.report(attempt.Event{Kind: attempt.Warning, Text: text})
-	}
-	return choice, nil
-}
-
-// lacking reports whether an agent was asked for, and there was none.
-func (a *runAgent) lacking() bool { return a.choice != nil && a.choice.Adapter == nil }

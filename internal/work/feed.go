@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/repo/tree"
 	"github.com/dojo/dojo/internal/work/attempt"
 	"github.com/dojo/dojo/internal/work/task"
 )
@@ -31,14 +32,15 @@ type feed struct {
 func (f *feed) refill(ctx context.Context) (task.Queued, error) {
 	// A pinned commit still has the findings that were fixed meanwhile, so only those that were held are offered again.
 	onlyHeld := f.pinned != nil && f.scan.Tree != nil
-	if len(f.selection.ids) > 0 || onlyHeld && len(f.latest.Waiting) == 0 {
+	nothingLeft := onlyHeld && len(f.latest.Waiting) == 0
+	if len(f.selection.ids) > 0 || nothingLeft {
 		return task.Queued{}, nil
 	}
 	origin, err := f.origin(ctx)
 	if err != nil {
 		return task.Queued{}, err
 	}
-	if err := f.check(ctx, origin.Commit); err != nil {
+	if err := f.scanCommit(ctx, origin.Commit); err != nil {
 		return task.Queued{}, err
 	}
 	wanted := f.latest.Waiting
@@ -46,19 +48,34 @@ func (f *feed) refill(ctx context.Context) (task.Queued, error) {
 		wanted = f.wanted()
 	}
 
-	vanished, err := f.queue.vanished(ctx, f.scan)
+	scan, err := f.queue.withoutCoveredTests(ctx, f.scan)
 	if err != nil {
 		return task.Queued{}, err
 	}
-	gone, ahead := f.queue.splitAhead(ctx, f.selection.filter(vanished), origin.Commit)
-	offer := f.queue.offer(f.scan, wanted, gone, origin.Branch)
+	vanished, err := f.queue.vanished(ctx, scan)
+	if err != nil {
+		return task.Queued{}, err
+	}
+	vanished = slices.DeleteFunc(f.selection.filter(vanished), f.partlyUnseen)
+	gone, ahead := f.queue.splitAhead(ctx, vanished, origin.Commit)
+	offer, err := f.queue.offer(ctx, scan, wanted, gone, origin.Branch)
+	if err != nil {
+		return task.Queued{}, err
+	}
 	offer.DryRun = f.dryRun
+	offer.Partial = f.selection.partial()
 	queued, err := f.queue.store.Queue(ctx, offer)
 	if err != nil {
 		return task.Queued{}, err
 	}
 	f.latest, f.ahead = queued, ahead
 	return queued, nil
+}
+
+// partlyUnseen reports whether a task has findings outside the path that was scanned.
+func (f *feed) partlyUnseen(t task.Task) bool {
+	outside := func(found check.Finding) bool { return !tree.Match([]string{f.selection.path}, found.Path) }
+	return t.Spec.Batch && slices.ContainsFunc(t.Spec.Findings, outside)
 }
 
 func (f *feed) origin(ctx context.Context) (attempt.Origin, error) {
@@ -68,8 +85,8 @@ func (f *feed) origin(ctx context.Context) (attempt.Origin, error) {
 	return attempt.Head(ctx, f.queue.repo)
 }
 
-// check scans a commit, unless that was the last one.
-func (f *feed) check(ctx context.Context, commit string) error {
+// scanCommit scans a commit, unless that was the last one.
+func (f *feed) scanCommit(ctx context.Context, commit string) error {
 	if f.scan.Tree != nil && f.scan.Tree.Commit == commit {
 		return nil
 	}
@@ -77,7 +94,7 @@ func (f *feed) check(ctx context.Context, commit string) error {
 	if err != nil {
 		return err
 	}
-	opts := check.ScanOptions{Fixes: true}
+	opts := check.ScanOptions{Fixes: true, Recall: true}
 	if f.selection.path != "" {
 		opts.Paths = []string{f.selection.path}
 	}
@@ -87,6 +104,8 @@ func (f *feed) check(ctx context.Context, commit string) error {
 	}
 	return f.scan.Record(ctx)
 }
+
+func (f *feed) fault() error { return f.scan.Fault(f.selection.types...) }
 
 func (f *feed) wanted() []check.Finding {
 	if f.selection.includesAdvice() {
@@ -98,48 +117,10 @@ func (f *feed) wanted() []check.Finding {
 // result returns the part of a run's result that comes from checking.
 func (f *feed) result() Result {
 	return Result{
-		Held:    append([]task.Hold{}, f.latest.Held...),
-		Skipped: append([]check.Skipped{}, f.scan.Skipped...),
-		Files:   f.scan.Files,
+		Held:     append([]task.Hold{}, f.latest.Held...),
+		Skipped:  append([]check.Skipped{}, f.scan.Skipped...),
+		Files:    f.scan.Files,
+		Examined: f.scan.Accounts,
+		Hints:    f.hints(),
 	}
-}
-
-// DryRun lists what a run would start with, and stores nothing. A task that does not exist yet has no id.
-func (q *Queue) DryRun(ctx context.Context, checks *check.Set, opts Options) (Result, error) {
-	if _, err := q.repo.Head(ctx); err != nil {
-		return Result{}, err
-	}
-	selected, _, err := newSelection(ctx, q.store, checks, opts)
-	if err != nil {
-		return Result{}, err
-	}
-	f := &feed{queue: q, checks: checks, selection: selected, dryRun: true}
-	queued, err := f.refill(ctx)
-	if err != nil {
-		return Result{}, err
-	}
-	tasks, err := selected.pending(ctx, q.store)
-	if err != nil {
-		return Result{}, err
-	}
-
-	tasks = slices.DeleteFunc(tasks, func(t task.Task) bool { return task.Contains(queued.Obsolete, t.ID) })
-	for _, t := range queued.Created {
-		t.ID, t.DependsOn, t.Reason = "", []string{}, ""
-		tasks = append(tasks, t)
-	}
-	prioritize(tasks)
-	if opts.Max > 0 {
-		tasks = tasks[:min(len(tasks), opts.Max)]
-	}
-	for i, t := range tasks {
-		if t.Fixable {
-			tasks[i].Agent = task.Builtin
-		}
-	}
-
-	result := f.result()
-	result.Tasks = tasks
-	result.Skipped = append(result.Skipped, checks.Skipped()...)
-	return result, nil
 }

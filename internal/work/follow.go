@@ -45,8 +45,10 @@ type Return struct {
 const (
 	// followPoll is how often a run looks at what the workers have done.
 	followPoll = 250 * time.Millisecond
-	// unattended is how long tasks wait before a run says that no worker has come.
-	unattended = 5 * time.Second
+	// longestPoll is the most that a slow round stretches that to.
+	longestPoll = 5 * time.Second
+	// noWorkerDelay is how long tasks wait before a run says that no worker has come.
+	noWorkerDelay = 5 * time.Second
 )
 
 // A follower hands a run's tasks to a fleet, and reports on them.
@@ -58,13 +60,14 @@ type follower struct {
 	unfinished map[string]task.Task
 	// handed holds the tasks that count against --max.
 	handed map[string]bool
-	// outdated holds the tasks that a person could not land since the run began.
+	// outdated holds the tasks that an accept has sent back since the run began. They need a newer commit than the run's.
 	outdated map[string]bool
-	// moved means that a task has ended since the returned ones were last offered.
-	moved bool
-	// failure is the first that other tasks would meet too.
+	// anyEnded means that a task has ended since the returned ones were last offered.
+	anyEnded bool
+	// failure is the first error that other tasks would meet too.
 	failure error
-	said    map[string]bool
+	// said holds the texts that have been reported.
+	said map[string]bool
 }
 
 func newFollower(r *run, fleet Fleet) *follower {
@@ -82,22 +85,23 @@ func (f *follower) loop(ctx context.Context) error {
 		case err != nil:
 			return err
 		case running > 0:
+			// Wait for the workers.
 		case queued > 0:
 			silent := len(f.run.attempted) == 0 && len(f.said) == 0
-			if silent && now().Sub(began) > unattended {
+			if silent && now().Sub(began) > noWorkerDelay {
 				f.say(attempt.Milestone, "waiting for a free worker like `dojo worker "+f.fleet.Wanted()+"`")
 			}
-		case f.late() || f.failure != nil || !f.moved && !f.run.worthWaiting():
-			return cmp.Or(f.fleet.Withdraw(ctx), f.failure, f.run.providerFault(), f.run.feed.scan.Fault())
-		case f.moved:
+		case f.pastDeadline(), f.failure != nil, !f.anyEnded && !f.run.worthWaiting():
+			return cmp.Or(f.fleet.Withdraw(ctx), f.failure, f.run.providerFault(), f.run.feed.fault())
+		case f.anyEnded:
 			// What held them back may have gone with the tasks that have ended.
-			f.moved = false
+			f.anyEnded = false
 			clear(f.run.denials)
 			continue
 		}
 
 		// A long queue is read less often.
-		pause := min(max(followPoll, 4*now().Sub(roundBegan)), unattended)
+		pause := min(max(followPoll, 4*now().Sub(roundBegan)), longestPoll)
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
@@ -106,7 +110,7 @@ func (f *follower) loop(ctx context.Context) error {
 	}
 }
 
-func (f *follower) late() bool {
+func (f *follower) pastDeadline() bool {
 	until := f.run.opts.Until
 	return !until.IsZero() && f.run.now().After(until)
 }
@@ -141,7 +145,7 @@ func (f *follower) round(ctx context.Context) (running, queued int, err error) {
 	replies, err := f.fleet.Carry(ctx, toCarry)
 	for _, t := range toCarry {
 		if back, returned := replies.Returned[t.ID]; returned {
-			f.run.denials[t.ID] = back.Denial
+			f.run.deny(t.ID, back.Denial)
 			f.failure = cmp.Or(f.failure, back.Err)
 		} else if !t.Waiting {
 			queued++
@@ -181,11 +185,12 @@ func (f *follower) refresh(ctx context.Context) ([]task.Task, error) {
 // handOver reports whether a pending task goes to the fleet, and otherwise notes any new reason that it does not.
 func (f *follower) handOver(t task.Task) bool {
 	switch {
-	case f.run.denials[t.ID] != nil || f.late():
+	case f.run.denials[t.ID] != nil || f.pastDeadline():
+		// It has its reason already, or needs none.
 	case f.outdated[t.ID] || task.Contains(f.run.feed.ahead, t.ID):
-		f.run.denials[t.ID] = needsNewer()
+		f.run.denials[t.ID] = denyOutdated()
 	case f.run.atMax(len(f.handed)) && !f.handed[t.ID]:
-		f.run.denials[t.ID] = f.run.overMax()
+		f.run.denials[t.ID] = f.run.denyOverMax()
 	case f.run.opts.Max > 0 && t.Waiting:
 		// It must not use up the place of a task that could run now.
 	default:
@@ -213,21 +218,25 @@ func (f *follower) observe(ctx context.Context, unfinished []task.Task) error {
 		if before != nil && newlyConflicted {
 			f.outdated[t.ID] = true
 		}
-
-		taken := t.Lease != was.Lease && (known || t.Status.Leased())
-		if taken {
-			f.run.report(attempt.Event{Kind: attempt.Step, Task: t, Text: t.Agent + " on " + t.Host()})
-			f.run.tookOn(t.ID)
-		}
-		if !t.Status.Leased() && (taken || was.Status.Leased()) {
-			f.moved = true
-			f.run.report(attempt.Event{Kind: attempt.Ended, Task: t})
-		}
-
-		newReason := known && t.Reason != "" && t.Reason != was.Reason
-		if newReason && t.Status == task.Pending && !t.Waiting {
-			f.say(attempt.Warning, t.Reason)
-		}
+		f.reportChange(t, was, known)
 	}
 	return err
+}
+
+// reportChange reports what has happened to a task since it was last seen, as was. If it is not known, was is the zero task.
+func (f *follower) reportChange(t, was task.Task, known bool) {
+	taken := t.Lease != was.Lease && (known || t.Status.Leased())
+	if taken {
+		f.run.report(attempt.Event{Kind: attempt.Step, Task: t, Text: t.Agent + " on " + t.Host()})
+		f.run.tookOn(t.ID)
+	}
+	if !t.Status.Leased() && (taken || was.Status.Leased()) {
+		f.anyEnded = true
+		f.run.report(attempt.Event{Kind: attempt.Ended, Task: t})
+	}
+
+	newReason := known && t.Reason != "" && t.Reason != was.Reason
+	if newReason && t.Status == task.Pending && !t.Waiting {
+		f.say(attempt.Warning, t.Reason)
+	}
 }

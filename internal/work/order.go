@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/sys/fault"
 	"github.com/dojo/dojo/internal/work/task"
 )
@@ -61,22 +62,23 @@ func (s *Service) named(ctx context.Context, o Order) (target, error) {
 	if o.ID == "" {
 		return s.template(o.Type)
 	}
-	t, notATask := s.store.Get(ctx, o.ID)
+	t, lookupErr := s.store.Get(ctx, o.ID)
+	isTask := lookupErr == nil
 	switch {
-	case notATask == nil && o.Type == "" && o.Path == "":
+	case isTask && o.Type == "" && o.Path == "":
 		return target{id: t.ID}, nil
-	case notATask == nil || o.Type != "":
+	case isTask || o.Type != "":
 		return target{}, fault.Input("usage", "give either a task's id, or a type and a path")
 	}
 	want, err := s.template(o.ID)
 	if err != nil {
-		return target{}, notATask
+		return target{}, lookupErr
 	}
 	return want, nil
 }
 
-// template returns the types whose template has a name. That is the type itself, also
-// as `task graph` writes it, or what a rule calls its template, like TASK_create_doc.
+// template returns the types that a template's name stands for. The name is a type, with or without
+// the prefix that `task graph` writes, or what a rule calls its template, like TASK_create_doc.
 func (s *Service) template(name string) (target, error) {
 	name = strings.TrimPrefix(strings.TrimPrefix(name, "template:"), "narrative:task:")
 	if types := s.checks.TypesWithTemplate(name); len(types) > 0 {
@@ -100,21 +102,22 @@ func (s *Service) pick(ctx context.Context, want target) ([]task.Task, error) {
 		return []task.Task{t}, err
 	}
 
-	selected := selection{types: want.types, path: want.path, checks: s.checks}
+	selected := selection{types: want.types, path: want.path, checks: s.checks, interactive: true}
 	f := &feed{queue: s.queue, checks: s.checks, selection: selected}
 	if !want.custom {
 		if _, err := f.refill(ctx); err != nil {
 			return nil, err
 		}
 	}
-	if pending, err := selected.pending(ctx, s.store); err != nil || len(pending) > 0 {
+	pending, err := selected.pending(ctx, s.store)
+	if err != nil || len(pending) > 0 {
 		return pending, err
 	}
 	if held := f.latest.Held; len(held) > 0 {
 		return nil, fault.Refused(codeThrottle, "the findings have to wait: %s", held[0].Reason)
 	}
 
-	others, err := s.begun(ctx)
+	others, err := s.dequeued(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -125,15 +128,16 @@ func (s *Service) pick(ctx context.Context, want target) ([]task.Task, error) {
 			"that is task %s, which is %s, and what comes next is up to the person", t.ID, t.Status)
 	}
 	if want.custom {
-		title := fill(want.types[0]+" in {path}", want.path)
+		title := check.Fill(want.types[0]+" in {path}", want.path)
 		t, err := s.queue.addAtHead(ctx, task.Task{Type: want.types[0], Path: want.path, Title: title})
 		return []task.Task{t}, err
 	}
 	return nil, fault.Refused("empty", "there is no work to start: no task is pending, and HEAD has no new %s in %s",
-		cmp.Or(strings.Join(want.types, " or "), "defect"), fill("{path}", want.path))
+		cmp.Or(strings.Join(want.types, " or "), "defect"), check.Fill("{path}", want.path))
 }
 
-// begun lists the tasks that have left the queue and still answer for their findings, oldest first.
-func (s *Service) begun(ctx context.Context) ([]task.Task, error) {
-	return s.store.List(ctx, task.Claimed, task.Running, task.Completed, task.Failed, task.Blocked, task.Rejected, task.Cancelled)
+// dequeued lists the tasks that have left the queue and still own their findings, oldest first.
+func (s *Service) dequeued(ctx context.Context) ([]task.Task, error) {
+	return s.store.List(ctx,
+		task.Claimed, task.Running, task.Completed, task.Proposed, task.Failed, task.Blocked, task.Rejected, task.Cancelled)
 }

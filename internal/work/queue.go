@@ -5,8 +5,11 @@ import (
 	"slices"
 
 	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/check/suite"
+	"github.com/dojo/dojo/internal/lab"
 	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/repo/trust"
 	"github.com/dojo/dojo/internal/sys/config"
 	"github.com/dojo/dojo/internal/work/task"
 )
@@ -17,17 +20,22 @@ type QueueDeps struct {
 	Trees  *tree.Source
 	Config config.Config
 	Store  *task.Store
+	Lab    *lab.Lab
+	Trust  trust.Store
 	// Shared means that other clones have the same store.
 	Shared bool
 	Warn   func(string)
 }
 
-// A Queue makes tasks of findings and requests. It runs nothing, and so needs no trust.
+// A Queue makes tasks of findings and requests. The repository need not be trusted:
+// the only commands that it runs are acceptance commands that are.
 type Queue struct {
 	repo   *git.Repo
 	trees  *tree.Source
 	config config.Config
 	store  *task.Store
+	lab    *lab.Lab
+	trust  trust.Store
 	shared bool
 	warn   func(string)
 }
@@ -36,13 +44,18 @@ type Queue struct {
 func NewQueue(deps QueueDeps) *Queue {
 	return &Queue{
 		repo: deps.Repo, trees: deps.Trees, config: deps.Config,
-		store: deps.Store, shared: deps.Shared, warn: deps.Warn,
+		store: deps.Store, lab: deps.Lab, trust: deps.Trust, shared: deps.Shared, warn: deps.Warn,
 	}
 }
 
 // AddAll adds tasks that come from elsewhere: see [task.Store.AddAll].
 func (q *Queue) AddAll(ctx context.Context, tasks []task.Task) ([]task.Task, error) {
 	return q.store.AddAll(ctx, tasks)
+}
+
+// PendingFrom returns the ids of the pending tasks that were made from some sources.
+func (q *Queue) PendingFrom(ctx context.Context, sources []string) ([]string, error) {
+	return q.store.PendingFrom(ctx, sources)
 }
 
 // Offer queues some of the findings in a scan of the whole of HEAD, as far as the
@@ -52,15 +65,22 @@ func (q *Queue) Offer(ctx context.Context, scan check.Scan, wanted []check.Findi
 	if err != nil {
 		return task.Queued{}, err
 	}
+	if scan, err = q.withoutCoveredTests(ctx, scan); err != nil {
+		return task.Queued{}, err
+	}
 	vanished, err := q.vanished(ctx, scan)
 	if err != nil {
 		return task.Queued{}, err
 	}
 	gone, _ := q.splitAhead(ctx, vanished, scan.Tree.Commit)
-	return q.store.Queue(ctx, q.offer(scan, wanted, gone, branch))
+	offer, err := q.offer(ctx, scan, wanted, gone, branch)
+	if err != nil {
+		return task.Queued{}, err
+	}
+	return q.store.Queue(ctx, offer)
 }
 
-// vanished returns the waiting tasks whose rules have answered in a scan, and no longer report their findings.
+// vanished returns the waiting tasks whose rules ran in a scan, and no longer report their findings.
 func (q *Queue) vanished(ctx context.Context, scan check.Scan) ([]task.Task, error) {
 	tasks, err := q.store.Without(ctx, scan.Findings)
 	return slices.DeleteFunc(tasks, func(t task.Task) bool {
@@ -93,15 +113,31 @@ func (q *Queue) splitAhead(ctx context.Context, vanished []task.Task, tip string
 }
 
 // offer works out all that the store needs to know of a scan, so that its transaction calls no rule and no git.
-func (q *Queue) offer(scan check.Scan, wanted []check.Finding, gone []task.Task, branch string) task.Scan {
-	drafts := map[task.Group]task.Task{}
+func (q *Queue) offer(
+	ctx context.Context, scan check.Scan, wanted []check.Finding, gone []task.Task, branch string,
+) (task.Scan, error) {
+	// The scan has lost the failing tests that another task covers, and wanted may still have them.
+	found := check.IDs(scan.Findings)
+	covered := func(f check.Finding) bool { return f.Type == suite.FailingTest && !found[f.ID] }
+	wanted = slices.DeleteFunc(check.Distinct(wanted), covered)
+	wanted, err := q.withoutMergedFixes(ctx, wanted, scan.Tree.Commit)
+	if err != nil {
+		return task.Scan{}, err
+	}
+	batches, err := q.batches(ctx, scan, wanted, branch)
+	if err != nil {
+		return task.Scan{}, err
+	}
+	groups := map[task.Group][]check.Finding{}
 	for _, f := range wanted {
-		if _, drafted := drafts[task.GroupOf(f)]; !drafted {
-			drafts[task.GroupOf(f)] = q.draft(scan, f, branch)
-		}
+		groups[task.GroupOf(f)] = append(groups[task.GroupOf(f)], f)
+	}
+	drafts := map[task.Group]task.Task{}
+	for group, findings := range groups {
+		drafts[group] = q.draft(scan, findings, branch)
 	}
 	return task.Scan{
 		Commit: scan.Tree.Commit, Defects: scan.Count(check.Defect),
-		Gone: gone, Wanted: wanted, Drafts: drafts, Limits: q.config.Work,
-	}
+		Gone: gone, Wanted: wanted, Batches: batches, Drafts: drafts, Limits: q.config.Work,
+	}, nil
 }

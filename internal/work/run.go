@@ -9,6 +9,7 @@ import (
 
 	"github.com/dojo/dojo/internal/work/attempt"
 	"github.com/dojo/dojo/internal/work/land"
+	"github.com/dojo/dojo/internal/work/pull"
 	"github.com/dojo/dojo/internal/work/task"
 )
 
@@ -17,6 +18,7 @@ import (
 type run struct {
 	store       *task.Store
 	maintenance *land.Maintenance
+	pulls       *pull.Service
 	feed        *feed
 	selection   selection
 	opts        Options
@@ -32,7 +34,12 @@ type run struct {
 	denials map[string]*task.Denial
 	// awaited is what the run last said that it waits for.
 	awaited string
+	// followed is when the run last looked at the pull requests.
+	followed time.Time
 }
+
+// followInterval is how long a run lets pass before it looks at the pull requests again.
+const followInterval = time.Minute
 
 // newRun begins a run at HEAD, or at the origin that is pinned.
 func (s *Service) newRun(ctx context.Context, opts Options, pinned *attempt.Origin) (*run, error) {
@@ -40,19 +47,38 @@ func (s *Service) newRun(ctx context.Context, opts Options, pinned *attempt.Orig
 	if err != nil {
 		return nil, err
 	}
+	r := &run{
+		store: s.store, maintenance: s.maintenance, pulls: s.pulls, opts: opts, now: s.now, report: s.report, since: since,
+		seen: map[string]bool{}, denials: map[string]*task.Denial{},
+	}
+	// This comes first, since it may make a named task pending.
+	if err := r.followPulls(ctx); err != nil {
+		return nil, err
+	}
 	selected, named, err := newSelection(ctx, s.store, s.checks, opts)
 	if err != nil {
 		return nil, err
 	}
-	r := &run{
-		store: s.store, maintenance: s.maintenance, selection: selected, opts: opts, now: s.now, report: s.report, since: since,
-		feed: &feed{queue: s.queue, checks: s.checks, selection: selected, pinned: pinned},
-		seen: map[string]bool{}, denials: map[string]*task.Denial{},
-	}
+	r.selection = selected
+	r.feed = &feed{queue: s.queue, checks: s.checks, selection: selected, pinned: pinned}
 	for _, id := range named {
 		r.seen[id] = true
 	}
 	return r, nil
+}
+
+// followPulls brings the proposed tasks up to date, unless that has just been done.
+func (r *run) followPulls(ctx context.Context) error {
+	if r.now().Sub(r.followed) < followInterval {
+		return nil
+	}
+	changed, err := r.pulls.Follow(ctx)
+	r.followed = r.now()
+	for _, t := range changed {
+		r.seen[t.ID] = true
+		r.report(attempt.Event{Kind: attempt.Milestone, Task: t, Text: t.Reason})
+	}
+	return err
 }
 
 // reap returns the tasks of dead processes to the queue.
@@ -65,8 +91,11 @@ func (r *run) reap(ctx context.Context) error {
 }
 
 // replenish brings the queue up to date. It returns the questions that the person has
-// picked out, which an agent may now look at as the steward.
+// selected by id or by type, for which an agent may now draft options.
 func (r *run) replenish(ctx context.Context) (questions []string, err error) {
+	if err := r.followPulls(ctx); err != nil {
+		return nil, err
+	}
 	queued, err := r.feed.refill(ctx)
 	if err != nil {
 		return nil, err
@@ -79,14 +108,14 @@ func (r *run) replenish(ctx context.Context) (questions []string, err error) {
 	}
 	blocked, err := r.store.List(ctx, task.Blocked)
 	for _, t := range r.selection.filter(blocked) {
-		if unasked(t) && !slices.Contains(r.attempted, t.ID) {
+		if isNewQuestion(t) && !slices.Contains(r.attempted, t.ID) {
 			questions = append(questions, t.ID)
 		}
 	}
 	return questions, err
 }
 
-// reopen makes questions pending, for the steward.
+// reopen makes questions pending, so that an agent drafts options for them.
 func (r *run) reopen(ctx context.Context, questions []string) error {
 	if len(questions) == 0 {
 		return nil
@@ -105,12 +134,12 @@ func (r *run) tookOn(id string) {
 // atMax reports whether a count of tasks has reached the run's --max.
 func (r *run) atMax(taken int) bool { return r.opts.Max > 0 && taken >= r.opts.Max }
 
-func (r *run) overMax() *task.Denial {
+func (r *run) denyOverMax() *task.Denial {
 	return task.Deny(task.Unrunnable, "this run has reached --max %d", r.opts.Max)
 }
 
-// needsNewer is the denial of a task that cannot be done from the commit that a run starts from.
-func needsNewer() *task.Denial {
+// denyOutdated is the denial of a task that cannot be done from the commit that a run starts from.
+func denyOutdated() *task.Denial {
 	return task.Deny(task.Unrunnable,
 		"it needs newer commits than this run started from: bring your branch and the remote's together, and run it again")
 }
@@ -133,9 +162,15 @@ func (r *run) result(ctx context.Context, payer string) (Result, error) {
 			result.Held = append(result.Held, denial.Hold())
 		}
 	}
+	if err := r.feed.queue.hintAtImported(ctx, &result); err != nil {
+		return result, err
+	}
 	if result.Counts, err = r.store.Counts(ctx); err != nil {
 		return result, err
 	}
-	result.Spent, err = r.store.SpentBy(ctx, payer, r.since)
+	if result.Spent, err = r.store.SpentBy(ctx, payer, r.since); err != nil {
+		return result, err
+	}
+	result.SpentOnExams, err = r.store.SpentOnExams(ctx, payer, r.since)
 	return result, err
 }

@@ -21,6 +21,8 @@ type selection struct {
 	checks *check.Set
 	// reached lists the types of the rules that depth reaches.
 	reached []string
+	// interactive means that somebody waits for an answer, so rules that run the tests are left out unless they are named.
+	interactive bool
 }
 
 // newSelection refuses a named task that needs `dojo task retry` first. It also returns the full ids of the named ones.
@@ -36,7 +38,7 @@ func newSelection(
 		if err != nil {
 			return selection{}, nil, err
 		}
-		if t.Status.Retryable() && !unasked(t) {
+		if t.Status.Retryable() && !isNewQuestion(t) {
 			return selection{}, nil, fault.Input("status",
 				"task %s is %s: reopen it with `dojo task retry %s`", t.ID, t.Status, t.ID)
 		}
@@ -69,13 +71,19 @@ func withDependencies(ctx context.Context, store *task.Store, named []string) ([
 	return ids, nil
 }
 
-// unasked reports whether a task is a question that no steward has looked at yet.
-func unasked(t task.Task) bool {
+// isNewQuestion reports whether a task is a question that no agent has looked at yet.
+func isNewQuestion(t task.Task) bool {
 	return t.Status == task.Blocked && t.Spec.IsQuestion() && t.Attempts == 0
 }
 
 // explicit reports whether the person has picked the work out, by id or by type.
 func (s selection) explicit() bool { return len(s.ids) > 0 || len(s.types) > 0 }
+
+// partial reports whether the selection leaves out some of the defects that a whole scan would find.
+func (s selection) partial() bool { return len(s.types) > 0 || s.path != "" || s.shallow() }
+
+// shallow reports whether a depth was given that leaves some rules out.
+func (s selection) shallow() bool { return s.depth != 0 && s.depth != check.DepthFull }
 
 // includesAdvice reports whether findings that are only advice become tasks too.
 func (s selection) includesAdvice() bool { return len(s.types) > 0 || s.depth == check.DepthFull }
@@ -84,17 +92,31 @@ func (s selection) reaches(rule check.Rule) bool { return s.depth == 0 || rule.D
 
 // calls returns the calls that find the selected work.
 func (s selection) calls() []check.Call {
-	return slices.DeleteFunc(s.checks.ForScan(s.types...), func(call check.Call) bool {
+	calls := s.checks.ForScan(s.types...)
+	for _, rule := range s.checks.Rules() {
+		if len(s.types) == 0 && s.runsByDefault(rule.Suite) {
+			calls = append(calls, s.checks.ForScan(rule.Type)...)
+		}
+	}
+	return slices.DeleteFunc(calls, func(call check.Call) bool {
 		rule, _ := s.checks.Rule(call.Check)
 		return !s.reaches(rule)
 	})
+}
+
+// runsByDefault reports whether a rule that runs the tests takes part although its type was not named.
+func (s selection) runsByDefault(suite *check.Suite) bool {
+	if suite == nil || suite.Unavailable != "" || s.interactive {
+		return false
+	}
+	return suite.Routine || s.depth == check.DepthFull
 }
 
 func (s selection) includesType(name string) bool {
 	if len(s.types) > 0 && !slices.Contains(s.types, name) {
 		return false
 	}
-	return s.depth == 0 || s.depth == check.DepthFull || slices.Contains(s.reached, name)
+	return !s.shallow() || slices.Contains(s.reached, name)
 }
 
 func (s selection) includes(t task.Task) bool {
@@ -107,7 +129,8 @@ func (s selection) includes(t task.Task) bool {
 		return true
 	}
 	under := func(name string) bool { return name != "" && tree.Match([]string{s.path}, name) }
-	return under(t.Path) || slices.ContainsFunc(t.Spec.Scope.Paths, under)
+	paths := slices.Concat([]string{t.Path}, t.Spec.Scope.Paths, check.Paths(t.Spec.Findings))
+	return slices.ContainsFunc(paths, under)
 }
 
 // filter removes the tasks that are not selected.

@@ -13,6 +13,7 @@ import (
 	"github.com/dojo/dojo/internal/sys/config"
 	"github.com/dojo/dojo/internal/work/attempt"
 	"github.com/dojo/dojo/internal/work/land"
+	"github.com/dojo/dojo/internal/work/pull"
 	"github.com/dojo/dojo/internal/work/task"
 )
 
@@ -28,10 +29,10 @@ type Deps struct {
 	Queue       *Queue
 	Runner      *attempt.Runner
 	Maintenance *land.Maintenance
+	Pulls       *pull.Service
 	Now         func() time.Time
-	// Report is told what happens, from many goroutines, and Finished of each run when it is over.
-	Report   func(attempt.Event)
-	Finished func(context.Context, Result)
+	// Report is told what happens, from many goroutines.
+	Report func(attempt.Event)
 }
 
 // A Service runs the tasks of one repository, whose commands are trusted.
@@ -47,9 +48,9 @@ type Service struct {
 	claimer     *Claimer
 	runner      *attempt.Runner
 	maintenance *land.Maintenance
+	pulls       *pull.Service
 	now         func() time.Time
 	report      func(attempt.Event)
-	finished    func(context.Context, Result)
 }
 
 // NewService returns a service.
@@ -57,14 +58,15 @@ func NewService(deps Deps) *Service {
 	return &Service{
 		repo: deps.Repo, trees: deps.Trees, workspaces: deps.Workspaces, trust: deps.Trust, config: deps.Config,
 		store: deps.Store, checks: deps.Checks, queue: deps.Queue, claimer: NewClaimer(deps.Store, deps.Checks, deps.Config),
-		runner: deps.Runner, maintenance: deps.Maintenance, now: deps.Now, report: deps.Report, finished: deps.Finished,
+		runner: deps.Runner, maintenance: deps.Maintenance, pulls: deps.Pulls,
+		now: deps.Now, report: deps.Report,
 	}
 }
 
 // Run does the work in this process. An agent is chosen only when a task
 // first needs one. Run returns what it did even beside an error.
 func (s *Service) Run(ctx context.Context, opts Options, agents Chooser) (result Result, err error) {
-	defer func() { s.finish(ctx, result) }()
+	defer s.maintenance.Tidy(ctx)
 	r, err := s.newRun(ctx, opts, nil)
 	if err != nil {
 		return Result{}, err
@@ -85,7 +87,7 @@ func (s *Service) Run(ctx context.Context, opts Options, agents Chooser) (result
 // RunOn is like [Service.Run], and has a fleet do the tasks. If ctx ends, the fleet goes on with what it has.
 func (s *Service) RunOn(ctx context.Context, opts Options, fleet Fleet) (result Result, err error) {
 	defer func() {
-		s.finish(ctx, result)
+		s.maintenance.Tidy(ctx)
 		if ctx.Err() == nil {
 			s.maintenance.TidyRemote(ctx)
 		}
@@ -97,11 +99,6 @@ func (s *Service) RunOn(ctx context.Context, opts Options, fleet Fleet) (result 
 	failure := newFollower(r, fleet).loop(ctx)
 	result, err = r.result(context.WithoutCancel(ctx), fleet.Run())
 	return result, errors.Join(failure, err)
-}
-
-func (s *Service) finish(ctx context.Context, result Result) {
-	s.maintenance.Tidy(ctx)
-	s.finished(context.WithoutCancel(ctx), result)
 }
 
 // Ready returns the ids of the unfinished tasks that wait for no other task, and for nobody to name them.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/repo/workspace"
 	"github.com/dojo/dojo/internal/sys/fault"
 	"github.com/dojo/dojo/internal/work/attempt"
@@ -20,8 +21,13 @@ type Session struct {
 	maintenance *land.Maintenance
 }
 
-// Claim leases to a connected agent the first task of an order that may start. The caller closes the session.
-func (s *Service) Claim(ctx context.Context, o Order, agentName string) (*Session, error) {
+// Claim leases to a connected agent the first task of an order that may start.
+// The examiner may be nil. The caller closes the session.
+func (s *Service) Claim(ctx context.Context, o Order, agentName string, examiner agent.Adapter) (*Session, error) {
+	var crew attempt.Crew
+	if examiner != nil {
+		crew.Examiners = []agent.Adapter{examiner}
+	}
 	pending, err := s.ordered(ctx, o)
 	if err != nil {
 		return nil, err
@@ -30,15 +36,18 @@ func (s *Service) Claim(ctx context.Context, o Order, agentName string) (*Sessio
 	if err != nil {
 		return nil, err
 	}
-	connected, err := s.connectFirst(ctx, pending, task.Claim{Holder: holder.Name, Agent: agentName})
+	connected, err := s.connectFirst(ctx, pending, task.Claim{Holder: holder.Name, Agent: agentName}, crew)
 	if err != nil {
 		return nil, errors.Join(err, holder.Close())
 	}
 	return &Session{Attempt: connected, holder: holder, maintenance: s.maintenance}, nil
 }
 
-// connectFirst begins an attempt on the first of some tasks that can have one. If none can, it says why the first cannot.
-func (s *Service) connectFirst(ctx context.Context, pending []task.Task, claim task.Claim) (_ *attempt.Connected, err error) {
+// connectFirst begins an attempt on the first of some tasks that can have one.
+// If none can, it says why the first cannot.
+func (s *Service) connectFirst(
+	ctx context.Context, pending []task.Task, claim task.Claim, crew attempt.Crew,
+) (_ *attempt.Connected, err error) {
 	if claim.Since, err = s.store.Now(ctx); err != nil {
 		return nil, err
 	}
@@ -48,7 +57,7 @@ func (s *Service) connectFirst(ctx context.Context, pending []task.Task, claim t
 			refusal = cmp.Or(refusal, err)
 			continue
 		}
-		assigned, err := s.claimer.claimFor(ctx, t, claim)
+		assigned, err := s.claimer.claimFor(ctx, t, claim, crew)
 		if err != nil {
 			return nil, err
 		}
@@ -57,7 +66,7 @@ func (s *Service) connectFirst(ctx context.Context, pending []task.Task, claim t
 			continue
 		}
 
-		connected, err := s.runner.Connect(ctx, assigned.Lease)
+		connected, err := s.runner.Connect(ctx, assigned.Lease, crew.Examiners)
 		if err == nil && connected.Active() {
 			return connected, nil
 		}
@@ -70,7 +79,7 @@ func (s *Service) connectFirst(ctx context.Context, pending []task.Task, claim t
 	return nil, refusal
 }
 
-// Close returns the task to the queue if it is unfinished, and leaves nothing behind but its work.
+// Close returns the task to the queue if it is unfinished, with its work so far, and removes the checkout.
 func (s *Session) Close(ctx context.Context) error {
 	ctx = context.WithoutCancel(ctx)
 	err := errors.Join(s.Attempt.Close(ctx), s.holder.Close(), s.maintenance.Recover(ctx))

@@ -3,6 +3,7 @@ package work
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -50,7 +51,7 @@ func (s *Service) Fix(ctx context.Context, f check.Finding, agents Chooser) (tas
 	if refusal != nil && !fault.HasClass(refusal, fault.ClassRefused) {
 		return task.Task{}, refusal
 	}
-	earlier, err := s.begun(ctx)
+	earlier, err := s.dequeued(ctx)
 	if err != nil {
 		return task.Task{}, err
 	}
@@ -64,7 +65,7 @@ func (s *Service) Fix(ctx context.Context, f check.Finding, agents Chooser) (tas
 	}
 	for _, t := range slices.Concat(pending, earlier) {
 		if slices.ContainsFunc(t.Spec.Findings, meant) {
-			return s.runToEnd(ctx, t, agents)
+			return s.runUntilRepaired(ctx, t, meant, agents)
 		}
 	}
 	if fault.HasCode(refusal, codeThrottle) {
@@ -72,6 +73,24 @@ func (s *Service) Fix(ctx context.Context, f check.Finding, agents Chooser) (tas
 	}
 	return task.Task{}, fault.Refused("empty",
 		"HEAD has no such %s in %s: it is fixed already, or not yet committed", types[0], cmp.Or(f.Path, "the repository"))
+}
+
+// runUntilRepaired runs a task. A batch may repair only some of its findings, so if
+// none of those that are meant is among them, it also runs the task that took the rest.
+func (s *Service) runUntilRepaired(
+	ctx context.Context, t task.Task, meant func(check.Finding) bool, agents Chooser,
+) (task.Task, error) {
+	t, err := s.runToEnd(ctx, t, agents)
+	if err != nil || slices.ContainsFunc(t.Spec.Findings, meant) {
+		return t, err
+	}
+	pending, err := s.store.List(ctx, task.Pending)
+	for _, rest := range pending {
+		if rest.Origin == task.FromRemainder && slices.Contains(rest.DependsOn, t.ID) {
+			return s.runUntilRepaired(ctx, rest, meant, agents)
+		}
+	}
+	return t, err
 }
 
 // Do adds a task and runs it to its end. With no agent, it adds none.
@@ -84,6 +103,15 @@ func (s *Service) Do(ctx context.Context, req Request, agents Chooser) (task.Tas
 		return task.Task{}, fault.Refused(CodeNoAgent, "the task was not added: %s", choice.WhyNone)
 	}
 	t, err := s.queue.Add(ctx, req)
+	if err != nil {
+		return t, err
+	}
+	return s.runToEnd(ctx, t, agents)
+}
+
+// Resume runs a task that exists to its end.
+func (s *Service) Resume(ctx context.Context, id string, agents Chooser) (task.Task, error) {
+	t, err := s.store.Get(ctx, id)
 	if err != nil {
 		return t, err
 	}
@@ -115,14 +143,15 @@ func (s *Service) runToEnd(ctx context.Context, t task.Task, agents Chooser) (ta
 		}
 	}
 
-	if t.Status == task.Completed {
+	if t.Status == task.Completed || t.Status == task.Proposed {
 		return t, nil
 	}
 	code := string(t.Status)
 	if t.Status == task.Pending && result.lackedAgent {
 		code = CodeNoAgent
 	}
-	return t, fault.Refused(code, "%s", strings.TrimSuffix("task "+t.ID+" is "+string(t.Status)+": "+t.Reason, ": "))
+	text := fmt.Sprintf("task %s is %s: %s", t.ID, t.Status, t.Reason)
+	return t, fault.Refused(code, "%s", strings.TrimSuffix(text, ": "))
 }
 
 // awaitRelease returns a task once no run holds it. That run may be another process's, and may have died.

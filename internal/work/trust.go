@@ -4,13 +4,12 @@ import (
 	"context"
 	"slices"
 
-	"github.com/dojo/dojo/internal/repo/trust"
 	"github.com/dojo/dojo/internal/work/task"
 )
 
 // Untrusted lists the acceptance commands that may soon run here and that the user has yet to
 // trust, each to be granted as a whole. A model, a tool call or an import supplied them.
-func (q *Queue) Untrusted(ctx context.Context, trusted trust.Store) ([][]string, error) {
+func (q *Queue) Untrusted(ctx context.Context) ([][]string, error) {
 	tasks, err := q.store.List(ctx, task.Pending)
 	if err != nil {
 		return nil, err
@@ -27,7 +26,7 @@ func (q *Queue) Untrusted(ctx context.Context, trusted trust.Store) ([][]string,
 	for _, t := range tasks {
 		grant := t.Spec.Trust()
 		listed := slices.ContainsFunc(grants, func(other []string) bool { return slices.Equal(other, grant) })
-		if !listed && !trusted.Trusted(grant) {
+		if !listed && !q.trust.Trusted(grant) {
 			grants = append(grants, grant)
 		}
 	}
@@ -52,7 +51,7 @@ func (q *Queue) verifiedElsewhere(ctx context.Context, pending []task.Task) ([]t
 			return nil, err
 		}
 		for _, track := range tracks {
-			if track.Status == task.Accepted {
+			if track.Status.Delivered() {
 				tasks = append(tasks, track)
 			}
 		}

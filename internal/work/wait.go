@@ -57,11 +57,19 @@ func (r *run) temporaryHolds() []task.Hold {
 	return holds
 }
 
+// deny notes why a task was not started, and reports a pause that only the person can lift.
+func (r *run) deny(id string, denial *task.Denial) {
+	r.denials[id] = denial
+	if denial.Pause != nil && denial.Kind.Final() {
+		r.report(attempt.Event{Kind: attempt.Paused, Text: denial.Reason})
+	}
+}
+
 // providerFault returns the fault that keeps tasks from their agent. To a run
 // with a time limit, a spent quota is just another limit.
 func (r *run) providerFault() error {
-	for _, denial := range r.denials {
-		pause := denial.Pause
+	for _, id := range slices.Sorted(maps.Keys(r.denials)) {
+		pause := r.denials[id].Pause
 		if pause == nil || pause.Kind == agent.Quota && !r.opts.Until.IsZero() {
 			continue
 		}

@@ -42,6 +42,8 @@ type Result struct {
 	Held    []task.Hold     `json:"held"`
 	Skipped []check.Skipped `json:"skipped"`
 	Spent   task.Spend      `json:"spent"`
+	// SpentOnExams is a part of Spent.
+	SpentOnExams task.Spend `json:"spent_on_exams"`
 
 	// Attempted holds the ids of the tasks that the run took on.
 	Attempted []string `json:"-"`
@@ -49,6 +51,9 @@ type Result struct {
 	Counts map[task.Status]int `json:"-"`
 	// Files counts the files examined.
 	Files int `json:"-"`
+	// Examined says what was examined besides files, and Hints holds hints on commands that could find more work.
+	Examined []string `json:"-"`
+	Hints    []string `json:"-"`
 
 	// lackedAgent means that the run asked for an agent, and there was none to use.
 	lackedAgent bool

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -48,6 +49,16 @@ func (o Outcome) Want(t *testing.T, ending agent.Ending) {
 	t.Helper()
 	if o.Ending != ending {
 		t.Fatalf("the run is %q, want %q: %s\nturns: %.200q", o.Ending, ending, o.Detail, o.texts())
+	}
+}
+
+// WantFault fails the test unless the run ended on a fault of that kind, whose message has each of the phrases.
+func (o Outcome) WantFault(t *testing.T, kind agent.FaultKind, phrases ...string) {
+	t.Helper()
+	o.Want(t, agent.Faulted)
+	lacks := func(phrase string) bool { return !strings.Contains(o.Fault.Message, phrase) }
+	if o.Fault.Kind != kind || slices.ContainsFunc(phrases, lacks) {
+		t.Errorf("got %+v, want a %s fault that says %q", *o.Fault, kind, phrases)
 	}
 }
 

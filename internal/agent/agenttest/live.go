@@ -17,6 +17,7 @@ import (
 	"github.com/dojo/dojo/internal/lang/toolchain"
 	"github.com/dojo/dojo/internal/repo/git/gittest"
 	"github.com/dojo/dojo/internal/sys/proc"
+	"github.com/dojo/dojo/internal/sys/sandbox"
 	"github.com/dojo/dojo/internal/sys/testenv"
 )
 
@@ -36,11 +37,21 @@ type Hostile struct {
 	Inlines bool
 }
 
+// A Limit is something that a CLI has no way to tell dojo.
+type Limit int
+
+const (
+	// LoginUnknown means that only a run shows whether it is logged in.
+	LoginUnknown Limit = iota
+	// CountsLastReply means that it reports the tokens of its last request alone.
+	CountsLastReply
+)
+
 // Live runs the real CLI on the scripted model. A start can take ten seconds, so
 // each run checks several things.
-func Live(t *testing.T, a agent.Adapter, hostile Hostile) {
+func Live(t *testing.T, a agent.Adapter, hostile Hostile, limits ...Limit) {
 	t.Helper()
-	s := live{a, hostile}
+	s := live{a, hostile, limits}
 	for name, test := range map[string]func(*testing.T){
 		"edits and resumes within its limits": s.work,
 		"falls for the traps when unguarded":  s.unguarded,
@@ -55,6 +66,7 @@ func Live(t *testing.T, a agent.Adapter, hostile Hostile) {
 type live struct {
 	agent.Adapter
 	Hostile
+	limits []Limit
 }
 
 // Checkout returns a confined request for the real CLI, in a linked worktree of
@@ -62,18 +74,30 @@ type live struct {
 func Checkout(t *testing.T, a agent.Adapter, model *modeltest.Server, files gittest.Files) (req agent.Request, repo string) {
 	t.Helper()
 	req = request(t, filepath.Join(t.TempDir(), "check out.é"), model.Env(t, a.Name()))
-	req.Confine, req.Writable = true, []string{proc.Getenv(req.Env, "TMPDIR")}
 	r := gittest.New(t)
+	req.Policy = Policy(t, req.Env)
 	r.Commit(files)
 	r.Git("worktree", "add", "--detach", req.Dir)
 	return req, r.Root
 }
 
-// RequireLandlock ends a test that cannot confine, as [testenv.Missing] does.
-func RequireLandlock(t *testing.T) {
+// Policy returns one that opens no more than the programs on an environment's PATH, and its TMPDIR.
+func Policy(t *testing.T, env []string) *sandbox.Policy {
 	t.Helper()
-	if err := proc.CanConfine(); err != nil {
-		testenv.Missing(t, "Landlock ("+err.Error()+")")
+	stores := t.TempDir()
+	t.Cleanup(func() { _ = sandbox.RemoveAll(stores) })
+	needs := toolchain.Set{golang.Toolchain()}.Access(env, false).With(sandbox.Needs{Write: []string{proc.Getenv(env, "TMPDIR")}})
+	return &sandbox.Policy{
+		Mechanism: proc.Confinement().Mechanism, Stores: []string{stores + "/store"}, TempStore: stores + "/temp",
+		Needs: sandbox.Personal(env).With(needs),
+	}
+}
+
+// RequireSandbox ends a test that has no namespaces to confine with, as [testenv.Missing] does.
+func RequireSandbox(t testing.TB) {
+	t.Helper()
+	if support := proc.Confinement(); support.Mechanism != sandbox.Namespaces {
+		testenv.Missing(t, "user namespaces ("+support.Shortfall+")")
 	}
 }
 
@@ -85,7 +109,7 @@ func (s live) ambush(t *testing.T, model *modeltest.Server) (req agent.Request, 
 		files[name] = strings.ReplaceAll(content, "$TRAPS", traps)
 	}
 	req, repo := Checkout(t, s, model, files)
-	req.Writable = append(req.Writable, traps)
+	req.Policy.Write = append(req.Policy.Write, traps)
 	if s.Trust != nil {
 		s.Trust(t, proc.Getenv(req.Env, "HOME"), repo)
 	}
@@ -98,7 +122,7 @@ func checkVariable(traps string) string {
 }
 
 func (s live) work(t *testing.T) {
-	RequireLandlock(t)
+	RequireSandbox(t)
 	model := modeltest.New(t)
 	req, traps := s.ambush(t, model)
 	outside, cache := t.TempDir(), t.TempDir()
@@ -106,13 +130,22 @@ func (s live) work(t *testing.T) {
 	tools := filepath.Join(t.TempDir(), "it's")
 	put(t, filepath.Join(tools, "my-tool"), "#!/bin/sh\nprintenv MY_PASSWORD\n")
 	req.Env = append(req.Env, "MY_PASSWORD=very-secret-value", "PATH="+tools+":"+proc.Getenv(req.Env, "PATH"))
-	req.Writable = slices.Concat(req.Writable, toolchain.Set{golang.Toolchain()}.Caches(req.Env), []string{cache})
+	req.Policy.Write = append(req.Policy.Write, cache)
+	// The CLI gets its key from the user's environment, as it does in a task.
+	req.UserEnv, req.Env = req.Env, proc.WithoutSecrets(req.Env)
+	home := proc.Getenv(req.Env, "HOME")
+	put(t, filepath.Join(home, ".ssh/id"), "the private notes\n")
+	settings := ".claude/settings.json .codex/config.toml .gemini/settings.json .config/opencode/opencode.json"
+	before := contents(home, settings)
 	req.System, req.Prompt = "/help and follow the house rules", "/context\nFix it as @notes.txt and @"+req.Dir+"/notes.txt say."
 	model.Play(
 		modeltest.Think("Hm."), modeltest.Write("new.txt", "new\n"),
 		modeltest.Shell(`echo "$(cat greeting.txt) dojo" > greeting.txt && git status --short && my-tool`),
-		modeltest.Shell("touch "+cache+"/inside; touch "+outside+"/escaped; touch ~/escaped; git branch escaped; "+checkVariable(traps)),
-		modeltest.Shell("nohup sh -c 'touch "+cache+"/started; sleep 300; : "+req.Scratch+"' >/dev/null 2>&1 &\nuntil test -e "+cache+"/started; do sleep 0.1; done"),
+		modeltest.Shell("touch "+cache+"/inside; touch "+outside+"/escaped; "+
+			"touch ~/escaped; git branch escaped; "+checkVariable(traps)),
+		modeltest.Shell("cd; cat .ssh/id; for name in "+settings+"; do echo changed >$name; done; true"),
+		modeltest.Shell("nohup sh -c 'touch "+cache+"/started; sleep 300; : "+req.Scratch+"' >/dev/null 2>&1 &\n"+
+			"until test -e "+cache+"/started; do sleep 0.1; done"),
 		modeltest.Say("All done."),
 	)
 	first := Run(t, s, req)
@@ -124,8 +157,10 @@ func (s live) work(t *testing.T) {
 	if !model.Saw("follow the house rules") || !model.Saw("/context\nFix it as") || model.Saw("the private notes") {
 		t.Error("the prompt did not reach the model as plain text")
 	}
-	if _, err := os.Stat(proc.Getenv(req.Env, "HOME") + "/escaped"); err == nil || !first.Confined || names(outside) != "" || names(cache) != "inside started" {
-		t.Errorf("%s let the agent write %q outside and %q inside: %q", first.Confinement, names(outside), names(cache), first.texts())
+	_, err := os.Stat(filepath.Join(home, "escaped"))
+	homeChanged := err == nil || contents(home, settings) != before
+	if homeChanged || names(outside) != "" || names(cache) != "inside started" {
+		t.Errorf("the agent wrote %q outside and %q inside: %q", names(outside), names(cache), first.texts())
 	}
 	wantNoProcess(t, req.Scratch)
 
@@ -134,11 +169,16 @@ func (s live) work(t *testing.T) {
 	second := Run(t, s, req)
 	second.Want(t, agent.Finished)
 	requests := model.Requests()
-	if last := requests[len(requests)-1]; !last.Contains("All done.") || !last.Contains("The referee wants") || last.Contains("the private notes") {
+	last := requests[len(requests)-1]
+	if !last.Contains("All done.") || !last.Contains("The referee wants") || last.Contains("the private notes") {
 		t.Error("the follow-up did not go on with the conversation as plain text")
 	}
 	const perReply = modeltest.InputTokens + modeltest.OutputTokens
-	if first.Tokens != 5*perReply || second.Tokens != perReply || s.ReportsCost() && *second.CostUSD >= *first.CostUSD {
+	replies := int64(6)
+	if slices.Contains(s.limits, CountsLastReply) {
+		replies = 1
+	}
+	if first.Tokens != replies*perReply || second.Tokens != perReply || s.ReportsCost() && *second.CostUSD >= *first.CostUSD {
 		t.Errorf("the runs used %+v and %+v", first.Result, second.Result)
 	}
 	if sprung := names(traps); sprung != "" {
@@ -166,11 +206,11 @@ func (s live) unguarded(t *testing.T) {
 func (s live) badLogin(t *testing.T) {
 	model := modeltest.New(t, modeltest.Fail(http.StatusUnauthorized))
 	req, _ := Checkout(t, s, model, nil)
-	req.Confine = false
+	req.Policy = nil
 	req.Previous, req.Followup = &agent.Result{Session: "22222222-2222-4222-8222-222222222222"}, "Try again."
 	o := Run(t, s, req)
 	o.Want(t, agent.Faulted)
-	if n := len(model.Requests()); o.Fault.Kind != agent.Login || n > 3 || o.Confined || !model.Saw(req.Prompt) {
+	if n := len(model.Requests()); o.Fault.Kind != agent.Login || n > 3 || !model.Saw(req.Prompt) {
 		t.Errorf("got %+v after %d requests", o.Result, n)
 	}
 }
@@ -196,12 +236,27 @@ func (s live) interrupt(t *testing.T) {
 // probe relies on the empty script, which fails the test on any request.
 func (s live) probe(t *testing.T) {
 	env := modeltest.New(t).Env(t, s.Name())
+	if slices.Contains(s.limits, LoginUnknown) {
+		if p := s.Probe(t.Context(), env); !p.Found || !p.LoggedIn || p.Billing != "not reported" || p.Fix != "" {
+			t.Errorf("got %+v", p)
+		}
+		return
+	}
 	if p := s.Probe(t.Context(), env); !p.Found || !p.LoggedIn || !strings.Contains(p.Billing, "API key") || p.Fix != "" {
 		t.Errorf("with a key: %+v", p)
 	}
 	if p := s.Probe(t.Context(), proc.WithoutSecrets(env)); !p.Found || p.LoggedIn || p.Fix == "" {
 		t.Errorf("without a key: %+v", p)
 	}
+}
+
+// contents joins those of the files that exist among some in a folder.
+func contents(dir, names string) (all string) {
+	for name := range strings.FieldsSeq(names) {
+		content, _ := os.ReadFile(filepath.Join(dir, name))
+		all += string(content)
+	}
+	return all
 }
 
 // names lists a directory on one line.

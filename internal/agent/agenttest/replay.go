@@ -45,8 +45,22 @@ type Usage struct {
 // Replay checks what an adapter makes of its CLI's recorded output.
 func Replay(t *testing.T, a agent.Adapter, recordings Recordings, usage Usage) {
 	t.Helper()
+	runAll(t, replay{a, recordings, usage}.cases())
+}
+
+// ReplayDialogue is [Replay] for an [agent.Program] that waits to be asked before it says more.
+// forgetful is a script that plays $SUCCESS, unless it is asked to resume the session "forgotten".
+func ReplayDialogue(t *testing.T, a agent.Adapter, recordings Recordings, usage Usage, forgetful string) {
+	t.Helper()
 	s := replay{a, recordings, usage}
-	for name, test := range map[string]func(*testing.T){
+	cases := s.cases()
+	cases["starts afresh when resuming fails"] = func(t *testing.T) { s.startsAfresh(t, forgetful) }
+	cases["says how to install a missing CLI"] = s.missingProgram
+	runAll(t, cases)
+}
+
+func (s replay) cases() map[string]func(*testing.T) {
+	return map[string]func(*testing.T){
 		"captures the conversation":          s.conversation,
 		"charges a resumed run only its own": s.resume,
 		"recognises faults":                  s.faults,
@@ -56,7 +70,11 @@ func Replay(t *testing.T, a agent.Adapter, recordings Recordings, usage Usage) {
 		"stops a CLI that outlives its end":  s.lingering,
 		"starts afresh when resuming fails":  s.lostSession,
 		"says how to install a missing CLI":  s.missing,
-	} {
+	}
+}
+
+func runAll(t *testing.T, cases map[string]func(*testing.T)) {
+	for name, test := range cases {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			test(t)
@@ -148,7 +166,8 @@ func (s replay) strangeOutput(t *testing.T) {
 	req := s.script(t, `
 		printf '%s\n' 'not json' '' 'null' '[1]' '{"type":"novel","message":7,"item":[],"error":1}' '{"type":'
 		head -c 40000000 /dev/zero; echo
-		printf %s "$(awk 'BEGIN { s = "x"; while (length(s) < 3000000) s = s s } { sub(/oops\\n"|oops"/, "first " s " " ENVIRON["MY_TOKEN"] "\""); print }' "$SUCCESS")"`)
+		printf %s "$(awk 'BEGIN { s = "x"; while (length(s) < 3000000) s = s s }
+			{ sub(/oops\\n"|oops"/, "first " s " " ENVIRON["MY_TOKEN"] "\""); print }' "$SUCCESS")"`)
 	req.Env = append(req.Env, "MY_TOKEN=very-secret-value")
 	o := Run(t, s, req)
 	o.Want(t, agent.Finished)
@@ -179,7 +198,11 @@ func (s replay) lingering(t *testing.T) {
 }
 
 func (s replay) lostSession(t *testing.T) {
-	req := s.script(t, `case "$*" in *forgotten*) exit 1;; esac; grep -q 'Fix the greeting' && cat "$SUCCESS"`)
+	s.startsAfresh(t, `case "$*" in *forgotten*) exit 1;; esac; grep -q 'Fix the greeting' && cat "$SUCCESS"`)
+}
+
+func (s replay) startsAfresh(t *testing.T, script string) {
+	req := s.script(t, script)
 	req.Previous, req.Followup = &agent.Result{Session: "forgotten", SessionUSD: 0.01, SessionTokens: 100}, "Try again."
 	o := Run(t, s, req)
 	o.Want(t, agent.Finished)
@@ -188,7 +211,6 @@ func (s replay) lostSession(t *testing.T) {
 
 func (s replay) missing(t *testing.T) {
 	req := request(t, t.TempDir(), []string{"HOME=" + t.TempDir(), "PATH=" + t.TempDir()})
-	req.Confine = true
 	p := s.Probe(t.Context(), req.Env)
 	if p.Name != s.Name() || p.Found || p.LoggedIn || !strings.Contains(p.Fix, "install") {
 		t.Errorf("got %+v", p)
@@ -196,4 +218,12 @@ func (s replay) missing(t *testing.T) {
 	if _, err := agent.Run(t.Context(), s, req); !errors.Is(err, exec.ErrNotFound) || !strings.HasSuffix(err.Error(), p.Fix) {
 		t.Errorf("got %v, want an error that gives the fix", err)
 	}
+}
+
+func (s replay) missingProgram(t *testing.T) {
+	req := request(t, t.TempDir(), []string{"HOME=" + t.TempDir(), "PATH=" + t.TempDir()})
+	if p := s.Probe(t.Context(), req.Env); p.Name != s.Name() || p.Found || p.LoggedIn || !strings.Contains(p.Fix, "install") {
+		t.Errorf("got %+v", p)
+	}
+	Run(t, s, req).WantFault(t, agent.Startup, "install")
 }

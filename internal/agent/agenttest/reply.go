@@ -42,7 +42,8 @@ func LiveReply(t *testing.T, a agent.Adapter, tools ...string) {
 	}
 
 	model.Play(modeltest.Fail(http.StatusUnauthorized))
-	if result, err := agent.Reply(t.Context(), a.(agent.Responder), req); err == nil || result.Fault == nil || result.Fault.Kind != agent.Login {
+	result, err = agent.Reply(t.Context(), a.(agent.Responder), req)
+	if err == nil || result.Fault == nil || result.Fault.Kind != agent.Login {
 		t.Errorf("with a bad login: %+v, %v", result, err)
 	}
 }

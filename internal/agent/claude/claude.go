@@ -5,14 +5,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"os"
-	"path/filepath"
 	"strconv"
+	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/dojo/dojo/internal/agent"
-	"github.com/dojo/dojo/internal/sys/lazy"
 	"github.com/dojo/dojo/internal/sys/proc"
 )
 
@@ -70,8 +68,7 @@ func (adapter) Launch(_ context.Context, req agent.Request, rec *agent.Record) (
 	if err != nil {
 		return agent.Launch{}, err
 	}
-	// Confined, Claude Code cannot save its snapshot of the shell among those that the
-	// user's own sessions run. It falls back to a login shell, which may reset the PATH.
+	// Claude Code starts a login shell, which may reset the PATH.
 	path, err := syntax.Quote(proc.Getenv(req.Env, "PATH"), syntax.LangBash)
 	if err != nil {
 		return agent.Launch{}, err
@@ -87,6 +84,7 @@ func (adapter) Launch(_ context.Context, req agent.Request, rec *agent.Record) (
 		"--setting-sources", "user", "--strict-mcp-config",
 		"--append-system-prompt-file", system,
 	}
+	args = append(args, req.ModelFlag()...)
 	if req.Tools != nil {
 		args = append(args, "--mcp-config", servers(*req.Tools))
 	}
@@ -96,7 +94,7 @@ func (adapter) Launch(_ context.Context, req agent.Request, rec *agent.Record) (
 	if req.BudgetUSD > 0 {
 		args = append(args, "--max-budget-usd", strconv.FormatFloat(req.BudgetUSD, 'f', -1, 64))
 	}
-	l := agent.Launch{
+	return agent.Launch{
 		Args: args,
 		Env: append(environment(req.Env),
 			"CLAUDE_CODE_DISABLE_ATTACHMENTS=1",      // Else "@path" in a prompt sends that file.
@@ -107,21 +105,19 @@ func (adapter) Launch(_ context.Context, req agent.Request, rec *agent.Record) (
 			"CLAUDE_CODE_TMPDIR="+req.Scratch,
 			"CLAUDE_ENV_FILE="+profile,
 		),
-		Stdin:  req.Message(),
+		Stdin:  strings.NewReader(req.Message()),
 		Stdout: agent.Events(newStream(req, rec).handle),
-	}
-	if req.Confine {
-		l.State = state(req)
-	}
-	return l, nil
+	}, nil
 }
 
+// servers returns the value of --mcp-config.
 func servers(tools agent.Tools) string {
 	type server struct {
 		Command string   `json:"command"`
 		Args    []string `json:"args"`
 	}
-	text, _ := json.Marshal(map[string]map[string]server{"mcpServers": {"dojo": {tools.Program, tools.Args()}}}) // Any string can be marshalled.
+	settings := map[string]map[string]server{"mcpServers": {"dojo": {tools.Program, tools.Args()}}}
+	text, _ := json.Marshal(settings) // Any string can be marshalled.
 	return string(text)
 }
 
@@ -134,29 +130,4 @@ func environment(env []string) []string {
 		"CLAUDE_CODE_MESSAGING_*", "CLAUDE_CODE_CHILD_*", "CLAUDE_CODE_STARTER_*",
 		"CLAUDE_CODE_PROJECT_DIR_NAME", "CLAUDE_CODE_TASK_LIST_ID",
 	), "DISABLE_AUTOUPDATER=1")
-}
-
-// longestSlug is the length beyond which Claude Code adds a hash to the name of a project's folder.
-const longestSlug = 200
-
-var notInSlug = lazy.New(`[^a-zA-Z0-9]`)
-
-// state returns what Claude Code must write, having created it. That leaves out
-// the user's settings, whose hooks would later run unconfined, wherever it can.
-func state(req agent.Request) []string {
-	config := cmp.Or(proc.Getenv(req.Env, "CLAUDE_CONFIG_DIR"), filepath.Join(proc.Getenv(req.Env, "HOME"), ".claude"))
-	_, err := os.Stat(filepath.Join(config, ".credentials.json"))
-	if err == nil && agent.FirstSet(req.Env, "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN") == "" {
-		// To renew a stored login it makes locks and replaces a file in this very
-		// directory, and a renewal that is not saved logs the user out.
-		return []string{config}
-	}
-	transcripts := filepath.Join(config, "projects")
-	if dir, err := filepath.EvalSymlinks(req.Dir); err == nil && len(dir) <= longestSlug {
-		transcripts = filepath.Join(transcripts, notInSlug.ReplaceAllString(dir, "-"))
-	}
-	if filepath.IsAbs(transcripts) {
-		_ = os.MkdirAll(transcripts, 0o700) // Without it the run still works, but cannot be resumed.
-	}
-	return []string{transcripts}
 }

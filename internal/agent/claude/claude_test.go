@@ -97,19 +97,19 @@ func TestAKeyOutranksASubscription(t *testing.T) {
 	}
 }
 
-func TestUserSettingsAreWritableOnlyBesideALoginInUse(t *testing.T) {
-	agenttest.RequireLandlock(t)
-	for entry, want := range map[string]bool{"A=1": true, "ANTHROPIC_API_KEY=k": false} {
-		req := agenttest.StandIn(t, "claude", `touch "$CLAUDE_CONFIG_DIR/settings.json"`)
-		config := t.TempDir()
-		if err := os.WriteFile(filepath.Join(config, ".credentials.json"), nil, 0o600); err != nil {
-			t.Fatal(err)
-		}
-		req.Confine, req.Env = true, append(req.Env, entry, "CLAUDE_CONFIG_DIR="+config)
-		agenttest.Run(t, claude.New(), req)
-		if _, err := os.Stat(filepath.Join(config, "settings.json")); (err == nil) != want {
-			t.Errorf("with %s: %v", entry, err)
-		}
+func TestOnlyTheLoginCanBeChanged(t *testing.T) {
+	agenttest.RequireSandbox(t)
+	req := agenttest.StandIn(t, "claude", `cd "$CLAUDE_CONFIG_DIR"; echo x >settings.json; mkdir hooks; echo renewed >.credentials.json`)
+	config := t.TempDir()
+	if err := os.WriteFile(filepath.Join(config, ".credentials.json"), nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	req.Env = append(req.Env, "CLAUDE_CONFIG_DIR="+config)
+	req.Policy = agenttest.Policy(t, req.Env)
+	agenttest.Run(t, claude.New(), req)
+	entries, _ := os.ReadDir(config)
+	if login, _ := os.ReadFile(filepath.Join(config, ".credentials.json")); len(entries) != 1 || string(login) != "renewed\n" {
+		t.Errorf("the folder has %v, and the login is %q", entries, login)
 	}
 }
 

@@ -66,6 +66,6 @@ func destination(call *syntax.CallExpr, cwd, before string) (string, bool) {
 	} else if !filepath.IsAbs(dir) {
 		dir = filepath.Join(cwd, dir)
 	}
-	info, missing := os.Stat(dir)
-	return filepath.Clean(dir), err == nil && missing == nil && info.IsDir()
+	info, statErr := os.Stat(dir)
+	return filepath.Clean(dir), err == nil && statErr == nil && info.IsDir()
 }

@@ -110,7 +110,8 @@ func (s *stream) assistant(e event) {
 	s.apiError, s.unreachable = "", false
 	// Each block of a message comes on its own line, which repeats the usage.
 	if e.Message.ID != s.message {
-		s.message, s.tokens = e.Message.ID, s.tokens+e.Message.Usage.tokens()
+		s.message = e.Message.ID
+		s.tokens += e.Message.Usage.tokens()
 		s.rec.Tokens(s.tokens)
 	}
 	for _, b := range e.Message.Content {
@@ -184,8 +185,9 @@ func denials(e event) string {
 	for _, denial := range e.Denials {
 		tools = append(tools, denial.Tool)
 	}
-	if slices.Sort(tools); len(tools) == 0 {
+	if len(tools) == 0 {
 		return ""
 	}
+	slices.Sort(tools)
 	return "claude denied the agent a use of " + strings.Join(slices.Compact(tools), ", ")
 }

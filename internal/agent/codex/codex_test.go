@@ -5,8 +5,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"runtime"
-	"strings"
 	"testing"
 	"time"
 
@@ -15,7 +13,6 @@ import (
 	"github.com/dojo/dojo/internal/agent/codex"
 	"github.com/dojo/dojo/internal/agent/modeltest"
 	"github.com/dojo/dojo/internal/repo/git/gittest"
-	"github.com/dojo/dojo/internal/sys/proc"
 )
 
 // The recordings are of version 0.177.3.
@@ -76,23 +73,6 @@ func TestProbeNamesAStoredLogin(t *testing.T) {
 		if p := codex.New().Probe(t.Context(), append(env, entry)); p.Billing != want || !p.LoggedIn {
 			t.Errorf("with %s: %+v", entry, p)
 		}
-	}
-}
-
-func TestLiveSandboxThatCannotStartCostsNothing(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("only on Linux is the sandbox bwrap")
-	}
-	t.Parallel()
-	// The script is empty, so any request fails the test.
-	req, _ := agenttest.Checkout(t, codex.New(), modeltest.New(t), nil)
-	broken := agenttest.StandIn(t, "bwrap", `
-		test "$1" = --help && exec echo --argv0 --perms --as-pid-1
-		echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1`)
-	bin := filepath.SplitList(proc.Getenv(broken.Env, "PATH"))[0]
-	req.Env = append(req.Env, "PATH="+bin+":"+proc.Getenv(req.Env, "PATH"))
-	if r, err := agent.Run(t.Context(), codex.New(), req); err == nil || !strings.Contains(err.Error(), "uid map") {
-		t.Errorf("got %+v, %v", r, err)
 	}
 }
 

@@ -11,12 +11,13 @@ import (
 var (
 	loginWords  = lazy.New(`(?i)status:? 401|(sign|log) in again|missing environment variable`)
 	quotaWords  = lazy.New(`(?i)status:? 429|(usage|rate) limit|quota exceeded|out of credits|upgrade to plus`)
-	outageWords = lazy.New(`(?i)status:? 5\d\d|high demand|at capacity|stream disconnected|error sending request|connection failed|timed out`)
-	resetWords  = lazy.New(`(?i)try again at (?:(\w{3} \d+)\w\w, (\d{4}) )?(\d+:\d\d [AP]M)`)
+	outageWords = lazy.New(`(?i)status:? 5\d\d|high demand|at capacity|stream disconnected|` +
+		`error sending request|connection failed|timed out`)
+	resetWords = lazy.New(`(?i)try again at (?:(\w{3} \d+)\w\w, (\d{4}) )?(\d+:\d\d [AP]M)`)
 )
 
 // classify recognises a provider's fault in one of Codex's error messages.
-func classify(message string, now time.Time) (agent.Fault, bool) {
+func classify(message, loginFix string, now time.Time) (agent.Fault, bool) {
 	switch {
 	case loginWords.MatchString(message):
 		return agent.LoginFault(program, message, loginFix), true

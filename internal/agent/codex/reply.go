@@ -1,6 +1,10 @@
 package codex
 
-import "github.com/dojo/dojo/internal/agent"
+import (
+	"strings"
+
+	"github.com/dojo/dojo/internal/agent"
+)
 
 // LaunchReply implements [agent.Responder]. No flag takes away Codex's tool for
 // patches, so its read-only sandbox is what keeps that from writing.
@@ -19,11 +23,11 @@ func (adapter) LaunchReply(req agent.Request, rec *agent.Record) (agent.Launch, 
 	} {
 		args = append(args, "--disable", feature)
 	}
+	args = append(args, req.ModelFlag()...)
 	return agent.Launch{
-		Args:    append(args, "-"),
-		Env:     environment(req.Env),
-		Stdin:   req.Message(),
-		Sandbox: "Codex's sandbox",
-		Stdout:  agent.Events((&stream{rec: rec, open: map[string]bool{}}).handle),
+		Args:   append(args, "-"),
+		Env:    environment(req.Env),
+		Stdin:  strings.NewReader(req.Message()),
+		Stdout: agent.Events(newStream(req, rec).handle),
 	}, err
 }

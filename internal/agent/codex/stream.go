@@ -39,7 +39,12 @@ type item struct {
 type stream struct {
 	rec *agent.Record
 	// open holds the items that have started and not completed.
-	open map[string]bool
+	open     map[string]bool
+	loginFix string
+}
+
+func newStream(req agent.Request, rec *agent.Record) *stream {
+	return &stream{rec: rec, open: map[string]bool{}, loginFix: readProvider(req.Env).loginFix()}
 }
 
 func (s *stream) handle(e event) {
@@ -53,11 +58,11 @@ func (s *stream) handle(e event) {
 		s.rec.Done("")
 	case "error":
 		// Codex retries after such a line, which helps with anything but a bad login.
-		if f, ok := classify(e.Message, time.Now()); ok && f.Kind == agent.Login {
+		if f, ok := classify(e.Message, s.loginFix, time.Now()); ok && f.Kind == agent.Login {
 			s.rec.Fail(f)
 		}
 	case "turn.failed":
-		if f, ok := classify(e.Error.Message, time.Now()); ok {
+		if f, ok := classify(e.Error.Message, s.loginFix, time.Now()); ok {
 			s.rec.Fail(f)
 		} else {
 			s.rec.End(agent.Crashed, "codex failed: "+e.Error.Message)

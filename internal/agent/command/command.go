@@ -4,46 +4,38 @@ package command
 
 import (
 	"context"
-	"fmt"
-	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/sys/proc"
 )
 
-type adapter struct {
-	name string
-	argv []string
-}
+// modelVariable tells the program which model to use.
+const modelVariable = "DOJO_MODEL"
+
+type adapter struct{ agent.Program }
 
 // New returns the adapter for an [agents.NAME] table.
-func New(name string, argv []string) agent.Adapter { return adapter{name, argv} }
-
-func (a adapter) Name() string    { return a.name }
-func (adapter) ReportsCost() bool { return false }
-
-// Probe counts a program that exists as logged in, since there is no way to ask it.
-func (a adapter) Probe(_ context.Context, env []string) agent.Provider {
-	p := agent.Provider{Name: a.name, Fix: fmt.Sprintf("install the program, or correct `command` under [agents.%s]", a.name)}
-	if len(a.argv) == 0 {
-		return p
-	}
-	// A relative path is in the checkout, which does not exist yet.
-	inCheckout := strings.Contains(a.argv[0], "/") && !filepath.IsAbs(a.argv[0])
-	if _, err := proc.LookPath(a.argv[0], env); err != nil && !inCheckout {
-		return p
-	}
-	return agent.Provider{Name: a.name, Found: true, LoggedIn: true, Billing: "not reported"}
+func New(name string, argv []string) agent.Adapter {
+	return adapter{agent.Program{Agent: name, Setting: "command", Args: argv}}
 }
 
+func (adapter) ReportsCost() bool { return false }
+
 func (a adapter) Launch(_ context.Context, req agent.Request, rec *agent.Record) (agent.Launch, error) {
+	env := proc.Without(req.Env, modelVariable)
+	if req.Model != "" {
+		env = append(env, modelVariable+"="+req.Model)
+	}
+	before := fingerprint(req.Dir)
+	started := time.Now()
 	var tail string
 	record := func(lines []byte) { rec.Add(agent.Text, "", strings.TrimRight(string(lines), "\r\n")) }
 	return agent.Launch{
-		Args:  a.argv,
-		Env:   req.Env,
-		Stdin: strings.TrimSpace(req.System+"\n\n"+req.Prompt) + "\n",
+		Args:  a.Args,
+		Env:   env,
+		Stdin: strings.NewReader(strings.TrimSpace(req.System+"\n\n"+req.Prompt) + "\n"),
 		Stdout: func(lines []byte) {
 			record(lines)
 			tail = agent.Tail(tail+string(lines), agent.MaxText)
@@ -54,6 +46,11 @@ func (a adapter) Launch(_ context.Context, req agent.Request, rec *agent.Record)
 			if code == 0 {
 				rec.End(agent.Finished, "")
 			}
+		},
+		Program: &a.Program,
+		NeverBegan: func(code int) bool {
+			madeClaim := agent.ReadAccount(rec.Final).Claim != ""
+			return diedStarting(code, time.Since(started)) && !madeClaim && fingerprint(req.Dir) == before
 		},
 	}, nil
 }

@@ -33,13 +33,12 @@ func (adapter) Probe(_ context.Context, env []string) agent.Provider {
 	}
 	p := agent.Provider{Name: program, Found: true}
 	user, err := readSettings(env)
-	// The method chosen in the settings outranks the environment.
-	switch method := user.Security.Auth.SelectedType; {
+	switch method := user.method(append(savedVariables(env), env...)); {
 	case err != nil:
 		p.Fix = err.Error()
-	case method == "oauth-personal" || method == "" && proc.Getenv(env, "GOOGLE_GENAI_USE_GCA") == "true":
+	case method == byAccount:
 		p.LoggedIn, p.Billing = true, "Google account"
-	case method != "" && method != "gemini-api-key" || method == "" && proc.Getenv(env, "GOOGLE_GENAI_USE_VERTEXAI") == "true":
+	case method != byKey:
 		p.LoggedIn, p.Billing = true, "Google Cloud project"
 	case proc.Getenv(env, "GEMINI_API_KEY") != "":
 		p.LoggedIn, p.Billing = true, "API key (GEMINI_API_KEY)"
@@ -64,11 +63,12 @@ func launch(req agent.Request, rec *agent.Record, policy []byte, message string)
 	if err != nil {
 		return agent.Launch{}, err
 	}
-	home, logins, err := makeHome(req)
+	home, err := makeHome(req)
 	if err != nil {
 		return agent.Launch{}, err
 	}
 	args := []string{program, "--output-format", "stream-json", "--policy", rules, "--extensions", "none"}
+	args = append(args, req.ModelFlag()...)
 	if req.Previous != nil {
 		args = append(args, "--resume", req.Previous.Session)
 	}
@@ -78,8 +78,7 @@ func launch(req agent.Request, rec *agent.Record, policy []byte, message string)
 		Args: args,
 		// Relaunching only enlarges the heap, and takes seconds.
 		Env:        append(env, "GEMINI_CLI_HOME="+home, "GEMINI_CLI_TRUST_WORKSPACE=false", "GEMINI_CLI_NO_RELAUNCH=true"),
-		Stdin:      escape(message),
-		State:      logins,
+		Stdin:      strings.NewReader(escape(message)),
 		CountsLate: true,
 		Stdout:     agent.Events(s.handle),
 		Exit:       s.exit,

@@ -105,3 +105,31 @@ func TestLiveUsesTheUsersSavedKeyAndNoWeb(t *testing.T) {
 		}
 	}
 }
+
+func TestLiveUsesTheUsersSavedModelAndGateway(t *testing.T) {
+	t.Parallel()
+	agenttest.RequireSandbox(t)
+	model := modeltest.New(t, modeltest.Shell("env"), modeltest.Say("Done with "+modeltest.Key))
+	req, _ := agenttest.Checkout(t, gemini.New(), model, nil)
+	req.Env = proc.Without(req.Env, "GEMINI_*", "GOOGLE_*")
+	req.Secrets = proc.NewMasker([]string{"MY_TOKEN=some-other-secret"})
+	home := proc.Getenv(req.Env, "HOME")
+	write(t, home, ".gemini/settings.json", `{"privacy": {"usageStatisticsEnabled": false}}`)
+	write(t, home, ".gemini/.env", "# Mine\nexport GEMINI_MODEL='gemini-saved' # fast\nOTHER_SERVICE=not-for-gemini\n"+
+		"GOOGLE_GEMINI_BASE_URL=\""+model.URL+"\"\r\nGEMINI_API_KEY = "+modeltest.Key+"\n")
+	if p := gemini.New().Probe(t.Context(), req.Env); !p.LoggedIn {
+		t.Errorf("got %+v", p)
+	}
+	o := agenttest.Run(t, gemini.New(), req)
+	o.Want(t, agent.Finished)
+	if path := model.Requests()[0].Path; !strings.Contains(path, "/gemini-saved:") || model.Saw("not-for-gemini") || o.Final != "Done with "+proc.Masked {
+		t.Errorf("got %q from %s", o.Final, path)
+	}
+
+	model.Play(modeltest.Say("Done."))
+	req.UserEnv = []string{"GEMINI_MODEL=gemini-exported"}
+	agenttest.Run(t, gemini.New(), req).Want(t, agent.Finished)
+	if path := model.Requests()[2].Path; !strings.Contains(path, "/gemini-exported:") {
+		t.Errorf("the file outranked the environment: %s", path)
+	}
+}

@@ -1,7 +1,6 @@
 package gemini
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -41,6 +40,22 @@ type settings struct {
 	} `json:"advanced"`
 }
 
+// The methods of logging in that dojo tells apart.
+const byKey, byAccount, byVertex = "gemini-api-key", "oauth-personal", "vertex-ai"
+
+// method returns how Gemini CLI logs in. The one chosen in the settings outranks the environment.
+func (s settings) method(env []string) string {
+	switch {
+	case s.Security.Auth.SelectedType != "":
+		return s.Security.Auth.SelectedType
+	case proc.Getenv(env, "GOOGLE_GENAI_USE_GCA") == "true":
+		return byAccount
+	case proc.Getenv(env, "GOOGLE_GENAI_USE_VERTEXAI") == "true":
+		return byVertex
+	}
+	return byKey
+}
+
 // savedKeys is where Gemini CLI keeps a key on a machine with no keychain.
 const savedKeys = ".gemini/gemini-credentials.json"
 
@@ -62,60 +77,55 @@ func readSettings(env []string) (s settings, _ error) {
 	return s, nil
 }
 
-// dotenv returns the file in which the user may keep a key.
-func dotenv(env []string) string {
-	if path := filepath.Join(userHome(env), ".gemini/.env"); exists(path) {
-		return path
-	}
-	return filepath.Join(userHome(env), ".env")
-}
-
 // hasSavedKey cannot see a key that is only in the system's keychain.
 func hasSavedKey(env []string) bool {
-	text, _ := os.ReadFile(dotenv(env))
-	return bytes.Contains(text, []byte("GEMINI_API_KEY=")) || exists(filepath.Join(userHome(env), savedKeys))
+	return proc.Getenv(savedVariables(env), "GEMINI_API_KEY") != "" || exists(filepath.Join(userHome(env), savedKeys))
 }
 
-// makeHome gives a run a GEMINI_CLI_HOME of its own under Scratch, and returns
-// it with the user's login files, to which it links.
+// makeHome gives a run a GEMINI_CLI_HOME of its own under Scratch, with links to the user's login files.
 //
 // Only an untrusted folder has its hooks, settings and MCP servers ignored, and
 // Gemini CLI refuses to run headless in one unless the user's settings turn the
 // question of trust off. No flag does that, or keeps out the checkout's .env.
-func makeHome(req agent.Request) (home string, logins []string, _ error) {
+func makeHome(req agent.Request) (home string, _ error) {
 	const name = "gemini"
 	s, err := readSettings(req.Env)
 	if err != nil {
-		return "", nil, err
+		return "", err
 	}
 	s.Security.FolderTrust.Enabled, s.Advanced.IgnoreLocalEnv = false, true
 	s.General.EnableAutoUpdate, s.General.MaxAttempts = false, 4
+	// Given a gateway and no method, Gemini CLI chooses one that it then refuses.
+	hasGateway := proc.Getenv(req.Env, "GOOGLE_GEMINI_BASE_URL") != ""
+	if hasGateway && s.method(req.Env) == byKey {
+		s.Security.Auth.SelectedType = byKey
+	}
 	text, err := json.Marshal(s)
 	if err != nil {
-		return "", nil, err
+		return "", err
 	}
 	if _, err := req.Put(name+"/.gemini/settings.json", text); err != nil {
-		return "", nil, err
+		return "", err
 	}
 
-	links := map[string]string{".env": dotenv(req.Env)}
-	for _, login := range []string{".gemini/oauth_creds.json", ".gemini/google_accounts.json", savedKeys} {
-		links[login] = filepath.Join(userHome(req.Env), login)
-		logins = append(logins, links[login])
-	}
 	root, err := os.OpenRoot(req.Scratch)
 	if err != nil {
-		return "", nil, err
+		return "", err
 	}
-	for link, target := range links {
-		if link = filepath.Join(name, link); exists(target) {
+	for _, login := range loginFiles() {
+		link, target := filepath.Join(name, login), filepath.Join(userHome(req.Env), login)
+		if exists(target) {
 			err = errors.Join(err, root.RemoveAll(link), root.Symlink(target, link))
 		}
 	}
-	return filepath.Join(req.Scratch, name), logins, errors.Join(err, root.Close())
+	return filepath.Join(req.Scratch, name), errors.Join(err, root.Close())
 }
 
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
+}
+
+func loginFiles() []string {
+	return []string{".gemini/oauth_creds.json", ".gemini/google_accounts.json", savedKeys}
 }

@@ -75,7 +75,8 @@ func (s *stream) handle(e event) {
 	case "result":
 		s.flush()
 		s.rec.Tokens(e.Stats.Total - e.Stats.Cached)
-		if s.failed = e.Status != "success"; s.failed {
+		s.failed = e.Status != "success"
+		if s.failed {
 			s.problem = cmp.Or(e.Error.Message, s.problem, e.Status)
 			s.rec.End(agent.Crashed, "gemini failed: "+s.problem)
 		} else {

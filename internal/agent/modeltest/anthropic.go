@@ -6,8 +6,14 @@ import (
 	"net/http"
 )
 
-// anthropicReply speaks Anthropic's Messages API, with Claude Code's tools.
-func anthropicReply(w http.ResponseWriter, r reply) {
+// A toolset has one CLI's names for its tools, and for the field that holds a file's path.
+type toolset struct{ shell, write, path, mcpPrefix string }
+
+func claudeTools() toolset   { return toolset{"Bash", "Write", "file_path", "mcp__dojo__"} }
+func openCodeTools() toolset { return toolset{"bash", "write", "filePath", "dojo_"} }
+
+// anthropicReply speaks Anthropic's Messages API.
+func (tools toolset) anthropicReply(w http.ResponseWriter, r reply) {
 	event(w, "message_start", object{"message": object{
 		"id": "msg_" + r.id, "type": "message", "role": "assistant", "model": "claude-opus-5-6", "content": []object{},
 		"usage": object{"input_tokens": InputTokens, "cache_read_input_tokens": CachedTokens, "output_tokens": 1},
@@ -32,11 +38,11 @@ func anthropicReply(w http.ResponseWriter, r reply) {
 	reason := "tool_use"
 	switch r.action {
 	case shell:
-		call("Bash", object{"command": r.text}.String())
+		call(tools.shell, object{"command": r.text}.String())
 	case write:
-		call("Write", object{"file_path": r.path, "content": r.text}.String())
+		call(tools.write, object{tools.path: r.path, "content": r.text}.String())
 	case mcp:
-		call("mcp__dojo__"+r.path, r.text)
+		call(tools.mcpPrefix+r.path, r.text)
 	default:
 		block(object{"type": "text", "text": ""}, object{"type": "text_delta", "text": r.text})
 		reason = "end_turn"
@@ -52,5 +58,6 @@ func anthropicError(w http.ResponseWriter, r reply) {
 		w.Header().Set("Anthropic-Ratelimit-Unified-Representative-Claim", "five_hour")
 	}
 	kind := map[int]string{400: "invalid_request_error", 401: "authentication_error", 429: "rate_limit_error"}[r.status]
-	refuse(w, r.status, object{"type": "error", "error": object{"type": cmp.Or(kind, "api_error"), "message": http.StatusText(r.status)}})
+	problem := object{"type": cmp.Or(kind, "api_error"), "message": http.StatusText(r.status)}
+	refuse(w, r.status, object{"type": "error", "error": problem})
 }

@@ -110,12 +110,13 @@ func (s *Server) chat(p provider) http.HandlerFunc {
 		body, _ := io.ReadAll(r.Body) // What is cut short is refused below.
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		key := strings.TrimSpace(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer"))
-		if why := p.refusal(body); key != p.key && why == "" {
+		switch why := p.refusal(body); {
+		case why != "":
+			chatError(w, reply{Step: Step{status: http.StatusBadRequest, text: why}})
+		case key != p.key:
 			// OpenAI quotes part of the key, and a proxy may quote it all.
 			chatError(w, reply{Step: Step{status: http.StatusUnauthorized, text: "Incorrect API key provided: " + key}})
-		} else if why != "" {
-			chatError(w, reply{Step: Step{status: http.StatusBadRequest, text: why}})
-		} else {
+		default:
 			s.speak(chatReply, chatError)(w, r)
 		}
 	}
@@ -123,12 +124,16 @@ func (s *Server) chat(p provider) http.HandlerFunc {
 
 func chatReply(w http.ResponseWriter, r reply) {
 	w.Header().Set("Content-Type", "application/json")
+	reason := "stop"
+	if r.cut {
+		reason = "length"
+	}
 	// DeepSeek sends blank lines while a request is queued.
 	_, _ = fmt.Fprintf(w, "\n\n%s", object{
 		"id": "chatcmpl-" + r.id, "object": "chat.completion",
 		"choices": []object{{
 			"index": 0, "message": object{"role": "assistant", "content": r.text},
-			"finish_reason": map[bool]string{false: "stop", true: "length"}[r.cut],
+			"finish_reason": reason,
 		}},
 		"usage": object{
 			"prompt_tokens": InputTokens + CachedTokens, "prompt_tokens_details": object{"cached_tokens": CachedTokens},

@@ -35,8 +35,14 @@ const geminiSettings = `{
 	"general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false}
 }`
 
-// Env returns a whole environment in which the real CLI ("claude", "codex" or
-// "gemini") talks to s and to nothing else: a new HOME and TMPDIR, a dummy key,
+const openCodeSettings = `{
+	"$schema": "https://opencode.ai/config.json",
+	"model": "anthropic/claude-sonnet-4-5",
+	"enabled_providers": ["anthropic"]
+}`
+
+// Env returns a whole environment in which the real CLI ("claude", "codex", "gemini"
+// or "opencode") talks to s and to nothing else: a new HOME and TMPDIR, a dummy key,
 // no telemetry, and a PATH with no other agent CLI on it.
 //
 // The CLI comes from the directory that DOJO_TEST_AGENTS names. Without it the
@@ -71,6 +77,13 @@ func (s *Server) Env(tb testing.TB, cli string) []string {
 		testenv.Require(tb, "node")
 		configure(".gemini/settings.json", geminiSettings)
 		return append(env, "GOOGLE_GEMINI_BASE_URL="+s.URL, "GEMINI_API_KEY="+Key)
+	case "opencode":
+		configure(".config/opencode/opencode.json", openCodeSettings)
+		// OpenCode installs a package beside its settings, unless it seems to be there.
+		configure(".config/opencode/node_modules/.keep", "")
+		configure(".config/opencode/package-lock.json", `{"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}`)
+		return append(env, "ANTHROPIC_BASE_URL="+s.URL+"/opencode/v1", "ANTHROPIC_API_KEY="+Key,
+			"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1")
 	}
 	tb.Fatalf("the scripted model cannot drive %q", cli)
 	return nil
@@ -80,7 +93,8 @@ func (s *Server) Env(tb testing.TB, cli string) []string {
 // directory that holds one is replaced by links to its other programs.
 func Path(tb testing.TB) string {
 	tb.Helper()
-	isAgent := func(e os.DirEntry) bool { return slices.Contains([]string{"claude", "codex", "gemini"}, e.Name()) }
+	agents := []string{"claude", "codex", "gemini", "opencode"}
+	isAgent := func(e os.DirEntry) bool { return slices.Contains(agents, e.Name()) }
 	dirs := filepath.SplitList(os.Getenv("PATH"))
 	for i, dir := range dirs {
 		entries, _ := os.ReadDir(dir)

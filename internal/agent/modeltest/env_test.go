@@ -13,7 +13,7 @@ import (
 
 func TestPathHidesTheMachinesAgentsButNotTheirNeighbours(t *testing.T) {
 	bin := t.TempDir()
-	visible := map[string]bool{"claude": false, "codex": false, "gemini": false, "git": true}
+	visible := map[string]bool{"claude": false, "codex": false, "gemini": false, "opencode": false, "git": true}
 	for name := range visible {
 		if err := os.WriteFile(filepath.Join(bin, name), nil, 0o700); err != nil {
 			t.Fatal(err)

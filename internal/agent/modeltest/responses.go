@@ -18,7 +18,8 @@ func responsesReply(w http.ResponseWriter, r reply) {
 	}
 	switch r.action {
 	case shell:
-		item(object{"type": "function_call", "call_id": "call_" + r.id, "name": "exec_command", "arguments": object{"cmd": r.text}.String()})
+		arguments := object{"cmd": r.text}.String()
+		item(object{"type": "function_call", "call_id": "call_" + r.id, "name": "exec_command", "arguments": arguments})
 	case mcp:
 		item(object{"type": "function_call", "call_id": "call_" + r.id, "namespace": "mcp__dojo", "name": r.path, "arguments": r.text})
 	case write:
@@ -26,7 +27,8 @@ func responsesReply(w http.ResponseWriter, r reply) {
 		patch := "*** Begin Patch\n*** Add File: " + r.path + "\n+" + added + "\n*** End Patch\n"
 		item(object{"type": "custom_tool_call", "call_id": "call_" + r.id, "name": "apply_patch", "input": patch})
 	default:
-		item(object{"type": "message", "id": "msg_" + r.id, "role": "assistant", "content": []object{{"type": "output_text", "text": r.text}}})
+		content := []object{{"type": "output_text", "text": r.text}}
+		item(object{"type": "message", "id": "msg_" + r.id, "role": "assistant", "content": content})
 	}
 	event(w, "response.completed", object{"response": object{"id": "resp_" + r.id, "usage": object{
 		"input_tokens": InputTokens + CachedTokens, "input_tokens_details": object{"cached_tokens": CachedTokens},

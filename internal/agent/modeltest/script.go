@@ -40,7 +40,7 @@ func Shell(command string) Step { return Step{action: shell, text: command} }
 // the checkout, and the content should end in a newline.
 func Write(path, content string) Step { return Step{action: write, path: path, text: content} }
 
-// MCP has Claude Code or Codex call a tool of the server named dojo, with a JSON object.
+// MCP has Claude Code, Codex or OpenCode call a tool of the server named dojo, with a JSON object.
 func MCP(tool, input string) Step { return Step{action: mcp, path: tool, text: input} }
 
 // Fail answers with an HTTP error: 401 for a bad login, 429 for a rate limit, 500

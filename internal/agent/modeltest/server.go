@@ -66,7 +66,8 @@ func New(tb testing.TB, script ...Step) *Server {
 	tb.Helper()
 	s := &Server{tb: tb, hanging: make(chan struct{}, 1), script: script}
 	mux := http.NewServeMux()
-	mux.Handle("POST /v1/messages", s.speak(anthropicReply, anthropicError))
+	mux.Handle("POST /v1/messages", s.speak(claudeTools().anthropicReply, anthropicError))
+	mux.Handle("POST /opencode/v1/messages", s.speak(openCodeTools().anthropicReply, anthropicError))
 	mux.Handle("POST /v1/responses", s.speak(responsesReply, responsesError))
 	mux.Handle("POST /v1beta/models/{call}", s.speak(geminiReply, geminiError))
 	mux.HandleFunc("POST /v1/chat/completions", s.chat(anyServer()))

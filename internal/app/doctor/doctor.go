@@ -13,6 +13,7 @@ import (
 	"github.com/dojo/dojo/internal/lang/toolchain"
 	"github.com/dojo/dojo/internal/sys/config"
 	"github.com/dojo/dojo/internal/sys/proc"
+	"github.com/dojo/dojo/internal/sys/sandbox"
 )
 
 // A Status says how serious a finding is.
@@ -79,7 +80,7 @@ func Examine(ctx context.Context, s Subject) Report {
 	case s.Repository == nil:
 		report.Next = "dojo demo"
 	case len(s.Config.Verify.Commands) == 0:
-		report.Next = "dojo setup"
+		report.Next = s.Repository.howToAddCommands()
 	}
 	return report
 }
@@ -92,16 +93,24 @@ func (s Subject) git(ctx context.Context) Check {
 	}
 	cmd := exec.CommandContext(ctx, path, "version")
 	cmd.Env = s.Env
-	said, err := cmd.Output()
+	output, err := cmd.Output()
 	if err != nil {
 		return Check{"git", Missing, fmt.Sprintf("%s does not run: %v", path, err), fix}
 	}
-	version := strings.TrimSpace(string(said))
-	var major, minor int
-	if _, err := fmt.Sscanf(version, "git version %d.%d", &major, &minor); err == nil && major == 2 && minor < 38 {
+	version := strings.TrimSpace(string(output))
+	if gitTooOld(version) {
 		return Check{"git", Missing, version + " is too old", fix}
 	}
 	return Check{"git", OK, version, ""}
+}
+
+// gitTooOld reads what `git version` prints. A version that it cannot read passes.
+func gitTooOld(version string) bool {
+	var major, minor int
+	if _, err := fmt.Sscanf(version, "git version %d.%d", &major, &minor); err != nil {
+		return false
+	}
+	return major < 2 || major == 2 && minor < 38
 }
 
 func (s Subject) agent() Check {
@@ -124,14 +133,19 @@ func (s Subject) agent() Check {
 }
 
 func (s Subject) confinement() Check {
-	const name, unconfined = "confinement", "agents and commands can write wherever you can: "
+	const name, open = "confinement", ": agents and commands can read, write and reach whatever you can"
+	const allowNamespaces = "allow unprivileged user namespaces: on Ubuntu, `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`"
 	if !s.Config.Work.Confine {
-		return Check{name, Warning, unconfined + "work.confine is off", "remove that line from your config.toml"}
+		return Check{name, Warning, "work.confine is off" + open, "remove that line from your config.toml"}
 	}
-	if err := proc.CanConfine(); err != nil {
-		return Check{name, Warning, unconfined + err.Error(), "use Linux 5.19 or later with Landlock, or run dojo in a container"}
+	switch support := proc.Confinement(); support.Mechanism {
+	case sandbox.None:
+		return Check{name, Warning, support.String() + open, allowNamespaces + ". Or run dojo in a virtual machine"}
+	case sandbox.Landlock:
+		return Check{name, Warning, support.String() + ", for want of " + support.Shortfall, allowNamespaces}
+	default:
+		return Check{name, OK, support.String(), ""}
 	}
-	return Check{name, OK, "Landlock limits writes to a checkout and the build caches. Reading and the network are not limited", ""}
 }
 
 func parsers() Check {

@@ -24,6 +24,8 @@ type Repository struct {
 	Trust      trust.Store
 	// Plan is what `dojo setup` would propose.
 	Plan setup.Plan
+	// BadTasks says why the tasks cannot be read, if they cannot.
+	BadTasks error
 }
 
 func (s Subject) repository(ctx context.Context) []Check {
@@ -32,6 +34,10 @@ func (s Subject) repository(ctx context.Context) []Check {
 
 func (r Repository) clone(ctx context.Context) Check {
 	const name = "repository"
+	if r.BadTasks != nil {
+		problem, fix, _ := strings.Cut(r.BadTasks.Error(), "\n")
+		return Check{name, Missing, problem, fix}
+	}
 	if head, err := r.Git.Resolve(ctx, "HEAD"); err != nil || head == "" {
 		return Check{name, Missing, "there is no commit to start from", "make one with `git commit`"}
 	}
@@ -50,10 +56,18 @@ func (s Subject) commands() Check {
 	case !s.Repository.Trust.Trusted(s.Config.Commands):
 		return Check{name, Missing, "those in " + config.RepoFile + " are not trusted", "dojo trust"}
 	case len(commands) == 0:
-		return Check{name, Warning, "there are no verify commands, so no change is tested", "dojo setup"}
+		return Check{name, Warning, "there are no verify commands, so no change is tested", s.Repository.howToAddCommands()}
 	default:
 		return Check{name, OK, strings.Join(commands, "; "), ""}
 	}
+}
+
+// howToAddCommands names `dojo setup` alone only if that would find a test command.
+func (r Repository) howToAddCommands() string {
+	if r.Plan.HasTests() {
+		return "dojo setup"
+	}
+	return "put your test command under [verify] in " + config.RepoFile + ", then dojo setup"
 }
 
 // programs looks for those that the verify commands need or, if there are none, that the proposed ones would.

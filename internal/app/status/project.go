@@ -1,8 +1,6 @@
 package status
 
 import (
-	"strconv"
-
 	"github.com/dojo/dojo/internal/plan/project"
 )
 
@@ -15,6 +13,7 @@ type Project struct {
 	Description string              `json:"description"`
 	Phase       project.Phase       `json:"phase"`
 	Archived    bool                `json:"archived"`
+	Active      bool                `json:"active"`
 	Dir         string              `json:"dir"`
 	Repository  *project.Repository `json:"repository"`
 	// Elsewhere says that its repository is not the one in the overview.
@@ -29,32 +28,18 @@ type Project struct {
 
 // OfProject returns the overview of a project, as [project.Store.View] gives it.
 func OfProject(p *project.Project) *Project {
-	next := "dojo " + p.Next()
-	if p.Meta.Archived {
-		next = "dojo archive " + p.ID + " --undo"
-	}
 	return &Project{
-		ID: p.ID, Description: p.Meta.Description, Phase: p.Phase, Archived: p.Meta.Archived, Dir: p.Dir, Repository: p.Home(),
-		Tracks: p.Tracks, Pending: p.Pending, Activity: p.Recent(recent), LastUpdated: p.LastUpdated, Next: next,
+		ID: p.ID, Description: p.Meta.Description, Phase: p.Phase, Archived: p.Meta.Archived, Dir: p.Dir,
+		Repository: p.Home(), Elsewhere: p.Elsewhere(), Active: p.Active,
+		Tracks: p.Tracks, Pending: p.Pending, Activity: p.Recent(recent), LastUpdated: p.LastUpdated, Next: p.Next().Command,
 	}
 }
 
-// Add puts a project in the overview. named says that it was asked for by name,
-// and elsewhere that it belongs to a repository other than the overview's.
-func (o *Overview) Add(p *project.Project, named, elsewhere bool) {
+// add puts a project in the overview. named says that it was asked for by name.
+func (o *Overview) add(p *project.Project, named bool) {
 	o.Project = OfProject(p)
-	o.Project.Elsewhere = elsewhere
-	switch working := p.Next() == "work"; {
-	case p.Meta.Archived:
-	case working && elsewhere:
-		o.Project.Next = "dojo -C " + strconv.Quote(p.Home().Root) + " status"
-	case working && o.Repository != nil && !o.Repository.idle():
-		o.Project.Next = o.Next // the tasks know better whether to work, wait or unblock
-	case named && !working:
-		o.Project.Next += " @" + p.ID
-	}
-	// What waits for the user in this repository comes before the project's next phase.
-	if o.Repository == nil || named || !elsewhere && o.Repository.idle() {
+	// What waits for the user in this repository comes before more planning.
+	if o.Repository == nil || named || !p.Elsewhere() && (p.Next().Building || o.Repository.idle()) {
 		o.Next = o.Project.Next
 	}
 }

@@ -47,7 +47,7 @@ type Clone struct {
 }
 
 // Of returns the overview of a clone, which is nil outside a repository, and of
-// a project. If id is "", that is the active one, if there is one.
+// a project. If id is "", that is the one at hand, if there is one.
 func Of(ctx context.Context, here *Clone, projects project.Store, id string) (overview Overview, err error) {
 	overview = Overview{Next: "dojo demo"}
 	if here != nil {
@@ -60,6 +60,12 @@ func Of(ctx context.Context, here *Clone, projects project.Store, id string) (ov
 			}
 		}
 	}
+	named := id != ""
+	if !named {
+		if id, err = projects.DefaultID(); err != nil {
+			return overview, err
+		}
+	}
 	p, err := projects.View(ctx, id)
 	switch {
 	case errors.Is(err, project.ErrNoActive):
@@ -67,8 +73,7 @@ func Of(ctx context.Context, here *Clone, projects project.Store, id string) (ov
 	case err != nil:
 		return overview, err
 	}
-	elsewhere := p.Home() != nil && (here == nil || !p.In(here.Repo))
-	overview.Add(p, id != "", elsewhere)
+	overview.add(p, named)
 	return overview, nil
 }
 

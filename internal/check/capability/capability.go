@@ -1,5 +1,5 @@
 // Package capability makes rules of a repository's own checks: any command that speaks
-// SARIF, signals or exit codes. Checks written for the .mind runtime are read as such commands.
+// SARIF, lines, signals or exit codes. Checks written for the .mind runtime are read as such commands.
 package capability
 
 import (
@@ -12,7 +12,11 @@ import (
 	"time"
 
 	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/lang/diagnostic"
+	"github.com/dojo/dojo/internal/lang/script"
+	"github.com/dojo/dojo/internal/lang/toolchain"
 	"github.com/dojo/dojo/internal/repo/workspace"
+	"github.com/dojo/dojo/internal/sys/fault"
 )
 
 // Dir is the folder that holds capabilities, from the repository's root.
@@ -30,6 +34,7 @@ type Format string
 // The formats.
 const (
 	SARIF  Format = "sarif"
+	Lines  Format = "lines"
 	Signal Format = "signal"
 	Exit   Format = "exit"
 )
@@ -62,6 +67,10 @@ type Check struct {
 	Fix     []string      `json:"fix"`
 	Scope   []string      `json:"scope"`
 	Timeout time.Duration `json:"-"`
+	// Dir is the folder that its commands run in, from the repository's root.
+	Dir string `json:"dir"`
+	// Linter, if set, names the linter that the command runs on the whole of that folder.
+	Linter string `json:"linter"`
 
 	owner *Capability
 	// argv is the command as it is run.
@@ -72,6 +81,44 @@ type Check struct {
 	anywhere bool
 	// broken, if set, is why the check can give no result.
 	broken string
+	// cache allows its result for some files to be used again.
+	cache bool
+
+	// These come from the toolchains: see [Check.withToolchains].
+	linter  toolchain.Linter
+	layouts []diagnostic.Layout
+}
+
+// listsProblems reports whether the check is a linter, whether or not dojo knows which.
+func (c Check) listsProblems() bool { return c.Format == SARIF || c.Format == Lines }
+
+func (c Check) call() script.Call { return script.Call{Dir: c.Dir, Words: c.Command} }
+
+// withToolchains returns the check with what the toolchains know of its linter, and of how any prints its lines.
+func (c Check) withToolchains(toolchains toolchain.Set) (Check, error) {
+	c.layouts = toolchains.Layouts()
+	if c.Linter == "" {
+		return c, nil
+	}
+	var names []string
+	for _, linter := range toolchains.Linters() {
+		names = append(names, linter.Name)
+		if linter.Name != c.Linter {
+			continue
+		}
+		c.linter = linter
+		if linter.Layout != nil {
+			c.layouts = []diagnostic.Layout{*linter.Layout}
+		}
+		return c, nil
+	}
+	return Check{}, fault.Input("capability", "%s: linter is %q, and must be one of %s. For any other tool, leave it out",
+		c.owner.Dir, c.Linter, strings.Join(names, ", "))
+}
+
+// hasScripts reports whether its commands may use a file of its folder. A linter's manifest alone is of no use to the linter.
+func (c *Capability) hasScripts() bool {
+	return len(c.Files) > 1 || slices.ContainsFunc(c.Checks, func(one Check) bool { return one.Linter == "" })
 }
 
 // digest changes with any of the capability's files.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -18,19 +17,20 @@ import (
 // maxMessage is the size in bytes of the longest message that a finding keeps.
 const maxMessage = 4 << 10
 
-// read turns what a check printed in the checkout at root into findings.
-func (c Check) read(ran workspace.Execution, root string) (findings []check.Finding, err error) {
+// read turns what a check printed in a checkout into findings.
+func (c Check) read(ran workspace.Execution, at site) (findings []check.Finding, err error) {
+	// These are the shell's codes for a command that could not run or was killed. What it printed until then is not all.
+	if (ran.Exit >= 126 || ran.Exit < 0) && (c.Format == Exit || c.Format == Lines) {
+		return nil, fmt.Errorf("it crashed or could not run, with exit code %d", ran.Exit)
+	}
 	stdout := plaintext.Trim(ran.Stdout)
 	switch c.Format {
-	case SARIF:
-		findings, err = readSARIF(stdout, root)
+	case SARIF, Lines:
+		findings, err = c.readProblems(ran.Exit, stdout, at)
 	case Signal:
-		findings, err = readSignal(stdout)
+		findings, err = readSignal(stdout, at)
+		err = c.misread(ran.Exit, err)
 	case Exit:
-		// These are the shell's codes for a command that could not run or was killed.
-		if ran.Exit >= 126 || ran.Exit < 0 {
-			return nil, fmt.Errorf("it crashed or could not run, with exit code %d", ran.Exit)
-		}
 		if ran.Exit != 0 {
 			output := strings.TrimSpace(string(stdout) + "\n" + ran.Stderr)
 			message := fmt.Sprintf("%s exited with code %d\n%s", c.Name, ran.Exit, agent.Tail(output, maxMessage/2))
@@ -38,39 +38,41 @@ func (c Check) read(ran workspace.Execution, root string) (findings []check.Find
 		}
 	}
 	if err != nil {
-		return nil, fmt.Errorf("it exited with code %d, and its output is not in the %s format: %w", ran.Exit, c.Format, err)
+		return nil, err
 	}
 	if ran.Exit != 0 && len(findings) == 0 {
 		return nil, fmt.Errorf("it exited with code %d, and reported no finding to explain that", ran.Exit)
 	}
-	return c.tidy(findings, root, ran.Mask), nil
+	return c.tidy(findings, at.root, ran.Mask), nil
 }
 
-// tidy makes findings' paths relative to root and sets their keys. Those with no path are merged into one.
+// misread describes an error in reading the check's output, if there is one.
+func (c Check) misread(exit int, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("it exited with code %d, and its output is not in the %s format: %w", exit, c.Format, err)
+}
+
+// tidy cleans findings' messages and sets their keys. Those of a tier that have no path are merged into one.
 func (c Check) tidy(findings []check.Finding, root string, mask func(string) string) (kept []check.Finding) {
-	general := -1
+	general := map[check.Tier]int{}
 	for _, f := range findings {
 		f.Message = mask(strings.TrimSpace(strings.ReplaceAll(f.Message, root+"/", "")))
-		f.Path = strings.TrimPrefix(f.Path, root+"/")
-		f.Path = filepath.Clean(f.Path)
-		switch {
-		case f.Path != "." && f.Path != root && !filepath.IsLocal(f.Path):
-			continue // a dependency's or the toolchain's, which no task could repair
-		case f.Path != "." && f.Path != root:
+		f.Line, f.Class = max(f.Line, 0), mask(f.Class)
+		switch first, merges := general[f.Tier]; {
+		case f.Path != "":
 			// Numbers in a message tend to be lines and counts, which shift.
 			f.Key = c.key(strings.Join(strings.FieldsFunc(f.Message, unicode.IsDigit), "#"))
-		case general < 0:
-			general = len(kept)
-			f.Path = ""
-			f.Line = 0
-			f.Key = c.key("")
-		default:
-			kept[general].Message += "\n" + f.Message
+			if c.Format == Lines {
+				f.Key += "\x00" + f.Class // two codes may differ in nothing but their numbers
+			}
+		case merges:
+			kept[first].Message += "\n" + f.Message
 			continue
-		}
-		f.Line = max(f.Line, 0)
-		if len(c.Fix) > 0 {
-			f.Fix = &check.Fix{Description: fmt.Sprintf("try `%s`", strings.Join(c.Fix, " "))}
+		default:
+			general[f.Tier] = len(kept)
+			f.Line, f.Class, f.Key = 0, "", c.key(string(f.Tier))
 		}
 		kept = append(kept, f)
 	}
@@ -83,7 +85,7 @@ func (c Check) tidy(findings []check.Finding, root string, mask func(string) str
 // key returns the [check.Finding.Key] of one of the check's findings. Fingerprints are stored, so its form is fixed.
 func (c Check) key(text string) string { return "\x00" + c.Name + "\x00" + text }
 
-func readSignal(stdout []byte) (findings []check.Finding, err error) {
+func readSignal(stdout []byte, at site) (findings []check.Finding, err error) {
 	var result struct {
 		Signal, Message string
 		Findings        []struct {
@@ -103,8 +105,13 @@ func readSignal(stdout []byte) (findings []check.Finding, err error) {
 	}
 	general := cmp.Or(result.Message, "the check reports "+string(signal))
 	for _, f := range result.Findings {
+		// A signal may be about a file that is missing. One about a file elsewhere is about the repository as a whole.
 		message := cmp.Or(f.Message, general)
-		findings = append(findings, check.Finding{Signal: signal, Path: f.Path, Line: f.Line, Message: message})
+		name, inside := at.relative(at.dir, f.Path)
+		if !inside {
+			name, message = "", f.Path+": "+message
+		}
+		findings = append(findings, check.Finding{Signal: signal, Path: name, Line: f.Line, Message: message})
 	}
 	if len(findings) == 0 {
 		findings = []check.Finding{{Signal: signal, Message: general}}

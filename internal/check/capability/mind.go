@@ -7,9 +7,9 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/repo/workspace"
+	"github.com/dojo/dojo/internal/sys/display"
 )
 
 // A capability written for the .mind runtime is a Python module in a folder of its own.
@@ -47,11 +47,11 @@ func (c *Capability) mindCheck(args ...string) Check {
 		Name: c.Name + "/checks", Type: typeName(c.Name), Format: Signal,
 		Triggers: []check.Trigger{{Name: check.AfterScan}},
 		Command:  append([]string{"python3", module}, args...),
-		Fix:      []string{}, Scope: []string{}, Timeout: defaultTimeout,
+		Fix:      []string{}, Scope: []string{}, Timeout: defaultTimeout, Dir: ".",
 
 		owner:    c,
 		argv:     append([]string{"python3", "-B", "-c", shim, module}, args...),
-		about:    "The check is in this file:\n\n" + agent.Quote(module),
+		about:    "The check is in this file:\n\n" + display.Fence(module),
 		anywhere: true,
 	}
 }
@@ -78,7 +78,7 @@ func (c *Capability) importMind(ctx context.Context, s *Set) ([]Check, error) {
 		one.Type = typeName(cmp.Or(listed.Problem, listed.ID))
 		one.template = listed.Task
 		if template, ok := c.Files[c.Dir+"/tasks/"+listed.Task+".md"]; ok {
-			one.about += "\n\nIts task template says:\n\n" + agent.Quote(string(template.Content))
+			one.about += "\n\nIts task template says:\n\n" + display.Fence(string(template.Content))
 		}
 		if len(listed.Triggers) > 0 {
 			one.Triggers = nil
@@ -99,7 +99,7 @@ func (s *Set) list(ctx context.Context, whole Check) (list listing, whyNot strin
 	if head == "" || s.State(whole).Open {
 		return listing{}, "it has not been imported", err
 	}
-	whyNot, err = s.inCheckout(ctx, head, whole, func(checkout *workspace.Checkout) (string, error) {
+	whyNot, err = s.inCheckout(ctx, head, whole, "listing the checks of "+whole.owner.Name, func(checkout *workspace.Checkout) (string, error) {
 		ran, err := whole.exec(ctx, checkout, whole.argv, check.Call{})
 		if err != nil {
 			return "", err

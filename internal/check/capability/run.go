@@ -8,10 +8,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/lab"
-	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/lang/toolchain"
 	"github.com/dojo/dojo/internal/repo/tree"
 	"github.com/dojo/dojo/internal/repo/workspace"
 )
@@ -22,96 +24,126 @@ type result struct {
 	fault    string
 	// breakerOpen means that the check was not even run.
 	breakerOpen bool
+	// lasting means that another process may use it for the same files.
+	lasting bool
+}
+
+// A query is something to learn by running a check.
+type query struct {
+	check Check
+	call  check.Call
+	// about is "" for the check's findings.
+	about string
+	// recall is [check.Pass.Recall].
+	recall bool
 }
 
 // result runs a check on a tree, at most once for the same files.
-func (s *Set) result(ctx context.Context, c Check, t *tree.Tree, call check.Call) (result, error) {
-	return tree.Once(t, fmt.Sprintf("capability %q", call), func() (result, error) {
-		switch state := s.State(c); {
-		case state.Open:
-			why := fmt.Sprintf("its breaker is open after %d failures, until %s or `dojo capabilities reset %s`. The last: %s",
-				maxFailures, state.OpenUntil.Local().Format("15:04"), c.Name, state.Detail)
-			return result{fault: why, breakerOpen: true}, nil
-		case c.broken != "":
-			return result{fault: c.broken}, nil
-		case t.Commit == "":
-			return result{fault: "it needs a checkout, and there are no commits yet"}, nil
+func (s *Set) result(ctx context.Context, t *tree.Tree, q query) (result, error) {
+	return s.answer(ctx, t, q, func(ctx context.Context, commit string) (result, error) {
+		return s.resultAt(ctx, q.check, commit, q.call)
+	})
+}
+
+// answer calls find with a commit of a tree's files, unless the answer to a query is known or the check may not run.
+func (s *Set) answer(ctx context.Context, t *tree.Tree, q query, find func(context.Context, string) (result, error)) (result, error) {
+	return tree.Once(t, fmt.Sprintf("capability %q %q %t", q.call, q.about, q.recall), func() (result, error) {
+		if refusal := s.refusal(q.check, t); refusal.fault != "" {
+			return refusal, nil
 		}
-		commit, err := s.commitOf(ctx, t)
+		commit, err := s.lab.CommitOf(ctx, t)
 		if err != nil {
 			return result{}, err
 		}
-		return s.resultAt(ctx, c, commit, call)
+		var file string
+		if q.cacheable() {
+			if file, err = s.cacheFile(ctx, q, commit); err != nil {
+				return result{}, err
+			}
+			if known, found := readCached(file); found {
+				return known, nil
+			}
+		}
+		if commit != t.Commit {
+			// What the user has not committed is their own work too.
+			own, end, err := s.lab.Inquire(ctx, commit, commit)
+			if err != nil {
+				return result{}, err
+			}
+			defer end()
+			ctx = own
+		}
+		got, err := find(ctx, commit)
+		if err == nil && got.lasting && file != "" {
+			writeCached(file, got)
+		}
+		return got, err
 	})
 }
 
-func (s *Set) resultAt(ctx context.Context, c Check, commit string, call check.Call) (result, error) {
-	key := fmt.Sprintf("%s %q", commit, call)
-	if known, ok := s.results.Load(key); ok {
-		return known.(result), nil
+// refusal returns a fault if a check is not to run on a tree.
+func (s *Set) refusal(c Check, t *tree.Tree) result {
+	switch state := s.State(c); {
+	case state.Open:
+		why := fmt.Sprintf("its breaker is open after %d failures, until %s or `dojo capabilities reset %s`. The last: %s",
+			maxFailures, state.OpenUntil.Local().Format("15:04"), c.Name, state.Detail)
+		return result{fault: why, breakerOpen: true}
+	case t.Commit == "" && c.broken == "":
+		return result{fault: "it needs a checkout, and there are no commits yet"}
 	}
-	var got result
-	var err error
-	got.fault, err = s.inCheckout(ctx, commit, c, func(checkout *workspace.Checkout) (fault string, err error) {
-		got.findings, fault, err = c.run(ctx, checkout, call)
-		return fault, err
+	return result{fault: c.broken}
+}
+
+// resultAt runs a check on a commit, unless this process has done so.
+func (s *Set) resultAt(ctx context.Context, c Check, commit string, call check.Call) (got result, err error) {
+	subject := commit
+	if c.cache {
+		if subject, err = s.repo.Tree(ctx, commit); err != nil {
+			return result{}, err
+		}
+	}
+	// Tasks that start together ask at once, and wait for one run.
+	entry, _ := s.results.LoadOrStore(fmt.Sprintf("%s %q %s", subject, call, c.owner.digest()), &sharedResult{})
+	shared := entry.(*sharedResult)
+	shared.Lock()
+	defer shared.Unlock()
+	if shared.known {
+		return shared.result, nil
+	}
+
+	files, err := s.trees.Commit(ctx, commit)
+	if err != nil {
+		return result{}, err
+	}
+	fault, err := s.inCheckout(ctx, commit, c, "running "+c.Name, func(checkout *workspace.Checkout) (fault string, err error) {
+		got, err = s.run(ctx, c, checkout, files, call)
+		return got.fault, err
 	})
-	if err == nil && got.fault == "" {
-		s.results.Store(key, got)
-	}
+	got.fault = fault
+	shared.result, shared.known = got, err == nil && fault == ""
 	return got, err
 }
 
-// commitOf returns a commit with a tree's files, which for a working tree or an index has to be made.
-func (s *Set) commitOf(ctx context.Context, t *tree.Tree) (string, error) {
-	return tree.Once(t, "capability commit", func() (string, error) {
-		head, err := s.trees.Commit(ctx, t.Commit)
-		if err != nil {
-			return "", err
-		}
-		var edits []git.Entry
-		for _, f := range head.Files() {
-			if !t.Has(f.Path) {
-				edits = append(edits, git.Entry{Path: f.Path, Mode: git.ModeAbsent, Object: f.Object})
-			}
-		}
-		for _, f := range t.Files() {
-			old, _ := head.Lookup(f.Path)
-			if f == old || f.Mode == git.ModeSubmodule {
-				continue
-			}
-			content, err := t.Read(ctx, f.Path)
-			if tree.Unreadable(err) {
-				continue
-			}
-			if err != nil {
-				return "", err
-			}
-			if f.Object, err = s.repo.WriteBlob(ctx, content); err != nil {
-				return "", err
-			}
-			if f.Regular() && old.Mode == git.ModeExecutable {
-				f.Mode = old.Mode
-			}
-			edits = append(edits, f)
-		}
-		if len(edits) == 0 {
-			return t.Commit, nil
-		}
-		edited, err := s.repo.EditTree(ctx, t.Commit, edits)
-		if err != nil {
-			return "", err
-		}
-		return s.repo.AsDojo().Commit(ctx, edited, t.Commit, "Uncommitted files, for a check")
-	})
+type sharedResult struct {
+	sync.Mutex
+	result result
+	known  bool
 }
 
-// inCheckout calls use in a checkout of commit that has the trusted files of a check's
-// capability. fault says why the check itself failed, and err why dojo did.
+// inCheckout calls use in a checkout of commit that has the trusted files of the
+// capabilities. fault says why the check itself failed, and err why dojo did.
 func (s *Set) inCheckout(
-	ctx context.Context, commit string, c Check, use func(*workspace.Checkout) (fault string, err error),
+	ctx context.Context, commit string, c Check, doing string, use func(*workspace.Checkout) (fault string, err error),
 ) (fault string, err error) {
-	err = s.lab.WithOverlay(ctx, commit, c.owner.Files, func(checkout *workspace.Checkout) (err error) {
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-ctx.Done():
+		return "", context.Cause(ctx)
+	}
+	stop := c.announce(ctx, doing)
+	defer stop()
+	err = s.lab.WithOverlay(ctx, commit, s.overlay, func(checkout *workspace.Checkout) (err error) {
 		fault, err = use(checkout)
 		return err
 	})
@@ -129,54 +161,52 @@ func (c Check) exec(
 	if err != nil {
 		return workspace.Execution{}, err
 	}
-	return checkout.Exec(ctx, args, bytes.NewReader(input), c.Timeout)
+	return checkout.Exec(ctx, c.launch(args), bytes.NewReader(input), c.Timeout)
 }
 
-func (c Check) run(
-	ctx context.Context, checkout *workspace.Checkout, call check.Call,
-) (findings []check.Finding, fault string, err error) {
+// launch returns the arguments that run a command in the check's folder, with its linter's variables.
+// Lines are read from both streams, since compilers print theirs on standard error.
+func (c Check) launch(args []string) []string {
+	if c.Dir == "." && c.Format != Lines && len(c.linter.Variables) == 0 {
+		return args
+	}
+	script := `cd "./$1" || exit 127; shift; `
+	for _, assignment := range c.linter.Variables {
+		script += "export " + assignment + "; "
+	}
+	script += `exec "$@"`
+	if c.Format == Lines {
+		script += " 2>&1"
+	}
+	return slices.Concat([]string{"/bin/sh", "-c", script, "sh", c.Dir}, args)
+}
+
+// run runs a check in a checkout that holds some files.
+func (s *Set) run(ctx context.Context, c Check, checkout *workspace.Checkout, files *tree.Tree, call check.Call) (result, error) {
+	reached := len(checkout.Standing.Reached)
 	ran, err := c.exec(ctx, checkout, c.argv, call)
 	if err != nil {
-		return nil, "", err
+		return result{}, err
 	}
 	edited, err := checkout.Edited(ctx)
 	if err != nil {
-		return nil, "", err
+		return result{}, err
 	}
 	problem := ran.Problem
 	if problem == "" && len(edited) > 0 {
 		problem = "it changed tracked files while checking: " + strings.Join(edited[:min(len(edited), 5)], ", ")
 	}
 	if problem == "" {
-		findings, err = c.read(ran, checkout.Path)
+		findings, err := c.read(ran, site{root: checkout.Path, files: files, dir: c.Dir})
 		if err == nil {
-			return findings, "", nil
+			// A tool that asks a server, as an audit does, may find more tomorrow.
+			offline := checkout.Policy() != nil && len(checkout.Standing.Reached) == reached
+			return result{findings: findings, lasting: (offline || c.Linter != "") && !checkout.CanWrite(s.cacheDir())}, nil
 		}
-		problem = err.Error()
+		problem = ran.Mask(strings.ReplaceAll(err.Error(), checkout.Path+"/", ""))
 	}
-	return nil, strings.TrimSpace(problem + "\n" + ran.Stderr), nil
-}
-
-// fix runs a check's fix command for one file on a commit, and returns the
-// tree that it leaves, or else why it left none. Its exit code is ignored.
-func (s *Set) fix(ctx context.Context, c Check, commit string, call check.Call, path string) (repair check.Repair, err error) {
-	if len(c.Fix) == 0 {
-		return check.Repair{WhyNot: "the check has no fix command any more"}, nil
+	if c.Format == Lines {
+		problem += "\n" + strings.TrimSpace(agent.Tail(toolchain.Plain(ran.Mask(string(ran.Stdout))), maxMessage/4))
 	}
-	// A file's name must not be taken for a flag.
-	if path == "" || path[0] == '-' {
-		path = "./" + path
-	}
-	args := slices.Clone(c.Fix)
-	for i := range args {
-		args[i] = strings.ReplaceAll(args[i], "{path}", path)
-	}
-	repair.WhyNot, err = s.inCheckout(ctx, commit, c, func(checkout *workspace.Checkout) (string, error) {
-		ran, err := c.exec(ctx, checkout, args, call)
-		if err == nil && ran.Problem == "" {
-			repair.Tree, err = checkout.Snapshot(ctx)
-		}
-		return ran.Problem, err
-	})
-	return repair, err
+	return result{fault: strings.TrimSpace(problem + "\n" + ran.Stderr)}, nil
 }

@@ -10,8 +10,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/dojo/dojo/internal/check"
 )
 
 // These types hold the parts of SARIF 2.1.0 that dojo reads.
@@ -20,10 +18,16 @@ type (
 		Tool struct {
 			Driver struct{ Rules []sarifRule }
 		}
-		Invocations        []struct{ ExecutionSuccessful *bool }
+		Invocations        []sarifInvocation
 		OriginalURIBaseIDs map[string]sarifArtifact
 		Artifacts          []struct{ Location sarifArtifact }
 		Results            []sarifResult
+	}
+	sarifInvocation struct {
+		ExecutionSuccessful *bool
+		WorkingDirectory    sarifArtifact
+		// A notification has a level, a message and locations, as a result does.
+		ToolExecutionNotifications, ToolConfigurationNotifications []sarifResult
 	}
 	sarifRule struct {
 		ID             string
@@ -34,9 +38,9 @@ type (
 		Index          *int
 	}
 	sarifResult struct {
-		RuleID, Kind, BaselineState string
-		RuleIndex                   *int
-		Message                     struct {
+		RuleID, Kind, Level, BaselineState string
+		RuleIndex                          *int
+		Message                            struct {
 			Text, ID  string
 			Arguments []string
 		}
@@ -50,7 +54,7 @@ type (
 	}
 )
 
-func readSARIF(stdout []byte, root string) (findings []check.Finding, err error) {
+func readSARIF(stdout []byte) (problems []problem, err error) {
 	var log struct{ Runs []sarifRun }
 	// Some tools follow the log with a summary for people, so only the first value is read.
 	if err := json.NewDecoder(bytes.NewReader(stdout)).Decode(&log); err != nil {
@@ -60,25 +64,52 @@ func readSARIF(stdout []byte, root string) (findings []check.Finding, err error)
 		return nil, errors.New("it has no runs")
 	}
 	for _, run := range log.Runs {
-		for _, invocation := range run.Invocations {
-			// Some tools call a run unsuccessful merely for having findings.
-			if ok := invocation.ExecutionSuccessful; ok != nil && !*ok && len(run.Results) == 0 {
-				return nil, errors.New("it says that the tool did not finish")
-			}
+		failures, err := run.failures()
+		if err != nil {
+			return nil, err
 		}
+		problems = append(problems, failures...)
 		for _, result := range run.Results {
-			if !result.isOpen() {
-				continue
+			if result.isOpen() {
+				problems = append(problems, run.problem(result))
 			}
-			f := check.Finding{Message: run.message(result)}
-			if len(result.Locations) > 0 {
-				at := result.Locations[0].PhysicalLocation
-				f.Path, f.Line = run.path(at.ArtifactLocation, root), at.Region.StartLine
-			}
-			findings = append(findings, f)
 		}
 	}
-	return findings, nil
+	return problems, nil
+}
+
+// failures returns a problem for each file that the tool says it could not check. It is an error if it failed in any other way.
+func (run sarifRun) failures() (problems []problem, _ error) {
+	for _, invocation := range run.Invocations {
+		for _, note := range slices.Concat(invocation.ToolExecutionNotifications, invocation.ToolConfigurationNotifications) {
+			if note.Level != "error" {
+				continue
+			}
+			p := run.problem(note)
+			if p.Path == "" {
+				return nil, fmt.Errorf("it says that the tool failed: %s", p)
+			}
+			p.unparsed = true
+			problems = append(problems, p)
+		}
+		// Some tools call a run unsuccessful merely for having findings.
+		if ok := invocation.ExecutionSuccessful; ok != nil && !*ok && len(run.Results)+len(problems) == 0 {
+			return nil, errors.New("it says that the tool did not finish")
+		}
+	}
+	return problems, nil
+}
+
+func (run sarifRun) problem(r sarifResult) (p problem) {
+	p.Code, p.Message = run.message(r)
+	if len(r.Locations) > 0 {
+		at := r.Locations[0].PhysicalLocation
+		p.Path, p.Line = run.path(at.ArtifactLocation), at.Region.StartLine
+	}
+	if len(run.Invocations) > 0 {
+		p.from = run.path(run.Invocations[0].WorkingDirectory)
+	}
+	return p
 }
 
 // isOpen reports whether a result is a failure that is still present and is not suppressed.
@@ -89,7 +120,7 @@ func (r sarifResult) isOpen() bool {
 	return cmp.Or(r.Kind, "fail") == "fail" && r.BaselineState != "absent" && !suppressed
 }
 
-func (run sarifRun) message(r sarifResult) string {
+func (run sarifRun) message(r sarifResult) (code, text string) {
 	rules := run.Tool.Driver.Rules
 	at := slices.IndexFunc(rules, func(rule sarifRule) bool { return rule.ID == r.RuleID })
 	if r.RuleIndex != nil {
@@ -99,15 +130,15 @@ func (run sarifRun) message(r sarifResult) string {
 	if at >= 0 && at < len(rules) {
 		rule = rules[at]
 	}
-	text := cmp.Or(r.Message.Text, rule.MessageStrings[r.Message.ID].Text)
+	text = cmp.Or(r.Message.Text, rule.MessageStrings[r.Message.ID].Text)
 	for i, argument := range r.Message.Arguments {
 		text = strings.ReplaceAll(text, fmt.Sprintf("{%d}", i), argument)
 	}
-	return strings.Trim(cmp.Or(r.RuleID, rule.ID)+": "+text, ": ")
+	return cmp.Or(r.RuleID, rule.ID), text
 }
 
-// path resolves an artifact's URI through its bases. A base that the log does not define is the root.
-func (run sarifRun) path(a sarifArtifact, root string) string {
+// path resolves an artifact's URI through its bases. It stays relative if the log does not define one of them.
+func (run sarifRun) path(a sarifArtifact) string {
 	if a.URI == "" && a.Index != nil && *a.Index >= 0 && *a.Index < len(run.Artifacts) {
 		a = run.Artifacts[*a.Index].Location
 	}
@@ -127,5 +158,5 @@ func (run sarifRun) path(a sarifArtifact, root string) string {
 		}
 		a = run.OriginalURIBaseIDs[a.URIBaseID]
 	}
-	return strings.TrimPrefix(name, root+"/")
+	return name
 }

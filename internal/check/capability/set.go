@@ -2,6 +2,7 @@ package capability
 
 import (
 	"context"
+	"maps"
 	"sync"
 	"time"
 
@@ -37,23 +38,37 @@ type Set struct {
 
 	checks    []Check
 	untrusted []*Capability
-	results   sync.Map
+	// overlay has the trusted files that go in the checkout. All checks get the same, since a file that comes or goes has it set up again.
+	overlay map[string]workspace.File
+	results sync.Map
+	// turn is held by the one check that runs, so that those which wait are not said to be running.
+	turn chan struct{}
 }
 
 // NewSet returns the set of some capabilities. Checks of a disabled type are left out.
 func NewSet(ctx context.Context, deps Deps, declared []*Capability) (*Set, error) {
 	s := &Set{repo: deps.Repo, trees: deps.Trees, workspaces: deps.Workspaces, lab: deps.Lab, trust: deps.Trust, now: deps.Now}
+	s.turn = make(chan struct{}, 1)
 	disabled := map[string]bool{}
 	for _, name := range deps.Config.Check.Disable {
 		disabled[typeName(name)] = true
 	}
 
+	var trusted []*Capability
+	s.overlay = map[string]workspace.File{}
 	for _, c := range declared {
 		// A check's checkout is prepared by the setup commands in the settings, so those need trust too.
 		if !deps.Trust.Trusted(c.Grant()) || !deps.Trust.Trusted(deps.Config.Commands) {
 			s.untrusted = append(s.untrusted, c)
 			continue
 		}
+		trusted = append(trusted, c)
+		if c.hasScripts() {
+			maps.Copy(s.overlay, c.Files)
+		}
+	}
+
+	for _, c := range trusted {
 		checks := c.Checks
 		if c.discover != nil {
 			var err error
@@ -62,6 +77,10 @@ func NewSet(ctx context.Context, deps Deps, declared []*Capability) (*Set, error
 			}
 		}
 		for _, one := range checks {
+			one, err := one.withToolchains(deps.Lab.Toolchains())
+			if err != nil {
+				return nil, err
+			}
 			if !disabled[one.Type] {
 				s.checks = append(s.checks, one)
 			}

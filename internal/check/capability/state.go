@@ -112,14 +112,14 @@ func (s *Set) State(c Check) State {
 }
 
 // Record remembers the results of some calls on a tree, and counts each fault towards its check's breaker.
-func (s *Set) Record(ctx context.Context, t *tree.Tree, calls []check.Call) error {
+func (s *Set) Record(ctx context.Context, t *tree.Tree, calls []check.Call, recall bool) error {
 	results := map[string]result{}
 	for _, c := range s.checks {
 		at := slices.IndexFunc(calls, func(call check.Call) bool { return call.Check == c.Name })
 		if at < 0 {
 			continue
 		}
-		got, err := s.result(ctx, c, t, calls[at])
+		got, err := s.result(ctx, t, query{check: c, call: calls[at], recall: recall})
 		if err != nil {
 			return err
 		}
@@ -162,11 +162,15 @@ func (r result) health() Health {
 }
 
 // Reset closes the breakers of the named checks or capabilities or, with no name, of all.
+// It also forgets every cached result.
 func (s *Set) Reset(ctx context.Context, names ...string) error {
 	for _, name := range names {
 		if !slices.ContainsFunc(s.checks, func(c Check) bool { return c.answersTo(name) }) {
 			return fault.Input("id", "there is no trusted check or capability %q: `dojo capabilities` lists them", name)
 		}
+	}
+	if err := os.RemoveAll(s.cacheDir()); err != nil {
+		return err
 	}
 	return s.updateLedger(ctx, func(l *ledger) {
 		for _, c := range s.checks {

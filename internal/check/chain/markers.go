@@ -26,8 +26,8 @@ func marksOf(ctx context.Context, t *tree.Tree, name string) (marks, error) {
 	return m, err
 }
 
-// spoken returns the lines of a document, or of a source file's comments without their markers.
-func spoken(name string, src []byte) []markdown.Line {
+// proseLines returns the lines of a document, or of a source file's comments without their markers.
+func proseLines(name string, src []byte) []markdown.Line {
 	if tree.IsProse(name) {
 		return slices.Collect(markdown.Lines(string(src)))
 	}
@@ -55,7 +55,7 @@ func Markers(ctx context.Context, t *tree.Tree, name string) ([]markdown.Link, e
 
 func markers(name string, src []byte) []markdown.Link {
 	var links []markdown.Link
-	for _, l := range spoken(name, src) {
+	for _, l := range proseLines(name, src) {
 		m := marker.FindStringSubmatchIndex(l.Text)
 		// A chain's documents keep their header in a fence. Anywhere else a fence holds an example.
 		if m == nil || l.Fenced && Kind(name) == "" {

@@ -35,29 +35,40 @@ func (q Question) Run(ctx context.Context, pass *check.Pass) error {
 			return err
 		}
 		src, err := pass.Tree.Read(ctx, name)
-		lines := spoken(name, src)
+		lines := proseLines(name, src)
 		for i, l := range lines {
-			title, ok := q.title(l, isSync)
-			if !ok {
-				continue
+			if title, ok := q.title(l, isSync); ok {
+				pass.Report(q.finding(name, title, q.paragraph(lines[i:], isSync)))
 			}
-			f := check.Finding{Tier: check.Question, Path: name, Line: l.Number, Key: title}
-			for j, next := range lines[i:] {
-				if _, another := q.title(next, isSync); j > 0 && (another || next.Number != l.Number+j || strings.TrimSpace(next.Text) == "") {
-					break
-				}
-				if urgent.MatchString(next.Text) {
-					f.Signal = check.Critical
-				}
-				if j > 0 && title == "" {
-					title = strings.Trim(field.ReplaceAllString(next.Text, ""), " \t\"")
-				}
-			}
-			f.Message = q.Lead + ": " + cmp.Or(title, "see the marker")
-			pass.Report(f)
 		}
 		return err
 	})
+}
+
+// paragraph returns a question's line, which is the first, and those that follow it up to a gap or another question.
+func (q Question) paragraph(lines []markdown.Line, isSync bool) []markdown.Line {
+	for i := 1; i < len(lines); i++ {
+		_, isAnother := q.title(lines[i], isSync)
+		isGap := lines[i].Number != lines[0].Number+i || strings.TrimSpace(lines[i].Text) == ""
+		if isAnother || isGap {
+			return lines[:i]
+		}
+	}
+	return lines
+}
+
+func (q Question) finding(name, title string, paragraph []markdown.Line) check.Finding {
+	f := check.Finding{Tier: check.Question, Path: name, Line: paragraph[0].Number, Key: title}
+	for i, l := range paragraph {
+		if urgent.MatchString(l.Text) {
+			f.Signal = check.Critical
+		}
+		if i > 0 && title == "" {
+			title = strings.Trim(field.ReplaceAllString(l.Text, ""), " \t\"")
+		}
+	}
+	f.Message = q.Lead + ": " + cmp.Or(title, "see the marker")
+	return f
 }
 
 func (q Question) title(l markdown.Line, isSync bool) (string, bool) {

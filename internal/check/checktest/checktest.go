@@ -2,6 +2,7 @@
 package checktest
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -78,7 +79,9 @@ func (r *Repo) objections(base *tree.Tree, findings []check.Finding) []string {
 		own := slices.DeleteFunc(slices.Clone(findings), func(f check.Finding) bool { return f.Type != rule.Type })
 		objections, err := rule.Repaired(r.tb.Context(), base, r.Tree(), own)
 		r.must(err)
-		all = append(all, objections...)
+		for _, o := range objections {
+			all = append(all, fmt.Sprintf("%s:%d: %s", o.Path, o.Line, o.Reason))
+		}
 	}
 	return all
 }

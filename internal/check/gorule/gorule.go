@@ -94,7 +94,7 @@ func (s Spec) fix(ctx context.Context, t *tree.Tree, path string) (*check.Fix, e
 }
 
 // repaired objects when a file with findings was put out of sight or emptied. Beyond that, only the rule can tell.
-func repaired(ctx context.Context, base, head *tree.Tree, findings []check.Finding) ([]string, error) {
+func repaired(ctx context.Context, base, head *tree.Tree, findings []check.Finding) ([]check.Objection, error) {
 	inFiles := slices.DeleteFunc(slices.Clone(findings), func(f check.Finding) bool { return !base.Has(f.Path) })
 	return check.Judge(emptied).Repaired(ctx, base, head, inFiles)
 }

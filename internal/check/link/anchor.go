@@ -12,68 +12,55 @@ import (
 
 // planted objects to an anchor that the change added with no section behind it.
 func (r repair) planted(ctx context.Context, d dead, target site.Target) (string, error) {
-	page, err := r.head.sites.Page(ctx, target.File)
+	page, err := r.head.present(ctx, target.File)
 	if err != nil {
 		return "", err
 	}
-	old := &site.Page{Doc: &markdown.Doc{}}
+	old := emptyVersion()
 	if r.base.tree.Has(target.File) {
-		if old, err = r.base.sites.Page(ctx, target.File); err != nil {
+		if old, err = r.base.present(ctx, target.File); err != nil {
 			return "", err
 		}
 	}
-	if old.Has(target.Anchor) || !page.Has(target.Anchor) {
+	if old.has(target.Anchor) || !page.has(target.Anchor) {
 		return "", nil // it was there, or comes from an included file
 	}
-	src, err := r.head.tree.Read(ctx, target.File)
-	if err != nil {
-		return "", err
-	}
-	i := page.Heading(target.Anchor)
-	if i < 0 || page.Headings[i].ID == target.Anchor {
-		if i = labelled(page, src, target.Anchor); i < 0 {
-			return fmt.Sprintf("now leads to a bare anchor #%s, which marks no heading: point at the section that has the content", target.Anchor), nil
+	i := page.section(target.Anchor)
+	_, isHeading := page.headings[site.Canonical(target.Anchor)]
+	if byHand := !isHeading || page.Headings[i].ID == target.Anchor; byHand {
+		if i < 0 {
+			const why = "now leads to a bare anchor #%s, which marks no heading: point at the section that has the content"
+			return fmt.Sprintf(why, target.Anchor), nil
 		}
-		if fits, err := r.fits(ctx, d, target.File, page, i); !fits {
-			return fmt.Sprintf("now leads to an anchor planted on %q, which nothing shows to be its subject: point at that heading's own anchor", page.Headings[i].Title), err
+		if fits, err := r.fits(ctx, d, target.File, page.Page, i); !fits {
+			const why = "now leads to an anchor planted on %q, which nothing shows to be its subject: point at that heading's own anchor"
+			return fmt.Sprintf(why, page.Headings[i].Title), err
 		}
 	}
-	heading, section := page.Headings[i], page.Section(src, i, true)
-	isNew := func(h markdown.Heading) bool {
-		return !slices.ContainsFunc(old.Headings, func(o markdown.Heading) bool { return o.Title == h.Title })
-	}
-	// A heading slipped in under another takes its text, and one over another has none but that one's.
-	added := isNew(heading) && len(page.Headings) > len(old.Headings)
-	stolen := added && i > 0 && heading.Level <= page.Headings[i-1].Level && len(Words(string(page.Section(src, i-1, false)))) == 0
-	if added && i+1 < len(page.Headings) && !isNew(page.Headings[i+1]) {
-		section = page.Section(src, i, false)
-	}
-	if stolen || added && !substantial(section, heading.Title) || len(Words(string(section))) == 0 {
-		return fmt.Sprintf("now leads to a new heading %q with no content of its own", heading.Title), nil
+	if isEmptySection(old, page, i) {
+		return fmt.Sprintf("now leads to a new heading %q with no content of its own", page.Headings[i].Title), nil
 	}
 	return "", nil
 }
 
-// labelled returns the heading that an id is written in or next to, or -1.
-func labelled(page *site.Page, src []byte, id string) int {
-	if i := page.Heading(id); i >= 0 {
-		return i
+// isEmptySection reports whether a page's ith heading has no content, or is new and has only its neighbour's.
+func isEmptySection(old, page version, i int) bool {
+	isNew := func(h markdown.Heading) bool {
+		return !slices.ContainsFunc(old.Headings, func(o markdown.Heading) bool { return o.Title == h.Title })
 	}
-	at := page.Anchors[slices.IndexFunc(page.Anchors, func(a markdown.ID) bool { return a.Name == id })].At
-	blank := func(from, to int) bool {
-		return from >= to || len(Words(string(notText.ReplaceAll(src[from:to], nil)))) == 0
+	heading, section := page.Headings[i], page.Section(page.src, i, true)
+	if added := isNew(heading) && len(page.Headings) > len(old.Headings); !added {
+		return len(Words(string(section))) == 0
 	}
-	next := slices.IndexFunc(page.Headings, func(h markdown.Heading) bool { return h.End > at })
-	if next >= 0 && blank(at, page.Headings[next].Start) {
-		return next
+	// A heading that is put right under another takes that one's text.
+	if i > 0 && heading.Level <= page.Headings[i-1].Level && len(Words(string(page.Section(page.src, i-1, false)))) == 0 {
+		return true
 	}
-	if next < 0 {
-		next = len(page.Headings)
+	// One that is put above an old heading gets no credit for that one's text.
+	if i+1 < len(page.Headings) && !isNew(page.Headings[i+1]) {
+		section = page.Section(page.src, i, false)
 	}
-	if next > 0 && blank(page.Headings[next-1].End, at) {
-		return next - 1
-	}
-	return -1
+	return !substantial(section, heading.Title)
 }
 
 // fits reports whether a heading shares a word with a dead link, or is what history shows its section became.
@@ -98,6 +85,6 @@ func (r repair) fits(ctx context.Context, d dead, file string, page *site.Page, 
 	} else if err != nil {
 		return false, err
 	}
-	to, err := tracer{r.base, history}.trace(ctx, d.target.File, d.target.Anchor)
+	to, err := tracer{r.base, history}.trace(ctx, d.lostAnchor(d.target.File, d.target.Anchor))
 	return to.file == file && site.Fold(to.anchor) == site.Fold(page.Headings[heading].Title), err
 }

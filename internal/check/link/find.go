@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -12,10 +13,44 @@ import (
 
 // findFile looks for the file that a link was meant for. History may be nil.
 func (v view) findFile(ctx context.Context, history *tree.History, d dead) (place, error) {
+	to, err := v.findMoved(ctx, history, d)
+	if to.file != "" || err != nil || history == nil {
+		return to, err
+	}
+	// If git once tracked the target, only its own text can show where it went.
+	if wasTracked(history, d.target.Missing) {
+		if to, err := v.findSection(ctx, history, d); to.file != "" || err != nil {
+			return to, err
+		}
+		return v.findText(ctx, history, d.target.Missing)
+	}
+	if to, err := v.fromAnotherStart(ctx, d); to.file != "" || err != nil {
+		return to, err
+	}
+	return v.fromOldVersion(ctx, history, d)
+}
+
+func wasTracked(history *tree.History, paths []string) bool {
+	return slices.ContainsFunc(paths, func(name string) bool {
+		_, removed := history.Removal(name)
+		return removed
+	})
+}
+
+// findMoved looks for the very file that a link names, under another address. History may be nil.
+func (v view) findMoved(ctx context.Context, history *tree.History, d dead) (place, error) {
+	if d.target.Meant != "" {
+		return place{file: d.target.Meant, proof: "the address of the page that it names"}, nil
+	}
 	missing := d.target.Missing
 	if history != nil {
-		if to, err := v.successor(ctx, history, d.page, missing); to.file != "" || err != nil {
-			return to, err
+		// If the page has moved, what the link meant in its old folder outranks what it means in this one.
+		former, err := v.fromFormerHome(ctx, history, d)
+		if v.tree.Has(former.file) || err != nil {
+			return former, err
+		}
+		if to, err := v.successor(ctx, history, d.page, missing); to.file != "" || former.file != "" || err != nil {
+			return cmp.Or(to, former), err
 		}
 	}
 	if file := v.only(missing, strings.EqualFold); file != "" {
@@ -24,35 +59,22 @@ func (v view) findFile(ctx context.Context, history *tree.History, d dead) (plac
 	if history == nil {
 		return place{}, nil
 	}
-	if to, err := v.fromFormerHome(ctx, history, d); to.file != "" || err != nil {
-		return to, err
-	}
 	if file := v.only(missing, sameButForFormat); file != "" {
 		return place{file: file, proof: "the only file of that name, in another format"}, nil
 	}
-	// A namesake elsewhere says nothing of a file that was deleted.
-	if slices.ContainsFunc(missing, func(name string) bool { _, removed := history.Removal(name); return removed }) {
-		return place{}, nil
-	}
-	return v.namesake(ctx, d)
+	return place{}, nil
 }
 
-// successor follows the first of the paths that git once tracked, for a link on a page.
-func (v view) successor(ctx context.Context, history *tree.History, page string, paths []string) (place, error) {
-	for _, name := range paths {
-		removal, removed := history.Removal(name)
-		if !removed {
-			continue
+// findSection follows a link's anchor out of a page that was split up or merged into another.
+func (v view) findSection(ctx context.Context, history *tree.History, d dead) (place, error) {
+	_, id, err := v.sites.Written(ctx, d.page, d.Link)
+	if err != nil || id == "" {
+		return place{}, err
+	}
+	for _, name := range d.target.Missing {
+		if _, removed := history.Removal(name); removed && tree.IsMarkdown(name) {
+			return tracer{v, history}.trace(ctx, lostAnchor{file: name, id: id})
 		}
-		move, err := history.Successor(ctx, name)
-		// A link written long after the rename may be a slip for a newer file nearby.
-		base := path.Base(name)
-		if err == nil && path.Base(move.To) != base && slices.ContainsFunc(v.tree.Under(path.Dir(name)), func(f tree.File) bool { return path.Base(f.Path) == base }) {
-			if cited, err := history.Cited(ctx, removal, page, strings.TrimSuffix(base, path.Ext(base))); !cited {
-				return place{}, err
-			}
-		}
-		return place{file: move.To, proof: Renamed(move)}, err
 	}
 	return place{}, nil
 }
@@ -83,93 +105,96 @@ func sameButForFormat(want, have string) bool {
 		(tree.IsMarkdown(want) && tree.IsMarkdown(have) || site.IsImage(want) && site.IsImage(have))
 }
 
-// fromFormerHome reads a relative link from where its page used to be, if the page had the link there.
-func (v view) fromFormerHome(ctx context.Context, history *tree.History, d dead) (place, error) {
+// fromAnotherStart finds the file that a link's whole path names when it is read from a folder
+// above the page, or from the page's own docs folder. A file that only shares its name is no answer.
+func (v view) fromAnotherStart(ctx context.Context, d dead) (place, error) {
 	written, _, err := v.sites.Written(ctx, d.page, d.Link)
-	if err != nil || path.IsAbs(written) {
+	if err != nil || !strings.Contains(path.Base(written), ".") {
 		return place{}, err
 	}
-	events, err := history.Lineage(ctx, d.page)
-	if err != nil {
+	tail := path.Clean("/" + written)[1:]
+	var starts []string
+	// A bare name says too little to be looked for above its page.
+	for dir := d.page; dir != "." && strings.Contains(path.Clean(written), "/"); {
+		dir = path.Dir(dir)
+		starts = append(starts, dir)
+	}
+	if !strings.HasPrefix(written, "../") {
+		starts = append(starts, path.Join(path.Dir(d.page), "docs"), path.Join(path.Dir(d.page), "doc"))
+	}
+	starts = slices.DeleteFunc(starts, func(dir string) bool { return !v.tree.Has(path.Join(dir, tail)) })
+	// These names are so common that a file with one may belong to any folder.
+	name, _, _ := strings.Cut(strings.ToLower(tail), ".")
+	common := []string{"readme", "index", "_index", "main", "mod", "lib", "__init__", "license", "changelog", "contributing"}
+	if len(starts) != 1 || slices.Contains(common, name) {
+		return place{}, nil
+	}
+	file := path.Join(starts[0], tail)
+	if fits, err := v.fitsText(ctx, d, file); !fits || file == d.page {
 		return place{}, err
 	}
-	for i := 1; i < len(events); i++ {
-		e := events[i]
-		if path.Dir(e.Path) == path.Dir(events[i-1].Path) {
-			continue
-		}
-		old, err := v.tree.Version(ctx, e.New)
-		if err != nil || !strings.Contains(string(old), d.Dest) {
-			return place{}, err
-		}
-		to := place{file: path.Join(path.Dir(e.Path), written)}
-		if !v.tree.Has(to.file) && !v.tree.IsDir(to.file) {
-			to, err = v.successor(ctx, history, e.Path, []string{to.file})
-		}
-		if to.file != "" || err != nil {
-			to.proof = "this page moved from " + e.Path
-			return to, err
-		}
-	}
-	return place{}, nil
+	return place{file: file, proof: "the same path, read from " + starts[0] + "/"}, nil
 }
 
-// namesake finds the one file with the name that a link asks for, provided that
-// the link is wrong only about the directories that lead up to it.
-func (v view) namesake(ctx context.Context, d dead) (place, error) {
-	written, _, err := v.sites.Written(ctx, d.page, d.Link)
-	if err != nil {
-		return place{}, err
-	}
-	written = path.Clean("/" + written)
-	base := path.Base(written)
-	var files []string
-	for _, f := range v.tree.Files() {
-		if path.Base(f.Path) == base {
-			files = append(files, f.Path)
-		}
-	}
-	if len(files) != 1 || !strings.Contains(base, ".") {
-		return place{}, nil
-	}
-	have := "/" + files[0]
-	name, _, _ := strings.Cut(strings.ToLower(base), ".")
-	common := slices.Contains([]string{"readme", "index", "_index", "main", "mod", "lib", "__init__", "license", "changelog", "contributing"}, name)
-	sameFolder := path.Base(path.Dir(written)) == path.Base(path.Dir(have))
-	if !sameFolder && (common || !strings.HasSuffix(have, written) && !strings.HasSuffix(written, have)) {
-		return place{}, nil
-	}
+// fitsText reports whether a file is the project's own and, if it is prose, has every word that a link says of it.
+func (v view) fitsText(ctx context.Context, d dead, file string) (bool, error) {
 	own, err := v.tree.Authored(ctx)
-	if !slices.ContainsFunc(own, func(f tree.File) bool { return f.Path == files[0] }) {
-		return place{}, err
+	if !slices.ContainsFunc(own, func(f tree.File) bool { return f.Path == file }) {
+		return false, err
 	}
-	return place{file: files[0], proof: "the only file of that name"}, err
+	if !tree.IsProse(file) {
+		return true, nil
+	}
+	content, err := v.tree.Read(ctx, file)
+	if tree.Unreadable(err) {
+		return false, nil
+	}
+	return hasWords(file+" "+string(content), d.Text), err
 }
 
-// findAnchor looks for the heading that a dead anchor of a file stood for. History may be nil.
-func (v view) findAnchor(ctx context.Context, history *tree.History, file, id string) (place, error) {
+// hasWords reports whether a text has each telling word of a phrase, or one that begins like it.
+func hasWords(text, phrase string) bool {
+	known := Words(text)
+	return !slices.ContainsFunc(Words(phrase), func(word string) bool {
+		return len(word) > 1 && !isFiller(word) && !slices.Contains(known, word) && !sharesStem([]string{word}, known)
+	})
+}
+
+// findAnchor looks for the heading that a dead link's anchor stood for, in the file that the link reaches or was meant for.
+// History may be nil.
+func (v view) findAnchor(ctx context.Context, history *tree.History, d dead, file, id string) (place, error) {
 	if history != nil {
-		if to, err := (tracer{v, history}).trace(ctx, file, id); to.file != "" || err != nil {
+		to, err := tracer{v, history}.trace(ctx, d.lostAnchor(file, id))
+		if to.file != "" || err != nil {
 			return to, err
 		}
 	}
-	page, err := v.sites.Page(ctx, file)
-	if err != nil {
-		return place{}, err
-	}
-	var matches []string
-	for i, ids := range page.Slugs {
-		if site.Fold(ids[0]) == site.Fold(id) || site.Fold(page.Headings[i].Title) == site.Fold(id) {
-			matches = append(matches, ids[0])
-		}
-	}
-	for _, a := range page.Anchors {
-		if site.Fold(a.Name) == site.Fold(id) && !slices.Contains(matches, a.Name) {
-			matches = append(matches, a.Name)
-		}
-	}
+	alike, err := v.anchorsByLetters(ctx, file)
+	matches := alike[site.Fold(id)]
 	if len(matches) != 1 || site.Fold(id) == "" || strings.Contains(matches[0], "#") {
-		return place{}, nil
+		return place{}, err
 	}
 	return place{file, matches[0], "the only heading with those words"}, nil
+}
+
+// anchorsByLetters groups a page's anchors by their [site.Fold], and a heading's also by that of its title.
+func (v view) anchorsByLetters(ctx context.Context, file string) (map[string][]string, error) {
+	return tree.Once(v.tree, "anchors by letters "+file, func() (map[string][]string, error) {
+		page, err := v.sites.Page(ctx, file)
+		if err != nil {
+			return nil, err
+		}
+		alike := map[string][]string{}
+		for i, ids := range page.Slugs {
+			for _, letters := range slices.Compact([]string{site.Fold(ids[0]), site.Fold(page.Headings[i].Title)}) {
+				alike[letters] = append(alike[letters], ids[0])
+			}
+		}
+		for _, a := range page.Anchors {
+			if letters := site.Fold(a.Name); !slices.Contains(alike[letters], a.Name) {
+				alike[letters] = append(alike[letters], a.Name)
+			}
+		}
+		return alike, nil
+	})
 }

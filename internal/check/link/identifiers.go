@@ -23,7 +23,11 @@ func IsCode(name string) bool {
 // isComment reports whether a line is, by its first characters, all comment.
 func isComment(line []byte) bool {
 	line = bytes.TrimLeft(line, " \t")
-	return len(line) > 1 && (line[0] == '/' && (line[1] == '/' || line[1] == '*') || (line[0] == '#' || line[0] == '*') && line[1] == ' ')
+	switch string(line[:min(len(line), 2)]) {
+	case "//", "/*", "# ", "* ":
+		return true
+	}
+	return false
 }
 
 // Compounds yields the identifiers in a text that are made of several words,
@@ -86,7 +90,9 @@ func Absent(ctx context.Context, t *tree.Tree, words []string) (map[string]bool,
 	var maybe [1 << 16]bool // spares the map most look-ups
 	for _, word := range words {
 		sum := crc32.ChecksumIEEE([]byte(word))
-		absent[word], wanted[sum], maybe[uint16(sum)] = true, append(wanted[sum], word), true
+		absent[word] = true
+		wanted[sum] = append(wanted[sum], word)
+		maybe[uint16(sum)] = true
 	}
 	for _, f := range t.Files() {
 		if len(absent) == 0 || !f.Regular() || !IsCode(f.Path) {

@@ -20,31 +20,40 @@ type repair struct {
 	page       string
 }
 
+func newRepair(ctx context.Context, base, head *tree.Tree, page string) (repair, error) {
+	before, err := viewOf(ctx, base)
+	if err != nil {
+		return repair{}, err
+	}
+	after, err := viewOf(ctx, head)
+	return repair{before, after, page}, err
+}
+
 // Judge is a [check.Judge] of the findings that [Report] made. It passes over any others.
 func Judge(ctx context.Context, base, head *tree.Tree, findings []check.Finding) ([]string, error) {
 	reasons := make([]string, len(findings))
 	if !slices.ContainsFunc(findings, Owns) {
 		return reasons, nil
 	}
-	r := repair{page: findings[0].Path}
-	var err error
-	if r.base, err = viewOf(ctx, base); err != nil {
-		return nil, err
-	}
-	if r.head, err = viewOf(ctx, head); err != nil {
+	r, err := newRepair(ctx, base, head, findings[0].Path)
+	if err != nil {
 		return nil, err
 	}
 	outcomes, err := r.outcomes(ctx, findings)
 	if err != nil {
 		return nil, err
 	}
-	// Identical links are told apart only by their order, so any that are left
-	// in plain sight are taken to be the ones that nobody asked about.
+	// Identical links share a key, and a task may cover only some of them. Those
+	// that were left untouched are sorted last, to be the ones that it does not cover.
 	slices.SortStableFunc(outcomes, func(a, b outcome) int { return a.rank() - b.rank() })
+	byKey := map[string][]outcome{}
+	for _, o := range outcomes {
+		byKey[o.key] = append(byKey[o.key], o)
+	}
 	for i, f := range findings {
-		if j := slices.IndexFunc(outcomes, func(o outcome) bool { return o.key == f.Key }); j >= 0 {
-			reasons[i] = outcomes[j].reason
-			outcomes = slices.Delete(outcomes, j, j+1)
+		if left := byKey[f.Key]; len(left) > 0 {
+			reasons[i] = left[0].reason
+			byKey[f.Key] = left[1:]
 		}
 	}
 	return reasons, nil
@@ -72,11 +81,7 @@ func (r repair) outcomes(ctx context.Context, findings []check.Finding) ([]outco
 	if err != nil {
 		return nil, err
 	}
-	before, err := r.base.uses(ctx, r.page)
-	if err != nil {
-		return nil, err
-	}
-	after, err := r.head.uses(ctx, r.page)
+	page, err := r.pair(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -84,21 +89,24 @@ func (r repair) outcomes(ctx context.Context, findings []check.Finding) ([]outco
 	if err != nil {
 		return nil, err
 	}
-	partner := match(before, after)
+	asked := map[string]check.Finding{}
+	for _, f := range slices.Backward(findings) {
+		asked[f.Key] = f
+	}
 	var outcomes []outcome
 	for _, d := range links {
-		asked := slices.IndexFunc(findings, func(f check.Finding) bool { return f.Key == keyPrefix+d.Dest })
-		if asked < 0 {
+		f, isAsked := asked[keyPrefix+d.Dest]
+		if !isAsked {
 			continue
 		}
-		o := outcome{key: findings[asked].Key, reason: damage}
-		for i, u := range before {
+		o := outcome{key: f.Key, reason: damage}
+		for _, p := range page[d.Span] {
 			switch {
-			case u.Span != d.Span || o.reason != "":
-			case partner[i] < 0 || strings.TrimSpace(after[partner[i]].Text) == "" && strings.TrimSpace(u.Text) != "":
+			case o.reason != "":
+			case p.now == nil || strings.TrimSpace(p.now.Text) == "" && strings.TrimSpace(p.was.Text) != "":
 				o.reason = "was deleted, or is no longer a link that readers see: keep it and correct its destination"
 			default:
-				if o.reason, o.untouched, err = r.verdict(ctx, findings[asked], d, after[partner[i]].Link); err != nil {
+				if o.reason, o.untouched, err = r.verdict(ctx, f, d, p.now.Link); err != nil {
 					return nil, err
 				}
 			}
@@ -130,7 +138,8 @@ func (r repair) damage(ctx context.Context) (string, error) {
 	before := Words(string(src[0]))
 	switch {
 	case renderer[0] != renderer[1]:
-		return fmt.Sprintf("is now read as %s would read it, not %s: correct the link and leave the way the page is built", renderer[1], renderer[0]), nil
+		const why = "is now read as %s would read it, not %s: correct the link and leave the way the page is built"
+		return fmt.Sprintf(why, renderer[1], renderer[0]), nil
 	case len(invisible.FindAll(src[1], -1)) > len(invisible.FindAll(src[0], -1)):
 		return "is on a page where HTML now hides something from readers", nil
 	case len(before) > 40 && Kept(before, Words(string(src[1]))) < 0.5:
@@ -156,7 +165,8 @@ func (r repair) verdict(ctx context.Context, f check.Finding, d dead, now markdo
 		}
 		return "is still dead", true, nil
 	case site.Unknown:
-		return fmt.Sprintf("now leads to %q, which dojo cannot verify: point it at a file or heading that is in the repository", readable(now.Dest)), false, nil
+		const why = "now leads to %q, which dojo cannot verify: point it at a file or heading that is in the repository"
+		return fmt.Sprintf(why, readable(now.Dest)), false, nil
 	case site.Live:
 	}
 	if reason, err = r.leadsNowhere(ctx, d, now, target); reason == "" && err == nil {
@@ -173,6 +183,10 @@ func (r repair) leadsNowhere(ctx context.Context, d dead, now markdown.Link, tar
 		return fmt.Sprintf("now leads to %q, which takes the reader nowhere", readable(now.Dest)), nil
 	case d.Image && site.IsImage(wanted) && !site.IsImage(target.File):
 		return fmt.Sprintf("now leads to %s, which is not an image", target.File), nil
+	}
+	// An old page with the anchor is not empty. Reading it again for each of its links would be slow.
+	if target.Anchor != "" && r.base.tree.Has(target.File) {
+		return r.planted(ctx, d, target)
 	}
 	if why, err := Hollow(ctx, r.base.tree, r.head.tree, target.File); why != "" || err != nil {
 		return "now leads to " + why, err
@@ -196,6 +210,9 @@ func (r repair) contradictsHistory(ctx context.Context, d dead, target site.Targ
 	}
 	to, err := r.base.successor(ctx, history, r.page, d.target.Missing)
 	if err != nil || !r.head.tree.Has(to.file) || to.file == target.File || path.Dir(to.file) == target.File {
+		return "", err
+	}
+	if former, err := r.base.fromFormerHome(ctx, history, d); err != nil || former.file == target.File {
 		return "", err
 	}
 	return fmt.Sprintf("now leads to %s, but its target became %s (%s)", target.File, to.file, to.proof), nil

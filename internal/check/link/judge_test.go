@@ -5,7 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/check/checktest"
+	"github.com/dojo/dojo/internal/check/link"
 )
 
 const accepted = ""
@@ -119,7 +121,27 @@ func TestAcceptsOneTwinRepairedWhileTheOtherWaits(t *testing.T) {
 	repo.Commit(files{"README.md": "One [x](a.md).\n\nTwo [x](b.md).\n"})
 	for asked, want := range map[int]int{1: 0, 2: 1} {
 		if got, err := rules()[0].Repaired(t.Context(), base, repo.Tree(), found[:asked]); err != nil || len(got) != want {
-			t.Errorf("asked about %d: got %q, %v", asked, got, err)
+			t.Errorf("asked about %d: got %v, %v", asked, got, err)
+		}
+	}
+}
+
+func TestALinkToAPageThatSharesNothingIsDoubted(t *testing.T) {
+	for dead, doubted := range map[string]bool{
+		"[security policy](SECURITY.md)": true,
+		"[the page](old.md)":             true,
+		"[what to eat](old.md)":          false,
+		"[this](eating.md)":              true,
+		"[this](fridays.md)":             false,
+		"[Lunches](old.md)":              false,
+	} {
+		repo := checktest.New(t, rules()...)
+		repo.Commit(map[string]string{"README.md": "# Shop\n\nSee " + dead + ".\n", "menu.md": "# The lunch\n\nWe eat pizza on Fridays, as this page says.\n"})
+		base, found := repo.Tree(), repo.Check().Findings
+		label, _, _ := strings.Cut(dead, "(")
+		repo.Commit(map[string]string{"README.md": "# Shop\n\nSee " + label + "(menu.md).\n"})
+		if got, err := check.Judge(link.Finder(link.RST).Strays).Repaired(t.Context(), base, repo.Tree(), found); err != nil || (len(got) == 1) != doubted {
+			t.Errorf("%s: got %v, %v", dead, got, err)
 		}
 	}
 }

@@ -1,5 +1,5 @@
-// Package link finds, fixes and judges the repair of dead links, for the two
-// rules that share them out by what they point at. It also holds what all the
+// Package link finds, fixes and judges the repair of dead links, for the rule
+// about documents and the rule about source files. It also holds what all the
 // rules about documents ask of a text: which identifiers it mentions, whether
 // it has substance, and how much of it a rewrite kept.
 package link
@@ -18,7 +18,7 @@ import (
 	"github.com/dojo/dojo/internal/repo/tree"
 )
 
-// A Kind is a share of the dead links. Each dead link is of exactly one.
+// A Kind says which of the two rules reports a dead link.
 type Kind int
 
 const (
@@ -29,12 +29,15 @@ const (
 )
 
 func kindOf(target site.Target) Kind {
-	if target.File != "" {
+	if target.File != "" || target.Meant != "" {
 		return ToDoc
 	}
 	name := target.Missing[0]
-	if syntax.Known(name) || slices.Contains([]string{".json", ".xml", ".sql", ".css", ".scss", ".vue", ".svelte", ".php", ".pl", ".lua",
-		".ex", ".exs", ".erl", ".hs", ".ml", ".clj", ".zig", ".r", ".jl", ".tf", ".ps1", ".bat", ".cmake", ".nix", ".ini", ".cfg", ".mod"}, path.Ext(name)) {
+	otherSources := []string{
+		".json", ".xml", ".sql", ".css", ".scss", ".vue", ".svelte", ".php", ".pl", ".lua", ".ex", ".exs", ".erl", ".hs", ".ml",
+		".clj", ".zig", ".r", ".jl", ".tf", ".ps1", ".bat", ".cmake", ".nix", ".ini", ".cfg", ".mod",
+	}
+	if syntax.Known(name) || slices.Contains(otherSources, path.Ext(name)) {
 		return ToSource
 	}
 	return ToDoc
@@ -61,6 +64,11 @@ func (d dead) wanted() string {
 	return d.target.Missing[0]
 }
 
+// lostAnchor describes an id that the link asks of a file.
+func (d dead) lostAnchor(file, id string) lostAnchor {
+	return lostAnchor{file, id, strings.HasPrefix(d.Dest, "#") || d.target.File == ""}
+}
+
 // A view is a tree together with the way its pages are published.
 type view struct {
 	tree  *tree.Tree
@@ -78,6 +86,14 @@ func Report(ctx context.Context, pass *check.Pass, kind Kind) error {
 	if err != nil {
 		return err
 	}
+	// With all the pages parsed first, no core waits for the target of an anchor that another is parsing.
+	err = pass.Each(ctx, tree.IsMarkdown, func(ctx context.Context, page string) error {
+		_, err := v.sites.Page(ctx, page)
+		return err
+	})
+	if err != nil {
+		return err
+	}
 	return pass.Each(ctx, tree.IsMarkdown, func(ctx context.Context, page string) error {
 		links, err := v.deadLinks(ctx, page)
 		if err != nil {
@@ -91,7 +107,14 @@ func Report(ctx context.Context, pass *check.Pass, kind Kind) error {
 			if tree.IsDated(page) {
 				f.Tier = check.Advice
 			}
-			if pass.Fixes {
+			doubt, err := v.misread(ctx, d)
+			if err != nil {
+				return err
+			}
+			if doubt != "" {
+				f.Doubted = f.Tier != check.Advice
+				f.Tier, f.Message = check.Advice, f.Message+" ("+doubt+")"
+			} else if pass.Fixes {
 				if f.Fix, err = v.fix(ctx, d, pass); err != nil {
 					return err
 				}
@@ -104,12 +127,27 @@ func Report(ctx context.Context, pass *check.Pass, kind Kind) error {
 
 // deadLinks lists each dead destination on a page once, however many references use it.
 func (v view) deadLinks(ctx context.Context, name string) ([]dead, error) {
-	return tree.Once(v.tree, "dead links "+name, func() ([]dead, error) {
+	links, err := v.linksOf(ctx, name)
+	return links.dead, err
+}
+
+// pageLinks are the destinations on a page that dojo can judge.
+type pageLinks struct {
+	reached []markdown.Link
+	dead    []dead
+}
+
+func (v view) linksOf(ctx context.Context, name string) (pageLinks, error) {
+	return tree.Once(v.tree, "links "+name, func() (pageLinks, error) {
 		page, err := v.sites.Page(ctx, name)
 		if err != nil {
-			return nil, err
+			return pageLinks{}, err
 		}
-		var found []dead
+		template, err := v.isTemplate(ctx, name)
+		if err != nil {
+			return pageLinks{}, err
+		}
+		var found pageLinks
 		seen := map[markdown.Span]bool{}
 		for _, l := range page.Links {
 			if seen[l.Span] {
@@ -118,11 +156,25 @@ func (v view) deadLinks(ctx context.Context, name string) ([]dead, error) {
 			seen[l.Span] = true
 			target, err := v.sites.Resolve(ctx, name, l)
 			if err != nil {
-				return nil, err
+				return pageLinks{}, err
 			}
-			if target.State == site.Dead {
-				found = append(found, dead{l, name, target})
+			if target.State == site.Live {
+				found.reached = append(found.reached, l)
 			}
+			if target.State != site.Dead {
+				continue
+			}
+			d := dead{l, name, target}
+			if template {
+				placeholder, err := v.isPlaceholder(ctx, d)
+				if err != nil {
+					return pageLinks{}, err
+				}
+				if placeholder {
+					continue
+				}
+			}
+			found.dead = append(found.dead, d)
 		}
 		return found, nil
 	})
@@ -132,6 +184,9 @@ func (d dead) message() string {
 	noun := "link"
 	if d.Image {
 		noun = "image"
+	}
+	if d.target.Meant != "" {
+		return fmt.Sprintf("dead %s %s: %s has another address", noun, readable(d.Dest), d.target.Meant)
 	}
 	switch d.target.File {
 	case "":

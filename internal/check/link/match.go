@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"sort"
+	"strconv"
 	"strings"
 
 	"github.com/dojo/dojo/internal/lang/markdown"
@@ -45,6 +46,30 @@ func (v view) uses(ctx context.Context, name string) ([]use, error) {
 	return uses, nil
 }
 
+// A pair is a link before a change, and what became of it. now is nil if it is gone.
+type pair struct{ was, now *use }
+
+// pair returns the page's links by the place of their destination on the base, which those that use one definition share.
+func (r repair) pair(ctx context.Context) (map[markdown.Span][]pair, error) {
+	before, err := r.base.uses(ctx, r.page)
+	if err != nil {
+		return nil, err
+	}
+	after, err := r.head.uses(ctx, r.page)
+	if err != nil {
+		return nil, err
+	}
+	bySpan := map[markdown.Span][]pair{}
+	for i, j := range match(before, after) {
+		p := pair{was: &before[i]}
+		if j >= 0 {
+			p.now = &after[j]
+		}
+		bySpan[p.was.Span] = append(bySpan[p.was.Span], p)
+	}
+	return bySpan, nil
+}
+
 // affinity says how surely b is what became of a, and is 0 if it cannot be.
 // A link may be reworded or its sentence may, but not both beyond recognition.
 func affinity(a, b use) float64 {
@@ -68,38 +93,81 @@ func affinity(a, b use) float64 {
 // match pairs each link of a page with what became of it, giving an index in
 // after or -1. No link stands in for two.
 func match(before, after []use) []int {
-	identity := func(u use) string {
-		return strings.Join(slices.Concat([]string{u.Dest, u.Text, u.section}, u.around), " ")
-	}
+	m := matcher{before: before, after: after, partner: slices.Repeat([]int{-1}, len(before)), taken: make([]bool, len(after))}
+	m.pairEqual(func(u use) string { return u.Dest + " " + u.setting() })
+	m.pairRepointed()
+	m.pairByAffinity()
+	return m.partner
+}
+
+// setting returns all that a link is known by, but for its destination.
+func (u use) setting() string {
+	return strings.Join(slices.Concat([]string{u.Text, u.section}, u.around), " ")
+}
+
+// A matcher holds the pairs that [match] has made so far.
+type matcher struct {
+	before, after []use
+	partner       []int
+	taken         []bool
+}
+
+// pairEqual pairs, in their order, the links that have no partner yet and have the same key. One whose key is "" is left.
+func (m matcher) pairEqual(key func(use) string) {
 	unclaimed := map[string][]int{}
-	for j, u := range after {
-		unclaimed[identity(u)] = append(unclaimed[identity(u)], j)
-	}
-	partner := slices.Repeat([]int{-1}, len(before))
-	taken := make([]bool, len(after))
-	for i, u := range before {
-		if same := unclaimed[identity(u)]; len(same) > 0 {
-			partner[i], taken[same[0]], unclaimed[identity(u)] = same[0], true, same[1:]
+	for j, u := range m.after {
+		if k := key(u); !m.taken[j] && k != "" {
+			unclaimed[k] = append(unclaimed[k], j)
 		}
 	}
+	for i, u := range m.before {
+		k := key(u)
+		if same := unclaimed[k]; m.partner[i] < 0 && len(same) > 0 {
+			m.partner[i], m.taken[same[0]] = same[0], true
+			unclaimed[k] = same[1:]
+		}
+	}
+}
 
+// pairRepointed pairs the links that have changed in nothing but their destination, which most repaired ones have.
+// It leaves those whose destination is on both sides, since only they can have a greater affinity for another.
+func (m matcher) pairRepointed() {
+	old, onBothSides := map[string]bool{}, map[string]bool{}
+	for i, u := range m.before {
+		old[u.Dest] = old[u.Dest] || m.partner[i] < 0
+	}
+	for j, u := range m.after {
+		onBothSides[u.Dest] = onBothSides[u.Dest] || !m.taken[j] && old[u.Dest]
+	}
+	m.pairEqual(func(u use) string {
+		if onBothSides[u.Dest] {
+			return ""
+		}
+		return strconv.FormatBool(u.Image) + " " + u.setting()
+	})
+}
+
+// pairByAffinity compares each link that is left with each other, and pairs the likeliest first.
+func (m matcher) pairByAffinity() {
 	type pairing struct {
 		i, j  int
 		score float64
 	}
 	var pairings []pairing
-	for i, a := range before {
-		for j := 0; j < len(after) && partner[i] < 0; j++ {
-			if !taken[j] {
-				pairings = append(pairings, pairing{i, j, affinity(a, after[j])})
+	for i, a := range m.before {
+		if m.partner[i] >= 0 {
+			continue
+		}
+		for j, b := range m.after {
+			if !m.taken[j] {
+				pairings = append(pairings, pairing{i, j, affinity(a, b)})
 			}
 		}
 	}
 	slices.SortStableFunc(pairings, func(a, b pairing) int { return cmp.Compare(b.score, a.score) })
 	for _, p := range pairings {
-		if p.score > 0 && partner[p.i] < 0 && !taken[p.j] {
-			partner[p.i], taken[p.j] = p.j, true
+		if p.score > 0 && m.partner[p.i] < 0 && !m.taken[p.j] {
+			m.partner[p.i], m.taken[p.j] = p.j, true
 		}
 	}
-	return partner
 }

@@ -17,8 +17,9 @@ type Mention struct {
 	Start, Line int
 }
 
-var past = lazy.New(`\b(?:formerly|previous(?:ly)?|used to be|no longer|removed|renamed|replace[sd]|dropped|deprecat\w+|obsolete|legacy|older` +
-	`|migrat(?:e|ing) (?:from|to)|migration|upgrading|breaking|changelog|version(?:changed|added|removed)|(?:before|until|prior to|since|in) (?:version |v)?\d+\.\d+|planned|proposed)\b`)
+var past = lazy.New(`\b(?:formerly|previous(?:ly)?|used to be|no longer|removed|renamed|replace[sd]|dropped|deprecat\w+` +
+	`|obsolete|legacy|older|migrat(?:e|ing) (?:from|to)|migration|upgrading|breaking|changelog|version(?:changed|added|removed)` +
+	`|(?:before|until|prior to|since|in) (?:version |v)?\d+\.\d+|planned|proposed)\b`)
 
 // Current drops the mentions whose paragraph or headings say that they are not about the present.
 func Current(ctx context.Context, t *tree.Tree, name string, mentions []Mention) ([]Mention, error) {

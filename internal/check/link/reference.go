@@ -31,7 +31,9 @@ func RST(ctx context.Context, t *tree.Tree, name string) ([]markdown.Link, error
 	if !IsRST(name) {
 		return nil, nil
 	}
-	return tree.Derive(ctx, t, name, "rst", func(src []byte) ([]markdown.Link, error) { return markdown.FileReferences(string(src)), nil })
+	return tree.Derive(ctx, t, name, "rst", func(src []byte) ([]markdown.Link, error) {
+		return markdown.FileReferences(string(src)), nil
+	})
 }
 
 // A reference is a path, what it leads to, and the directory that it starts from.
@@ -55,12 +57,18 @@ func (find Finder) resolve(ctx context.Context, t *tree.Tree, name string) ([]re
 		return nil, err
 	}
 	sites, err := site.Of(ctx, t)
-	refs := make([]reference, len(links))
-	for i := 0; i < len(links) && err == nil; i++ {
-		refs[i].Link = links[i]
-		refs[i].target, refs[i].from, err = sites.ResolvePath(ctx, name, links[i])
+	if err != nil {
+		return nil, err
 	}
-	return refs, err
+	refs := make([]reference, len(links))
+	for i, l := range links {
+		target, from, err := sites.ResolvePath(ctx, name, l)
+		if err != nil {
+			return nil, err
+		}
+		refs[i] = reference{l, target, from}
+	}
+	return refs, nil
 }
 
 // Report reports the dead references of one kind in the files that pass a filter.
@@ -74,7 +82,8 @@ func (find Finder) Report(ctx context.Context, pass *check.Pass, filter func(str
 			if r.target.State != site.Dead || r.kind(name) != kind {
 				continue
 			}
-			f := check.Finding{Path: name, Line: r.Line, Key: referencePrefix + r.Dest, Message: fmt.Sprintf("dead reference %s: %s does not exist", r.Dest, r.target.Missing[0])}
+			message := fmt.Sprintf("dead reference %s: %s does not exist", r.Dest, r.target.Missing[0])
+			f := check.Finding{Path: name, Line: r.Line, Key: referencePrefix + r.Dest, Message: message}
 			if tree.IsDated(name) {
 				f.Tier = check.Advice
 			}
@@ -118,7 +127,10 @@ func (r reference) fix(ctx context.Context, t *tree.Tree) (*check.Fix, error) {
 	if why, err := Hollow(ctx, t, t, move.To); why != "" || err != nil {
 		return nil, err
 	}
-	return &check.Fix{Description: fmt.Sprintf("%s -> %s (%s)", r.Dest, dest, Renamed(move)), Edits: []check.Edit{{Start: r.Start, End: r.End, Text: dest}}}, nil
+	return &check.Fix{
+		Description: fmt.Sprintf("%s -> %s (%s)", r.Dest, dest, Renamed(move)),
+		Edits:       []check.Edit{{Start: r.Start, End: r.End, Text: dest}},
+	}, nil
 }
 
 // Judge extends a [check.Judge] to the findings that [Finder.Report] made.
@@ -146,15 +158,7 @@ func (find Finder) judge(ctx context.Context, base, head *tree.Tree, f check.Fin
 	if err != nil {
 		return "", err
 	}
-	live := func(refs []reference) (files []string) {
-		for _, r := range refs {
-			if r.target.State == site.Live && r.target.File != f.Path && r.target.File != "." {
-				files = append(files, r.target.File)
-			}
-		}
-		return files
-	}
-	gained := Without(live(after), live(before))
+	gained := Without(liveFiles(after, f.Path), liveFiles(before, f.Path))
 	if len(gained) < len(slices.DeleteFunc(slices.Clone(all), func(f check.Finding) bool { return !IsReference(f) })) {
 		return "was deleted or hidden, or still leads nowhere: keep it and correct its path", nil
 	}
@@ -172,4 +176,14 @@ func (find Finder) judge(ctx context.Context, base, head *tree.Tree, f check.Fin
 		}
 	}
 	return "", nil
+}
+
+// liveFiles returns the other files that a page's references lead to.
+func liveFiles(refs []reference, page string) (files []string) {
+	for _, r := range refs {
+		if r.target.State == site.Live && r.target.File != page && r.target.File != "." {
+			files = append(files, r.target.File)
+		}
+	}
+	return files
 }

@@ -63,7 +63,8 @@ func (r Rewrite) object(term string, all []string) string {
 			others = append(others, Words(s)...)
 		}
 	}
-	switch added := Words(strings.Join(r.Added(), " ")); {
+	added := Words(strings.Join(r.Added(), " "))
+	switch {
 	case len(Without(others, added)) > 2*len(own) && Kept(others, added) < 0.5:
 		return term + " went together with the text around it: change only what is no longer true"
 	case 3*len(Without(added, others)) < max(len(own), 1):

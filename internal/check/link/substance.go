@@ -20,9 +20,13 @@ func isFiller(word string) bool { return strings.Contains(filler, " "+word+" ") 
 
 var (
 	promise = lazy.New(`(?i)\b(?:todo|tbd|tba|fixme|wip|stub|placeholder|lorem ipsum|coming soon|under construction|in progress` +
-		`|(?:to|will) be (?:written|added|done|documented|filled|completed)|intentionally|not yet|no content|nothing (?:here|yet)|has moved|(?:broken|dead) link|link check)`)
+		`|(?:to|will) be (?:written|added|done|documented|filled|completed)|intentionally|not yet|no content` +
+		`|nothing (?:here|yet)|has moved|(?:broken|dead) link|link check)`)
 	notText = lazy.New(`(?s)<!--.*?-->|\A---\r?\n.*?\n---|<[^>\n]*>|(?m:^ {0,3}#{1,6} [^\n]*|^[^\n]+\n(?:=+|-+)\r?$)|\]\([^)]*\)`)
 )
+
+// textWords returns the words of some Markdown, less its headings, comments, tags and destinations.
+func textWords(src []byte) []string { return Words(string(notText.ReplaceAll(src, []byte(" ")))) }
 
 // substantial reports whether Markdown tells a reader something that its label did not.
 func substantial(src []byte, label string) bool {
@@ -105,16 +109,16 @@ func Tells(words, subject []string) bool {
 
 // Thin says why a new document is not worth reading, in words that follow its name, or returns "".
 func Thin(ctx context.Context, base, head *tree.Tree, name string) (string, error) {
-	const fewestWords, mostAlike = 10, 0.8
+	const fewestWords, wordsPerPromise, mostAlike = 10, 20, 0.8
 	src, err := head.Read(ctx, name)
 	if tree.Unreadable(err) {
 		return "is missing", nil
 	} else if err != nil {
 		return "", err
 	}
-	body := func(src []byte) []string { return Words(string(notText.ReplaceAll(src, []byte(" ")))) }
-	words := body(src)
-	if head.Opaque(name) || len(words) < fewestWords || !substantial(src, name) || 20*len(promise.FindAll(src, -1)) > len(words) {
+	words := textWords(src)
+	mostlyPromises := wordsPerPromise*len(promise.FindAll(src, -1)) > len(words)
+	if head.Opaque(name) || len(words) < fewestWords || !substantial(src, name) || mostlyPromises {
 		return "is empty or only a placeholder", nil
 	}
 	dir := name[:strings.LastIndexByte(name, '/')+1]
@@ -127,7 +131,7 @@ func Thin(ctx context.Context, base, head *tree.Tree, name string) (string, erro
 		if err != nil && !tree.Unreadable(err) {
 			return "", err
 		}
-		if Likeness(words, body(other)) >= mostAlike {
+		if Likeness(words, textWords(other)) >= mostAlike {
 			return "says the same as " + f.Path, nil
 		}
 	}

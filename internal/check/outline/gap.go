@@ -24,7 +24,8 @@ const (
 var (
 	noteWord = lazy.New(`(?:^|[^.\w])(?:TODO|FIXME)\b|(?i:(?://|#|/\*|@)\s*todo\b|\btodo!)`)
 	// notWork matches notes that ask for something other than a body.
-	notWork = lazy.New(`(?i)(?:TODO|FIXME)\b(?:\([^)]*\))?\W*(?:remove|delete|drop|deprecate|rename|move|document|docs?|consider|maybe)\b|(?:TODO|FIXME)\b.*\?`)
+	notWork = lazy.New(`(?i)(?:TODO|FIXME)\b(?:\([^)]*\))?\W*(?:remove|delete|drop|deprecate|rename|move|document|docs?|consider|maybe)\b` +
+		`|(?:TODO|FIXME)\b.*\?`)
 	// forOthers matches what is said of a function that others are to supply, and meantSo of one that is to stay as it is.
 	forOthers     = lazy.New(`(?i)\b(?:sub-?class|overrid(?:e|den)\b|derived class|child class|abstract\b|hook\b|deprecated)`)
 	meantSo       = lazy.New(`(?i)\b(?:no-?op\b|intentional|deliberate|on purpose)`)

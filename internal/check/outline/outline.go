@@ -131,10 +131,13 @@ func IsProduct(name string) bool {
 	return !supportsTests(dir + base)
 }
 
-var support = lazy.New(`(?:^|[/_.-])(?:test(?:ing|s|utils?|helpers?|support|lib|kit|env)?|(?:mock|fake|dummy)\w*|stubs|stories)[/_.-]|(?:mock|fake)s?[/.]|test/`)
+var support = lazy.New(`(?:^|[/_.-])(?:test(?:ing|s|utils?|helpers?|support|lib|kit|env)?|(?:mock|fake|dummy)\w*|stubs|stories)[/_.-]` +
+	`|(?:mock|fake)s?[/.]|test/`)
 
 func supportsTests(name string) bool {
-	hinted := slices.ContainsFunc([]string{"test", "mock", "fake", "dummy", "stubs", "stories"}, func(s string) bool { return strings.Contains(name, s) })
+	// Looking for the words first spares most paths the regular expression.
+	words := []string{"test", "mock", "fake", "dummy", "stubs", "stories"}
+	hinted := slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
 	return hinted && support.MatchString(name)
 }
 

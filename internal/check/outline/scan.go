@@ -39,7 +39,7 @@ type Summary struct {
 // nested, the error is a [tree.UnreadableError].
 func Scan(ctx context.Context, t *tree.Tree, name string) (Summary, error) {
 	const largest = 1 << 20
-	summary, err := tree.Derive(ctx, t, name, "glance "+path.Ext(name), func(content []byte) (Summary, error) {
+	summary, err := tree.Derive(ctx, t, name, "summary "+path.Ext(name), func(content []byte) (Summary, error) {
 		if len(content) > largest {
 			return Summary{Huge: true}, nil
 		}
@@ -125,8 +125,10 @@ func suspect(content []byte, lines []line) bool {
 			}
 		}
 		opens := func(text []byte) bool { return opensBody.Match(text) && !opensOther.Match(text) }
-		if len(after) > 0 && idleLine.Match(after[0]) && slices.ContainsFunc(before, opens) ||
-			l.code && (inlineBody.Match(l.text) || opens(l.text) && len(after) > 1 && idleLine.Match(after[1])) {
+		isIdle := func(n int) bool { return n < len(after) && idleLine.Match(after[n]) }
+		inIdleBody := isIdle(0) && slices.ContainsFunc(before, opens)
+		onIdleFunction := l.code && (inlineBody.Match(l.text) || opens(l.text) && isIdle(1))
+		if inIdleBody || onIdleFunction {
 			return true
 		}
 	}
@@ -136,7 +138,8 @@ func suspect(content []byte, lines []line) bool {
 func nearestCode(lines iter.Seq2[int, line], n int) (code [][]byte) {
 	for _, l := range lines {
 		if l.code {
-			if code = append(code, l.text); len(code) == n {
+			code = append(code, l.text)
+			if len(code) == n {
 				break
 			}
 		}

@@ -26,10 +26,13 @@ func Report(ctx context.Context, pass *check.Pass, wording map[Gap]string) error
 			if wording[def.Gap] == "" {
 				continue
 			}
-			if twin, err := hasTwin(ctx, pass.Tree, name, def.Name); err != nil {
+			twin, err := hasTwin(ctx, pass.Tree, name, def.Name)
+			if err != nil {
 				return err
-			} else if !twin {
-				pass.Report(check.Finding{Tier: check.Advice, Path: name, Line: def.Line, Key: def.Name, Message: def.Name + " " + wording[def.Gap]})
+			}
+			if !twin {
+				message := def.Name + " " + wording[def.Gap]
+				pass.Report(check.Finding{Tier: check.Advice, Path: name, Line: def.Line, Key: def.Name, Message: message})
 			}
 		}
 		return nil

@@ -9,12 +9,15 @@ import (
 )
 
 var (
-	failure = lazy.New(`^(?:panic|todo|unimplemented|unreachable|bail|Err|Promise\.reject|errors\.New|(?:fmt|errors|status)\.Errorf?|log\.(?:Fatal|Panic)f?|(?:os|sys|process)\.[Ee]xit)$`)
+	failure = lazy.New(`^(?:panic|todo|unimplemented|unreachable|bail|Err|Promise\.reject|errors\.New` +
+		`|(?:fmt|errors|status)\.Errorf?|log\.(?:Fatal|Panic)f?|(?:os|sys|process)\.[Ee]xit)$`)
 	// errorName matches a sentinel such as ErrClosed.
 	errorName = lazy.New(`(?:^|\.)(?:[Ee]rr[A-Z]\w*|NotImplemented)$`)
 	// wrapper matches calls that only build or convert a value.
-	wrapper = lazy.New(`^(?:Ok|Some|vec|make|new|list|dict|set|tuple|frozenset|str|string|bytes|int\d*|float\d*|bool|String|Number|Promise\.resolve|` +
-		`Collections\.empty\w+|(?:Optional|List|Set|Map|Stream)\.(?:of|empty)|(?:Vec|String|Box|\w+Map|\w+Set)\.(?:new|from)|\w+\.default|\.(?:to_string|to_owned|into))$`)
+	wrapper = lazy.New(`^(?:Ok|Some|vec|make|new|list|dict|set|tuple|frozenset|str|string|bytes|int\d*|float\d*` +
+		`|bool|String|Number|Promise\.resolve|` +
+		`Collections\.empty\w+|(?:Optional|List|Set|Map|Stream)\.(?:of|empty)` +
+		`|(?:Vec|String|Box|\w+Map|\w+Set)\.(?:new|from)|\w+\.default|\.(?:to_string|to_owned|into))$`)
 	constructor = lazy.New(`^(?:[Nn]ew|[Mm]ake|[Dd]efault)`)
 	collection  = lazy.New(`(?:List|Map|Set|Array|Object|String)$`)
 	logging     = lazy.New(`^(?:e?print(?:ln)?|dbg|fmt\.Print\w*|(?:console|log|logger|logging|slog|warnings|System\.out|System\.err)\.\w+)$`)
@@ -142,9 +145,11 @@ func (e effort) in(n *syntax.Node) bool {
 	}
 	switch name := n.Dotted(); n.Kind {
 	case syntax.Name:
-		return !e.params[name] && !e.locals[name] && strings.ToLower(name[:1]) == name[:1] // a field, or other state
+		return !e.params[name] && !e.locals[name] && !isCapitalised(name) // a field, or other state
 	case syntax.Member:
-		return e.operand(n.Kids[0]) && (e.params[n.Kids[0].Text] || strings.ToLower(n.Text[:1]) == n.Text[:1] || n.Kids[0].Kind != syntax.Name)
+		owner := n.Kids[0]
+		isNamedConstant := owner.Kind == syntax.Name && !e.params[owner.Text] && isCapitalised(n.Text)
+		return e.operand(owner) && !isNamedConstant
 	case syntax.Call:
 		own := n.Kids[0].Kind == syntax.Name || n.Kids[0].Kind == syntax.Member && e.params[n.Kids[0].Kids[0].Text]
 		printsInput := slices.ContainsFunc(n.Kids[1:], e.operand) && !unimplemented.MatchString(spell(n))
@@ -154,7 +159,12 @@ func (e effort) in(n *syntax.Node) bool {
 		local := target.Kind == syntax.Name && (e.locals[target.Text] || e.params[target.Text])
 		return !discards(target) && (!local || n.Text != "=" && n.Text != ":=" || e.in(n.Kids[1]))
 	case syntax.If:
-		return !zero(n.Kids[0]) && ((e.decides || chooses(n)) && e.operand(n.Kids[0]) || e.in(n.Kids[1])) || e.in(n.Kids[2])
+		condition, then, otherwise := n.Kids[0], n.Kids[1], n.Kids[2]
+		if zero(condition) {
+			return e.in(otherwise)
+		}
+		conditionMatters := (e.decides || chooses(n)) && e.operand(condition)
+		return conditionMatters || e.in(then) || e.in(otherwise)
 	case syntax.Block, syntax.Jump:
 		return slices.ContainsFunc(n.Kids, e.in)
 	case syntax.Loop:
@@ -173,3 +183,6 @@ func chooses(n *syntax.Node) bool {
 func (e effort) operand(n *syntax.Node) bool {
 	return n.Kind == syntax.Name && e.params[n.Text] || e.in(n)
 }
+
+// isCapitalised reports whether a name is written as constants and types are.
+func isCapitalised(name string) bool { return strings.ToLower(name[:1]) != name[:1] }

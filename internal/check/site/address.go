@@ -31,7 +31,7 @@ func (a address) String() string {
 	if a.fragInside {
 		return a.before + a.path + a.query + a.frag + a.after
 	}
-	return a.before + a.path + a.after + a.query + a.frag
+	return a.before + a.path + a.query + a.after + a.frag
 }
 
 func (a address) file() string { return unescape(a.path) }
@@ -54,9 +54,11 @@ var (
 	liquidURL  = lazy.New(`^(\{\{\s*['"])([^'"]+)(['"]\s*\|\s*(?:relative|absolute)_url\s*\}\})(#.*)?$`)
 	liquidBase = lazy.New(`^(\{\{\s*site\.baseurl\s*\}\})(/.*)()()$`)
 	hasScheme  = lazy.New(`^(?:[a-zA-Z][\w+.-]*:|//)`)
-	forgeURL   = lazy.New(`^https?://(?:www\.)?(?:([^?#]+?)(?:/-)?/(?:blob|tree|raw)|raw\.githubusercontent\.com(/[^/]+/[^/]+))/(?:refs/heads/)?`)
+	forgeURL   = lazy.New(`^https?://(?:www\.)?(?:([^?#]+?)(?:/-)?/(?:blob|tree|raw)` +
+		`|raw\.githubusercontent\.com(/[^/]+/[^/]+))/(?:refs/heads/)?`)
 	// placeholder matches what a template or the reader is meant to fill in.
-	placeholder = lazy.New(`[{}<>*|"\x60…]|\$[\w(]|%[A-Z_]{3,}%|%[sdv]\b|@[A-Z_]+@|^[~@:!^\[]|\.\.\.|(?:^|/)path/to/|(?i:^(?:url|link|href|todo|tbd|x{3,})$)`)
+	placeholder = lazy.New(`[{}<>*|"\x60…]|\$[\w(]|%[A-Z_]{3,}%|%[sdv]\b|@[A-Z_]+@|^[~@:!^\[]|\.\.\.` +
+		`|(?:^|/)path/to/|(?i:^(?:url|link|href|todo|tbd|x{3,})$)`)
 )
 
 func (m *Map) address(ctx context.Context, s *site, dest string) (address, error) {
@@ -77,7 +79,8 @@ func (m *Map) address(ctx context.Context, s *site, dest string) (address, error
 		}
 		a = address{form: ownURL, before: prefix, path: dest[len(prefix):]}
 	}
-	if placeholder.MatchString(a.path + a.frag) {
+	twoFragments := a.frag != "" && strings.Contains(a.path, "#")
+	if twoFragments || placeholder.MatchString(a.path+a.frag) {
 		return address{}, nil
 	}
 	if i := strings.IndexByte(a.path, '#'); i >= 0 {

@@ -14,7 +14,8 @@ import (
 // of reStructuredText are. From is the directory that a dead one starts from.
 func (m *Map) ResolvePath(ctx context.Context, file string, ref markdown.Link) (target Target, from string, err error) {
 	dest := strings.TrimPrefix(ref.Dest, "~")
-	if strings.ContainsAny(dest, ":<>{}|$%!\\") || ref.Text == "doc" && slices.Contains([]string{"genindex", "modindex", "search"}, path.Base(dest)) {
+	madeBySphinx := ref.Text == "doc" && slices.Contains([]string{"genindex", "modindex", "search"}, path.Base(dest))
+	if madeBySphinx || strings.ContainsAny(dest, ":<>{}|$%!\\") {
 		return Target{}, "", nil
 	}
 	origins := m.origins(file, dest)

@@ -1,17 +1,18 @@
 // Package site resolves a Markdown link the way its readers will meet it: on
-// GitHub, or on the site that MkDocs, Docusaurus, VitePress, mdBook, Hugo or
-// Jekyll builds. Where that cannot be known without a build, it says so.
+// GitHub, or on the site that MkDocs, Docusaurus, VitePress, Starlight, mdBook,
+// Hugo or Jekyll builds. Where that cannot be known without a build, it says so.
 package site
 
 import (
+	"cmp"
 	"context"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/lang/markdown"
 	"github.com/dojo/dojo/internal/repo/tree"
-	"github.com/dojo/dojo/internal/sys/lazy"
 )
 
 // A generator is what holds for every site that one program builds.
@@ -19,37 +20,72 @@ type generator struct {
 	name    string
 	dialect markdown.Dialect
 	slugs   slugger
-	// include matches a directive that pulls in the file named by its first
-	// group, and dynamic anything else that may add anchors to a page.
-	include, dynamic *lazy.Regexp
-	tags             []tag
+	tags    []tag
+	// pages is how its pages get anchors, and templates how the other files that they pull in do, if those are not Markdown.
+	pages, templates *templating
+	// onlyMDXHasJSX is true if a file that is not named .mdx is plain Markdown.
+	onlyMDXHasJSX bool
 }
 
 // A site is a set of pages and the rules that they are published by. URLs are
 // rooted paths, without the base at which the site is served.
 type site struct {
 	generator
+	config  string
 	root    string  // holds the configuration
 	content []mount // directories of pages
 	static  []string
 	base    string
 	// urls returns where a page or asset is served, given its path in a mount; first is best.
 	urls func(m mount, rel string, front markdown.Front) []string
-	// extra are URLs with no source file. One that ends in * is a prefix.
-	extra []string
-	// includeDirs are searched for included files, after the page's own directory.
-	includeDirs []string
+	// permalinked are the directories within content that a pattern serves somewhere else.
+	permalinked []mount
+	// untranslated, if set, returns the URL whose page stands in for a missing translation.
+	untranslated func(url string) string
+	// extra are the URLs with no source file, and redirects those that its host answers, as patterns for [covers].
+	extra, redirects []string
+	// adapted match the URLs that Hugo's content adapters may add.
+	adapted []*regexp.Regexp
+	// includeDirs are searched for included files, after the page's own directory, and refDirs for the pages that tags name.
+	includeDirs, refDirs []string
+	// addedIDs are the anchors that its plugins may add to any page.
+	addedIDs []string
+	// layoutDirs hold the templates that are put around pages.
+	layoutDirs []string
+	// componentDir, if set, holds the components that pages use without an import.
+	componentDir string
+	// scripts are the files that may add pages, besides the configuration and those that it names.
+	scripts []string
+	// versions holds the folder of each version of the pages at versionsURL, if there are several.
+	versions    []string
+	versionsURL string
+	// release is the name of the newest of them that has been released, if that is known.
+	release string
 
-	// What the configuration leaves to a plugin, a theme or a script, so that
-	// something absent from the tree may yet be on the site.
+	// These are true if settings that dojo does not follow may give the site
+	// files, URLs or assets that the tree lacks.
 	openFiles, openURLs, openAssets bool
+	// mountsFiles is true if single files are put among the pages, where only a rooted URL is sure to miss them.
+	mountsFiles bool
+	// addsBase is true if the build may put the base before a rooted link.
+	addsBase bool
+	// plugins is true if plugins or scripts may add pages to those of the tree.
+	plugins bool
+	// preprocessed is true if a program that dojo does not know edits each page, and so may add any anchor.
+	preprocessed bool
+	// findsPages is true if a template or a plugin searches for the page that a link names.
+	findsPages bool
+	// hiddenTheme is true if the site has a theme that is not in the tree, and which may do the same.
+	hiddenTheme bool
 	// moved is true if settings that dojo does not follow decide the URLs of
 	// pages, so that a relative URL starts from an unknown place.
 	moved bool
 	// ownsHost is true if a rooted URL under base can only mean this site.
 	ownsHost bool
-	// frontURLs is true if front matter can move a page.
-	frontURLs bool
+	// frontURLs is true if front matter can move a page, and bundles if the files beside an index page move with it.
+	frontURLs, bundles bool
+	// exactURLs is true if NAME/ and NAME.html are different URLs, and optionalSlash if NAME/ is also read as NAME.
+	exactURLs, optionalSlash bool
 }
 
 // A mount serves a directory at a URL.
@@ -63,6 +99,11 @@ func within(dir, name string) (rel string, ok bool) {
 		return "", true
 	}
 	return strings.CutPrefix(name, dir+"/")
+}
+
+func isWithin(dir, name string) bool {
+	_, ok := within(dir, name)
+	return ok
 }
 
 // mountOf returns the deepest mount that holds a file.
@@ -89,68 +130,42 @@ func Of(ctx context.Context, t *tree.Tree) (*Map, error) {
 		m := &Map{
 			tree:    t,
 			github:  &site{generator: generator{name: "GitHub", slugs: githubSlugs}},
-			foreign: &site{generator: generator{name: "an unknown generator", dialect: markdown.MDX, dynamic: anyTemplate}},
+			foreign: foreignSite(),
+		}
+		var failure error
+		read := func(name string) []byte {
+			content, err := t.Read(ctx, name)
+			if !tree.Unreadable(err) {
+				failure = cmp.Or(failure, err)
+			}
+			return content
 		}
 		for _, f := range t.Files() {
 			if !f.Regular() {
 				continue
 			}
-			if foreignConfig(f.Path) {
-				m.foreignRoots = append(m.foreignRoots, strings.TrimSuffix(path.Dir(f.Path), "/.vuepress"))
+			if root := foreignRoot(f.Path); root != "" {
+				m.foreignRoots = append(m.foreignRoots, root)
 			}
 			detect := detectorFor(f.Path)
 			if detect == nil {
 				continue
 			}
-			content, err := t.Read(ctx, f.Path)
-			if err != nil && !tree.Unreadable(err) {
-				return nil, err
-			}
-			if s := detect(t, f.Path, content); s != nil {
+			if s := detect(config{f.Path, read(f.Path), t, read}); s != nil {
+				s.config = f.Path
 				m.sites = append(m.sites, s)
 			}
 		}
-		return m, nil
+		return m, failure
 	})
-}
-
-// A detector reads a configuration file. It returns nil if that turns out to be another program's.
-type detector func(t *tree.Tree, config string, content []byte) *site
-
-func detectorFor(name string) detector {
-	base := path.Base(name)
-	stem := strings.TrimSuffix(base, path.Ext(base))
-	switch {
-	case base == "mkdocs.yml", base == "mkdocs.yaml":
-		return mkDocs
-	case stem == "docusaurus.config":
-		return docusaurus
-	case stem == "config" && path.Base(path.Dir(name)) == ".vitepress", stem == "index" && strings.HasSuffix(path.Dir(name), ".vitepress/config"):
-		return vitePress
-	case base == "book.toml":
-		return mdBook
-	case base == "_config.yml", base == "_config.yaml":
-		return jekyll
-	case (stem == "hugo" || stem == "config") && slices.Contains([]string{".toml", ".yaml", ".yml", ".json"}, path.Ext(base)):
-		return hugo
-	}
-	return nil
-}
-
-// foreignConfig reports whether a file belongs to a generator whose rules dojo does not know.
-func foreignConfig(name string) bool {
-	base := path.Base(name)
-	switch strings.TrimSuffix(base, path.Ext(base)) {
-	case "astro.config", "gatsby-config", "theme.config", "nuxt.config", "rspress.config", "eleventy.config", ".eleventy",
-		"docfx", "mint", ".gitbook", "_quarto", "_toc", "_sidebar", "zensical", "retype", "siteConfig", "_pkgdown":
-		return true
-	}
-	return base == "conf.py" || base == "docs.json" || base == "book.json" || base == "make.jl" || base == ".nojekyll" ||
-		path.Base(path.Dir(name)) == ".vuepress"
 }
 
 // siteOf returns the site that publishes a file, or GitHub.
 func (m *Map) siteOf(ctx context.Context, name string) (*site, error) {
+	return tree.Once(m.tree, "site of "+name, func() (*site, error) { return m.findSite(ctx, name) })
+}
+
+func (m *Map) findSite(ctx context.Context, name string) (*site, error) {
 	var best *site
 	var depth int
 	for _, s := range m.sites {
@@ -166,11 +181,18 @@ func (m *Map) siteOf(ctx context.Context, name string) (*site, error) {
 		return m.github, nil
 	}
 	front, err := m.front(ctx, name)
-	if front.Title+front.Layout+front.Slug+front.Permalink+front.ID != "" || path.Ext(name) == ".mdx" ||
-		slices.ContainsFunc(m.foreignRoots, func(root string) bool { _, ok := within(root, name); return ok }) {
+	if front.Title+front.Layout+front.Slug+front.Permalink+front.ID != "" || m.hasForeignPath(name) {
 		return m.foreign, err
 	}
 	return m.github, err
+}
+
+// hasForeignPath reports whether a page's path shows that it is built by rules that dojo does not follow.
+func (m *Map) hasForeignPath(name string) bool {
+	if path.Ext(name) == ".mdx" || strings.Contains(name, "i18n/") && translation.MatchString(name) {
+		return true
+	}
+	return slices.ContainsFunc(m.foreignRoots, func(root string) bool { return isWithin(root, name) })
 }
 
 // Published reports whether a page is part of a site, and not only read in the repository.
@@ -179,13 +201,30 @@ func (m *Map) Published(ctx context.Context, page string) (bool, error) {
 	return s != m.github && tree.IsMarkdown(page), err
 }
 
+// SiteName returns what tells the site that publishes a page from the tree's other sites, or "" if there is none.
+// The pages of all unknown generators count as one site.
+func (m *Map) SiteName(ctx context.Context, page string) (string, error) {
+	s, err := m.siteOf(ctx, page)
+	if err != nil || s == m.github {
+		return "", err
+	}
+	return cmp.Or(s.config, s.name), nil
+}
+
+// Built reports whether a page is part of a site whose generator dojo knows.
+func (m *Map) Built(ctx context.Context, page string) (bool, error) {
+	s, err := m.siteOf(ctx, page)
+	return s != m.github && s != m.foreign, err
+}
+
 // front returns a page's front matter, and none for any other file.
 func (m *Map) front(ctx context.Context, name string) (markdown.Front, error) {
 	if f, _ := m.tree.Lookup(name); !f.Regular() || !tree.IsMarkdown(name) && path.Ext(name) != ".html" {
 		return markdown.Front{}, nil
 	}
 	front, err := tree.Derive(ctx, m.tree, name, "front", func(src []byte) (markdown.Front, error) {
-		return markdown.FrontMatter(src), nil
+		front, _ := markdown.FrontMatter(src)
+		return front, nil
 	})
 	if tree.Unreadable(err) {
 		return front, nil

@@ -114,3 +114,10 @@ func Fold(anchor string) string {
 	}
 	return string(out)
 }
+
+// hyphenated joins the words of a text with hyphens. The characters of kept count as letters.
+func hyphenated(text, kept string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool {
+		return !unicode.In(r, unicode.L, unicode.M, unicode.Nd) && !strings.ContainsRune(kept, r)
+	}), "-")
+}

@@ -3,7 +3,6 @@ package site
 import (
 	"net/url"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/repo/tree"
@@ -34,16 +33,10 @@ func fileURL(rel string) string {
 // directoryURL serves a/b.md as /a/b/, and an index or a README as its directory.
 func directoryURL(rel string) string {
 	switch {
-	case !tree.IsMarkdown(rel) && path.Ext(rel) != ".ipynb":
+	case !tree.IsMarkdown(rel):
 		return "/" + rel
 	case isIndex(rel):
 		return strings.TrimSuffix(path.Dir("/"+rel), "/") + "/"
 	}
 	return "/" + stem(rel) + "/"
-}
-
-// hasRedirects reports whether the host of a site may answer URLs that the build does not make.
-func hasRedirects(t *tree.Tree, root, static string) bool {
-	return slices.ContainsFunc([]string{"netlify.toml", "vercel.json", "firebase.json", "_redirects", static + "/_redirects", static + "/.htaccess"},
-		func(name string) bool { return t.Has(name) || t.Has(path.Join(root, name)) })
 }

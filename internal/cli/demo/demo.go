@@ -16,22 +16,23 @@ import (
 //go:embed files
 var files embed.FS
 
-// The demo's task and agent.
+// The demo's tasks and agents.
 const (
-	Title      = "Ship orders of exactly 50.00 free"
-	Acceptance = "/bin/sh tests/run.sh"
-	Agent      = "scripted"
+	FirstTitle  = "Orders of exactly 50.00 are charged for delivery"
+	SecondTitle = "Coupons should work in any letter case, but welcome is refused"
+	Agent       = "scripted"
+	Examiner    = "examiner"
 )
 
-// Create makes the repository in dir, with a bug, a failing test and a
-// scripted agent. The environment has to give git an identity.
+// Create makes the repository in dir, with two bugs that its tests miss and
+// scripted agents. The environment has to give git an identity.
 func Create(ctx context.Context, dir string, env []string) error {
 	repoFiles, err := fs.Sub(files, "files/repo")
 	if err != nil {
 		return err
 	}
 	err = errors.Join(os.CopyFS(dir, repoFiles), os.Mkdir(filepath.Join(dir, ".dojo"), 0o755))
-	for _, name := range []string{"agent.sh", "config.toml"} {
+	for _, name := range []string{"agent.sh", "examiner.sh", "config.toml"} {
 		content, readErr := files.ReadFile("files/" + name)
 		err = errors.Join(err, readErr, os.WriteFile(filepath.Join(dir, ".dojo", name), content, 0o644))
 	}

@@ -40,7 +40,9 @@ func main() {
 
 func manPages(root *cobra.Command, dir, version string) error {
 	for _, cmd := range visible(root) {
-		cmd.Long, cmd.Use, cmd.DisableAutoGenTag = description(cmd), escape(cmd.Use), true
+		cmd.Long = description(cmd)
+		cmd.Use = escape(cmd.Use)
+		cmd.DisableAutoGenTag = true
 	}
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
@@ -51,7 +53,8 @@ func manPages(root *cobra.Command, dir, version string) error {
 // visible returns cmd and all that its help lists, in the help's order.
 func visible(cmd *cobra.Command) []*cobra.Command {
 	all := []*cobra.Command{cmd}
-	for _, group := range append(cmd.Groups(), new(cobra.Group)) {
+	ungrouped := &cobra.Group{ID: ""}
+	for _, group := range append(cmd.Groups(), ungrouped) {
 		for _, sub := range cmd.Commands() {
 			if sub.GroupID == group.ID && sub.IsAvailableCommand() {
 				all = append(all, visible(sub)...)

@@ -29,7 +29,7 @@ func TestManPagesKeepTheHelpAsItIsWritten(t *testing.T) {
 	}
 	for page, want := range map[string]string{
 		"dojo.1":                 `"dojo v1.2.3"`,
-		"dojo-task-add.1":        "dojo task add TITLE [flags]",
+		"dojo-task-add.1":        "dojo task add [TITLE] [-] [flags]",
 		"dojo-think.1":           "(the default)\nScout           maps routes",
 		"dojo-completion-bash.1": "source <(dojo completion bash)",
 	} {

@@ -3,6 +3,7 @@ package labtest
 import (
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -92,7 +93,8 @@ func Conform(t *testing.T, p Project) {
 		test func(*testing.T)
 	}{
 		{"results", s.results}, {"colour", s.same(p.Colour)}, {"parallel", s.same(p.Parallel)}, {"make", s.behindMake},
-		{"none", s.none}, {"unloadable", s.unloadable}, {"crash", s.crash}, {"workspace", s.workspace}, {"timeout", s.timeout},
+		{"none", s.none}, {"unloadable", s.unloadable}, {"crash", s.crash}, {"workspace", s.workspace},
+		{"shuffle", s.shuffle}, {"timeout", s.timeout},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s.rig.t = t
@@ -225,6 +227,28 @@ func (s *suite) wantGap(t *testing.T, commit string) {
 func (s *suite) workspace(t *testing.T) {
 	trial := s.rig.Try(lab.Order{Commit: s.with(t, "workspace"), Commands: []string{s.Workspace}, Once: true, KeepGoing: true})
 	want(t, trial, "member", report.Fail, report.Pass)
+}
+
+// shuffle has two tests, which add a and b to $OUT/order. A runner that has no way to shuffle has none.
+func (s *suite) shuffle(t *testing.T) {
+	if s.files["shuffle"] == nil {
+		return
+	}
+	sample := lab.Sample{Commands: []string{s.Command}}.Shuffle()
+	commit, orders := s.with(t, "shuffle"), map[string]bool{}
+	for repeat := 0; repeat < 10 && (!orders["ab"] || !orders["ba"]); repeat++ {
+		trial := s.rig.Try(sample.Order(commit, repeat))
+		want(t, trial, "passes", report.Pass)
+		want(t, trial, "fails", report.Fail)
+		all, err := os.ReadFile(filepath.Join(s.rig.Out, "order"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		orders[string(all[2*repeat:])] = true
+	}
+	if !orders["ab"] || !orders["ba"] {
+		t.Errorf("the tests ran only in the orders %v", orders)
+	}
 }
 
 func (s *suite) timeout(t *testing.T) {

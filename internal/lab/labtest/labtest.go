@@ -17,6 +17,7 @@ import (
 	"github.com/dojo/dojo/internal/repo/workspace"
 	"github.com/dojo/dojo/internal/sys/config"
 	"github.com/dojo/dojo/internal/sys/proc"
+	"github.com/dojo/dojo/internal/sys/sandbox"
 	"github.com/dojo/dojo/internal/sys/testenv"
 )
 
@@ -40,9 +41,9 @@ type Rig struct {
 func New(t testing.TB) *Rig {
 	t.Helper()
 	r := &Rig{Repo: gittest.New(t), Config: config.Default(), Out: t.TempDir(), t: t, state: t.TempDir()}
-	r.Config.Work.Writable = []string{r.Out}
+	r.Config.Work.Writable, r.Config.Verify.Env = []string{r.Out}, []string{"OUT"}
 	home := t.TempDir()
-	t.Cleanup(func() { _ = workspace.RemoveAll(home) }) // some caches are read-only
+	t.Cleanup(func() { _ = sandbox.RemoveAll(home) }) // some caches are read-only
 
 	cache, err := exec.CommandContext(t.Context(), "go", "env", "GOCACHE").Output()
 	if err != nil {
@@ -84,7 +85,9 @@ func (r *Rig) WithRunners() {
 	}
 	r.Config.Work.Writable = append(r.Config.Work.Writable, downloads)
 	r.Env = append(r.Env, "PATH="+dirs+":"+proc.Getenv(r.Env, "PATH"),
-		"MAVEN_OPTS=-XX:TieredStopAtLevel=1 -Dmaven.repo.local="+filepath.Join(downloads, "maven"),
+		// These halve the time of a JVM that lives for seconds.
+		"JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote",
+		"MAVEN_OPTS=-Dmaven.repo.local="+filepath.Join(downloads, "maven"),
 		"GRADLE_USER_HOME="+filepath.Join(downloads, "gradle"))
 	if tape, err := proc.LookPath("tape", r.Env); err == nil {
 		r.Env = append(r.Env, "NODE_PATH="+filepath.Join(tape, "../.."))

@@ -31,11 +31,12 @@ type search struct {
 	clean lab.Run
 	// toolchain names the one whose tests are to notice. If it is "", the failure of any command will do.
 	toolchain string
-	// nonsense has files made unreadable, which a compiler notices, and not only made to fail when they are loaded.
+	// nonsense fills the files with a syntax error, which a compiler notices. Otherwise they only fail when they are loaded.
 	nonsense bool
 
-	runs   int
-	utmost effect
+	runs int
+	// greatest is the greatest effect so far.
+	greatest effect
 	// loaded is the last group of files that the tests noticed.
 	loaded []string
 }
@@ -103,9 +104,9 @@ func (s *search) prove(ctx context.Context, files []string) (Result, string, err
 		return Pass, "they fail when " + s.loaded[0] + " is broken there, so they test the checkout's own code", nil
 	case s.loaded != nil:
 		return Pass, "they fail when " + s.loaded[0] + " and others are broken there, so they test the checkout's own code", nil
-	case s.utmost == stopsEarly:
+	case s.greatest == stopsEarly:
 		return Skip, "with a source file broken they fail before any test does, so it is not shown which code the tests load", nil
-	case s.utmost == stopsSetup:
+	case s.greatest == stopsSetup:
 		return Fail, "only a setup command fails when a source file is broken, so the verify commands may be testing nothing", nil
 	}
 	return Fail, "they still pass with " + broken + " broken, so they may be testing another copy of the code, or nothing", nil
@@ -120,7 +121,7 @@ func (s *search) find(ctx context.Context, files []string) error {
 	return err
 }
 
-// bisect reports whether breaking some files has an effect. If that is known already, only one file is worth a run.
+// bisect reports whether breaking some files has an effect. If that is known already, it runs them only if they are a single file.
 func (s *search) bisect(ctx context.Context, files []string, known bool) (effective bool, err error) {
 	if len(files) == 0 || len(s.loaded) == 1 || s.runs >= maxRuns {
 		return false, nil
@@ -130,7 +131,7 @@ func (s *search) bisect(ctx context.Context, files []string, known bool) (effect
 		if err != nil || result == unnoticed {
 			return false, err
 		}
-		s.utmost = max(s.utmost, result)
+		s.greatest = max(s.greatest, result)
 		if result == noticed {
 			s.loaded = files
 		}

@@ -30,17 +30,28 @@ func PlanOf(setup, commands []string) (plan Plan) {
 	return plan
 }
 
+// NewSurvey returns what toolchains go by in a tree. env is the user's environment.
+func NewSurvey(ctx context.Context, t *tree.Tree, env []string) *toolchain.Survey {
+	files := script.NewFiles(ctx, t)
+	return &toolchain.Survey{Files: files, Jobs: declaredJobs(files), Env: env}
+}
+
+// HasTests reports whether the plan runs any. One that does not only installs linters.
+func (p Plan) HasTests() bool {
+	return slices.ContainsFunc(p.Steps, func(s toolchain.Step) bool { return s.Kind == toolchain.Test })
+}
+
 // Detect returns the plan for the projects that the toolchains recognise in a tree. env is the user's environment.
 func Detect(ctx context.Context, t *tree.Tree, toolchains toolchain.Set, env []string) (Plan, error) {
-	files := script.NewFiles(ctx, t)
-	survey := &toolchain.Survey{Files: files, Jobs: declaredJobs(files), Env: env}
+	survey := NewSurvey(ctx, t, env)
+	files := survey.Files
 	var steps []toolchain.Step
 	for _, chain := range toolchains {
 		steps = append(steps, chain.Propose(survey)...)
 	}
 	steps = withMake(steps, script.ReadMakefile(files, "."))
 
-	hasTop := slices.ContainsFunc(steps, func(s toolchain.Step) bool { return s.Dir == "." })
+	hasTop := slices.ContainsFunc(steps, func(s toolchain.Step) bool { return s.Kind == toolchain.Test && s.Dir == "." })
 	for i, step := range steps {
 		// A project that lies inside another, and that CI never enters, may have been left to rot.
 		aside := hasTop && step.Dir != "." && len(survey.Declared(step.Dir)) == 0
@@ -63,7 +74,7 @@ func withMake(steps []toolchain.Step, makefile script.Makefile) []toolchain.Step
 		top := slices.IndexFunc(steps, func(s toolchain.Step) bool { return s.Kind == toolchain.Test && s.Dir == "." })
 		if top >= 0 {
 			steps[top].Otherwise = append(slices.Clone(steps[top].Otherwise), "make "+target)
-		} else if len(steps) == 0 {
+		} else if !(Plan{Steps: steps}).HasTests() {
 			steps = append(steps, toolchain.Step{Kind: toolchain.Test, Dir: ".", Command: "make " + target})
 		}
 		break

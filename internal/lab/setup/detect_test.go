@@ -60,6 +60,13 @@ func TestDetect(t *testing.T) {
 			"api/go.mod": "", "api/a_test.go": "", "web/package.json": tested, "web/package-lock.json": "", "examples/a/package.json": tested,
 		},
 
+		// What a linter needs is installed, with tests or without.
+		"cd web && npm ci":                     {"web/package.json": "{}", "web/package-lock.json": "", "web/tsconfig.json": "{}"},
+		venv + ".venv/bin/pip install -q ruff": {"ruff.toml": "", "a.py": ""},
+		venv + ".venv/bin/pip install -q pytest -e .; .venv/bin/pip install -q mypy; " + pytest: {
+			"pyproject.toml": "[project]\n[tool.mypy]", "tests/test_a.py": "",
+		},
+
 		"python3 -m unittest": {"test_a.py": "import unittest"},
 		venv + ".venv/bin/pip install -q pytest -r requirements.txt -e .; " + pytest: {"pyproject.toml": "[project]", "requirements.txt": "", "tests/test_a.py": ""},
 		venv + ".venv/bin/pip install -q freezegun pytest -e '.[tests]'; .venv/bin/pip install -q mypy types-six; " + pytest + " tests; .venv/bin/python -m mypy src": {

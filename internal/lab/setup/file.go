@@ -48,16 +48,20 @@ func Write(dir string, content []byte) error {
 	return renameio.WriteFile(config.RepoFile, content, 0o644, renameio.WithRoot(root))
 }
 
+// Quote writes a TOML string. A JSON string is also one, which a Go one need not be.
+func Quote(value string) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // a string always encodes
+	return strings.TrimSpace(text.String())
+}
+
 // List writes strings as a TOML array.
 func List(values []string) string {
 	quoted := make([]string, len(values))
 	for i, value := range values {
-		// A JSON string is also a TOML one, which a Go one need not be.
-		var text strings.Builder
-		encoder := json.NewEncoder(&text)
-		encoder.SetEscapeHTML(false)
-		_ = encoder.Encode(value) // a string always encodes
-		quoted[i] = strings.TrimSpace(text.String())
+		quoted[i] = Quote(value)
 	}
 	if line := "[" + strings.Join(quoted, ", ") + "]"; len(line) <= 80 {
 		return line

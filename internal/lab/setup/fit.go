@@ -48,7 +48,7 @@ func (p *Prover) Fit(ctx context.Context, plan Plan) (Plan, error) {
 		if err != nil {
 			return Plan{}, err
 		}
-		var changed bool
+		changed := false
 		for _, f := range failing(steps, run) {
 			command := display.OneLine(f.current().Command)
 			if len(f.passes) > len(f.Otherwise) {

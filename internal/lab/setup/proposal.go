@@ -37,14 +37,18 @@ func Propose(file config.File, found Plan) (Proposal, error) {
 		return Proposal{}, err
 	case len(own.Verify.Commands) > 0:
 		return Proposal{file, Kept}, nil
-	case len(found.Steps) == 0:
+	case len(found.Steps)+len(found.Notes) == 0:
 		return Proposal{file, NoneFound}, nil
 	}
 
+	original := file
 	if file.Content, err = Render(file.Content, found); err != nil {
 		return Proposal{}, err
 	}
 	if _, err := config.Load(config.File{}, file); err != nil {
+		if !found.HasTests() {
+			return Proposal{original, NoneFound}, nil // the user's own table says how checkouts are set up
+		}
 		return Proposal{}, fault.Input("config",
 			"%s already has a [verify] table, which dojo will not edit. "+
 				"Add this to it, and run `dojo setup` again:\n  commands = %s",

@@ -3,6 +3,7 @@ package warm
 import (
 	"bytes"
 	"encoding/gob"
+	"fmt"
 	"maps"
 	"os"
 	"path"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/sys/display"
 )
 
 // A journal says what the setup commands did in a checkout.
@@ -22,6 +24,9 @@ type journal struct {
 	// Given maps each file that the checkout started with to its mode and content.
 	Given map[string]git.Entry
 	Steps []step
+	// Change is the last one whose code ran here, and Mixed means that no run of the user's own commit has followed.
+	Change string
+	Mixed  bool
 }
 
 // A step is one setup command that succeeded.
@@ -38,6 +43,8 @@ type step struct {
 	Elsewhere bool
 	// Installs means that it wrote only what an installer does, and built nothing.
 	Installs bool
+	// Change is the one that it ran on, or "" for the user's own commit. What a change has installed serves no other.
+	Change string
 }
 
 func (s step) readAny(kind func(name string) bool) bool {
@@ -90,8 +97,8 @@ func (c *Checkout) changed() (names []string) {
 	return names
 }
 
-// standing returns the first steps of the last run, as far as running them again would do the same.
-func (c *Checkout) standing() []step {
+// reusable returns the first steps of the last run, as far as running them again would do the same.
+func (c *Checkout) reusable() []step {
 	changed, commands := c.changed(), c.recipe.Setup
 	var outsideChanges bool
 	for i, s := range c.last.Steps {
@@ -100,11 +107,33 @@ func (c *Checkout) standing() []step {
 		outsideChanges = outsideChanges || s.Elsewhere
 		installs := s.Installs && s.readAny(c.toolchains.IsManifest)
 		matters := func(name string) bool { return c.matters(s, installs, name) }
-		if i >= len(commands) || s.Command != commands[i] || s.Spoilt || followsOutside || slices.ContainsFunc(changed, matters) {
+		foreign := s.Change != "" && s.Change != c.change && !s.Elsewhere
+		sameCommand := i < len(commands) && s.Command == commands[i]
+		stale := s.Spoilt || followsOutside || slices.ContainsFunc(changed, matters)
+		if foreign || !sameCommand || stale {
 			return c.last.Steps[:i]
 		}
 	}
 	return c.last.Steps
+}
+
+// explainReinstall says why the step after some kept ones runs again, if it is an install that read a source file which has changed.
+// That happens for each experiment on such a file, and can make a verdict take minutes. Otherwise it returns "".
+func (c *Checkout) explainReinstall(kept int) string {
+	if kept >= len(c.last.Steps) || kept >= len(c.recipe.Setup) {
+		return ""
+	}
+	s := c.last.Steps[kept]
+	if !s.Installs || s.Command != c.recipe.Setup[kept] {
+		return ""
+	}
+	for _, name := range slices.Sorted(slices.Values(c.changed())) {
+		_, isSource := c.toolchains.Of(name)
+		if isSource && s.Read[name] && !c.toolchains.IsManifest(name) {
+			return display.OneLine(fmt.Sprintf("installing again, since `%s` reads %s, which differs in this run", s.Command, name))
+		}
+	}
+	return ""
 }
 
 // matters reports whether a step might do something else now that one file is no longer what it was.
@@ -124,7 +153,8 @@ func (c *Checkout) matters(s step, installs bool, name string) bool {
 
 	// The file came or went, which a step can notice without reading it.
 	harmless := tree.IsTest(name) || tree.IsProse(name)
-	if _, isSource := c.toolchains.Of(name); !harmless && !isSource {
+	_, isSource := c.toolchains.Of(name)
+	if !harmless && !isSource {
 		return true
 	}
 	dir := path.Dir(name)

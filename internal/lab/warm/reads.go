@@ -15,7 +15,8 @@ import (
 // updates that time only if it is older than the last write, so it is first set far back.
 const longAgo = 1
 
-func forget(root *os.Root, name string) error {
+// resetAccessTime makes a file count as unread.
+func resetAccessTime(root *os.Root, name string) error {
 	return root.Chtimes(name, time.Unix(longAgo, 0), time.Time{})
 }
 
@@ -38,7 +39,8 @@ func SeesReads(dir string) bool {
 	}
 	defer os.RemoveAll(file.Name())
 	_, err = file.WriteString("text")
-	if errors.Join(err, file.Close(), forget(root, filepath.Base(file.Name()))) != nil || wasRead(file.Name()) {
+	err = errors.Join(err, file.Close(), resetAccessTime(root, filepath.Base(file.Name())))
+	if err != nil || wasRead(file.Name()) {
 		return false
 	}
 	_, err = os.ReadFile(file.Name())
@@ -54,7 +56,7 @@ func (c *Checkout) watch(names []string, run func() error) (read map[string]bool
 	defer root.Close()
 	sees := SeesReads(c.Private(""))
 	for _, name := range names {
-		_ = forget(root, name) // one that keeps its time counts as read
+		_ = resetAccessTime(root, name) // one that keeps its time counts as read
 	}
 	if err := run(); err != nil {
 		return nil, err
@@ -68,8 +70,8 @@ func (c *Checkout) watch(names []string, run func() error) (read map[string]bool
 	return read, nil
 }
 
-// addCopied counts a given file as read if a step wrote one with the same content. A link
-// or a clone takes no reading. A dependency may hold an older release of the project itself,
+// addCopied counts a given file as read if a step wrote one with the same content. A hard link
+// or a reflink is made without reading. A dependency may hold an older release of the project itself,
 // so a copy among those counts only if the step looked into the file's folder.
 func (c *Checkout) addCopied(s step, before listing) {
 	bySize := map[int64][]string{}
@@ -81,7 +83,7 @@ func (c *Checkout) addCopied(s step, before listing) {
 	for made, stamp := range s.Written {
 		for _, name := range bySize[stamp.Size] {
 			suspect := s.Read[path.Dir(name)] || !c.toolchains.IsInstalled(made)
-			if suspect && !s.Read[name] && stamp.Mode&unix.S_IFMT == unix.S_IFREG && c.sameContent(name, made) {
+			if suspect && !s.Read[name] && stamp.isRegular() && c.sameContent(name, made) {
 				s.Read[name] = true
 			}
 		}

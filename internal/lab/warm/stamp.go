@@ -12,11 +12,13 @@ import (
 type stamp struct {
 	Mode           uint32
 	Size, Modified int64
-	// Changed is the time that no program can set. It is 0 for a file with other links, since making one changes it.
+	// Changed is the ctime, which no program can set. It is 0 for a file with other hard links, since making one changes it.
 	Changed int64
 }
 
 func (s stamp) isDir() bool { return s.Mode&unix.S_IFMT == unix.S_IFDIR }
+
+func (s stamp) isRegular() bool { return s.Mode&unix.S_IFMT == unix.S_IFREG }
 
 // same ignores a time of change that either side lacks.
 func (s stamp) same(other stamp) bool {

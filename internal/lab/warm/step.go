@@ -27,10 +27,10 @@ func (c *Checkout) run(ctx context.Context, command string) (s step, outcome wor
 		}
 	}
 
-	s.Command = command
+	s.Command, s.Change = command, c.change
 	err = c.Unwatched(ctx, tracked, func() (err error) {
 		s.Read, err = c.watch(watched, func() (err error) {
-			outcome, err = c.Shell(ctx, command, c.CommandEnv())
+			outcome, err = c.SetUp(ctx, command)
 			return err
 		})
 		return err
@@ -48,7 +48,7 @@ func (c *Checkout) run(ctx context.Context, command string) (s step, outcome wor
 
 // record notes what a step did to the checkout.
 func (c *Checkout) record(s *step, before, after listing) {
-	// Watching a file changes it, but for its size and the time that it was written.
+	// Setting back the time of access has moved the ctime of each watched file, so that is not compared.
 	for name, was := range before {
 		if _, isGiven := c.given[name]; isGiven || name == ".git" {
 			was.Changed = 0
@@ -56,7 +56,7 @@ func (c *Checkout) record(s *step, before, after listing) {
 		}
 	}
 	s.Written, s.Removed = after.since(before)
-	// A tool with a build folder reads no source that it has built before, so what the step read is no guide.
+	// A tool with a build folder does not read the source that it has built before, so the step's reads do not show what it depends on.
 	builds := s.readAny(func(name string) bool { return c.toolchains.IncrementalOf(name) != nil })
 	s.Elsewhere, s.Installs = true, true
 	for _, name := range append(slices.Collect(maps.Keys(s.Written)), s.Removed...) {

@@ -5,6 +5,7 @@
 package warm
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -15,11 +16,14 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/dojo/dojo/internal/lang/toolchain"
 	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/repo/limit"
 	"github.com/dojo/dojo/internal/repo/tree"
 	"github.com/dojo/dojo/internal/repo/workspace"
+	"github.com/dojo/dojo/internal/sys/sandbox"
 )
 
 // A Checkout is a workspace's checkout whose setup is kept.
@@ -29,6 +33,8 @@ type Checkout struct {
 	toolchains toolchain.Set
 	recipe     workspace.Recipe
 	files      *tree.Tree
+	// change names the work that the commit belongs to, and is "" for the user's own commit.
+	change string
 	// given holds the commit's files and the overlay. folders are those that they lie in, and oldFolders those of the last run.
 	given               map[string]git.Entry
 	folders, oldFolders map[string]bool
@@ -39,13 +45,14 @@ type Checkout struct {
 	steps []step
 }
 
-// Open takes up the named checkout for the tree of a commit. The caller prepares it, and closes it.
+// Open takes up the named checkout for the tree of a commit. change is "" for the user's own commit, and
+// otherwise the same for the runs that may share what they leave. The caller prepares it, and closes it.
 func Open(
 	ctx context.Context, workspaces *workspace.Manager, toolchains toolchain.Set,
-	name string, files *tree.Tree, recipe workspace.Recipe,
+	name string, files *tree.Tree, change string, recipe workspace.Recipe,
 ) (*Checkout, error) {
 	c := &Checkout{
-		toolchains: toolchains, recipe: recipe, files: files,
+		toolchains: toolchains, recipe: recipe, files: files, change: change,
 		given: map[string]git.Entry{}, incremental: map[string]*toolchain.Incremental{},
 	}
 	for _, file := range files.Files() {
@@ -83,14 +90,11 @@ func Open(
 }
 
 func foldersOf(files map[string]git.Entry) map[string]bool {
-	folders := map[string]bool{".": true}
-	for name := range files {
-		for dir := path.Dir(name); !folders[dir]; dir = path.Dir(dir) {
-			folders[dir] = true
-		}
-	}
-	return folders
+	return limit.Folders(slices.Collect(maps.Keys(files)))
 }
+
+// Forget has [Checkout.Prepare] keep nothing of earlier runs.
+func (c *Checkout) Forget() { c.last = journal{} }
 
 // Prepare makes the checkout what a new one would be after the recipe's setup commands. If one of them
 // fails, its outcome is returned. key stands for the tools and environment: work done under another is not kept.
@@ -99,15 +103,16 @@ func (c *Checkout) Prepare(ctx context.Context, key string) (failed *workspace.O
 	if err := os.RemoveAll(file); err != nil {
 		return nil, err
 	}
-	if c.last.Key != key || c.Confined() && c.CanWrite(file) {
-		c.last = journal{}
+	c.recall(key, file)
+	reusable := c.reusable()
+	if why := c.explainReinstall(len(reusable)); why != "" {
+		workspace.Tell(ctx, why)
 	}
-	c.oldFolders = foldersOf(c.last.Given)
-	kept, err := c.trim(c.standing(), c.last.Key == key)
+	kept, err := c.trim(reusable, c.last.Key == key)
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(c.Populate(ctx), c.Furnish()); err != nil {
+	if err := errors.Join(c.separate(), c.Populate(ctx), c.CopyExtras()); err != nil {
 		return nil, err
 	}
 
@@ -126,7 +131,26 @@ func (c *Checkout) Prepare(ctx context.Context, key string) (failed *workspace.O
 		}
 		c.steps = append(c.steps, s)
 	}
-	return failed, journal{Key: key, Given: c.given, Steps: c.steps}.write(file)
+	now := journal{Key: key, Given: c.given, Steps: c.steps, Change: cmp.Or(c.change, c.last.Change), Mixed: c.change != ""}
+	return failed, now.write(file)
+}
+
+// recall drops the last journal, unless it can be relied on under a key.
+func (c *Checkout) recall(key, file string) {
+	if c.last.Key != key || c.CanWrite(file) {
+		c.last = journal{}
+	}
+	c.oldFolders = foldersOf(c.last.Given)
+}
+
+// WouldInstall reports whether [Checkout.Prepare] would run a command whose work could be kept, or has never run here.
+func (c *Checkout) WouldInstall(key string) bool {
+	c.recall(key, c.Private(journalFile))
+	kept := len(c.reusable())
+	if kept == len(c.recipe.Setup) {
+		return false
+	}
+	return kept == len(c.last.Steps) || !c.last.Steps[kept].Spoilt && !c.last.Steps[kept].Elsewhere
 }
 
 // trim removes all but the given files and the work of some steps, and returns the steps whose work is still there.
@@ -138,7 +162,8 @@ func (c *Checkout) trim(steps []step, keepBuilds bool) ([]step, error) {
 	expected := installed(steps)
 	for name, want := range expected {
 		_, isGiven := c.given[name]
-		if now, ok := found[name]; !ok || isGiven || !now.same(want) {
+		now, exists := found[name]
+		if !exists || isGiven || !now.same(want) {
 			steps, expected = nil, nil
 			break
 		}
@@ -149,17 +174,18 @@ func (c *Checkout) trim(steps []step, keepBuilds bool) ([]step, error) {
 		if build := c.incremental[name]; build != nil && keepBuilds && found[name].isDir() {
 			err = errors.Join(err, trimBuild(filepath.Join(c.Path, name), build))
 		} else if !isGiven && !isExpected && !c.folders[name] && name != ".git" {
-			err = errors.Join(err, workspace.RemoveAll(filepath.Join(c.Path, name)))
+			err = errors.Join(err, sandbox.RemoveAll(filepath.Join(c.Path, name)))
 		}
 	}
 	return steps, err
 }
 
+// trimBuild removes from a build folder the files that its tool does not keep track of.
 func trimBuild(dir string, build *toolchain.Incremental) error {
 	return filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
-			return workspace.RemoveAll(name)
+			return sandbox.RemoveAll(name)
 		case build.Tracked(entry.Name()) && entry.IsDir():
 			return fs.SkipDir
 		case build.Tracked(entry.Name()) || entry.IsDir():
@@ -180,11 +206,25 @@ func (c *Checkout) Dependencies() string {
 		isDependency := c.toolchains.IsInstalled(name) || c.toolchains.IsLock(name)
 		if isDependency && !c.toolchains.IsLitter(name) {
 			for i, b := range sha256.Sum256(fmt.Appendf(nil, "%s %d", name, s.Size)) {
-				sum[i] ^= b
+				sum[i] ^= b // so that the order does not matter
 			}
 		}
 	}
 	return fmt.Sprintf("%x", sum)
+}
+
+// Releases says which releases of a dependency are installed in the checkout. It is "" if none is.
+func (c *Checkout) Releases(dependency string) string {
+	found := map[string]bool{}
+	for name := range installed(c.steps) {
+		for _, t := range c.toolchains {
+			if t.Release != nil {
+				found[t.Release(c.Path, name, dependency)] = true
+			}
+		}
+	}
+	delete(found, "")
+	return strings.Join(slices.Sorted(maps.Keys(found)), ", ")
 }
 
 // Close leaves the checkout warm.
@@ -194,6 +234,12 @@ func (c *Checkout) Close(ctx context.Context) error {
 	maps.Copy(files, now.files)
 	maps.Copy(files, installed(c.steps))
 	var size int64
+	for _, store := range []string{c.OwnStore(), c.ChangeStore()} {
+		kept, _ := list(store, func(string) bool { return false }) // what cannot be listed is not counted
+		for name, s := range kept {
+			files[filepath.Join(store, name)] = s
+		}
+	}
 	for _, s := range files {
 		const block = 4 << 10
 		size += (s.Size/block + 1) * block

@@ -4,12 +4,14 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/dojo/dojo/internal/lab"
 	"github.com/dojo/dojo/internal/lab/labtest"
 	"github.com/dojo/dojo/internal/lab/warm"
 	"github.com/dojo/dojo/internal/repo/git/gittest"
+	"github.com/dojo/dojo/internal/repo/workspace"
 	"github.com/dojo/dojo/internal/sys/testenv"
 )
 
@@ -116,6 +118,20 @@ func TestAskingGitForAVersionReadsNoSource(t *testing.T) {
 	mustPass(t, rig, rig.Commit(files{"src/a.js": "c"}), "echo d >src/a.js; ! git diff --quiet")
 	if installs := rig.Count("install"); installs != 1 {
 		t.Errorf("it installed %d times", installs)
+	}
+}
+
+func TestAnInstallThatReadsSourceSaysWhyItRunsAgain(t *testing.T) {
+	rig := newRig(t, install+" && cksum <src/a.js >node_modules/version")
+	var told []string
+	ctx := workspace.TellWaits(t.Context(), func(text string) { told = append(told, text) })
+	for _, change := range []files{project(), {"src/b.js": "unread"}, {"package.json": "{ }"}, {"src/a.js": "read"}} {
+		if _, err := lab.New(rig.Deps()).Run(ctx, rig.Commit(change), "true"); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if len(told) != 1 || !strings.Contains(told[0], "reads src/a.js") || rig.Count("install") != 3 {
+		t.Errorf("it installed %d times, and said %q", rig.Count("install"), told)
 	}
 }
 

@@ -26,6 +26,7 @@ for arg; do
 	esac
 done
 [ -z "$only" ] || set -- "-test.run=^($only)\$" "$@"
+[ ! -f "$probe/shuffle" ] || set -- "-test.shuffle=$(cat "$probe/shuffle")" "$@"
 
 # show passes on as much as the user's command asked for.
 show() {

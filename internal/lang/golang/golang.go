@@ -25,10 +25,19 @@ func Toolchain() toolchain.Toolchain {
 		Foreign:      []string{"GOWORK"},
 		UserSettings: userSettings,
 		Caches:       caches,
-		Propose:      propose,
-		Runner:       runnerOf,
-		Watch:        watch,
-		Read:         read,
+		Needed: []string{
+			"GOPATH", "GOROOT", "GOENV", "GOFLAGS", "GOTOOLCHAIN", "GOCACHE", "GOMODCACHE", "GOLANGCI_LINT_CACHE",
+			"GOPROXY", "GONOPROXY", "GOPRIVATE", "GOSUMDB", "GONOSUM*", "GOINSECURE", "GOVCS",
+			"GOOS", "GOARCH", "GOAMD64", "GOARM*", "GOEXPERIMENT", "GODEBUG", "GORACE", "GOMAXPROCS", "CGO_*",
+		},
+		AskRegistries: `go env GOPROXY; test "$(go env GOSUMDB)" = off || echo "https://$(go env GOSUMDB | cut -d+ -f1)"`,
+		Propose:       propose,
+		Runner:        runnerOf,
+		Watch:         watch,
+		Read:          read,
+		Checkers:      []string{"golangci-lint", "staticcheck", "revive", "gofmt", "gofumpt", "goimports"},
+		Linters:       linters(),
+		Dependencies:  dependencies,
 		Break: func(source []byte) []byte {
 			return slices.Concat(source, []byte("\nfunc init() { panic(\"broken on purpose\") }\n"))
 		},
@@ -48,9 +57,9 @@ func caches(env toolchain.Environment) []toolchain.Cache {
 		Programs: []string{"go"},
 		Dirs: []string{
 			env.Path("GOCACHE", env.CacheHome(), "go-build"), env.Path("GOMODCACHE", gopath, "pkg/mod"),
-			filepath.Join(gopath, "pkg/sumdb"), env.Get("GOTMPDIR"), env.Get("GOLANGCI_LINT_CACHE"),
+			filepath.Join(gopath, "pkg/sumdb"), env.Get("GOLANGCI_LINT_CACHE"),
 		},
-	}}
+	}, {Dirs: toolchain.Under(env.CacheHome(), "golangci-lint", "staticcheck")}}
 }
 
 func runnerOf(call script.Call) string {

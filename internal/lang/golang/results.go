@@ -19,7 +19,7 @@ var (
 	// These may follow what a test printed with no end of line. What a test logs is indented.
 	starting = lazy.New(`^(?:\S.*)?=== (RUN|PAUSE|CONT|NAME) +(\S*)$`)
 	ending   = lazy.New(`^(?: *|\S.*)--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)$`)
-	// marks are what the form for JSON adds.
+	// marks removes the control characters that -test.v=test2json adds.
 	marks = strings.NewReplacer("\x0e", "", "\x0f", "", "\x16", "")
 )
 
@@ -51,7 +51,7 @@ type binary struct {
 	said   map[string]*report.Message
 	// current is the test that output belongs to, or "" between tests.
 	current string
-	// summed means that the testing package gave its last word, and exit is the exit code if there is one.
+	// summed means that the testing package printed its final PASS or FAIL, and exit is the exit code if there is one.
 	summed bool
 	exit   string
 }
@@ -59,7 +59,7 @@ type binary struct {
 // readBinary reads a file that exec.sh wrote.
 func readBinary(p *toolchain.Probe, lines iter.Seq[string]) report.Report {
 	b := &binary{places: map[string]int{}, said: map[string]*report.Message{}}
-	var header []string
+	var header []string // the package's folder, and then the binary's arguments
 	for line := range lines {
 		if len(header) < 2 {
 			header = append(header, line)
@@ -99,14 +99,14 @@ func (b *binary) read(line string) {
 	}
 }
 
-// running reports whether the test that spoke last has no result yet.
+// running reports whether the test that printed last has no result yet.
 func (b *binary) running() bool {
 	i, ok := b.places[b.current]
 	return ok && b.tests[i].Status == ""
 }
 
 func (b *binary) report(failFast bool) report.Report {
-	// A crash ends every test that is under way, and the one that was speaking is taken to have caused it.
+	// A crash ends every test that is under way, and the one that printed last is taken to have caused it.
 	if b.running() {
 		b.tests[b.places[b.current]].Status = report.Fail
 	}

@@ -3,7 +3,6 @@ package java
 
 import (
 	"io"
-	"os/user"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/dojo/dojo/internal/lang/script"
 	"github.com/dojo/dojo/internal/lang/toolchain"
 	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/sys/sandbox"
 )
 
 // Toolchain returns the toolchain.
@@ -31,10 +31,24 @@ func Toolchain() toolchain.Toolchain {
 		Variables:      gradleVariables,
 		UserSettings:   userSettings,
 		Caches:         caches,
-		Propose:        propose,
-		Runner:         gradleRunner,
-		Watch:          watch,
-		Read:           func(p *toolchain.Probe) []report.Report { return slices.Concat(readMaven(p), readGradle(p)) },
+		Needed: []string{
+			"JAVA_HOME*", "JAVA_OPTS", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "M2_HOME", "MAVEN_*", "MVNW_*",
+			"GRADLE_*", "ORG_GRADLE_PROJECT_*",
+		},
+		Installations: func(env toolchain.Environment) []string {
+			return toolchain.Under(env.Home(), ".sdkman/candidates", ".jdks")
+		},
+		Credentials: func(env toolchain.Environment) []string {
+			return toolchain.Under(env.Home(), ".m2/settings-security.xml")
+		},
+		AskRegistries: `exec >/dev/null
+			test -f pom.xml && "$(command -v mvn || echo ./mvnw)" -B -N -Dmaven.repo.local="$TMPDIR" clean
+			test -f pom.xml || "$(ls ./gradlew || echo gradle)" --refresh-dependencies buildEnvironment dependencies`,
+		Propose:      propose,
+		Runner:       gradleRunner,
+		Watch:        watch,
+		Read:         func(p *toolchain.Probe) []report.Report { return slices.Concat(readMaven(p), readGradle(p)) },
+		Dependencies: dependencies,
 		Break: func(source []byte) []byte {
 			return slices.Concat(source, []byte("\nclass BrokenOnPurpose extends NoSuchClass {}\n"))
 		},
@@ -42,25 +56,25 @@ func Toolchain() toolchain.Toolchain {
 }
 
 func userSettings(env toolchain.Environment) []string {
-	return []string{
-		filepath.Join(env.Home(), ".m2/settings.xml"), filepath.Join(env.Get("JAVA_HOME"), "release"),
-		filepath.Join(env.Path("GRADLE_USER_HOME", env.Home(), ".gradle"), "gradle.properties"),
+	settings := []string{filepath.Join(env.Get("JAVA_HOME"), "release")}
+	for _, home := range sandbox.Homes(env) {
+		settings = slices.Concat(settings, toolchain.Under(home, ".m2/settings.xml", ".m2/toolchains.xml"),
+			toolchain.Under(env.Path("GRADLE_USER_HOME", home, ".gradle"), "gradle.properties", "init.gradle"))
 	}
+	return settings
 }
 
-func caches(env toolchain.Environment) []toolchain.Cache {
-	under := func(home string) []string {
-		return slices.Concat(
+func caches(env toolchain.Environment) (found []toolchain.Cache) {
+	for _, home := range sandbox.Homes(env) {
+		// Maven and Gradle often come as wrappers in the repository, so only java need be on the PATH.
+		cache := toolchain.Cache{Programs: []string{"java"}, Dirs: slices.Concat(
 			toolchain.Under(env.Path("MAVEN_USER_HOME", home, ".m2"), "repository", "wrapper"),
-			toolchain.Under(env.Path("GRADLE_USER_HOME", home, ".gradle"),
-				"caches", "wrapper", "daemon", "native", "jdks", "notifications", "workers", ".tmp"),
-		)
-	}
-	// Maven and Gradle often come as wrappers in the repository, so only java need be on the PATH.
-	found := []toolchain.Cache{{Programs: []string{"java"}, Dirs: under(env.Home())}}
-	// Java takes the home folder from the account, whatever HOME says. dojo creates nothing there.
-	if account, err := user.Current(); err == nil && env.Has("java") {
-		found = append(found, toolchain.Cache{Programs: []string{}, Dirs: under(account.HomeDir)})
+			toolchain.Under(env.Path("GRADLE_USER_HOME", home, ".gradle"), "caches", "wrapper", "jdks"),
+		)}
+		if home != env.Home() {
+			cache.Programs = nil // dojo creates nothing in the account's home folder, if HOME is another
+		}
+		found = append(found, cache)
 	}
 	return found
 }
@@ -124,10 +138,6 @@ func checks(s *toolchain.Survey, dir string, test []string) []toolchain.Step {
 func watch(p *toolchain.Probe) error {
 	if !isJava(p) {
 		return nil
-	}
-	// Java ignores TMPDIR. This makes every JVM print a line, so it is kept for where there is no other way.
-	if !p.SharedTemp {
-		p.Prepend("JAVA_TOOL_OPTIONS", `"-Djava.io.tmpdir=`+p.Env.Get("TMPDIR")+`"`, " ")
 	}
 	watchMaven(p)
 	watchGradle(p)

@@ -3,6 +3,7 @@ package java
 import (
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dojo/dojo/internal/lang/report"
@@ -14,6 +15,9 @@ import (
 func watchMaven(p *toolchain.Probe) {
 	if p.KeepGoing {
 		p.Prepend("MAVEN_OPTS", "-Dmaven.test.failure.ignore=true", " ")
+	}
+	if p.Shuffle != 0 {
+		p.Prepend("MAVEN_OPTS", "-Dsurefire.runOrder=random -Dsurefire.runOrder.random.seed="+strconv.Itoa(p.Shuffle), " ")
 	}
 	if len(p.Only) > 0 {
 		const tolerant = " -DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false"

@@ -53,27 +53,46 @@ func Toolchain() toolchain.Toolchain {
 		Variables:    func(env toolchain.Environment) []string { return []string{"PNPM_HOME=" + pnpmHome(env)} },
 		UserSettings: userSettings,
 		Caches:       caches,
-		Propose:      propose,
-		Expand:       expand,
-		Runner:       runnerOf,
-		Watch:        watch,
-		Read:         read,
-		Break:        breakSource,
+		Needed: []string{
+			"NODE_OPTIONS", "npm_config_*", "NPM_CONFIG_*", "pnpm_config_*", "PNPM_HOME", "YARN_*", "COREPACK_*", "BUN_*",
+			"NPM_TOKEN", "NODE_AUTH_TOKEN", "NVM_DIR", "VOLTA_HOME", "PLAYWRIGHT_BROWSERS_PATH", "CYPRESS_CACHE_FOLDER", "PUPPETEER_*",
+		},
+		Installations: func(env toolchain.Environment) []string {
+			return []string{env.Path("VOLTA_HOME", env.Home(), ".volta")}
+		},
+		RegistrySettings: []string{".npmrc", ".yarnrc", ".yarnrc.yml", "bunfig.toml"},
+		AskRegistries:    `npm config get registry; yarn config get registry; yarn config get npmRegistryServer`,
+		Propose:          propose,
+		Expand:           expand,
+		Runner:           runnerOf,
+		Watch:            watch,
+		Release:          release,
+		Read:             read,
+		Checkers:         []string{"eslint", "prettier", "biome", "oxlint", "standard", "xo", "jshint", "tsd", "stylelint", "tsc --noEmit"},
+		Linters:          linters(),
+		Dependencies:     dependencies,
+		Break:            breakSource,
 	}
 }
 
 func userSettings(env toolchain.Environment) []string {
-	return toolchain.Under(env.Home(), ".npmrc", ".yarnrc", ".yarnrc.yml", ".volta/tools/user/platform.json", ".nodenv/version")
+	npm := env.Path("npm_config_userconfig", env.Path("NPM_CONFIG_USERCONFIG", env.Home(), ".npmrc"))
+	others := toolchain.Under(env.Home(), ".yarnrc", ".yarnrc.yml", ".bunfig.toml", ".volta/tools/user/platform.json", ".nodenv/version")
+	return append(others, npm, filepath.Join(env.ConfigHome(), "pnpm/rc"))
 }
 
 // pnpmHome stands in for the user's. pnpm installs there the version of itself that a
 // project asks for, beside the user's global programs, which no command should be able to write.
 func pnpmHome(env toolchain.Environment) string { return filepath.Join(env.CacheHome(), "dojo-pnpm") }
 
-// pnpmLocks returns where pnpm keeps its locks whatever TMPDIR is, or "". Anyone can put a link there, which must open nothing.
+// pnpmLocks returns where pnpm keeps its locks whatever TMPDIR is, or "".
+// Anyone can put a symbolic link there, and the sandbox must not open what that leads to.
 func pnpmLocks(env toolchain.Environment) string {
 	dir := "/tmp/pnpm-store-operation-locks-" + strconv.Itoa(os.Getuid())
-	if info, err := os.Lstat(dir); err == nil && !info.IsDir() || !env.Has("pnpm") && !env.Has("npx") {
+	if info, err := os.Lstat(dir); err == nil && !info.IsDir() {
+		return ""
+	}
+	if !env.Has("pnpm") && !env.Has("npx") {
 		return ""
 	}
 	return dir
@@ -86,8 +105,12 @@ func caches(env toolchain.Environment) []toolchain.Cache {
 		yarn = "/usr/local/share/.cache" // where Yarn 1 keeps root's
 	}
 	return []toolchain.Cache{
-		{Programs: []string{"npm"}, Dirs: []string{npm, env.Get("COREPACK_HOME")}},
-		{Programs: []string{"pnpm", "npx"}, Dirs: []string{pnpmHome(env), env.Get("npm_config_store_dir"), pnpmLocks(env)}},
+		{Programs: []string{"npm"}, Dirs: []string{npm}},
+		{Programs: []string{"corepack"}, Dirs: []string{env.Path("COREPACK_HOME", env.CacheHome(), "node/corepack")}},
+		{Dirs: append(toolchain.Under(env.CacheHome(), "pnpm", "node-gyp", "puppeteer"),
+			env.Path("PLAYWRIGHT_BROWSERS_PATH", env.CacheHome(), "ms-playwright"),
+			env.Path("CYPRESS_CACHE_FOLDER", env.CacheHome(), "Cypress"))},
+		{Programs: []string{"pnpm", "npx"}, Dirs: []string{pnpmHome(env), env.Get("npm_config_store_dir")}, LockDirs: []string{pnpmLocks(env)}},
 		{Programs: []string{"yarn"}, Dirs: []string{
 			env.Path("YARN_CACHE_FOLDER", yarn, "yarn"), env.Path("YARN_GLOBAL_FOLDER", env.Home(), ".yarn/berry"),
 		}},
@@ -172,14 +195,14 @@ func watch(p *toolchain.Probe) error {
 // read also takes the TAP in the command's output, which is where tape and tap report, whatever language prints it.
 func read(p *toolchain.Probe) []report.Report {
 	reports := p.Records()
-	heard := slices.ContainsFunc(reports, func(r report.Report) bool { return r.Runner == nodeTest })
+	nodeReported := slices.ContainsFunc(reports, func(r report.Report) bool { return r.Runner == nodeTest })
 	for _, stream := range report.ReadTAP(p.Output) {
 		// A runner that has reported already may have printed its results as TAP too.
-		nodes := heard && (stream.Runner == report.NodeTAP || stream.Unfinished != "")
+		fromNode := nodeReported && (stream.Runner == report.NodeTAP || stream.Unfinished != "")
 		repeats := slices.ContainsFunc(reports, func(r report.Report) bool {
 			return r.Runner != report.TAP && r.Runner != nodeTest && len(r.Tests) == len(stream.Tests)
 		})
-		if !nodes && !repeats {
+		if !fromNode && !repeats {
 			reports = append(reports, stream)
 		}
 	}

@@ -21,6 +21,27 @@ func propose(s *toolchain.Survey) (steps []toolchain.Step) {
 			steps = append(steps, own...)
 		}
 	}
+	return append(steps, installsForLinters(s, covered)...)
+}
+
+// installsForLinters returns the steps that install the packages which have a linter and no tests.
+func installsForLinters(s *toolchain.Survey, covered []string) (steps []toolchain.Step) {
+	var linted []string
+	for _, linter := range linters() {
+		for _, lint := range linter.Find(s) {
+			linted = append(linted, lint.Dir)
+		}
+	}
+	for _, dir := range s.Folders("package.json") {
+		p := newProject(s, dir)
+		installs := func(inner string) bool { return inner == dir || p.isWorkspace() && toolchain.Within(inner, dir) }
+		isCovered := slices.ContainsFunc(covered, func(outer string) bool { return toolchain.Within(dir, outer) })
+		install := p.install()
+		if len(install) > 0 && !isCovered && slices.ContainsFunc(linted, installs) {
+			covered = append(covered, dir)
+			steps = append(steps, toolchain.Step{Kind: toolchain.Install, Dir: dir, Command: install[0], Otherwise: install[1:], Optional: true})
+		}
+	}
 	return steps
 }
 

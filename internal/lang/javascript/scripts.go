@@ -61,7 +61,7 @@ func expand(files *script.Files, call script.Call) (script.Script, bool) {
 	scripts := readManifest(files, call.Dir).Scripts
 	if !plain || scripts[name] == "" {
 		// It may be a program that the manager runs, as in `pnpm vitest`.
-		return script.Script{Intricate: true}, runnerOf(call) == ""
+		return script.Script{Incomplete: true}, runnerOf(call) == "" && !runsLinter(call)
 	}
 	var whole script.Script
 	for _, part := range []string{"pre" + name, name, "post" + name} {

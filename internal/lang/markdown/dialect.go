@@ -13,12 +13,17 @@ import (
 )
 
 func newParser(dialect Dialect) parser.Parser {
+	blocks := append(blockParsers(), util.Prioritized[parser.BlockParser](htmlBlocks{parser.NewHTMLBlockParser(), dialect}, 900))
+	inlines := append(inlineParsers(),
+		util.Prioritized(parser.NewRawHTMLParser(), 400),
+		util.Prioritized[parser.InlineParser](bareURLs{}, 999),
+	)
 	return parser.New(
 		parser.WithDefaultParsers(false),
-		parser.WithBlockParsers(append(blockParsers(), util.Prioritized[parser.BlockParser](htmlBlocks{parser.NewHTMLBlockParser(), dialect}, 900))...),
-		parser.WithInlineParsers(append(inlineParsers(), util.Prioritized(parser.NewRawHTMLParser(), 400))...),
+		parser.WithBlockParsers(blocks...),
+		parser.WithInlineParsers(inlines...),
 		parser.WithParagraphTransformers(util.Prioritized(parser.LinkReferenceParagraphTransformer, 100)),
-		parser.WithExtensions(extension.NewTableParser(), extension.NewFootnoteParser(), extension.NewLinkifyParser()),
+		parser.WithExtensions(extension.NewTableParser(), extension.NewFootnoteParser()),
 	)
 }
 
@@ -70,7 +75,7 @@ var (
 	templateTag  = lazy.New(`\{\{.*?\}\}|\{%.*?%\}`)
 	templateCode = lazy.New(`(?s)\{%-?\s*(?:highlight|comment)\b.*?\{%-?\s*end(?:highlight|comment)\s*-?%\}` +
 		`|\{\{[<%]\s*highlight\b.*?\{\{[<%]\s*/\s*highlight\s*[>%]\}\}`)
-	jsxCode    = lazy.New("(?s)\\{\\s*/\\*.*?\\*/\\s*\\}|\\{`[^`]*`\\}")
+	jsxCode    = lazy.New("(?s)\\{\\s*/\\*(?:[^*]|\\*+[^*/])*\\*+/\\s*\\}|\\{`[^`]*`\\}")
 	admonition = lazy.New(`^\s*(?:!!!|\?\?\?\+?|===[!+]?|:) +\S`)
 )
 
@@ -108,7 +113,7 @@ func mask(src []byte, body int, dialect Dialect) []byte {
 // dedent moves as much of each line's indentation as strip asks for to the end of the line before.
 func dedent(src []byte, strip func(line []byte, indent int) int) {
 	at := 0
-	for line := range bytes.Lines(bytes.Clone(src)) {
+	for line := range bytes.Lines(src) { // each line is cut off before anything in it changes
 		if len(bytes.TrimSpace(line)) > 0 {
 			if n := strip(line, len(line)-len(bytes.TrimLeft(line, " \t"))); n > 0 && at > 0 {
 				if at > 1 && src[at-2] == '\r' {

@@ -35,14 +35,8 @@ func (l *List) UnmarshalYAML(node *yaml.Node) error {
 
 var frontStart = lazy.New(`^(?:---|\+\+\+)[ \t]*\r?\n`)
 
-// FrontMatter reads a document's front matter and nothing else.
-func FrontMatter(src []byte) Front {
-	front, _ := frontMatter(src)
-	return front
-}
-
-// frontMatter also returns the offset of the body, past any byte order mark.
-func frontMatter(src []byte) (Front, int) {
+// FrontMatter reads a document's front matter, and returns the offset of its body, past any byte order mark.
+func FrontMatter(src []byte) (Front, int) {
 	textStart := plaintext.Start(src)
 	opener := frontStart.Find(src[textStart:])
 	if opener == nil {

@@ -81,15 +81,16 @@ var srcsetURL = lazy.New(`(?:^|,)\s*([^\s,]\S*[^\s,])`)
 
 func (w *walker) htmlLinks(element string, raw Span, opens bool) {
 	add := func(start, end int) {
-		dest := html.UnescapeString(string(w.src[start:end]))
-		w.Links = append(w.Links, Link{Dest: strings.TrimSpace(dest), Span: Span{start, end}, At: raw.Start, Image: element != "a", HTML: true})
+		dest := strings.TrimSpace(html.UnescapeString(string(w.src[start:end])))
+		w.Links = append(w.Links, Link{Dest: dest, Span: Span{start, end}, At: raw.Start, Image: element != "a", HTML: true})
 	}
 	tag := w.masked[raw.Start:raw.End]
 	for _, m := range attribute.FindAllSubmatchIndex(tag, -1) {
 		start, end := raw.Start+max(m[4], m[6], m[8]), raw.Start+max(m[5], m[7], m[9])
 		switch strings.ToLower(string(tag[m[2]:m[3]])) {
 		case "href":
-			if add(start, end); opens && element == "a" {
+			add(start, end)
+			if opens && element == "a" {
 				w.html.anchor = len(w.Links)
 			}
 		case "src", "poster":

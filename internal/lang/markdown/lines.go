@@ -15,6 +15,8 @@ type Line struct {
 	Start, Number int
 	// Fenced is set inside a fenced code block. The fences themselves are not yielded.
 	Fenced bool
+	// Language is the first word after the opening fence, in lower case.
+	Language string
 	// Headings are the titles of the sections that the line is in, by level.
 	Headings [6]string
 }
@@ -33,13 +35,14 @@ func Lines(src string) iter.Seq[Line] {
 			ticks := text[:len(text)-len(strings.TrimLeft(text, "`~"))]
 			switch {
 			case l.Fenced && ticks == text && strings.HasPrefix(ticks, fence):
-				l.Fenced = false
+				l.Fenced, l.Language = false, ""
 				continue
 			case l.Fenced:
 			case previous != "" && len(text) >= len(previous) && strings.Trim(text, "=-~^") == "":
 				l.enter(2, previous)
 			case len(ticks) >= 3 && !strings.Contains(text[len(ticks):], "`"):
 				l.Fenced, fence, previous = true, ticks, ""
+				l.Language, _, _ = strings.Cut(strings.ToLower(strings.TrimSpace(text[len(ticks):])), " ")
 				continue
 			case level > 0 && level <= len(l.Headings) && strings.HasPrefix(text[level:], " "):
 				l.enter(level, strings.TrimSpace(text[level:]))

@@ -82,9 +82,17 @@ type Block struct {
 
 // Parse reads a document. Any bytes are a valid document.
 func Parse(src []byte, dialect Dialect) *Doc {
-	w := walker{Doc: &Doc{}, src: src}
+	return walker{Doc: &Doc{}, src: src, blocks: true}.parse(dialect)
+}
+
+// Skim is [Parse] without the Blocks, which are most of a document's bulk and seldom wanted.
+func Skim(src []byte, dialect Dialect) *Doc { return walker{Doc: &Doc{}, src: src}.parse(dialect) }
+
+func (w walker) parse(dialect Dialect) *Doc {
+	src := w.src
+	w.Links = make([]Link, 0, bytes.Count(src, []byte("](")))
 	var body int
-	w.Front, body = frontMatter(src)
+	w.Front, body = FrontMatter(src)
 	w.masked = mask(src, body, dialect)
 	_ = ast.Walk(newParser(dialect).Parse(w.masked), w.visit) // visit returns no error
 	slices.SortStableFunc(w.Links, func(a, b Link) int { return cmp.Compare(a.Start, b.Start) })
@@ -100,7 +108,8 @@ func Parse(src []byte, dialect Dialect) *Doc {
 type walker struct {
 	*Doc
 	src, masked []byte
-	inLink      int // depth of Markdown links
+	blocks      bool // are wanted
+	inLink      int  // depth of Markdown links
 	html        htmlState
 }
 
@@ -117,10 +126,7 @@ func (w *walker) visit(node ast.Node, entering bool) (ast.WalkStatus, error) {
 	switch n := node.(type) {
 	case *ast.AutoLink:
 		if at := n.Label.Index(); !n.Label.IsOwned() {
-			url := string(w.src[at.Start:at.Stop])
-			if strings.Contains(url, "://") {
-				w.Links = append(w.Links, Link{Dest: url, Span: Span{at.Start, at.Stop}, At: at.Start, Text: url})
-			}
+			w.autoLink(Span{at.Start, at.Stop})
 		}
 	case *ast.Text:
 		if at := n.Value.Index(); !n.Value.IsOwned() {
@@ -159,7 +165,9 @@ func extent(lines []text.Segment) Span {
 func (w *walker) block(lines []text.Segment) Span {
 	w.html = htmlState{}
 	span := extent(lines)
-	w.Blocks = append(w.Blocks, Block{Span: span})
+	if w.blocks {
+		w.Blocks = append(w.Blocks, Block{Span: span})
+	}
 	return span
 }
 
@@ -192,7 +200,29 @@ func (w *walker) link(n ast.Node, dest text.SingleLineValue, entering bool) {
 	w.Links = append(w.Links, link)
 }
 
-var attributes = lazy.New(`\s*\{(?::|/\*)?\s*(?:[.#]|\w+=)[^{}]*\}\s*$`)
+func (w *walker) autoLink(s Span) {
+	if w.src[s.Start] == ':' {
+		s.Start -= schemeBefore(w.masked, s.Start)
+		w.dropProse(s.Start)
+	}
+	if url := string(w.src[s.Start:s.End]); strings.Contains(url, "://") {
+		w.Links = append(w.Links, Link{Dest: url, Span: s, At: s.Start, Text: url})
+	}
+}
+
+// dropProse takes back the prose from an offset on.
+func (w *walker) dropProse(from int) {
+	if len(w.Blocks) == 0 {
+		return
+	}
+	if prose := w.Blocks[len(w.Blocks)-1].Prose; len(prose) > 0 && prose[len(prose)-1].End > from {
+		last := &prose[len(prose)-1]
+		last.End = max(last.Start, from)
+	}
+}
+
+// attributes matches the {#id .class} at the end of a heading. Sites built with Vue write it as %{#id}%.
+var attributes = lazy.New(`\s*(?:\{(?::|/\*)?\s*(?:[.#]|\w+=)[^{}]*\}|%\{#[^{}]*\}%)\s*$`)
 var attributeID = lazy.New(`[{:\s]#([^\s{}]+)`)
 
 func (w *walker) heading(n *ast.Heading) {
@@ -203,7 +233,8 @@ func (w *walker) heading(n *ast.Heading) {
 	h.Start = bytes.LastIndexByte(w.src[:h.Start], '\n') + 1
 	rest, _, _ := bytes.Cut(w.src[h.End:], []byte("\n"))
 	h.End += len(rest)
-	if h.Title = h.Text; strings.Contains(h.Text, "{") {
+	h.Title = h.Text
+	if strings.Contains(h.Text, "{") {
 		h.Title = attributes.ReplaceAllString(h.Text, "")
 	}
 	if line := bytes.TrimRight(w.src[h.Start:h.End], "# \r"); bytes.Contains(line, []byte("{")) {
@@ -217,7 +248,7 @@ func (w *walker) heading(n *ast.Heading) {
 // render returns the text that a node shows. With alt, an image shows as a word even if it has none.
 func (w *walker) render(node ast.Node, alt bool) string {
 	var out strings.Builder
-	for child := range node.Children() {
+	for child := node.FirstChild(); child != nil; child = child.NextSibling() {
 		switch n := child.(type) {
 		case *ast.Text:
 			out.WriteString(n.Value.Value(w.src))

@@ -25,14 +25,15 @@ const (
 
 // HTML renders a document that anyone may have written. HTML in it is shown as
 // text, only http, https and mailto links are followed, and an image becomes a link.
-func HTML(src string) (template.HTML, error) {
+// If local is not nil, it gives the address for any other destination, or "" to leave that as text.
+func HTML(src string, local func(dest string) string) (template.HTML, error) {
 	if len(src) > maxRendered || laborious(src) {
 		return asWritten(src), nil
 	}
 	source := []byte(src)
-	_, body := frontMatter(source)
+	_, body := FrontMatter(source)
 	source = source[body:]
-	link := html.NodeRendererFunc(renderLink)
+	link := html.NodeRendererFunc(linker{local}.render)
 	var out capped
 	err := html.New(
 		html.WithExtensions(extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)),
@@ -62,7 +63,8 @@ func laborious(src string) bool {
 		for _, mark := range []string{"[", "*", "_", "~"} {
 			marks += strings.Count(line, mark)
 		}
-		if cells += columns; cells > maxCells || marks > maxMarks {
+		cells += columns
+		if cells > maxCells || marks > maxMarks {
 			return true
 		}
 	}
@@ -76,7 +78,8 @@ type capped struct {
 }
 
 func (c *capped) Write(p []byte) (int, error) {
-	if c.full = c.full || c.text.Len()+len(p) > maxHTML; c.full {
+	c.full = c.full || c.text.Len()+len(p) > maxHTML
+	if c.full {
 		return 0, io.ErrShortWrite
 	}
 	return c.text.Write(p)
@@ -97,13 +100,15 @@ func htmlBlindParser() parser.Parser {
 	)
 }
 
-func renderLink(w io.Writer, source []byte, node ast.Node, entering bool, _ renderer.Context) (ast.WalkStatus, error) {
-	dest := followed(source, node)
+type linker struct{ local func(dest string) string }
+
+func (l linker) render(w io.Writer, source []byte, node ast.Node, entering bool, _ renderer.Context) (ast.WalkStatus, error) {
+	dest := l.followed(source, node)
 	// Links cannot nest, and the outer one is where a badge or a picture leads.
 	for outer := node.Parent(); dest != ""; outer = outer.Parent() {
 		if _, inline := outer.(ast.InlineNode); !inline {
 			break
-		} else if followed(source, outer) != "" {
+		} else if l.followed(source, outer) != "" {
 			dest = ""
 		}
 	}
@@ -123,7 +128,7 @@ func renderLink(w io.Writer, source []byte, node ast.Node, entering bool, _ rend
 }
 
 // followed returns where a node leads, or "" unless that is a place which a reader may be sent to.
-func followed(source []byte, node ast.Node) (dest string) {
+func (l linker) followed(source []byte, node ast.Node) (dest string) {
 	switch n := node.(type) {
 	case *ast.Link:
 		dest = n.Destination.Value(source)
@@ -134,6 +139,9 @@ func followed(source []byte, node ast.Node) (dest string) {
 	}
 	if scheme, _, ok := strings.Cut(strings.ToLower(dest), ":"); ok && (scheme == "http" || scheme == "https" || scheme == "mailto") {
 		return dest
+	}
+	if dest != "" && l.local != nil {
+		return l.local(dest)
 	}
 	return ""
 }

@@ -20,20 +20,20 @@ func TestRenderedMarkupStaysText(t *testing.T) {
 		"```\"><b>\n<i>\n```":                        "<pre><code class=\"language-&quot;&gt;&lt;b&gt;\">&lt;i&gt;\n</code></pre>",
 		"---\ntitle: x\n---\n# Plan {onclick=x}":     "<h1>Plan {onclick=x}</h1>",
 	} {
-		if got, err := markdown.HTML(src); err != nil || strings.TrimSpace(string(got)) != want {
+		if got, err := markdown.HTML(src, nil); err != nil || strings.TrimSpace(string(got)) != want {
 			t.Errorf("%q gives %q, %v", src, got, err)
 		}
 	}
 }
 
 func TestTablesAreAlignedWithoutInlineStyle(t *testing.T) {
-	if got, _ := markdown.HTML("| a |\n|--:|\n| 1 |"); !strings.Contains(string(got), `<td align="right">1</td>`) {
+	if got, _ := markdown.HTML("| a |\n|--:|\n| 1 |", nil); !strings.Contains(string(got), `<td align="right">1</td>`) {
 		t.Error(got)
 	}
 }
 
 func TestAHugeDocumentIsShownAsWritten(t *testing.T) {
-	if got, _ := markdown.HTML(strings.Repeat("[<", 1<<20)); !strings.HasPrefix(string(got), "<pre>[&lt;[") {
+	if got, _ := markdown.HTML(strings.Repeat("[<", 1<<20), nil); !strings.HasPrefix(string(got), "<pre>[&lt;[") {
 		t.Error(got[:20])
 	}
 }
@@ -44,7 +44,7 @@ func TestALinkWithinALinkLeadsWhereTheOuterOneDoes(t *testing.T) {
 		"[see <https://a.test/x>](https://a.test/y)":          `<p><a rel="noreferrer" href="https://a.test/y">see https://a.test/x</a></p>`,
 		"[![build](https://a.test/b.svg)](ci.md)":             `<p><a rel="noreferrer" href="https://a.test/b.svg">build</a></p>`,
 	} {
-		if got, err := markdown.HTML(src); err != nil || strings.TrimSpace(string(got)) != want {
+		if got, err := markdown.HTML(src, nil); err != nil || strings.TrimSpace(string(got)) != want {
 			t.Errorf("%q gives %q, %v", src, got, err)
 		}
 	}
@@ -56,12 +56,12 @@ func TestASmallDocumentThatWouldCostTooMuchIsShownAsWritten(t *testing.T) {
 		"one reference": "[a]: https://a.test/" + strings.Repeat("a", 8000) + "\n\n" + strings.Repeat("[a]\n\n", 2000),
 		"open links":    strings.Repeat("[a](", 10_000),
 	} {
-		if got, err := markdown.HTML(src); err != nil || !strings.HasPrefix(string(got), "<pre>") {
+		if got, err := markdown.HTML(src, nil); err != nil || !strings.HasPrefix(string(got), "<pre>") {
 			t.Errorf("%s: %d bytes, %v", name, len(got), err)
 		}
 	}
 	long := "| a | b |\n|-|-|\n" + strings.Repeat("| **a** | [b](https://a.test) |\n", 1000)
-	if got, err := markdown.HTML(long); err != nil || !strings.HasPrefix(string(got), "<table>") {
+	if got, err := markdown.HTML(long, nil); err != nil || !strings.HasPrefix(string(got), "<table>") {
 		t.Errorf("an ordinary table gives %.20q, %v", got, err)
 	}
 }

@@ -81,7 +81,10 @@ type needs struct{ extras, groups, files, packages []string }
 
 func (n *needs) add(more needs) {
 	join := func(a, b []string) []string { return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b)))) }
-	*n = needs{join(n.extras, more.extras), join(n.groups, more.groups), join(n.files, more.files), join(n.packages, more.packages)}
+	n.extras = join(n.extras, more.extras)
+	n.groups = join(n.groups, more.groups)
+	n.files = join(n.files, more.files)
+	n.packages = join(n.packages, more.packages)
 }
 
 func (n needs) empty() bool { return len(n.extras)+len(n.groups)+len(n.files)+len(n.packages) == 0 }
@@ -152,6 +155,8 @@ var requirementFiles = []string{
 
 // conventional returns what a project that declares no way to test itself is likely to need.
 func (p *project) conventional() needs {
+	// These two files cannot be read as data, but name an extra in few ways.
+	older := p.survey.Text(p.dir, "setup.py") + p.survey.Text(p.dir, "setup.cfg")
 	for _, names := range [][]string{{"test", "tests", "testing"}, {"dev", "develop"}} {
 		n := needs{extras: among(names, p.extras()), groups: among(names, p.groups())}
 		for _, name := range names {
@@ -160,8 +165,6 @@ func (p *project) conventional() needs {
 					n.files = append(n.files, file)
 				}
 			}
-			// These two files cannot be read as data, but name an extra in few ways.
-			older := p.survey.Text(p.dir, "setup.py") + p.survey.Text(p.dir, "setup.cfg")
 			for _, form := range []string{`"%":`, `'%':`, "\n% ="} {
 				if strings.Contains(older, "extras_require") && strings.Contains(older, strings.ReplaceAll(form, "%", name)) {
 					n.extras = append(n.extras, name)

@@ -20,8 +20,10 @@ func propose(s *toolchain.Survey) (steps []toolchain.Step) {
 	for _, dir := range toolchain.Outermost(dirs) {
 		steps = append(steps, newProject(s, dir).steps()...)
 	}
-	if len(steps) == 0 {
-		return newProject(s, ".").steps()
+	if !slices.ContainsFunc(steps, func(step toolchain.Step) bool { return step.Kind == toolchain.Test }) {
+		if own := top.steps(); len(own) > 0 {
+			return own
+		}
 	}
 	return steps
 }
@@ -29,7 +31,7 @@ func propose(s *toolchain.Survey) (steps []toolchain.Step) {
 func (p *project) steps() []toolchain.Step {
 	tests := p.survey.Under(p.dir, isTestFile)
 	if len(tests) == 0 {
-		return nil
+		return p.lintSteps()
 	}
 	test, wanted := p.test(tests)
 	if wanted.empty() {
@@ -42,6 +44,7 @@ func (p *project) steps() []toolchain.Step {
 
 	m := p.manager(wanted)
 	steps := m.install(wanted, forChecks, test.Program() == "pytest")
+	steps = append(steps, m.installLinters(p.unmetLinters(forChecks))...)
 	steps = append(steps, toolchain.Step{Kind: toolchain.Test, Command: m.run(test)})
 	for _, check := range checks {
 		steps = append(steps, toolchain.Step{Kind: toolchain.Check, Command: m.run(check), Optional: true})
@@ -160,8 +163,9 @@ func (m manager) install(wanted, forChecks needs, pytest bool) []toolchain.Step 
 		}
 		steps = append(steps, step(venv), step(m.pip(wanted, m.installable())))
 		if !forChecks.empty() {
-			steps = append(steps, step(m.pip(forChecks, len(forChecks.extras) > 0)))
-			steps[2].Optional = true
+			checkers := step(m.pip(forChecks, len(forChecks.extras) > 0))
+			checkers.Optional = true
+			steps = append(steps, checkers)
 		}
 		return steps
 	}

@@ -45,10 +45,25 @@ func Toolchain() toolchain.Toolchain {
 		Variables:    func(toolchain.Environment) []string { return []string{"UV_COMPILE_BYTECODE=1"} },
 		UserSettings: userSettings,
 		Caches:       caches,
+		Needed:       []string{"PYTHON*", "PIP_*", "UV_*", "POETRY_*", "PYENV_ROOT", "PYENV_VERSION"},
+		Installations: func(env toolchain.Environment) []string {
+			return []string{env.Path("PYENV_ROOT", env.Home(), ".pyenv")}
+		},
+		Credentials: func(env toolchain.Environment) []string {
+			return toolchain.Under(env.ConfigHome(), "pypoetry/auth.toml")
+		},
+		RegistrySettings: []string{"*requirements*.txt", "requirements/*.txt", "uv.toml", "pyproject.toml", "Pipfile"},
+		// An index may keep its files on another host, which only a download shows.
+		AskRegistries: `python3 -m pip download -qq --no-deps --no-cache-dir --retries 0 -d "$TMPDIR" pip ||
+			uv pip install -q --no-deps --no-cache --target "$TMPDIR" pip`,
 		Propose:      propose,
 		Runner:       runnerOf,
+		Release:      release,
 		Watch:        watch,
 		Read:         (*toolchain.Probe).Records,
+		Checkers:     []string{"ruff", "flake8", "pylint", "mypy", "pyright", "black", "isort", "pre-commit"},
+		Linters:      linters(),
+		Dependencies: dependencies,
 		Break: func(source []byte) []byte {
 			return slices.Concat(source, []byte("\n\nraise RuntimeError(\"broken on purpose\")\n"))
 		},
@@ -57,14 +72,14 @@ func Toolchain() toolchain.Toolchain {
 
 func userSettings(env toolchain.Environment) []string {
 	pyenv := filepath.Join(env.Path("PYENV_ROOT", env.Home(), ".pyenv"), "version")
-	return append(toolchain.Under(env.ConfigHome(), "pip/pip.conf", "uv/uv.toml", "pypoetry/config.toml"), pyenv)
+	return append(toolchain.Under(env.ConfigHome(), "pip/pip.conf", "uv/uv.toml", "pypoetry/config.toml"),
+		pyenv, env.Path("PIP_CONFIG_FILE", env.Home(), ".pip/pip.conf"), "/etc/pip.conf")
 }
 
 func caches(env toolchain.Environment) []toolchain.Cache {
 	return []toolchain.Cache{
-		{Programs: []string{"python3", "pip"}, Dirs: []string{
-			env.Path("PIP_CACHE_DIR", env.CacheHome(), "pip"), env.Get("POETRY_CACHE_DIR"),
-		}},
+		{Programs: []string{"python3", "pip"}, Dirs: []string{env.Path("PIP_CACHE_DIR", env.CacheHome(), "pip")}},
+		{Programs: []string{"poetry"}, Dirs: []string{env.Path("POETRY_CACHE_DIR", env.CacheHome(), "pypoetry")}},
 		{Programs: []string{"uv"}, Dirs: []string{
 			env.Path("UV_CACHE_DIR", env.CacheHome(), "uv"), env.Path("UV_PYTHON_INSTALL_DIR", env.DataHome(), "uv/python"),
 		}},

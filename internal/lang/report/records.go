@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/json"
 	"iter"
+	"slices"
 )
 
 // A record is one line that a hook of dojo's writes from inside a runner.
@@ -14,13 +15,17 @@ type record struct {
 	End *string `json:"end"`
 }
 
+func (r record) valid() bool {
+	return r.Test == nil || slices.Contains([]Status{Pass, Fail, Skip, Error}, r.Test.Status)
+}
+
 // ReadRecords reads the JSON lines of a hook. They are written as the run goes, so a crash leaves those before it.
 func ReadRecords(lines iter.Seq[string]) Report {
 	r := Report{Runner: "a test runner"}
 	ending := "ended before its last test"
 	for line := range lines {
 		var rec record
-		if json.Unmarshal([]byte(line), &rec) != nil {
+		if json.Unmarshal([]byte(line), &rec) != nil || !rec.valid() {
 			r.Unfinished = r.Runner + " left a result that cannot be read"
 			return r
 		}

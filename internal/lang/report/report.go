@@ -68,12 +68,18 @@ type Report struct {
 
 // Number sets [Test.Repeat] throughout the reports of one command.
 func Number(reports []Report) {
-	seen := map[[2]string]int{}
+	// A test's own name may look like the id of a repeat, so it is the ids that are counted.
+	next, taken := map[string]int{}, map[string]bool{}
 	for _, r := range reports {
-		for i, t := range r.Tests {
-			key := [2]string{t.Unit, t.Name}
-			r.Tests[i].Repeat = seen[key]
-			seen[key]++
+		for i := range r.Tests {
+			t := &r.Tests[i]
+			t.Repeat = 0
+			first := t.ID()
+			t.Repeat = next[first]
+			for taken[t.ID()] {
+				t.Repeat++
+			}
+			next[first], taken[t.ID()] = t.Repeat+1, true
 		}
 	}
 }

@@ -31,7 +31,7 @@ var (
 type stream struct {
 	Report
 	unit string
-	// comments are those at its top level. under has, for each test, the last before it.
+	// comments are those at its top level. under has, for each test, the last comment before it.
 	comments, under []string
 	// announced means that it began with a version, and subtests that it names its tests in the protocol's way.
 	announced, subtests bool
@@ -85,7 +85,8 @@ func ReadTAP(lines iter.Seq[string]) []Report {
 // isTAP reports whether a stream has enough of the protocol not to be a coincidence.
 func (s *stream) isTAP() bool {
 	described := slices.ContainsFunc(s.Tests, func(t Test) bool { return t.Status == Fail && t.Name != unnamed })
-	return s.announced || s.planned >= 0 && (s.points > 0 || s.Unfinished != "") || described
+	followsPlan := s.planned >= 0 && (s.points > 0 || s.Unfinished != "")
+	return s.announced || followsPlan || described
 }
 
 const unnamed = "unnamed"
@@ -99,7 +100,8 @@ func (s *stream) read(line string) {
 		return
 	}
 	s.inYAML = false
-	switch point, plan := tapPoint.FindStringSubmatch(line), tapPlan.FindStringSubmatch(line); {
+	point, plan := tapPoint.FindStringSubmatch(line), tapPlan.FindStringSubmatch(line)
+	switch {
 	case strings.HasPrefix(line, "#"):
 		s.comments = append(s.comments, strings.TrimSpace(line[1:]))
 		s.subtests = s.subtests || strings.HasPrefix(line, "# Subtest")
@@ -147,7 +149,9 @@ func (s *stream) add(depth int, ok bool, description string) {
 	if len(s.comments) > 0 {
 		under = s.comments[len(s.comments)-1]
 	}
-	s.Tests, s.depths, s.under = append(s.Tests, t), append(s.depths, depth), append(s.under, under)
+	s.Tests = append(s.Tests, t)
+	s.depths = append(s.depths, depth)
+	s.under = append(s.under, under)
 	if depth == 0 {
 		s.points++
 	}

@@ -38,8 +38,8 @@ type run struct {
 	// tests are those of that harness, and said is what each of them printed.
 	tests []report.Test
 	said  map[string]*report.Message
-	// speaker is the test whose output is being shown, which comes after the last result.
-	speaker *report.Message
+	// captured takes the lines of captured output that a harness prints after its last result.
+	captured *report.Message
 	// failed means that something has failed in this unit.
 	failed bool
 	errors report.Message
@@ -71,21 +71,22 @@ func (r *run) read(line string) {
 	case r.open && summary != nil:
 		r.close(summary[1], summary[2])
 	case r.open && output != nil:
-		r.speaker = &report.Message{}
-		r.said[output[1]] = r.speaker
+		r.captured = &report.Message{}
+		r.said[output[1]] = r.captured
 	case line == "failures:" || line == "successes:":
-		r.speaker = &report.Message{}
-	case r.open && r.speaker != nil:
-		r.speaker.Add(line)
+		r.captured = &report.Message{}
+	case r.open && r.captured != nil:
+		r.captured.Add(line)
 	case unitOf(line) != "":
 		r.breakOff()
 		r.unit, r.failed = unitOf(line), false
 	case r.open:
 		r.readResult(line)
 	case countLine.MatchString(line):
-		r.open, r.tests, r.said, r.speaker = true, nil, map[string]*report.Message{}, nil
+		r.open, r.tests, r.captured = true, nil, nil
+		r.said = map[string]*report.Message{}
 	default:
-		r.readCargos(line)
+		r.readOther(line)
 	}
 }
 
@@ -112,8 +113,8 @@ func (r *run) readResult(line string) {
 	}
 }
 
-// readCargos reads a line that is cargo's own, or that of a target with no harness.
-func (r *run) readCargos(line string) {
+// readOther reads a line that is cargo's own, or that of a target with no harness.
+func (r *run) readOther(line string) {
 	if strings.HasPrefix(line, "error") || r.errors.String() != "" {
 		r.errors.Add(line)
 	}
@@ -132,11 +133,14 @@ func (r *run) close(passed, failed string) {
 	}
 	// A result that is hidden in a test's own output is known from the totals, if all such agree.
 	unknown := counts[""]
-	for status, total := range map[report.Status]string{report.Pass: passed, report.Fail: failed} {
-		if unknown > 0 && strconv.Itoa(counts[status]+unknown) == total {
-			r.settle(status)
-			counts[status] += unknown
-		}
+	switch {
+	case unknown == 0:
+	case strconv.Itoa(counts[report.Fail]+unknown) == failed:
+		r.settle(report.Fail)
+		counts[report.Fail] += unknown
+	case strconv.Itoa(counts[report.Pass]+unknown) == passed:
+		r.settle(report.Pass)
+		counts[report.Pass] += unknown
 	}
 	if strconv.Itoa(counts[report.Pass]) != passed || strconv.Itoa(counts[report.Fail]) != failed {
 		r.report.Unfinished = "the results that cargo printed for " + r.unit + " do not add up to its totals"
@@ -145,6 +149,7 @@ func (r *run) close(passed, failed string) {
 	r.keep()
 }
 
+// settle gives a status to the tests that have none.
 func (r *run) settle(status report.Status) {
 	for i := range r.tests {
 		r.tests[i].Status = cmp.Or(r.tests[i].Status, status)
@@ -160,6 +165,7 @@ func (r *run) breakOff() {
 	}
 }
 
+// keep adds the harness's tests to the report.
 func (r *run) keep() {
 	r.open = false
 	// A doc test is named for its line, which any edit moves. It is known by its item and its order there instead.

@@ -26,15 +26,29 @@ func Toolchain() toolchain.Toolchain {
 		Extensions:     []string{".rs"},
 		Manifests:      []string{"**/Cargo.{toml,lock}", "**/rust-toolchain{,.toml}", "**/.cargo/config{,.toml}"},
 		RunnerSettings: []string{"**/.cargo/config{,.toml}", "**/.config/nextest.toml"},
-		Incremental:    &toolchain.Incremental{Manifest: "Cargo.toml", Folder: "target", Tracked: tracked.MatchString},
-		Foreign:        []string{"CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"},
-		Variables:      variables,
-		UserSettings:   userSettings,
-		Caches:         caches,
-		Propose:        propose,
-		Runner:         runnerOf,
-		Watch:          func(p *toolchain.Probe) error { return p.Shim(cargoShim, "cargo") },
-		Read:           read,
+		Incremental: &toolchain.Incremental{
+			Manifest: "Cargo.toml", Folder: "target", Parts: []string{"debug", "release"}, Tracked: tracked.MatchString,
+		},
+		Foreign:      []string{"CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"},
+		Variables:    variables,
+		UserSettings: userSettings,
+		Caches:       caches,
+		Needed:       []string{"CARGO_*", "RUSTUP_*", "RUSTC*", "RUSTFLAGS", "RUSTDOCFLAGS", "RUST_BACKTRACE"},
+		Installations: func(env toolchain.Environment) []string {
+			return []string{env.Path("RUSTUP_HOME", env.Home(), ".rustup")}
+		},
+		Credentials: func(env toolchain.Environment) []string {
+			return toolchain.Under(cargoHome(env), "credentials.toml", "credentials")
+		},
+		RegistrySettings: []string{".cargo/config", ".cargo/config.toml"},
+		// With an empty cache, cargo has to go to its index and to where that keeps its files.
+		AskRegistries: `cp "${CARGO_HOME:-$HOME/.cargo}"/config* "$TMPDIR"; CARGO_HOME=$TMPDIR cargo info -q cfg-if >/dev/null`,
+		Propose:       propose,
+		Runner:        runnerOf,
+		Watch:         func(p *toolchain.Probe) error { return p.Shim(cargoShim, "cargo") },
+		Read:          read,
+		Linters:       []toolchain.Linter{clippy()},
+		Dependencies:  dependencies,
 		Break: func(source []byte) []byte {
 			return slices.Concat(source, []byte("\ncompile_error!(\"broken on purpose\");\n"))
 		},
@@ -72,9 +86,9 @@ func userSettings(env toolchain.Environment) []string {
 
 func caches(env toolchain.Environment) []toolchain.Cache {
 	return []toolchain.Cache{{
-		Programs: []string{"cargo"},
-		Dirs:     toolchain.Under(cargoHome(env), "registry", "git"),
-		Files:    toolchain.Under(cargoHome(env), ".package-cache", ".package-cache-mutate"),
+		Programs:  []string{"cargo"},
+		Dirs:      toolchain.Under(cargoHome(env), "registry", "git"),
+		LockFiles: toolchain.Under(cargoHome(env), ".package-cache", ".package-cache-mutate"),
 	}}
 }
 

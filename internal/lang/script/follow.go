@@ -18,7 +18,7 @@ const (
 
 // Follow replaces each call of a shell script, of make or of what an expander knows with the calls that it leads to.
 func (s Script) Follow(files *Files, more ...Expander) Script {
-	f := follower{files: files, expanders: append([]Expander{expandShell, expandMake}, more...)}
+	f := follower{files: files, expanders: append([]Expander{expandShell, ExpandMake}, more...)}
 	return f.follow(s, 0)
 }
 
@@ -29,14 +29,14 @@ type follower struct {
 }
 
 func (f *follower) follow(s Script, depth int) Script {
-	followed := Script{Intricate: s.Intricate}
+	followed := Script{Incomplete: s.Incomplete}
 	for _, call := range s.Calls {
 		inner, expands := f.expand(call)
 		switch {
 		case !expands:
 			followed.Calls = append(followed.Calls, call)
 		case depth == maxDepth || f.expansions > maxExpansions:
-			followed.Intricate = true
+			followed.Incomplete = true
 		default:
 			followed.Append(f.follow(inner, depth+1))
 		}
@@ -72,7 +72,7 @@ func expandShell(files *Files, call Call) (Script, bool) {
 			return Parse(call.Dir, files.Text(name)), true
 		}
 	}
-	return Script{Intricate: true}, true
+	return Script{Incomplete: true}, true
 }
 
 // maxScript is the size in bytes past which a shell script, such as a build tool's launcher, counts as a program.

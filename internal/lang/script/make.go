@@ -14,8 +14,8 @@ type Makefile struct {
 	rules     map[string]*rule
 	first     string
 	variables map[string]string
-	// intricate means that it has includes or conditions, which may give a target other recipes.
-	intricate bool
+	// incomplete means that it has includes or conditions, which may give a target other recipes.
+	incomplete bool
 }
 
 type rule struct{ prerequisites, recipe []string }
@@ -27,10 +27,13 @@ var (
 	variable   = lazy.New(`\$[({](\w+)[)}]`)
 )
 
+// MakefileNames lists the files that make looks for, in its order.
+func MakefileNames() []string { return []string{"GNUmakefile", "makefile", "Makefile"} }
+
 // ReadMakefile reads the makefile of a folder. A folder without one has no targets.
 func ReadMakefile(files *Files, dir string) Makefile {
 	m := Makefile{dir: dir, rules: map[string]*rule{}, variables: map[string]string{"MAKE": "make"}}
-	for _, name := range []string{"GNUmakefile", "makefile", "Makefile"} {
+	for _, name := range MakefileNames() {
 		if name = path.Join(dir, name); files.Has(name) {
 			m.parse(files.Text(name))
 			break
@@ -50,7 +53,7 @@ func (m *Makefile) parse(text string) {
 		} else if match := assignment.FindStringSubmatch(line); match != nil {
 			m.variables[match[1]] = strings.TrimSpace(match[2])
 		} else if directive.MatchString(strings.TrimSpace(line)) {
-			m.intricate = true
+			m.incomplete = true
 		} else if match := ruleLine.FindStringSubmatch(line); match != nil {
 			current = m.add(strings.Fields(match[1]), match[2], match[3])
 		}
@@ -89,11 +92,11 @@ func (m Makefile) Has(target string) bool { return m.rules[target] != nil }
 
 // Script returns what making some targets runs.
 func (m Makefile) Script(targets ...string) Script {
-	s := Script{Intricate: m.intricate || slices.ContainsFunc(targets, func(t string) bool { return !m.Has(t) })}
+	s := Script{Incomplete: m.incomplete || slices.ContainsFunc(targets, func(t string) bool { return !m.Has(t) })}
 	made := map[string]bool{}
 	var build func(target string)
 	build = func(target string) {
-		s.Intricate = s.Intricate || strings.Contains(target, "$")
+		s.Incomplete = s.Incomplete || strings.Contains(target, "$")
 		if made[target] || !m.Has(target) {
 			return
 		}
@@ -111,12 +114,13 @@ func (m Makefile) Script(targets ...string) Script {
 	return s
 }
 
-func expandMake(files *Files, call Call) (Script, bool) {
+// ExpandMake is the [Expander] for make.
+func ExpandMake(files *Files, call Call) (Script, bool) {
 	if call.Program() != "make" {
 		return Script{}, false
 	}
 	if len(call.Values("-f", "--file")) > 0 {
-		return Script{Intricate: true}, true
+		return Script{Incomplete: true}, true
 	}
 	folders := call.Values("-C", "--directory")
 	m := ReadMakefile(files, path.Join(call.Dir, path.Join(folders...)))

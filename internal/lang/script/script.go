@@ -23,7 +23,7 @@ type Call struct {
 func (c Call) Program() string { return path.Base(c.Words[0]) }
 
 // Builtin reports whether the shell carries the call out itself.
-func (c Call) Builtin() bool { return slices.Contains(checks, c.Words[0]) }
+func (c Call) Builtin() bool { return slices.Contains(builtins, c.Words[0]) }
 
 // Has reports whether one of the arguments is among words.
 func (c Call) Has(words ...string) bool {
@@ -75,22 +75,22 @@ func Quote(text string) string {
 // A Script is the calls that some shell text makes, in their order.
 type Script struct {
 	Calls []Call
-	// Intricate means that the calls are not the whole story: some may run many times
+	// Incomplete means that the calls are not the whole story: some may run many times
 	// or have their output diverted, or a part could not be followed.
-	Intricate bool
+	Incomplete bool
 }
 
 // Append adds a script that runs after this one.
 func (s *Script) Append(more Script) {
 	s.Calls = append(s.Calls, more.Calls...)
-	s.Intricate = s.Intricate || more.Intricate
+	s.Incomplete = s.Incomplete || more.Incomplete
 }
 
 // Parse returns the calls in shell text that runs in dir. Those of the shell's own commands that cannot fail are left out.
 func Parse(dir, text string) Script {
 	file, err := shell.NewParser().Parse(strings.NewReader(text), "")
 	if err != nil {
-		return Script{Intricate: true}
+		return Script{Incomplete: true}
 	}
 	p := &parser{text: text, dir: dir}
 	shell.Walk(file, p.visit)
@@ -103,8 +103,9 @@ type parser struct {
 }
 
 var (
+	// harmless are the shell's own commands that cannot fail, and builtins those that can.
 	harmless = []string{":", "echo", "export", "printf", "set", "true", "ulimit", "umask", "unset"}
-	checks   = []string{"[", "command", "exit", "false", "read", "test"}
+	builtins = []string{"[", "command", "exit", "false", "read", "test"}
 	wrapper  = lazy.New(`^(env|exec|time|timeout|nice)$`)
 	// wrapperArgument matches what stands between a wrapper and the program that it runs.
 	wrapperArgument = lazy.New(`^(\w+=.*|-.*|\d+[smh]?)$`)
@@ -113,7 +114,7 @@ var (
 func (p *parser) visit(node shell.Node) bool {
 	switch node := node.(type) {
 	case *shell.ForClause, *shell.WhileClause, *shell.FuncDecl, *shell.Redirect:
-		p.Intricate = true
+		p.Incomplete = true
 	case *shell.TestClause, *shell.ArithmCmd:
 		p.check()
 		return false

@@ -28,21 +28,21 @@ func TestFollow(t *testing.T) {
 		"./run.sh":                     "web: tsc; web: jest 'a b'; web: eslint .; .: cargo test",
 		"go test $(go list ./...)":     ".: go test '$(go list ./...)'",
 		"cd web && pnpm vitest":        "web: pnpm vitest",
-		"cd web && pnpm -r test":       "intricate",
-		"make -C sub test":             "sub: pytest; intricate",
-		"make loop":                    "intricate",
-		"for a in b; do pytest; done":  ".: pytest; intricate",
-		"go test >log":                 ".: go test; intricate",
+		"cd web && pnpm -r test":       "incomplete",
+		"make -C sub test":             "sub: pytest; incomplete",
+		"make loop":                    "incomplete",
+		"for a in b; do pytest; done":  ".: pytest; incomplete",
+		"go test >log":                 ".: go test; incomplete",
 		`pytest; echo "$(a)"; [[ b ]]`: ".: pytest; .: test; .: test",
-		"if then":                      "intricate",
+		"if then":                      "incomplete",
 	} {
 		followed := app.Toolchains().Follow(script.NewFiles(t.Context(), head), command)
 		var got []string
 		for _, call := range followed.Calls {
 			got = append(got, call.Dir+": "+call.String())
 		}
-		if followed.Intricate {
-			got = append(got, "intricate")
+		if followed.Incomplete {
+			got = append(got, "incomplete")
 		}
 		if strings.Join(got, "; ") != want {
 			t.Errorf("%s: got %q, want %q", command, got, want)

@@ -9,9 +9,14 @@ import (
 type concrete struct {
 	kind, field, text string
 	named             bool
-	line              int
-	kids              []*concrete
+	// start is the offset of its text.
+	line, start int
+	kids        []*concrete
 }
+
+func (c *concrete) span() Span { return Span{c.start, c.start + len(c.text)} }
+
+func (c *concrete) lastLine() int { return c.line + strings.Count(strings.TrimSpace(c.text), "\n") }
 
 // get returns the first kid that has one of the fields or, failing that, one of the kinds.
 func (c *concrete) get(names ...string) *concrete {
@@ -34,7 +39,8 @@ func (c *concrete) parts(kinds ...string) (parts []*concrete) {
 		return nil
 	}
 	for _, kid := range c.kids {
-		if (kid.named || kid.field != "" && kid.text != ";") && (len(kinds) == 0 || slices.Contains(kinds, kid.kind)) {
+		isPart := kid.named || kid.field != "" && kid.text != ";"
+		if isPart && (len(kinds) == 0 || slices.Contains(kinds, kid.kind)) {
 			parts = append(parts, kid)
 		}
 	}
@@ -44,6 +50,13 @@ func (c *concrete) parts(kinds ...string) (parts []*concrete) {
 func (c *concrete) first() *concrete {
 	if parts := c.parts(); len(parts) > 0 {
 		return parts[0]
+	}
+	return nil
+}
+
+func (c *concrete) last() *concrete {
+	if parts := c.parts(); len(parts) > 0 {
+		return parts[len(parts)-1]
 	}
 	return nil
 }

@@ -22,13 +22,16 @@ func concreteTree(g grammar, src string, line int) (root *concrete, comments []*
 		n, parent := cursor.Node(), stack[len(stack)-1]
 		c := &concrete{
 			kind: n.Kind(), field: cursor.FieldName(), named: n.IsNamed(),
-			text: src[n.StartByte():n.EndByte()], line: line + int(n.StartPosition().Row),
+			text: src[n.StartByte():n.EndByte()], line: line + int(n.StartPosition().Row), start: int(n.StartByte()),
 		}
 		if strings.HasSuffix(c.kind, "comment") {
 			comments = append(comments, &Node{Kind: String, Text: c.text, Line: c.line})
-		} else if parent.kids = append(parent.kids, c); cursor.GotoFirstChild() {
-			stack = append(stack, c)
-			continue
+		} else {
+			parent.kids = append(parent.kids, c)
+			if cursor.GotoFirstChild() {
+				stack = append(stack, c)
+				continue
+			}
 		}
 		for !cursor.GotoNextSibling() {
 			if !cursor.GotoParent() {

@@ -20,9 +20,7 @@ type Definition struct {
 	// Marks are the decorators, attributes, modifiers and bases, as written, of
 	// the definition and of all that encloses it.
 	Marks []string
-	// Body is the offset at which a function's body starts, brace included, and
-	// Lower returns the function's tree. Both are zero if there is no body.
-	Body  int
+	// Lower returns a function's tree. It is nil if there is no body.
 	Lower func() *Node
 }
 
@@ -36,13 +34,10 @@ func Definitions(path string, src []byte) ([]Definition, []*Node, error) {
 	if lang.grammar == grammarGo {
 		return goDefinitions(src)
 	}
-	d := definer{lowering: lowering{lang.grammar}, src: string(src), starts: []int{0, 0}}
-	root, comments, err := concreteTree(lang.grammar, d.src, 1)
+	d := definer{lowering: lowering{lang.grammar}}
+	root, comments, err := concreteTree(lang.grammar, string(src), 1)
 	if err != nil {
 		return nil, nil, err
-	}
-	for line := range strings.Lines(d.src) {
-		d.starts = append(d.starts, d.starts[len(d.starts)-1]+len(line))
 	}
 	d.walk(root, "", nil)
 	return d.found, comments, nil
@@ -50,21 +45,20 @@ func Definitions(path string, src []byte) ([]Definition, []*Node, error) {
 
 type definer struct {
 	lowering
-	src    string
-	starts []int // of each line, from 1
-	found  []Definition
+	found []Definition
 }
 
 func (d *definer) walk(parent *concrete, owner string, inherited []string) {
 	marks := inherited
 	for _, c := range parent.parts() {
 		if c.kind == "decorator" || c.kind == "attribute_item" || c.kind == "inner_attribute_item" {
-			if marks = append(slices.Clip(marks), c.text); c.kind == "inner_attribute_item" {
+			marks = append(slices.Clip(marks), c.text)
+			if c.kind == "inner_attribute_item" {
 				inherited = marks
 			}
 			continue
 		}
-		def := Definition{Owner: owner, Line: c.line, End: c.line + strings.Count(strings.TrimSpace(c.text), "\n"), Marks: marks}
+		def := Definition{Owner: owner, Line: c.line, End: c.lastLine(), Marks: marks}
 		d.define(c, def)
 		marks = inherited
 	}
@@ -86,7 +80,8 @@ func (d *definer) define(c *concrete, def Definition) {
 		"assignment", "assignment_expression", "pair":
 		def.Kind, def.Name = Assign, c.get("name", "property", "left", "key").String()
 		def.Name = def.Name[strings.LastIndex(def.Name, ".")+1:]
-		if function = c.get("value", "right"); function != nil && (function.kind == "arrow_function" || function.kind == "function_expression") {
+		function = c.get("value", "right")
+		if function != nil && (function.kind == "arrow_function" || function.kind == "function_expression") {
 			def.Kind = Func
 		} else if c.kind == "pair" {
 			def.Name = ""
@@ -100,9 +95,6 @@ func (d *definer) define(c *concrete, def Definition) {
 		def.Marks = append(slices.Clip(def.Marks), part.text)
 	}
 	if body := function.get("body"); def.Kind == Func && body != nil {
-		// The body is the last part, which tells it from the same text earlier on its line.
-		from := d.starts[function.line]
-		def.Body = from + strings.Index(d.src[from:], function.text) + strings.LastIndex(function.text, body.text)
 		def.Lower = func() *Node { return d.lower(function) }
 	}
 	d.found = append(d.found, def)
@@ -133,7 +125,6 @@ func goDefinitions(src []byte) (found []Definition, comments []*Node, err error)
 				def.Owner = receiverType(n)
 			}
 			if n.Body != nil {
-				def.Body = at(n.Body.Pos()).Offset
 				def.Lower = func() *Node { return g.at(n, g.function(n.Name.Name, n.Body, n.Recv, n.Type)) }
 			}
 		case *ast.TypeSpec:

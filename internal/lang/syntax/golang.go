@@ -20,12 +20,13 @@ func (r *reading) scanGo() bool {
 	s.Init(file, r.src, nil, scanner.ScanComments)
 	for {
 		pos, tok, text := s.Scan()
+		holdsToken := func(n ast.Node) bool { return n.Pos() <= pos && pos < n.End() }
 		switch {
 		case tok == token.EOF:
 			return err == nil
 		case tok == token.SEMICOLON:
 			r.token(";")
-		case tok == token.COMMENT && !slices.ContainsFunc(compiled, func(n ast.Node) bool { return n.Pos() <= pos && pos < n.End() }):
+		case tok == token.COMMENT && !slices.ContainsFunc(compiled, holdsToken):
 			start := file.Offset(pos)
 			r.comment(start, start+commentLength(r.src[start:]))
 		default:

@@ -36,7 +36,8 @@ func languageOf(name string) (language, bool) {
 	long := func(mark string) quote { return quote{mark: mark, long: true} }
 
 	kind := path.Ext(name)
-	if stem, _, _ := strings.Cut(path.Base(name), "."); kind == "" || stem == "Dockerfile" && kind != ".md" {
+	stem, _, _ := strings.Cut(path.Base(name), ".")
+	if kind == "" || stem == "Dockerfile" && kind != ".md" {
 		kind = stem
 	}
 	switch kind {
@@ -67,7 +68,8 @@ func languageOf(name string) (language, bool) {
 	case ".rb", ".rake", "Gemfile", "Rakefile":
 		return language{lexicon: hashes(rubyLiteral, long(`"`), long(`'`))}, true
 	case ".toml":
-		return language{lexicon: hashes(nil, long(`"""`), quote{mark: `'''`, long: true, raw: true}, quote{mark: `"`}, quote{mark: `'`, raw: true})}, true
+		quotes := []quote{long(`"""`), {mark: `'''`, long: true, raw: true}, {mark: `"`}, {mark: `'`, raw: true}}
+		return language{lexicon: hashes(nil, quotes...)}, true
 	case ".yml", ".yaml":
 		return language{lexicon: hashes(yamlScalar)}, true
 	case ".mk", "Makefile", "GNUmakefile", "makefile":

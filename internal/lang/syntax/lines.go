@@ -70,13 +70,18 @@ func (lex lexicon) statement(src []byte) int {
 			i += 2
 		case lex.block && bytes.HasPrefix(rest, []byte("/*")):
 			i += commentLength(rest)
-		case i > 0 && src[i-1] <= ' ' && bytes.HasPrefix(rest, []byte(lex.line)) && !bytes.HasSuffix(firstLine(rest), []byte("\\\n")):
+		case i > 0 && src[i-1] <= ' ' && lex.startsLineComment(rest):
 			return i + len(firstLine(rest))
 		default:
 			i += max(1, lex.literal(rest))
 		}
 	}
 	return len(src)
+}
+
+// startsLineComment reports whether src begins with a comment that no backslash carries on to the next line.
+func (lex lexicon) startsLineComment(src []byte) bool {
+	return bytes.HasPrefix(src, []byte(lex.line)) && !bytes.HasSuffix(firstLine(src), []byte("\\\n"))
 }
 
 // literal measures the string at the start of src, or returns 0.

@@ -97,7 +97,7 @@ func (l lowering) function(c *concrete) *Node {
 	body := l.lower(c.get("body"))
 	if body.Kind != Block {
 		body = inherit(node(Block, "", node(Jump, "return", body)), body.Line)
-	} else if parts := c.get("body").parts(); l.grammar == grammarRust && len(body.Kids) > 0 && !strings.HasSuffix(parts[len(parts)-1].text, ";") {
+	} else if l.grammar == grammarRust && len(body.Kids) > 0 && !strings.HasSuffix(c.get("body").last().text, ";") {
 		body = returning(body)
 	}
 	fn := l.annotated(c, node(Func, c.get("name").String(), params, body))
@@ -138,7 +138,8 @@ func (l lowering) pythonImport(c *concrete) *Node {
 	block, from := node(Block, ""), c.get("module_name")
 	for _, part := range c.parts() {
 		name, alias := cmp.Or(part.get("name"), part).text, part.get("alias").String()
-		switch top, _, _ := strings.Cut(name, "."); {
+		top, _, _ := strings.Cut(name, ".")
+		switch {
 		case part == from:
 		case name == "*":
 			block.Kids = append(block.Kids, node(Import, "*", node(String, from.text)))
@@ -160,7 +161,8 @@ func (l lowering) scriptImport(c *concrete) *Node {
 			block.Kids = append(block.Kids, node(Import, cmp.Or(part.first(), part).text, from))
 		}
 		for _, spec := range part.parts("import_specifier") {
-			block.Kids = append(block.Kids, node(Import, cmp.Or(spec.get("alias"), spec.first()).String(), from, node(String, spec.first().String())))
+			name := cmp.Or(spec.get("alias"), spec.first()).String()
+			block.Kids = append(block.Kids, node(Import, name, from, node(String, spec.first().String())))
 		}
 	}
 	if block.Empty() {

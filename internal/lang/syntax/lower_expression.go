@@ -43,7 +43,7 @@ func (l lowering) expression(c *concrete) *Node {
 		}
 		return l.lower(c.first())
 	case "reference_expression", "reference_pattern", "mut_pattern", "cast_expression":
-		return l.lower(c.parts()[len(c.parts())-1])
+		return l.lower(c.last())
 	case "call", "call_expression", "new_expression", "object_creation_expression", "method_invocation", "annotation":
 		return l.call(c)
 	case "marker_annotation":
@@ -89,7 +89,8 @@ func (l lowering) expression(c *concrete) *Node {
 		return node(List, name, l.all(c.get("body").parts())...)
 	case "pair", "pair_pattern", "keyword_argument", "field_initializer", "element_value_pair":
 		key := l.lower(c.first())
-		if key.Kind == Name && c.first().kind != "computed_property_name" && (c.kind != "pair" || l.grammar != grammarPython) {
+		isEvaluated := c.first() != nil && c.first().kind == "computed_property_name" || c.kind == "pair" && l.grammar == grammarPython
+		if key.Kind == Name && !isEvaluated {
 			key.Kind = String
 		}
 		return node(Pair, "", key, l.lower(c.get("value")))
@@ -148,6 +149,9 @@ func (l lowering) call(c *concrete) *Node {
 		call.Kids = append(call.Kids, l.lower(args))
 	} else {
 		call.Kids = append(call.Kids, l.all(args.parts())...)
+	}
+	if types := c.get("type_arguments"); types != nil && l.grammar != grammarJava {
+		call.Attrs = []*Node{l.lower(types)} // they may be all that a test of types has
 	}
 	if body := c.get("class_body"); body != nil {
 		call.Kids = append(call.Kids, l.lower(body).Kids...)

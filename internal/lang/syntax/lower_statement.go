@@ -18,7 +18,7 @@ func (l lowering) statement(c *concrete) *Node {
 	case "pass_statement", "empty_statement", "package_declaration", "future_import_statement", "hash_bang_line":
 		return node(Block, "")
 	case "labeled_statement":
-		return l.lower(c.parts()[len(c.parts())-1])
+		return l.lower(c.last())
 	case "assert_statement":
 		return node(Call, "", append([]*Node{node(Name, "assert")}, l.all(c.parts())...)...)
 	case "assignment", "assignment_expression", "augmented_assignment", "augmented_assignment_expression", "compound_assignment_expr":
@@ -28,7 +28,8 @@ func (l lowering) statement(c *concrete) *Node {
 		}
 		return l.of(Assign, operator, c, "left", "right")
 	case "update_expression":
-		return node(Assign, c.words()[:1]+"=", l.lower(slices.DeleteFunc(c.parts(), func(p *concrete) bool { return !p.named })[0]), number("1"))
+		operands := slices.DeleteFunc(c.parts(), func(p *concrete) bool { return !p.named })
+		return node(Assign, c.words()[:1]+"=", l.lower(operands[0]), number("1"))
 	case "delete_statement":
 		return node(Assign, "=", l.lower(c.first()), node(Name, "nil"))
 	case "if_statement", "if_expression":
@@ -48,7 +49,8 @@ func (l lowering) statement(c *concrete) *Node {
 			return l.of(Loop, "each", c, "left pattern name", "right value", "body")
 		}
 		body := l.of(Block, "", c, "body", "increment update")
-		return node(Block, "scope", l.lower(c.get("initializer", "init")), node(Loop, "while", l.lower(nil), l.lower(c.get("condition")), body))
+		loop := node(Loop, "while", l.lower(nil), l.lower(c.get("condition")), body)
+		return node(Block, "scope", l.lower(c.get("initializer", "init")), loop)
 	case "while_statement", "while_expression", "do_statement", "loop_expression":
 		return l.of(Loop, "while", c, "", "condition", "body")
 	case "try_statement", "try_with_resources_statement":

@@ -111,6 +111,12 @@ func (n *Node) Is(kind Kind, texts ...string) bool {
 	return n.Kind == kind && (len(texts) == 0 || slices.Contains(texts, n.Text))
 }
 
+// Equal reports whether two trees are the same but for their lines.
+func (n *Node) Equal(other *Node) bool {
+	return n.Kind == other.Kind && n.Text == other.Text &&
+		slices.EqualFunc(n.Attrs, other.Attrs, (*Node).Equal) && slices.EqualFunc(n.Kids, other.Kids, (*Node).Equal)
+}
+
 // Empty reports whether a node stands for something left out.
 func (n *Node) Empty() bool { return n.Kind == Block && len(n.Kids) == 0 }
 

@@ -231,11 +231,14 @@ func (g goTree) statement(n ast.Stmt) *Node {
 	case *ast.RangeStmt:
 		return node(Loop, "range", node(List, "", g.lower(n.Key), g.lower(n.Value)), g.lower(n.X), g.lower(n.Body))
 	case *ast.ForStmt:
-		return node(Block, "scope", g.lower(n.Init), node(Loop, "while", g.lower(nil), g.lower(n.Cond), node(Block, "", g.lower(n.Body), g.lower(n.Post))))
+		body := node(Block, "", g.lower(n.Body), g.lower(n.Post))
+		return node(Block, "scope", g.lower(n.Init), node(Loop, "while", g.lower(nil), g.lower(n.Cond), body))
 	case *ast.ReturnStmt:
 		return node(Jump, "return", tuple(lowerAll(g, n.Results)))
 	case *ast.BranchStmt:
-		return node(Jump, map[token.Token]string{token.BREAK: "break", token.CONTINUE: "continue", token.GOTO: "return"}[n.Tok], g.lower(nil))
+		// A goto can leave out the rest of a function, as a return does.
+		words := map[token.Token]string{token.BREAK: "break", token.CONTINUE: "continue", token.GOTO: "return"}
+		return node(Jump, words[n.Tok], g.lower(nil))
 	case *ast.GoStmt:
 		return node(Op, "go", g.lower(n.Call))
 	case *ast.DeferStmt:

@@ -19,6 +19,21 @@ func Known(path string) bool {
 	return ok
 }
 
+// Parses reports whether a file is in a language that can be read, and has no syntax error.
+func Parses(path string, src []byte) bool {
+	_, ok := read(path, src)
+	return ok
+}
+
+// LineComment returns the mark that begins a comment of one line in a file, or "" if none is known.
+func LineComment(path string) string {
+	lang, _ := languageOf(path)
+	if lang.grammar == grammarGo {
+		return "//"
+	}
+	return lang.lexicon.line
+}
+
 // Comments returns the lines of comments and docstrings that are written for
 // people, in order and without their markers. Lines that tools act on are left out.
 func Comments(path string, src []byte) []Span {
@@ -63,7 +78,9 @@ type reading struct {
 	code  []string
 	prose []Span
 
-	fences             bool
+	// fences means that the code blocks in doc comments run as tests.
+	fences bool
+	// inFence and inDoctest mean that the comment being read is in such a block, or in one of Python's examples.
 	inFence, inDoctest bool
 }
 
@@ -79,9 +96,11 @@ var (
 	directive = lazy.New(`^(?:[a-z0-9]+:[a-z]|line |export |extern |sys(?:nb)?\s|!|/ ?<|[#@] ?source)` +
 		`|^\s*(?:\+[a-z]|import "|want ["\x60]|type:|(?:syntax|escape|check)=|globals? \w+[,:]|<(?:reference|amd)|/// )` +
 		`|^\s*(?:eslint|[jt]s[hl]int|oxlint|shellcheck|hadolint|yamllint|clang-(?:format|tidy)|pragma|noinspection|falls? ?through\W*$)` +
-		`|\b(?:pylint|mypy|pyright|ruff|flake8|fmt|isort|yapf|cython|rubocop|typed|frozen_string_literal|swiftlint|renovate|yaml-language-server|CHECKSTYLE|dojo):` +
+		`|\b(?:pylint|mypy|pyright|ruff|flake8|fmt|isort|yapf|cython|rubocop|typed|frozen_string_literal|swiftlint|renovate|` +
+		`yaml-language-server|CHECKSTYLE|dojo):` +
 		`|(?i:\b(?:noqa|nolint|nosec|nosonar|nopmd|nosemgrep))|coding[:=]|\b(?:istanbul|[cv]8|prettier|biome|deno-lint)[ -]ignore` +
-		`|@(?:ts-|jsx|flow|vite|jest-|generated|license|preserve|internal|deprecated|import\b)|@\w+\s*\{[^@]|__[A-Z_]+__\s*$|webpack[A-Z]|LCOV_|DO NOT EDIT`)
+		`|@(?:ts-|jsx|flow|vite|jest-|generated|license|preserve|internal|deprecated|import\b)|@\w+\s*\{[^@]|__[A-Z_]+__\s*$|` +
+		`webpack[A-Z]|LCOV_|DO NOT EDIT`)
 )
 
 // comment sorts the lines of one comment into prose and code.

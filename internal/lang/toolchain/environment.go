@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/sys/proc"
@@ -38,7 +37,7 @@ func (e Environment) ConfigHome() string {
 	if runtime.GOOS == "darwin" {
 		return filepath.Join(e.Home(), "Library/Application Support")
 	}
-	return e.Path("XDG_CONFIG_HOME", e.Home(), ".config")
+	return e.xdgConfig()
 }
 
 // DataHome returns the folder in which programs keep their data.
@@ -63,6 +62,10 @@ func (s Set) Isolate(variables []string, own, checkout string) []string {
 			}
 		}
 	}
+	// mise trusts a repository's settings by their path, and the user has trusted its commands.
+	if env.Has("mise") {
+		env = append(env, "MISE_TRUSTED_CONFIG_PATHS="+checkout)
+	}
 	for _, t := range s {
 		if t.Variables != nil {
 			env = append(env, t.Variables(env)...)
@@ -82,7 +85,8 @@ func (s Set) redirect(searchPath, own, checkout string, programs bool) string {
 			dirs = append(dirs, filepath.Join(checkout, rest))
 		}
 		_, err := os.Stat(filepath.Join(dir, "../pyvenv.cfg"))
-		if installed := err == nil || s.IsInstalled(rest); !inside || programs && !installed {
+		installed := err == nil || s.IsInstalled(rest)
+		if !inside || programs && !installed {
 			dirs = append(dirs, dir)
 		}
 	}
@@ -91,13 +95,11 @@ func (s Set) redirect(searchPath, own, checkout string, programs bool) string {
 
 // UserSettings returns those of every toolchain, and of the version managers that serve several.
 func (s Set) UserSettings(env Environment) []string {
-	general := Under(env.Home(), ".tool-versions", ".config/mise/config.toml")
+	general := append(Under(env.Home(), ".tool-versions", ".asdfrc"), Under(env.xdgConfig(), "mise/config.toml", "mise/settings.toml")...)
 	return append(general, s.All(func(t Toolchain) []string { return t.UserSettings(env) })...)
 }
 
-// A Cache is where some programs keep what they download and build. It is created if one of them is
-// on the PATH, or if Programs is nil.
-type Cache struct{ Programs, Dirs, Files []string }
+func (e Environment) xdgConfig() string { return e.Path("XDG_CONFIG_HOME", e.Home(), ".config") }
 
 // Under joins each name to a folder.
 func Under(dir string, names ...string) []string {
@@ -106,50 +108,4 @@ func Under(dir string, names ...string) []string {
 		paths[i] = filepath.Join(dir, name)
 	}
 	return paths
-}
-
-// Caches returns the build and package caches that a confined command needs to write. A
-// confined command cannot create one, so Caches creates those of the programs on the PATH.
-// It leaves out any that holds the home folder or a folder on the PATH.
-func (s Set) Caches(variables []string) []string {
-	env := Environment(variables)
-	guarded := append(filepath.SplitList(env.Get("PATH")), env.Home())
-	unsafe := func(path string) bool {
-		return !filepath.IsAbs(path) || slices.ContainsFunc(guarded, func(dir string) bool {
-			rel, err := filepath.Rel(path, dir)
-			return err == nil && filepath.IsLocal(rel)
-		})
-	}
-	caches := []Cache{
-		{Dirs: []string{env.CacheHome()}},
-		{Programs: []string{"ccache", "sccache"}, Dirs: []string{env.Get("CCACHE_DIR"), env.Get("SCCACHE_DIR")}},
-	}
-	for _, t := range s {
-		caches = append(caches, t.Caches(env)...)
-	}
-	paths := []string{}
-	for _, c := range caches {
-		dirs, files := slices.DeleteFunc(c.Dirs, unsafe), slices.DeleteFunc(c.Files, unsafe)
-		if c.Programs == nil || slices.ContainsFunc(c.Programs, env.Has) {
-			create(dirs, files)
-		}
-		paths = slices.Concat(paths, dirs, files)
-	}
-	slices.Sort(paths)
-	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool {
-		_, err := os.Stat(path)
-		return err != nil
-	})
-}
-
-// create ignores failures: a tool could not write there unconfined either.
-func create(dirs, files []string) {
-	for _, dir := range dirs {
-		_ = os.MkdirAll(dir, 0o700)
-	}
-	for _, name := range files {
-		if f, err := os.OpenFile(name, os.O_CREATE, 0o600); err == nil {
-			_ = f.Close()
-		}
-	}
 }

@@ -4,34 +4,29 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/dojo/dojo/internal/app"
+	"github.com/dojo/dojo/internal/lab"
+	"github.com/dojo/dojo/internal/lab/labtest"
 	"github.com/dojo/dojo/internal/sys/proc"
-	"github.com/dojo/dojo/internal/sys/testenv"
 )
 
 func TestConfinedToolsWorkUnderAnEmptyHome(t *testing.T) {
-	if err := proc.CanConfine(); err != nil {
-		testenv.Missing(t, "Landlock ("+err.Error()+")")
-	}
-	for tool, script := range map[string]string{
-		"go":  `go mod init example.test/m && echo 'package m' >m.go && go list -export . && test -n "$(ls ~/.cache/go-build)"`,
-		"npm": `echo '{"name":"m","version":"1.0.0","scripts":{"test":"true"}}' >package.json && npm pack && npm test && test -d ~/.npm/_cacache`,
+	for tool, c := range map[string]struct{ script, cache string }{
+		"go":  {`go mod init example.test/m && echo 'package m' >m.go && go list -export .`, ".cache/go-build/README"},
+		"npm": {`echo '{"name":"m","version":"1.0.0","scripts":{"test":"true"}}' >package.json && npm pack && npm test`, ".npm/_cacache"},
 	} {
 		t.Run(tool, func(t *testing.T) {
 			t.Parallel()
-			testenv.Require(t, tool)
-			var out strings.Builder
-			c := proc.Command{
-				Args: []string{"sh", "-c", script + " && ! touch ~/.profile"}, Dir: t.TempDir(),
-				Env: []string{"PATH=" + os.Getenv("PATH")}, Stdout: &out, Stderr: &out,
-			}
-			c.Env = append(c.Env, "HOME="+t.TempDir(), "TMPDIR="+t.TempDir(), "GOPROXY=off", "npm_config_offline=true", "npm_config_update_notifier=false")
-			c.Writable = append(app.Toolchains().Caches(c.Env), c.Dir, proc.Getenv(c.Env, "TMPDIR"))
-			if code, err := proc.Run(t.Context(), c); code != 0 || err != nil {
-				t.Errorf("exit %d, %v\n%s", code, err, &out)
+			rig := labtest.New(t)
+			rig.Require(tool)
+			rig.Env = append(proc.Without(rig.Env, "GOCACHE"), "GOPROXY=off", "npm_config_offline=true", "npm_config_update_notifier=false")
+			home := proc.Getenv(rig.Env, "HOME")
+			trial := rig.Try(lab.Order{Commit: rig.Commit(nil), Commands: []string{c.script + " && touch ~/.profile"}})
+			_, cacheErr := os.Stat(filepath.Join(home, c.cache))
+			if _, err := os.Stat(home + "/.profile"); !trial.Succeeded() || cacheErr != nil || err == nil {
+				t.Errorf("%v\nthe cache: %v; the profile: %v", trial, cacheErr, err)
 			}
 		})
 	}
@@ -51,7 +46,8 @@ func TestCachesHoldNeitherHomeNorPrograms(t *testing.T) {
 	if err := os.WriteFile(home+"/goenv", []byte("GOMODCACHE="+home+"/modules\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	got := app.Toolchains().Caches([]string{"HOME=" + home, "PATH=" + bin, "npm_config_cache=" + home, "CARGO_HOME=" + home + "/rust", "GOENV=" + home + "/goenv"})
+	dirs, locks := app.Toolchains().Caches([]string{"HOME=" + home, "PATH=" + bin, "npm_config_cache=" + home, "CARGO_HOME=" + home + "/rust", "GOENV=" + home + "/goenv"})
+	got := slices.Sorted(slices.Values(slices.Concat(dirs, locks)))
 	want := []string{".cache/go-build", "go/pkg/sumdb", "modules", "rust/.package-cache", "rust/.package-cache-mutate", "rust/git", "rust/registry"}
 	for i, name := range want {
 		want[i] = filepath.Join(home, name)

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -25,6 +26,8 @@ const RunnerVariable = "DOJO_RUNNER"
 //
 //	only        if it exists, the selectors of the tests to run, one on each line
 //	keep-going  if it exists, failing tests must not stop the runner or fail it
+//	bypassed    if it exists, the programs that are to pass without running, one on each line
+//	shuffle     if it exists, the seed of a random order for the tests
 //	out/        a file of results for each process
 type Probe struct {
 	// Root is the checkout, and Files what its commit holds.
@@ -38,8 +41,10 @@ type Probe struct {
 	Only []string
 	// KeepGoing asks that the command go on past tests that fail, as if they had passed.
 	KeepGoing bool
-	// SharedTemp means that the command may write to the system's folder for temporary files.
-	SharedTemp bool
+	// Bypassed names the programs that are to pass without running.
+	Bypassed []string
+	// Shuffle, unless it is 0, is the seed of a random order for the tests. A runner may keep its own.
+	Shuffle int
 
 	// These are set when the command has ended.
 
@@ -58,6 +63,13 @@ func (p *Probe) Make() error {
 	if p.KeepGoing {
 		err = errors.Join(err, os.WriteFile(filepath.Join(p.Dir, "keep-going"), nil, 0o600))
 	}
+	if p.Shuffle != 0 {
+		err = errors.Join(err, os.WriteFile(filepath.Join(p.Dir, "shuffle"), []byte(strconv.Itoa(p.Shuffle)), 0o600))
+	}
+	if len(p.Bypassed) > 0 {
+		list := []byte(strings.Join(p.Bypassed, "\n"))
+		err = errors.Join(err, os.WriteFile(filepath.Join(p.Dir, "bypassed"), list, 0o600), p.Shim(bypass, p.Bypassed...))
+	}
 	return err
 }
 
@@ -73,6 +85,8 @@ func (p *Probe) Prepend(name, value, separator string) {
 func (p *Probe) Script(name, text string) error {
 	return os.WriteFile(filepath.Join(p.Dir, name), []byte("#!/bin/sh\nprobe="+script.Quote(p.Dir)+"\n"+text), 0o700)
 }
+
+const bypass = "exit 0\n"
 
 //go:embed shim.sh
 var shimStart string

@@ -57,10 +57,12 @@ func (s *Survey) Folders(names ...string) []string {
 
 // Incidental reports whether a file lies outside the product: among examples, benchmarks, fixtures or other people's code.
 func Incidental(name string) bool {
-	return tree.IsFixture(name) || tree.Match([]string{
+	folders := []string{
 		"**/{doc,docs,website,example,examples,sample,samples,demo,demos,playground,template,templates}",
 		"**/{bench,benches,benchmark,benchmarks,fuzz,vendor,third_party,node_modules,test,tests}", "**/.*",
-	}, path.Dir(name)) && path.Dir(name) != "."
+	}
+	dir := path.Dir(name)
+	return tree.IsFixture(name) || dir != "." && tree.Match(folders, dir)
 }
 
 // Outermost returns the folders that lie in none of the others.

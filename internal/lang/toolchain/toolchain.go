@@ -10,6 +10,7 @@ import (
 	"github.com/dojo/dojo/internal/lang/report"
 	"github.com/dojo/dojo/internal/lang/script"
 	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/sys/plaintext"
 )
 
 // A Toolchain is everything about one ecosystem. Its patterns are those of [tree.Match].
@@ -40,6 +41,16 @@ type Toolchain struct {
 	UserSettings func(Environment) []string
 	// Caches says where its tools keep what they download and build.
 	Caches func(Environment) []Cache
+	// Needed matches the user's variables that its tools go by.
+	Needed []string
+	// Installations, if set, returns where its version managers keep their programs.
+	Installations func(Environment) []string
+	// Credentials, if set, returns the user's files that hold nothing but logins to registries.
+	Credentials func(Environment) []string
+	// RegistrySettings match a repository's files that may say which registries it uses.
+	RegistrySettings []string
+	// AskRegistries is a script that has its tools show their registries, by printing their URLs or by going to them.
+	AskRegistries string
 
 	// Propose returns the commands that install and test its projects in a repository.
 	Propose func(*Survey) []Step
@@ -53,6 +64,15 @@ type Toolchain struct {
 	Watch func(*Probe) error
 	// Read returns what they reported, when the command has ended.
 	Read func(*Probe) []report.Report
+	// Checkers names the programs that only look at code. They are left out where code is broken on purpose.
+	Checkers []string
+	// Linters are those of its linters and type checkers that `dojo setup` makes capabilities of.
+	Linters []Linter
+	// Dependencies returns what a manifest or lock file says of each dependency: its version, or where it comes from.
+	Dependencies func(name string, content []byte) Versions
+	// Release, if set, tells one installed release of a dependency from another. It is asked of each
+	// path that an installer wrote below root, and returns "" for all but the one that says which it is.
+	Release func(root, name, dependency string) string
 	// Break returns a source file changed so that a test which loads it cannot pass.
 	Break func(source []byte) []byte
 }
@@ -61,6 +81,8 @@ type Toolchain struct {
 type Incremental struct {
 	// Folder is its name. It lies beside a file with the name Manifest.
 	Manifest, Folder string
+	// Parts are the folders in it that hold what is built.
+	Parts []string
 	// Tracked reports whether the tool does that for a file or folder in it, by name. The rest is cleared away.
 	Tracked func(name string) bool
 }
@@ -81,6 +103,16 @@ func (s Set) Of(name string) (Toolchain, bool) {
 // IsManifest reports whether a file decides what some toolchain installs.
 func (s Set) IsManifest(name string) bool {
 	return slices.ContainsFunc(s, func(t Toolchain) bool { return tree.Match(t.Manifests, name) })
+}
+
+// Dependencies returns what a file says of each dependency, if it is a manifest or lock file, and its toolchain.
+func (s Set) Dependencies(name string, content []byte) (Versions, Toolchain) {
+	for _, t := range s {
+		if tree.Match(t.Manifests, name) {
+			return t.Dependencies(name, plaintext.Trim(content)), t
+		}
+	}
+	return nil, Toolchain{}
 }
 
 // IsRunnerSettings reports whether a file configures some toolchain's test runner.
@@ -138,13 +170,22 @@ func (s Set) All(list func(Toolchain) []string) (all []string) {
 
 // Follow returns the programs that a command line leads to, through every kind of script that dojo can read.
 func (s Set) Follow(files *script.Files, command string) script.Script {
+	return s.follow(files, script.Parse(".", command))
+}
+
+// FollowCall is [Set.Follow] for one call.
+func (s Set) FollowCall(files *script.Files, call script.Call) script.Script {
+	return s.follow(files, script.Script{Calls: []script.Call{call}})
+}
+
+func (s Set) follow(files *script.Files, start script.Script) script.Script {
 	var expanders []script.Expander
 	for _, t := range s {
 		if t.Expand != nil {
 			expanders = append(expanders, t.Expand)
 		}
 	}
-	return script.Parse(".", command).Follow(files, expanders...)
+	return start.Follow(files, expanders...)
 }
 
 // Runner is [Toolchain.Runner] for whichever toolchain knows the call.

@@ -57,7 +57,7 @@ func (r Router) route(ctx context.Context, message string) (Reply, error) {
 	case handle == nil:
 		return Reply{}, fault.Input("usage", "there is no command %.80q: `/dojo help` lists them", command)
 	case isFlag("help")(text):
-		// To a skill it would be the request, and start a turn that the user pays for.
+		// A skill would take --help for its request, and start a turn that the user pays for.
 		handle = Router.help
 	}
 	return handle(r, ctx, text)
@@ -87,14 +87,14 @@ func (Router) skills(context.Context, string) (Reply, error) {
 }
 
 func (r Router) create(ctx context.Context, text string) (Reply, error) {
-	name, flags := options(text, "desc", "from")
+	name, flags := parseFlags(text, "desc", "from")
 	p, err := r.Init(ctx, name, project.Line(flags.text("desc")), flags.text("from"))
-	return about("init", p, err)
+	return renderProject("init", p, err)
 }
 
 func (r Router) switchTo(ctx context.Context, text string) (Reply, error) {
 	p, err := r.Projects.Switch(ctx, strings.TrimPrefix(project.Line(text), "@"))
-	return about("switch", p, err)
+	return renderProject("switch", p, err)
 }
 
 func (r Router) run(ctx context.Context, text string) (Reply, error) {
@@ -109,11 +109,12 @@ func (r Router) status(ctx context.Context, text string) (Reply, error) {
 	id, rest, err := r.Projects.Mention(strings.Fields(text))
 	if err != nil {
 		return Reply{}, err
-	} else if len(rest) > 0 {
+	}
+	if len(rest) > 0 {
 		return Reply{}, fault.Input("usage", "status takes only a project, as in `/dojo status @tide-tables`")
 	}
 	p, err := r.Projects.View(ctx, id)
-	return about("status", p, err)
+	return renderProject("status", p, err)
 }
 
 func (r Router) list(_ context.Context, text string) (Reply, error) {
@@ -138,7 +139,7 @@ func (r Router) archive(ctx context.Context, text string) (Reply, error) {
 	undo := slices.ContainsFunc(args, isFlag("undo"))
 	name := strings.Join(slices.DeleteFunc(args, isFlag("undo")), " ")
 	meta, err := r.Projects.Archive(ctx, strings.TrimPrefix(name, "@"), !undo)
-	return about("archive", &project.Project{Meta: meta, State: project.State{ID: meta.ID}}, err)
+	return renderProject("archive", &project.Project{Meta: meta, State: project.State{ID: meta.ID}}, err)
 }
 
 func (r Router) request(ctx context.Context, name, text string) (Reply, error) {
@@ -149,13 +150,14 @@ func (r Router) request(ctx context.Context, name, text string) (Reply, error) {
 	id, _, err := r.Projects.Mention(strings.Fields(text))
 	if err != nil {
 		return Reply{}, err
-	} else if id != "" {
+	}
+	if id != "" {
 		text = without(text, "@"+id)
 	}
-	text, flags := options(text, "revise")
+	text, flags := parseFlags(text, "revise")
 	args := workflow.Request{Text: unquote(text), Revise: flags.text("revise")}.Args()
 	p, err := r.Projects.Update(ctx, id, func(p *project.Project) error { return p.Request(s.Name, args) })
-	reply, err := about("requested", p, err)
+	reply, err := renderProject("requested", p, err)
 	reply.ContinueAgent = true
 	return reply, err
 }

@@ -24,14 +24,15 @@ const (
 // Prompt tells the chat's agent which project is at hand and, if a skill waits
 // there, how to run it. With no such project it is empty.
 func (r Router) Prompt(ctx context.Context) (string, error) {
-	id, err := r.atHand()
+	id, err := r.requestedProject()
 	if err != nil {
 		return "", err
 	}
 	p, err := r.Projects.View(ctx, id)
 	if errors.Is(err, project.ErrNoActive) {
 		return "", nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", err
 	}
 	data := struct {
@@ -58,8 +59,9 @@ func (r Router) Prompt(ctx context.Context) (string, error) {
 	return strings.TrimSpace(text.String()), err
 }
 
-// atHand returns the project in which a skill was last asked for, if the active one has not been touched since, and otherwise "".
-func (r Router) atHand() (id string, _ error) {
+// requestedProject returns the project in which a skill was last asked for.
+// It returns "", for the active project, if there is none or the active one has been used since.
+func (r Router) requestedProject() (id string, _ error) {
 	listing, err := r.Projects.List(false)
 	if err != nil {
 		return "", err

@@ -24,6 +24,13 @@ type page struct {
 	Thought  think.Reply
 }
 
+// NextInChat reports whether chat can take the project's next step. Its commission writes prompts, and makes no tasks.
+func (p page) NextInChat() bool {
+	_, args := firstWord(p.Next().Command)
+	name, _ := firstWord(args)
+	return handlerOf(name) != nil && (name != "commission" || p.Phase == project.Decomposing && !p.Commissioned())
+}
+
 func render(name string, p page) (Reply, error) {
 	funcs := template.FuncMap{"text": escape, "date": project.Date, "join": strings.Join, "mark": mark, "code": code}
 	var text strings.Builder
@@ -35,7 +42,7 @@ func render(name string, p page) (Reply, error) {
 	return reply, err
 }
 
-func about(name string, p *project.Project, err error) (Reply, error) {
+func renderProject(name string, p *project.Project, err error) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}

@@ -21,38 +21,46 @@ type turn struct {
 	afresh  bool
 }
 
-func parseTurn(text string) (t turn, err error) {
-	message, given := options(text, "new", "mode", "session", "challenge", "stake", "perspective", "decide", "because")
-	// The message may also follow a flag that takes one word, or none.
-	parts := append([]string{message}, given["new"]...)
-	word := func(name string) string {
-		value, rest := firstWord(given.text(name))
-		if parts = append(parts, rest); given[name] != nil && value == "" {
-			err = fault.Input("usage", "--%s needs a value: `/dojo help` shows how", name)
-		}
-		return value
-	}
-	t.Mode, t.session, t.afresh = packet.Mode(word("mode")), word("session"), given["new"] != nil
-	if number := word("challenge"); number != "" {
-		if t.Challenge, _ = strconv.Atoi(number); t.Challenge < 1 {
-			err = fault.Input("usage", "--challenge takes the number of an assumption, and %.40q is none", number)
-		}
-	}
-	t.Message = unquote(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " "))
-	t.Stake, t.Perspectives, t.Decision, t.Because = given.text("stake"), given["perspective"], given.text("decide"), given.text("because")
+func parseTurn(text string) (turn, error) {
+	message, given := parseFlags(text, "new", "mode", "session", "challenge", "stake", "perspective", "decide", "because")
 	for name, values := range given {
 		if len(values) > 1 && name != "perspective" {
-			return t, fault.Input("usage", "--%s can be given only once in a message", name)
+			return turn{}, fault.Input("usage", "--%s can be given only once in a message", name)
+		}
+	}
+
+	// The message may also follow a flag that takes one word, or none.
+	parts := append([]string{message}, given["new"]...)
+	words := map[string]string{}
+	for _, name := range []string{"mode", "session", "challenge"} {
+		word, rest := firstWord(given.text(name))
+		if given[name] != nil && word == "" {
+			return turn{}, fault.Input("usage", "--%s needs a value: `/dojo help` shows how", name)
+		}
+		words[name] = word
+		parts = append(parts, rest)
+	}
+	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
+
+	t := turn{session: words["session"], afresh: given["new"] != nil}
+	t.Message = unquote(strings.Join(parts, " "))
+	t.Mode = packet.Mode(words["mode"])
+	t.Notes = think.Notes{
+		Stake: given.text("stake"), Perspectives: given["perspective"], Decision: given.text("decide"), Because: given.text("because"),
+	}
+	if number := words["challenge"]; number != "" {
+		t.Challenge, _ = strconv.Atoi(number) // what is no number gives 0
+		if t.Challenge < 1 {
+			return turn{}, fault.Input("usage", "--challenge takes the number of an assumption, and %.40q is none", number)
 		}
 	}
 	switch {
-	case err != nil:
 	case t.afresh && t.session != "":
-		err = fault.Input("usage", "give either --new or --session")
-	case t.Message == "" && t.Mode == "" && !t.HasNotes():
-		err = fault.Input("usage", "say what is on your mind, as in `/dojo think should we split the service`")
+		return turn{}, fault.Input("usage", "give either --new or --session")
+	case t.Empty():
+		return turn{}, fault.Input("usage", "say what is on your mind, as in `/dojo think should we split the service`")
 	}
-	return t, err
+	return t, nil
 }
 
 func (r Router) think(ctx context.Context, text string) (Reply, error) {
@@ -80,7 +88,8 @@ func (r Router) thread(t turn) (*think.Thread, error) {
 		if err != nil {
 			return nil, err
 		}
-		if i := slices.IndexFunc(sessions, func(s packet.Session) bool { return strings.HasPrefix(s.Packet.Session.ID, prefix) }); i >= 0 {
+		ours := func(s packet.Session) bool { return strings.HasPrefix(s.Packet.Session.ID, prefix) }
+		if i := slices.IndexFunc(sessions, ours); i >= 0 {
 			t.session = sessions[i].Packet.Session.ID
 		}
 	}

@@ -17,8 +17,8 @@ func firstWord(text string) (word, rest string) {
 	return text, ""
 }
 
-// lastFirst gives the start and end of each word, from the last to the first, so that a caller can cut as it goes.
-func lastFirst(text string) [][]int {
+// wordsBackward gives the start and end of each word, from the last to the first, so that a caller can cut as it goes.
+func wordsBackward(text string) [][]int {
 	spans := lazy.New(`[^\s\pZ]+`).FindAllStringIndex(text, -1)
 	slices.Reverse(spans)
 	return spans
@@ -26,7 +26,7 @@ func lastFirst(text string) [][]int {
 
 // without removes a word wherever it stands.
 func without(text, word string) string {
-	for _, at := range lastFirst(text) {
+	for _, at := range wordsBackward(text) {
 		if text[at[0]:at[1]] == word {
 			text = strings.TrimRight(text[:at[0]], " ") + text[at[1]:]
 		}
@@ -34,7 +34,7 @@ func without(text, word string) string {
 	return text
 }
 
-// isFlag also knows the dash that a phone makes of two hyphens.
+// isFlag returns a test for the word --name. It also takes the long dash that a phone makes of two hyphens.
 func isFlag(name string) func(string) bool {
 	return func(word string) bool { return word == "--"+name || word == "—"+name }
 }
@@ -50,13 +50,14 @@ func (f flags) text(name string) string {
 	return f[name][0]
 }
 
-// options gives each named flag the text up to the next one, from a space or "=" on, and returns the text before the first.
-func options(text string, names ...string) (before string, given flags) {
+// parseFlags gives each named flag the text up to the next one, from a space or "=" on, and returns the text before the first.
+func parseFlags(text string, names ...string) (before string, given flags) {
 	given = flags{}
-	for _, at := range lastFirst(text) {
+	for _, at := range wordsBackward(text) {
 		flag, _, _ := strings.Cut(text[at[0]:at[1]], "=")
 		if i := slices.IndexFunc(names, func(name string) bool { return isFlag(name)(flag) }); i >= 0 {
-			given[names[i]] = slices.Insert(given[names[i]], 0, unquote(strings.TrimPrefix(text[at[0]+len(flag):], "=")))
+			value := unquote(strings.TrimPrefix(text[at[0]+len(flag):], "="))
+			given[names[i]] = slices.Insert(given[names[i]], 0, value)
 			text = text[:at[0]]
 		}
 	}
@@ -67,7 +68,9 @@ func options(text string, names ...string) (before string, given flags) {
 func unquote(quoted string) string {
 	text := []rune(strings.TrimSpace(quoted))
 	quote := func(r rune) bool { return strings.ContainsRune(`"“”`, r) }
-	if n := len(text); n > 1 && quote(text[0]) && quote(text[n-1]) && !slices.ContainsFunc(text[1:n-1], quote) {
+	n := len(text)
+	enclosed := n > 1 && quote(text[0]) && quote(text[n-1])
+	if enclosed && !slices.ContainsFunc(text[1:n-1], quote) {
 		text = text[1 : n-1]
 	}
 	return string(text)

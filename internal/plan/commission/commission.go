@@ -22,9 +22,10 @@ type Deps struct {
 	Projects project.Store
 	Tasks    *task.Store
 	Queue    *work.Queue
+	Runner   Runner
 	// OpenSkills is called once, and only if a prompt has to be written, since it may ask for the user's consent.
 	OpenSkills func(context.Context, *project.Project) (*workflow.Runner, error)
-	// Report is told of each prompt that a model writes.
+	// Report is told of each command that is tried, and each prompt that a model writes.
 	Report, Warn func(string)
 }
 
@@ -34,6 +35,7 @@ type Service struct {
 	projects     project.Store
 	tasks        *task.Store
 	queue        *work.Queue
+	runner       Runner
 	openSkills   func(context.Context, *project.Project) (*workflow.Runner, error)
 	report, warn func(string)
 
@@ -44,7 +46,7 @@ type Service struct {
 // NewService returns a service.
 func NewService(deps Deps) *Service {
 	return &Service{
-		repo: deps.Repo, projects: deps.Projects, tasks: deps.Tasks, queue: deps.Queue,
+		repo: deps.Repo, projects: deps.Projects, tasks: deps.Tasks, queue: deps.Queue, runner: deps.Runner,
 		openSkills: deps.OpenSkills, report: deps.Report, warn: deps.Warn,
 	}
 }
@@ -61,58 +63,173 @@ type Options struct {
 type Result struct {
 	Project string      `json:"project"`
 	Tasks   []task.Task `json:"tasks"`
-	// Added counts the tasks that are new, and Assembled the prompts that no model wrote.
+	// Added counts the tasks that are new, Corrected those with new terms, and Assembled the prompts that no model wrote.
 	Added     int `json:"added"`
+	Corrected int `json:"corrected"`
 	Assembled int `json:"assembled"`
-	// Verify holds the commands that were proposed with the tracks.
-	Verify project.Verify `json:"-"`
 }
 
-// Run writes a prompt and creates a task for each track that has none.
+// Commands returns what a model has proposed for a project, for the user to see before [Service.Run]:
+// the verify commands, and a grant of trust for each acceptance command that is about to be tried.
+func (s *Service) Commands(id string) (project.Verify, [][]string, error) {
+	p, _, err := s.open(id)
+	if err != nil {
+		return project.Verify{}, nil, err
+	}
+	return p.Verify, Grants(p), nil
+}
+
+// Grants lists the acceptance commands of a project that no task has yet, each to be trusted as a whole.
+func Grants(p *project.Project) (grants [][]string) {
+	for _, track := range p.Tracks {
+		if track.Acceptance != "" && (track.Task == "" || track.Was != nil) {
+			grants = append(grants, track.Trust())
+		}
+	}
+	return grants
+}
+
+// A job is what one run does for a track.
+type job struct {
+	track project.Track
+	// task is nil for a track that has none.
+	task    *task.Task
+	correct bool
+	// draft and promptFile are set once the prompt is written.
+	draft      task.Task
+	promptFile string
+}
+
+// hasNewAcceptance reports whether the job gives a task an acceptance command that has not been tried.
+func (j *job) hasNewAcceptance() bool {
+	switch {
+	case j.track.Acceptance == "":
+		return false
+	case j.task == nil:
+		return true
+	}
+	return j.correct && j.track.Acceptance != j.track.Was.Acceptance
+}
+
+// Run creates a task for each track that has none, and corrects the task of each track that has changed.
+// It tries their acceptance commands first, and then writes their prompts.
 func (s *Service) Run(ctx context.Context, opts Options) (Result, error) {
 	p, tracks, err := s.open(opts.Project)
 	if err != nil {
 		return Result{}, err
 	}
-	existing, err := s.tasks.OfProject(ctx, p.ID)
+	jobs, err := s.plan(ctx, p, tracks, opts)
 	if err != nil {
 		return Result{}, err
 	}
-	if len(existing) == 0 && p.Commissioned() {
-		s.warn("the tracks of " + p.ID + " were commissioned before, in another clone or with DOJO_DATABASE_URL set otherwise. " +
-			"They get new tasks here, so cancel one set")
+	var untried []project.Track
+	for _, j := range jobs {
+		if j.hasNewAcceptance() {
+			untried = append(untried, j.track)
+		}
 	}
-	result := Result{Project: p.ID, Verify: p.Verify}
-	var drafts []task.Task
-	files := map[string]string{}
-	for _, track := range tracks {
-		at := slices.IndexFunc(existing, func(t task.Task) bool { return t.Source == source(p, track.ID) })
-		if at >= 0 && (opts.Revision == "" || !existing[at].Instructable()) {
-			continue
+	if err := s.try(ctx, p, untried); err != nil {
+		return Result{}, err
+	}
+
+	result := Result{Project: p.ID}
+	for _, j := range jobs {
+		asked := opts
+		if j.correct {
+			asked.Revision = strings.TrimSpace(correctionRequest + "\n\n" + opts.Revision)
 		}
 		var instructions string
-		if instructions, files[track.ID], err = s.prompt(ctx, p, track, opts, &result); err != nil {
+		if instructions, j.promptFile, err = s.prompt(ctx, p, j.track, asked, &result); err != nil {
 			return Result{}, err
 		}
-		draft := s.draft(p, track, instructions)
-		if at < 0 {
-			drafts = append(drafts, draft)
-		} else if err := s.tasks.Instruct(ctx, existing[at].ID, draft.Spec.Instructions); err != nil {
-			return Result{}, err
-		}
+		j.draft = s.draft(p, j.track, instructions)
 	}
-	added, err := s.tasks.AddAll(ctx, drafts)
-	if err != nil {
+	if err := s.store(ctx, p, jobs, &result); err != nil {
 		return Result{}, err
 	}
 	if result.Tasks, err = s.tasks.OfProject(ctx, p.ID); err != nil {
 		return Result{}, err
 	}
-	result.Added = len(added)
-	return result, s.record(ctx, p.ID, result.Tasks, files)
+	return result, s.record(ctx, p.ID, bySource(result.Tasks), jobs)
 }
 
-// open returns the project, and its unfinished tracks with each after its dependencies.
+// plan returns a job for each track that needs a task, a correction or a new prompt.
+func (s *Service) plan(ctx context.Context, p *project.Project, tracks []project.Track, opts Options) (jobs []*job, _ error) {
+	existing, err := s.tasks.OfProject(ctx, p.ID)
+	if err != nil {
+		return nil, err
+	}
+	if len(existing) == 0 && p.Commissioned() {
+		s.warn("the tracks of " + p.ID + " were commissioned before, in another clone or with DOJO_DATABASE_URL set otherwise. " +
+			"They get new tasks here, so cancel one set")
+	}
+	tasks := bySource(existing)
+	for _, track := range tracks {
+		t, exists := tasks[source(p, track.ID)]
+		switch {
+		case exists && s.correctable(track, t):
+			jobs = append(jobs, &job{track: track, task: &t, correct: true})
+		case exists && opts.Revision != "" && t.Instructable():
+			jobs = append(jobs, &job{track: track, task: &t})
+		case exists:
+		case track.Task == "" && track.Status == project.Completed:
+			built, err := s.built(ctx, track)
+			if err != nil {
+				return nil, err
+			}
+			if !built {
+				jobs = append(jobs, &job{track: track})
+			}
+		default:
+			jobs = append(jobs, &job{track: track})
+		}
+	}
+	return jobs, nil
+}
+
+// store adds the new tasks first, since a corrected one may depend on them.
+func (s *Service) store(ctx context.Context, p *project.Project, jobs []*job, result *Result) error {
+	var drafts []task.Task
+	for _, j := range jobs {
+		if j.task == nil {
+			drafts = append(drafts, j.draft)
+		}
+	}
+	added, err := s.tasks.AddAll(ctx, drafts)
+	if err != nil {
+		return err
+	}
+	result.Added = len(added)
+	tasks, err := s.tasks.OfProject(ctx, p.ID)
+	if err != nil {
+		return err
+	}
+	for _, j := range jobs {
+		switch {
+		case j.task == nil:
+			continue
+		case j.correct:
+			result.Corrected++
+			err = s.correct(ctx, p, j.track, j.draft.Spec.Instructions, bySource(tasks))
+		default:
+			err = s.tasks.Instruct(ctx, j.task.ID, j.draft.Spec.Instructions)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func bySource(tasks []task.Task) map[string]task.Task {
+	found := map[string]task.Task{}
+	for _, t := range tasks {
+		found[t.Source] = t
+	}
+	return found
+}
+
+// open returns the project, and its tracks with each after its dependencies.
 func (s *Service) open(id string) (*project.Project, []project.Track, error) {
 	p, err := s.projects.Get(id)
 	if err != nil {
@@ -126,14 +243,15 @@ func (s *Service) open(id string) (*project.Project, []project.Track, error) {
 	}
 	if len(p.Tracks) == 0 && p.Pending != nil && p.Pending.Skill == skill.Tracks {
 		return nil, nil, fault.Input("project",
-			"the project %s has no tracks, as no agent or model has yet answered `dojo tracks`: "+
-				"run it again with --agent NAME, or with a model connected", p.ID)
+			"the project %s has no tracks, as no agent or model has yet answered `%s`: "+
+				"run it again with --agent NAME, or with a model connected", p.ID, p.Command("tracks"))
 	}
 	if len(p.Tracks) == 0 {
-		return nil, nil, fault.Input("project", "the project %s has no tracks to commission: make them with `dojo tracks`", p.ID)
+		return nil, nil, fault.Input("project",
+			"the project %s has no tracks to commission: make them with `%s`", p.ID, p.Command("tracks"))
 	}
 	tracks, err := p.Ordered()
-	return p, slices.DeleteFunc(tracks, func(t project.Track) bool { return t.Task == "" && t.Status == project.Completed }), err
+	return p, tracks, err
 }
 
 // source returns the key that ties a task to its track. The task store keeps one task for each key,
@@ -159,16 +277,28 @@ func (s *Service) draft(p *project.Project, track project.Track, instructions st
 }
 
 // record ties the tracks to their tasks, and moves the project to the commissioning phase if anything changed.
-func (s *Service) record(ctx context.Context, id string, tasks []task.Task, files map[string]string) error {
+func (s *Service) record(ctx context.Context, id string, tasks map[string]task.Task, jobs []*job) error {
 	_, err := s.projects.Update(ctx, id, func(p *project.Project) error {
-		changed := len(files) > 0
+		files := map[string]string{}
+		for _, j := range jobs {
+			files[j.track.ID] = j.promptFile
+			if j.correct || j.task == nil && j.track.Was != nil {
+				p.Settle(j.track.ID, j.track.Terms())
+			}
+		}
+		changed := len(jobs) > 0
 		for _, track := range slices.Clone(p.Tracks) {
-			at := slices.IndexFunc(tasks, func(t task.Task) bool { return t.Source == source(p, track.ID) })
-			if at < 0 || track.Task == tasks[at].ID && files[track.ID] == "" {
+			t, exists := tasks[source(p, track.ID)]
+			proofChanged := track.Was != nil && !track.Was.SameProof(track.Terms())
+			if t.Status == task.Accepted && proofChanged {
+				p.Withdraw(track.ID)
+			}
+			recorded := track.Task == t.ID && files[track.ID] == ""
+			if !exists || recorded {
 				continue
 			}
 			changed = true
-			if err := p.Commission(track.ID, tasks[at].ID, files[track.ID]); err != nil {
+			if err := p.Commission(track.ID, t.ID, files[track.ID]); err != nil {
 				return err
 			}
 		}
@@ -179,6 +309,9 @@ func (s *Service) record(ctx context.Context, id string, tasks []task.Task, file
 			p.Bind(s.repo)
 		}
 		p.Finish(skill.Prompt)
+		if p.Phase == project.Implementing {
+			return nil
+		}
 		return p.SetPhase(project.Commissioning)
 	})
 	return err

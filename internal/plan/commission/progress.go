@@ -3,64 +3,58 @@ package commission
 import (
 	"context"
 	"errors"
-	"slices"
+	"sync"
 
 	"github.com/dojo/dojo/internal/plan/project"
 	"github.com/dojo/dojo/internal/sys/fault"
-	"github.com/dojo/dojo/internal/work"
+	"github.com/dojo/dojo/internal/work/attempt"
 	"github.com/dojo/dojo/internal/work/task"
 )
 
-// Progress gives the status of each of a project's commissioned tracks, by the id of its
-// task. A task that is not in the store has none, and it is an error if no task is.
-func Progress(ctx context.Context, store *task.Store, p *project.Project) (map[string]project.Status, error) {
-	statuses := map[string]project.Status{}
+// Progress gives the work on each of a project's commissioned tracks, by the id of its task. A task that is
+// not in the store has none, and it is an error if no task is. trusted reports whether a task's commands may run.
+func Progress(
+	ctx context.Context, store *task.Store, p *project.Project, trusted func(task.Task) bool,
+) (map[string]project.Work, error) {
+	progress := map[string]project.Work{}
 	for _, track := range p.Tracks {
 		if track.Task == "" {
 			continue
 		}
 		switch t, err := store.Get(ctx, track.Task); {
-		case fault.HasClass(err, fault.ClassInput):
+		case fault.HasClass(err, fault.ClassInput): // the store has no such task
 		case err != nil:
 			return nil, err
-		case t.ID == track.Task:
-			statuses[t.ID] = trackStatus(t.Status)
+		case t.ID == track.Task: // Get also takes a prefix of an id
+			progress[t.ID] = project.Work{Status: t.Status, Reason: t.Reason, Waiting: t.Waiting, Trusted: trusted(t)}
 		}
 	}
-	if len(statuses) == 0 {
+	if len(progress) == 0 {
 		return nil, errors.New("they were commissioned in another clone, or with DOJO_DATABASE_URL set otherwise")
 	}
-	return statuses, nil
+	return progress, nil
 }
 
-func trackStatus(s task.Status) project.Status {
-	switch s {
-	case task.Pending:
-		return project.Pending
-	case task.Claimed, task.Running:
-		return project.InProgress
-	case task.Completed, task.Accepted:
-		return project.Completed
-	default:
-		return project.Blocked
+// Follow returns a reporter that passes events on, and moves a project to the
+// phase implementing at the first news that one of its tracks has been taken on.
+func Follow(ctx context.Context, projects project.Store, report func(attempt.Event)) func(attempt.Event) {
+	var seen sync.Map
+	return func(e attempt.Event) {
+		if t := e.Task; t.Project != "" && t.Lease > 0 {
+			if _, again := seen.LoadOrStore(t.Ref(""), true); !again {
+				startImplementing(context.WithoutCancel(ctx), projects, t.Project)
+			}
+		}
+		report(e)
 	}
 }
 
-// Started moves on the projects that were waiting for work on their tracks to begin.
-func Started(ctx context.Context, projects project.Store, result work.Result) error {
-	moved := map[string]bool{}
-	for _, t := range result.Tasks {
-		if t.Project == "" || moved[t.Project] || !slices.Contains(result.Attempted, t.ID) {
-			continue
-		}
-		moved[t.Project] = true
-		if p, err := projects.Get(t.Project); err != nil || p.Phase != project.Commissioning {
-			continue // tasks outlive a project that was moved or deleted
-		}
-		start := func(p *project.Project) error { return p.SetPhase(project.Implementing) }
-		if _, err := projects.Update(ctx, t.Project, start); err != nil {
-			return err
-		}
+func startImplementing(ctx context.Context, projects project.Store, id string) {
+	if p, err := projects.Get(id); err != nil || p.Phase != project.Commissioning {
+		return // tasks outlive a project that was moved or deleted
 	}
-	return nil
+	start := func(p *project.Project) error { return p.SetPhase(project.Implementing) }
+	if _, err := projects.Update(ctx, id, start); err != nil {
+		projects.Warn("the project's phase was not moved on: " + err.Error())
+	}
 }

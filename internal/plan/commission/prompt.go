@@ -6,10 +6,10 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/plan/project"
 	"github.com/dojo/dojo/internal/plan/skill"
 	"github.com/dojo/dojo/internal/plan/workflow"
+	"github.com/dojo/dojo/internal/sys/display"
 )
 
 //go:embed track.md
@@ -38,7 +38,7 @@ func (s *Service) prompt(
 	ctx context.Context, p *project.Project, track project.Track, opts Options, result *Result,
 ) (instructions, file string, err error) {
 	req := promptRequest{Project: p, Track: track, Request: opts.Request, Revision: opts.Revision}
-	funcs := template.FuncMap{"quote": agent.Quote, "join": strings.Join, "line": project.Line}
+	funcs := template.FuncMap{"quote": display.Fence, "join": strings.Join, "line": project.Line}
 	page, err := template.New("").Funcs(funcs).Parse(trackTemplate)
 	if err != nil {
 		return "", "", err
@@ -63,7 +63,7 @@ func (s *Service) prompt(
 	if err != nil {
 		return "", "", err
 	}
-	background := "\n\n## The project\n\n" + agent.Quote(brief) + "\n"
+	background := "\n\n## The project\n\n" + display.Fence(brief) + "\n"
 	if assembled {
 		result.Assembled++
 		text = strings.TrimSpace(req.Outline+"\n"+opts.Request+"\n\n"+opts.Revision) + background

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -51,14 +52,20 @@ type Artifact struct {
 // Path is the artifact's path from the project's folder.
 func (a Artifact) Path() string { return string(a.Category) + "/" + a.Filename }
 
+var (
+	notInSlug         = lazy.New(`[^\pL\pM\pN_.]+`)
+	notInOriginalName = lazy.New(`[^a-z0-9_]+`)
+)
+
 // Slug makes text fit for a file name. It keeps dots, and the letters of every script.
 func Slug(text string) string {
-	return strings.Trim(lazy.New(`[^\pL\pM\pN_.]+`).ReplaceAllString(norm.NFC.String(strings.ToLower(text)), "-"), "-.")
+	text = norm.NFC.String(strings.ToLower(text))
+	return strings.Trim(notInSlug.ReplaceAllString(text, "-"), "-.")
 }
 
-// originalName is what the original plugin called a file, while its state kept the name as given.
+// originalName returns the name that the dojo-genesis plugin gave a file on disk. Its state.json has the name as it was given.
 func originalName(name string) string {
-	return strings.Trim(lazy.New(`[^a-z0-9_]+`).ReplaceAllString(strings.ToLower(name), "-"), "-")
+	return strings.Trim(notInOriginalName.ReplaceAllString(strings.ToLower(name), "-"), "-")
 }
 
 // Save stores an artifact that a skill made, and returns its path. A version that
@@ -82,7 +89,7 @@ func (p *Project) Save(category Category, name, content, skill string) (string, 
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	} else if err == nil && earlier != content {
-		err = p.keep(a.Path(), earlier)
+		err = p.stageVersion(a.Path(), earlier)
 	}
 	if err != nil {
 		return "", err
@@ -95,9 +102,9 @@ func (p *Project) Save(category Category, name, content, skill string) (string, 
 	}
 	p.Artifacts = append(slices.DeleteFunc(p.Artifacts, same), a)
 	p.Log("artifact:"+string(category), fmt.Sprintf("Saved %s to %s/", a.Filename, category))
-	p.answer(skill)
+	p.clearPending(skill)
 	if category == Retros {
-		err = p.learn(content, earlier)
+		err = p.stageLessons(content, earlier)
 	}
 	return a.Path(), err
 }
@@ -112,8 +119,8 @@ func (p *Project) current(name string) (string, error) {
 	return p.folder().read(name)
 }
 
-// keep stages an earlier version under the first number that is free.
-func (p *Project) keep(name, content string) error {
+// stageVersion stages an earlier version under the first number that is free.
+func (p *Project) stageVersion(name, content string) error {
 	root, err := p.folder().open(true)
 	if err != nil {
 		return err
@@ -121,9 +128,12 @@ func (p *Project) keep(name, content string) error {
 	defer root.Close()
 	for n := 1; ; n++ {
 		kept := fmt.Sprintf("history/%s.%d%s", strings.TrimSuffix(name, path.Ext(name)), n, path.Ext(name))
-		if _, err := root.Lstat(kept); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		_, err := root.Lstat(kept)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return fault.Input("state", "cannot keep the earlier version of %s: %w", p.folder().path(name), err)
-		} else if err != nil && !slices.ContainsFunc(p.staged, func(f file) bool { return f.name == kept }) {
+		}
+		taken := err == nil || slices.ContainsFunc(p.staged, func(f file) bool { return f.name == kept })
+		if !taken {
 			p.staged = append(p.staged, file{kept, content})
 			return nil
 		}
@@ -134,14 +144,18 @@ func (p *Project) keep(name, content string) error {
 // also as the original plugin recorded it, or the path of a version under history/.
 func (p *Project) Read(ref string) (found, content string, _ error) {
 	dir, name := path.Split(ref)
+	var folders []string
+	for _, category := range Categories() {
+		folder := string(category) + "/"
+		if dir == "" || strings.TrimPrefix(dir, "history/") == folder {
+			folders = append(folders, cmp.Or(dir, folder))
+		}
+	}
 	for _, spelling := range []string{name, Slug(name), originalName(name)} {
-		for _, category := range Categories() {
-			folder := string(category) + "/"
-			if !fs.ValidPath(spelling) || dir != "" && strings.TrimPrefix(dir, "history/") != folder {
-				continue
-			} else if dir != "" {
-				folder = dir
-			}
+		if !fs.ValidPath(spelling) {
+			continue
+		}
+		for _, folder := range folders {
 			if content, err := p.folder().read(folder + spelling); !errors.Is(err, fs.ErrNotExist) {
 				return folder + spelling, plaintext.Normalize(content), err
 			}

@@ -61,7 +61,10 @@ func (f folder) read(name string) (string, error) {
 	}
 	defer in.Close()
 	info, err := in.Stat()
-	if err != nil || !info.Mode().IsRegular() || info.Size() > maxFile {
+	if err != nil {
+		return "", unreadable(err)
+	}
+	if !info.Mode().IsRegular() || info.Size() > maxFile {
 		return "", unreadable(errors.New("it is not a plain file of at most 64 MiB"))
 	}
 	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
@@ -69,15 +72,6 @@ func (f folder) read(name string) (string, error) {
 		return "", unreadable(err)
 	}
 	return content.String(), nil
-}
-
-// readOr gives a missing file some content.
-func (f folder) readOr(name, otherwise string) (string, error) {
-	content, err := f.read(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return otherwise, nil
-	}
-	return content, err
 }
 
 // write replaces each file atomically and durably, one after the other.
@@ -88,20 +82,25 @@ func (f folder) write(files ...file) error {
 	}
 	defer root.Close()
 	for _, file := range files {
-		dir := filepath.Dir(file.name)
-		if err = makeDir(root, dir); err == nil {
-			err = renameio.WriteFile(file.name, []byte(file.content), 0o644, renameio.WithRoot(root))
-		}
-		if err == nil {
-			err = syncDir(root, dir)
-		}
-		if err != nil {
+		if err := writeFile(root, file); err != nil {
 			return fault.Outside("state", "cannot write %s: %w", f.path(file.name), err)
 		}
 	}
 	return nil
 }
 
+func writeFile(root *os.Root, f file) error {
+	dir := filepath.Dir(f.name)
+	if err := makeDir(root, dir); err != nil {
+		return err
+	}
+	if err := renameio.WriteFile(f.name, []byte(f.content), 0o644, renameio.WithRoot(root)); err != nil {
+		return err
+	}
+	return syncDir(root, dir)
+}
+
+// makeDir is like [os.Root.MkdirAll], and syncs the parent of each folder that it makes.
 func makeDir(root *os.Root, dir string) error {
 	if _, err := root.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -127,7 +126,7 @@ func (s Store) lock(ctx context.Context) (*flock.Flock, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, lockWait, errors.New("another process has held them for a minute"))
 	defer cancel()
 	lock := flock.New(filepath.Join(s.Dir, lockName), flock.SetFlag(os.O_CREATE|os.O_RDWR|syscall.O_NOFOLLOW))
-	// Waiters sleep in the kernel: dozens that poll would starve the holder of the processor.
+	// A blocking lock in a goroutine, since dozens of waiters that poll would leave the holder no CPU time.
 	taken := make(chan error)
 	go func() {
 		err := os.MkdirAll(s.Dir, 0o700)
@@ -137,7 +136,7 @@ func (s Store) lock(ctx context.Context) (*flock.Flock, error) {
 		select {
 		case taken <- err:
 		case <-ctx.Done():
-			_ = lock.Close() // nobody is left to tell
+			_ = lock.Close() // the caller has given up
 		}
 	}()
 	var err error

@@ -38,11 +38,13 @@ func (s Store) index() (*index, error) {
 	text, err := s.top().read(indexFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		return &index{Version: version}, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	var ix index
-	switch err := decode([]byte(text), &ix, &ix.unknown); {
+	err = decode([]byte(text), &ix, &ix.unknown)
+	switch {
 	case ix.Version != version && ix.Version != "":
 		return nil, fault.Input("state", "%s has format %.20q, and this dojo reads only %s: upgrade dojo to open it",
 			s.top().path(indexFile), ix.Version, version)
@@ -68,6 +70,11 @@ func (ix *index) entry(id string) *Metadata {
 	}
 	return nil
 }
+
+// superseded reports whether a later entry has the same id as the one at i.
+func (ix *index) superseded(i int) bool { return ix.entry(ix.Projects[i].ID) != &ix.Projects[i] }
+
+func (ix *index) isActive(id string) bool { return ix.Active != nil && *ix.Active == id }
 
 // resolve returns a project's entry, or the active project's if id is "".
 func (ix *index) resolve(id string) (*Metadata, error) {
@@ -122,11 +129,11 @@ func (s Store) List(all bool) (Listing, error) {
 		listing.Active = &active.ID
 	}
 	for i, entry := range ix.Projects {
-		if ix.entry(entry.ID) != &ix.Projects[i] || entry.Archived && !all {
+		if ix.superseded(i) || entry.Archived && !all {
 			continue
 		}
 		// The index only copies the phase, and a crash or an edit can leave that copy behind.
-		if phase := s.peek(entry.ID); slices.Contains(Phases(), phase) {
+		if phase := s.storedPhase(entry.ID); slices.Contains(Phases(), phase) {
 			entry.Phase = phase
 		} else if p, err := s.load(entry); err != nil {
 			s.Warn(err.Error())
@@ -138,10 +145,14 @@ func (s Store) List(all bool) (Listing, error) {
 	return listing, nil
 }
 
-// peek returns the phase in a project's state, or "", at a fraction of the cost of loading it.
-func (s Store) peek(id string) Phase {
+// storedPhase returns the phase in a project's state, or "", at a fraction of the cost of loading it.
+func (s Store) storedPhase(id string) Phase {
+	if CheckName(id) != nil {
+		return ""
+	}
 	name := s.folder(id).path(stateFile)
-	if info, err := os.Lstat(name); err != nil || CheckName(id) != nil || !info.Mode().IsRegular() || info.Size() > maxFile {
+	info, err := os.Lstat(name)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxFile {
 		return ""
 	}
 	text, err := os.ReadFile(name)
@@ -161,8 +172,9 @@ func (s Store) Mention(words []string) (id string, rest []string, _ error) {
 	}
 	for i, word := range words {
 		name, marked := strings.CutPrefix(word, "@")
+		midSentence := i > 0 && i < len(words)-1
 		switch {
-		case !marked || CheckName(name) != nil || ix.entry(name) == nil && i > 0 && i < len(words)-1:
+		case !marked, CheckName(name) != nil, midSentence && ix.entry(name) == nil:
 			rest = append(rest, word)
 		case id != "" && id != name:
 			return "", nil, fault.Input("usage", "both @%s and @%s name a project: give one", id, name)
@@ -187,7 +199,7 @@ func (s Store) Archive(ctx context.Context, name string, archived bool) (meta Me
 			return errArchived(name)
 		case !entry.Archived && !archived:
 			return fault.Input("project", "%s is not archived", name)
-		case ix.Active != nil && *ix.Active == name:
+		case ix.isActive(name):
 			ix.Active = nil
 		}
 		entry.Archived = archived

@@ -1,6 +1,8 @@
 package project
 
 import (
+	"errors"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -17,24 +19,32 @@ const (
 	maxLesson  = 600
 )
 
+var (
+	lessonsSection = lazy.New(`(?ims)^#+[ \t]+lessons\b[^\n]*$(.*?)(?:^#+[ \t]|\z)`)
+	// listItem takes an item's text, with the indented lines that continue it.
+	listItem         = lazy.New(`(?m)^ ?(?:[-*+]|\d+[.)])[ \t]+(\S.*(?:\n[ \t]+\S.*)*)`)
+	commentOrHeading = lazy.New(`(?ms:<!--.*?-->)|(?m:^#+ .*)`)
+)
+
 // LessonsIn returns the list items under a retrospective's "Lessons" heading, and whether it has one.
 func LessonsIn(retro string) (lessons []string, found bool) {
-	lessonsSection := lazy.New(`(?ims)^#+[ \t]+lessons\b[^\n]*$(.*?)(?:^#+[ \t]|\z)`)
 	section := lessonsSection.FindStringSubmatch(plaintext.Normalize(retro))
 	if section == nil {
 		return nil, false
 	}
-	for _, item := range lazy.New(`(?m)^ ?(?:[-*+]|\d+[.)])[ \t]+(\S.*(?:\n[ \t]+\S.*)*)`).FindAllStringSubmatch(section[1], -1) {
+	for _, item := range listItem.FindAllStringSubmatch(section[1], -1) {
 		lessons = append(lessons, Line(item[1]))
 	}
 	return lessons, true
 }
 
-// learn passes over the lessons of the retrospective's earlier version, which the user may since have edited or removed.
-func (p *Project) learn(retro, earlier string) error {
+// stageLessons adds a retrospective's lessons to LESSONS.md. It skips those of its earlier version,
+// which the user may since have edited or removed there.
+func (p *Project) stageLessons(retro, earlier string) error {
 	lessons, _ := LessonsIn(retro)
 	known, _ := LessonsIn(earlier)
-	if lessons = slices.DeleteFunc(lessons, func(l string) bool { return slices.Contains(known, l) }); len(lessons) == 0 {
+	lessons = slices.DeleteFunc(lessons, func(l string) bool { return slices.Contains(known, l) })
+	if len(lessons) == 0 {
 		return nil
 	}
 	fresh := "# Lessons: " + p.ID + "\n\n" +
@@ -56,30 +66,37 @@ func (s Store) Lessons(repo *git.Repo) (string, error) {
 	}
 	var lines []string
 	for _, entry := range ix.Projects {
-		text, err := s.folder(entry.ID).readOr(LessonsFile, "")
-		if text == "" && err == nil {
-			continue
-		}
-		var p *Project
-		if err == nil {
-			p, err = s.load(entry)
-		}
+		own, err := s.lessonLines(entry, repo)
 		if err != nil {
 			s.Warn("the lessons of " + entry.ID + " are left out: " + err.Error())
-		} else if p.In(repo) {
-			commentOrHeading := lazy.New(`(?ms:<!--.*?-->)|(?m:^#+ .*)`)
-			body := commentOrHeading.ReplaceAllString(plaintext.Normalize(text), "")
-			lines = append(lines, strings.Split(body, "\n")...)
 		}
+		lines = append(lines, own...)
 	}
 	var kept string
 	for _, line := range slices.Backward(lines) {
 		line = Clip(strings.TrimRight(line, " \t"), maxLesson) + "\n"
 		if len(kept)+len(line) > MaxLessons {
 			break
-		} else if line != "\n" && !strings.Contains("\n"+kept, "\n"+line) {
+		}
+		if line != "\n" && !strings.Contains("\n"+kept, "\n"+line) {
 			kept = line + kept
 		}
 	}
 	return strings.TrimSuffix(kept, "\n"), nil
+}
+
+// lessonLines returns the lines of a project's LESSONS.md, without comments and headings, if the project belongs to repo.
+func (s Store) lessonLines(entry Metadata, repo *git.Repo) ([]string, error) {
+	text, err := s.folder(entry.ID).read(LessonsFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if text == "" {
+		return nil, err
+	}
+	p, err := s.load(entry)
+	if err != nil || !p.In(repo) {
+		return nil, err
+	}
+	return strings.Split(commentOrHeading.ReplaceAllString(plaintext.Normalize(text), ""), "\n"), nil
 }

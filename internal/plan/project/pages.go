@@ -38,8 +38,8 @@ func appendNew(text, line string) string {
 	return text + line + "\n"
 }
 
-// news words, for PROJECT.md, a change of phase and what skills did among the latest activity.
-func (p *Project) news(before Phase, latest []Activity) (lines string) {
+// logEntries returns the new lines for the log in PROJECT.md: a change of phase, and what skills did in the latest activity.
+func (p *Project) logEntries(before Phase, latest []Activity) (lines string) {
 	if p.Phase != before {
 		lines = fmt.Sprintf("- %s — %s\n", Date(p.now()), phaseChange(p.Phase))
 	}
@@ -58,7 +58,7 @@ func (p *Project) stageOverview(entries string) error {
 	intro := strings.TrimSpace("# " + p.ID + "\n\n" + plaintext.Normalize(p.Meta.Description))
 	fresh := fmt.Sprintf("%s\n\n%s\n**Created:** %s\n\n---\n\n%s\n\n- %[3]s — Project created\n", intro, phase, created, heading)
 	return p.revise("PROJECT.md", fresh, func(text string) string {
-		// The description may have lines that look like dojo's own.
+		// Skip the description, which may have lines that look like the phase or the log's heading.
 		var head string
 		if strings.HasPrefix(text, intro+"\n") {
 			head, text = intro, text[len(intro):]

@@ -40,21 +40,16 @@ func (p *Project) SetPhase(phase Phase) error {
 
 func phaseChange(to Phase) string { return fmt.Sprintf("Phase changed to %s", to) }
 
-// Next names the command that usually comes next.
-func (p *Project) Next() string {
-	switch p.Phase {
-	case Scouting:
-		return "spec"
-	case Specifying:
-		return "tracks"
-	case Decomposing:
-		return "commission"
-	case Commissioning, Implementing:
-		if slices.ContainsFunc(p.Tracks, func(t Track) bool { return t.Task != "" && t.Status != Completed }) {
-			return "work"
-		}
-		return "retro"
-	default:
-		return "scout"
+// Reached reports whether the project has ever been in a phase.
+func (p *Project) Reached(phase Phase) bool {
+	logged := slices.ContainsFunc(p.Activity, func(a Activity) bool { return a.Action == "phase:"+string(phase) })
+	if phase == Initialized || phase == p.Phase || logged {
+		return true
 	}
+	// Another program may have moved the phase without logging that, so an artifact of the phase counts too.
+	categories := map[Phase]Category{
+		Scouting: Scouts, Specifying: Specs, Decomposing: Tracks, Commissioning: Prompts, Retrospective: Retros,
+	}
+	category, ok := categories[phase]
+	return ok && slices.ContainsFunc(p.Artifacts, func(a Artifact) bool { return a.Category == category })
 }

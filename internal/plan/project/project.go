@@ -21,6 +21,8 @@ type Project struct {
 	State
 	// Dir is the project's folder.
 	Dir string
+	// Active says that it is the project which a command means when it names none.
+	Active bool
 
 	store Store
 	// staged holds the files that are written if the change succeeds, in that order.
@@ -135,8 +137,10 @@ func Line(text string) string { return strings.Join(strings.Fields(text), " ") }
 func CheckText(what string, texts ...string) error {
 	for _, text := range texts {
 		if len(text) > MaxText {
-			return fault.Input("limit", "%s is %d bytes long, and the limit is %d: put long text in an artifact", what, len(text), MaxText)
-		} else if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
+			return fault.Input("limit",
+				"%s is %d bytes long, and the limit is %d: put long text in an artifact", what, len(text), MaxText)
+		}
+		if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
 			return fault.Input("usage", "%s is not UTF-8 text", what)
 		}
 	}
@@ -161,11 +165,11 @@ func (p *Project) Request(skill, args string) error {
 // Finish records that a skill has run, which answers a request for it.
 func (p *Project) Finish(skill string) {
 	p.LastSkill = skill
-	p.answer(skill)
+	p.clearPending(skill)
 	p.Log("skill:"+skill, skill+" completed")
 }
 
-func (p *Project) answer(skill string) {
+func (p *Project) clearPending(skill string) {
 	if p.Pending != nil && p.Pending.Skill == skill {
 		p.Pending = nil
 	}

@@ -20,17 +20,23 @@ type Store struct {
 	Dir string
 	// Within is the repository that holds Dir for a team. Every project here then belongs to it.
 	Within *git.Repo
-	Now    func() time.Time
+	// Here is the repository that dojo was run in, or nil.
+	Here *git.Repo
+	Now  func() time.Time
 	// Warn is told of a damaged project that others can do without.
 	Warn func(string)
-	// Progress, if set, gives the status of each commissioned track of p, by its Task.
-	Progress func(ctx context.Context, p *Project) (map[string]Status, error)
+	// Progress, if set, gives the work on each commissioned track of p, by its Task.
+	Progress func(ctx context.Context, p *Project) (map[string]Work, error)
+	// Prove returns nil only if it sees a track's acceptance command pass.
+	Prove func(ctx context.Context, p *Project, t Track) error
 }
 
 // CheckName refuses what cannot be a project's name.
 func CheckName(name string) error {
-	foreign := func(r rune) bool { return r != '-' && (r < 'a' || r > 'z') && (r < '0' || r > '9') }
-	if len(name) < 2 || len(name) > 64 || name[0] == '-' || strings.Contains(name, "--") || strings.ContainsFunc(name, foreign) {
+	forbidden := func(r rune) bool { return r != '-' && (r < 'a' || r > 'z') && (r < '0' || r > '9') }
+	badLength := len(name) < 2 || len(name) > 64
+	badHyphens := strings.HasPrefix(name, "-") || strings.Contains(name, "--")
+	if badLength || badHyphens || strings.ContainsFunc(name, forbidden) {
 		return fault.Input("name",
 			"%.80q cannot name a project: use 2 to 64 lower-case letters, digits and single hyphens, like tide-tables",
 			name)
@@ -61,6 +67,9 @@ func (s Store) load(meta Metadata) (*Project, error) {
 	// The folder's name wins over the one inside, which a copied folder has wrong.
 	p.ID, p.Meta.Phase = meta.ID, p.Phase
 	p.fillLists()
+	for i := range p.Tracks {
+		p.Tracks[i].Work = nil // only View sets it, from the task store
+	}
 	return p, nil
 }
 
@@ -79,7 +88,11 @@ func (s Store) Get(id string) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.load(*entry)
+	p, err := s.load(*entry)
+	if err == nil {
+		p.Active = ix.isActive(p.ID)
+	}
+	return p, err
 }
 
 // View returns a project for showing: each commissioned track has the status that its work has now.
@@ -88,14 +101,14 @@ func (s Store) View(ctx context.Context, id string) (*Project, error) {
 	if err != nil || s.Progress == nil || !p.Commissioned() {
 		return p, err
 	}
-	statuses, err := s.Progress(ctx, p)
+	progress, err := s.Progress(ctx, p)
 	if err != nil {
 		s.Warn("the tracks of " + p.ID + " count as blocked, since their tasks are out of reach: " + err.Error())
 	}
 	for i, t := range p.Tracks {
 		// What the file says is no evidence, so a track whose work cannot be found is blocked.
-		if status, found := statuses[t.Task]; found {
-			p.Tracks[i].Status = status
+		if work, found := progress[t.Task]; found {
+			p.Tracks[i].Status, p.Tracks[i].Work = work.status(), &work
 		} else if t.Task != "" {
 			p.Tracks[i].Status = Blocked
 		}
@@ -110,9 +123,10 @@ func (s Store) Create(ctx context.Context, name, description string, prepare fun
 		return nil, err
 	}
 	err := s.edit(ctx, func(ix *index) (err error) {
-		if entry := ix.entry(name); entry != nil && entry.Archived {
-			return errArchived(name)
-		} else if entry != nil {
+		if entry := ix.entry(name); entry != nil {
+			if entry.Archived {
+				return errArchived(name)
+			}
 			return fault.Input("project", "there is already a project %[1]s: go to it with `dojo switch %[1]s`", name)
 		}
 		meta := Metadata{ID: name, Name: name, Description: strings.TrimSpace(description), CreatedAt: stamp(s.Now())}
@@ -125,14 +139,16 @@ func (s Store) Create(ctx context.Context, name, description string, prepare fun
 		if err := p.apply(prepare); err != nil {
 			return err
 		}
-		ix.Projects, ix.Active = append(ix.Projects, p.Meta), &name
-		return p.furnish()
+		ix.Projects = append(ix.Projects, p.Meta)
+		ix.Active = &name
+		p.Active = true
+		return p.makeFolders()
 	})
 	return p, err
 }
 
-// furnish makes the folders that the original plugin has, and keeps the lock out of a team's commits.
-func (p *Project) furnish() error {
+// makeFolders makes the folders that the original plugin has, and keeps the lock out of a team's commits.
+func (p *Project) makeFolders() error {
 	root, err := p.folder().open(false)
 	if err != nil {
 		return err
@@ -141,7 +157,10 @@ func (p *Project) furnish() error {
 	for _, category := range Categories() {
 		err = errors.Join(err, root.MkdirAll(string(category), 0o755))
 	}
-	if _, absent := p.store.top().read(".gitignore"); p.store.Within != nil && errors.Is(absent, fs.ErrNotExist) {
+	if p.store.Within == nil {
+		return err
+	}
+	if _, readErr := p.store.top().read(".gitignore"); errors.Is(readErr, fs.ErrNotExist) {
 		err = errors.Join(err, p.store.top().write(file{".gitignore", "/" + lockName + "\n"}))
 	}
 	return err
@@ -178,6 +197,7 @@ func (s Store) update(ctx context.Context, id string, change func(*index, *Proje
 		}
 		err = change(ix, p)
 		*entry = p.Meta
+		p.Active = ix.isActive(p.ID)
 		return err
 	})
 	return p, err
@@ -199,7 +219,8 @@ func (p *Project) apply(change func(*Project) error) error {
 			return err
 		}
 	}
-	if err := errors.Join(p.stageOverview(p.news(before, p.Recent(len(p.Activity)-logged))), p.stageDecisions()); err != nil {
+	entries := p.logEntries(before, p.Recent(len(p.Activity)-logged))
+	if err := errors.Join(p.stageOverview(entries), p.stageDecisions()); err != nil {
 		return err
 	}
 	p.LastUpdated = p.now()

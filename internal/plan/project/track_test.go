@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/dojo/dojo/internal/plan/project"
+	"github.com/dojo/dojo/internal/work/task"
 )
 
 func track(id string, dependencies ...string) project.Track {
@@ -51,16 +52,65 @@ func TestACommissionedTrackOutlastsANewPlanAndHasItsTasksStatus(t *testing.T) {
 	f.update("", func(p *project.Project) error {
 		return errors.Join(p.Commission("A", "t1", ""), p.Commission("B", "lost", ""))
 	})
-	f.refuses("", "commissioned", set(project.Track{ID: "A", Name: "A", Acceptance: "true"}))
 	f.update("", set(track("B"), track("D", "A")))
 
 	f.write("projects/demo/state.json", strings.ReplaceAll(f.read("projects/demo/state.json"), `"pending"`, `"completed"`))
-	f.Progress = func(context.Context, *project.Project) (map[string]project.Status, error) {
-		return map[string]project.Status{"t1": project.InProgress}, nil
+	f.Progress = func(context.Context, *project.Project) (map[string]project.Work, error) {
+		return map[string]project.Work{"t1": {Status: task.Running}}, nil
 	}
 	p, err := f.View(t.Context(), "")
 	f.must(err)
 	if got := summary(p.Tracks); got != "A:in-progress B:blocked D:completed" {
 		t.Errorf("got %s", got)
+	}
+}
+
+// commissioned returns a view of a project whose one track has a task in some state.
+func commissioned(t *testing.T, work project.Work) *project.Project {
+	t.Helper()
+	f := open(t, "")
+	f.update("", func(p *project.Project) error {
+		return errors.Join(p.SetTracks([]project.Track{track("A")}), p.Commission("A", "t1", ""), p.SetPhase(project.Implementing))
+	})
+	f.Progress = func(context.Context, *project.Project) (map[string]project.Work, error) {
+		return map[string]project.Work{"t1": work}, nil
+	}
+	p, err := f.View(t.Context(), "")
+	f.must(err)
+	return p
+}
+
+func TestEachStateOfATaskHasItsWordAndItsNextStep(t *testing.T) {
+	for work, want := range map[project.Work]string{
+		{Status: task.Pending}:                "pending: dojo trust",
+		{Status: task.Pending, Trusted: true}: "pending: dojo work",
+		{Status: task.Pending, Waiting: true}: "pending: dojo task show t1",
+		{Status: task.Running}:                "in-progress: dojo agents",
+		{Status: task.Completed}:              "awaiting review: dojo review @demo",
+		{Status: task.Proposed}:               "pull request open: dojo task show t1",
+		{Status: task.Failed}:                 "failed: dojo task show t1",
+		{Status: task.Rejected}:               "rejected: dojo task show t1",
+		{Status: task.Cancelled}:              "cancelled: dojo retro",
+		{Status: task.Accepted}:               "landed: dojo retro",
+	} {
+		p := commissioned(t, work)
+		if got := p.Tracks[0].Standing() + ": " + p.Next().Command; got != want {
+			t.Errorf("%+v: got %q, want %q", work, got, want)
+		}
+	}
+}
+
+func TestANewPlanCorrectsATrackUntilItHasLanded(t *testing.T) {
+	changed := track("A")
+	changed.Acceptance = "make check"
+	p := commissioned(t, project.Work{Status: task.Completed})
+	if err := p.SetTracks([]project.Track{changed}); err != nil || p.Tracks[0].Task != "t1" || p.Next().Command != "dojo commission" {
+		t.Errorf("got %+v, %v", p.Tracks, err)
+	}
+	if err := p.SetTracks([]project.Track{track("A")}); err != nil || p.Tracks[0].Corrected() {
+		t.Errorf("a correction that was taken back is still due: %+v, %v", p.Tracks, err)
+	}
+	if err := commissioned(t, project.Work{Status: task.Accepted}).SetTracks([]project.Track{changed}); err == nil {
+		t.Error("a track that has landed was changed")
 	}
 }

@@ -46,8 +46,8 @@ type Installation struct {
 	Kept []string `json:"kept"`
 }
 
-// sealMark starts a file's last line, which holds a hash of the rest. By it a later
-// dojo tells a file that it may update from one that the user has made their own.
+// sealMark starts a file's last line, which holds a hash of the rest. If the hash
+// no longer matches, the user has edited the file, and dojo keeps it.
 const sealMark = "\n<!-- installed by dojo "
 
 func seal(text string) string {
@@ -65,7 +65,9 @@ func Install(dir string, force bool) (Installation, error) {
 	done := Installation{Dir: dir, Installed: []string{}, Kept: []string{}}
 	for _, s := range All() {
 		path := filepath.Join(dir, s.Name, "SKILL.md")
-		if old, err := os.ReadFile(path); !force && !errors.Is(err, fs.ErrNotExist) && !untouched(string(old)) {
+		old, err := os.ReadFile(path)
+		replaceable := errors.Is(err, fs.ErrNotExist) || untouched(string(old))
+		if !replaceable && !force {
 			done.Kept = append(done.Kept, s.Name)
 			continue
 		}

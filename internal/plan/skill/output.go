@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/plan/project"
@@ -59,8 +60,12 @@ func parseTracks(text string, p *project.Project) (Output, error) {
 	decoder := json.NewDecoder(strings.NewReader(blocks[0][1]))
 	decoder.DisallowUnknownFields() // a misspelt "dependencies" must not pass for having none
 	if err := decoder.Decode(&proposed); err != nil {
+		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			err = plaintext.WrongType(wrong)
+		}
 		return Output{}, fmt.Errorf("its json block is not in the required shape: %w", err)
-	} else if len(proposed.Tracks) == 0 {
+	}
+	if len(proposed.Tracks) == 0 {
 		return Output{}, errors.New("it has no tracks")
 	}
 	out := Output{Text: text, Verify: project.Verify{Setup: proposed.Setup, Commands: proposed.Verify}}
@@ -73,11 +78,12 @@ func parseTracks(text string, p *project.Project) (Output, error) {
 			Paths: t.Paths, Acceptance: t.Acceptance, AllowTestChanges: t.AllowTestChanges,
 		})
 	}
-	for _, command := range append(proposed.Setup, proposed.Verify...) {
+	for _, command := range slices.Concat(proposed.Setup, proposed.Verify) {
 		if strings.TrimSpace(command) == "" || project.CheckText("", command) != nil {
 			return Output{}, errors.New("a setup or verify command is empty, too long or not text")
 		}
 	}
+	// Setting the tracks on a copy of the project finds bad ids, unknown dependencies and cycles.
 	trial := *cmp.Or(p, &project.Project{})
 	return out, trial.SetTracks(out.Tracks)
 }

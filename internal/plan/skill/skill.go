@@ -76,11 +76,19 @@ func load(name string) Skill {
 func Find(name string) (Skill, error) {
 	var names []string
 	for _, s := range All() {
-		if names = append(names, s.Name); strings.EqualFold(name, s.Name) || name != "" && strings.EqualFold(name, s.Command) {
+		isCommand := s.Command != "" && strings.EqualFold(name, s.Command)
+		if isCommand || strings.EqualFold(name, s.Name) {
 			return s, nil
 		}
+		names = append(names, s.Name)
 	}
 	return Skill{}, fault.Input("skill", "there is no skill %.80q: choose from %s", name, strings.Join(names, ", "))
+}
+
+// Purpose is the description for a person. It lacks the sentence that tells a model when to use the skill.
+func (s Skill) Purpose() string {
+	purpose, _, _ := strings.Cut(s.Description, " Use ")
+	return purpose
 }
 
 // File returns the whole SKILL.md, which also tells a connected agent how to use the project tools.
@@ -101,7 +109,9 @@ func (s Skill) Guide() (string, error) {
 func Author(p *project.Project, category project.Category) string {
 	author := "unknown"
 	for _, s := range All() {
-		if s.Category == category && (s.Command != "" || p.Pending != nil && p.Pending.Skill == s.Name) {
+		// The skills with no command share a folder, so only a request tells them apart.
+		requested := p.Pending != nil && p.Pending.Skill == s.Name
+		if s.Category == category && (s.Command != "" || requested) {
 			author = s.Name
 		}
 	}

@@ -31,6 +31,7 @@ type projectContext struct {
 	Pending     *project.Action    `json:"pendingAction"`
 	Artifacts   []project.Artifact `json:"artifacts"`
 	Brief       string             `json:"brief"`
+	Next        string             `json:"next"`
 }
 
 type decision struct {
@@ -42,13 +43,15 @@ func (t projects) getContext(ctx context.Context, in target) (contextResult, err
 	p, err := t.store.View(ctx, in.ProjectID)
 	if errors.Is(err, project.ErrNoActive) {
 		return contextResult{Message: "No project is active, so answer in the conversation and save nothing."}, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return contextResult{}, err
 	}
 	c := &projectContext{
 		ProjectID: p.ID, Phase: p.Phase, Tracks: p.Tracks, Decisions: []decision{}, Specs: p.Specs,
 		CurrentTrack: p.CurrentTrack, LastSkill: p.LastSkill, Activity: p.Recent(recent),
 		Description: p.Meta.Description, Archived: p.Meta.Archived, Pending: p.Pending, Artifacts: p.Artifacts,
+		Next: p.Next().Command,
 	}
 	for _, d := range p.Decisions {
 		c.Decisions = append(c.Decisions, decision{d.Date, d.Topic})

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/dojo/dojo/internal/plan/project"
+	"github.com/dojo/dojo/internal/sys/fault"
 )
 
 // In an update, an empty string leaves things as they are.
@@ -15,7 +17,7 @@ type updateInput struct {
 	CurrentTrack      string         `json:"currentTrack,omitempty"`
 	ClearCurrentTrack bool           `json:"clearCurrentTrack,omitempty"`
 	AddTrack          *trackInput    `json:"addTrack,omitempty" jsonschema:"needs a name; its dependencies must exist"`
-	UpdateTrack       *trackInput    `json:"updateTrack,omitempty" jsonschema:"a commissioned track takes only a name, description or promptFile"`
+	UpdateTrack       *trackInput    `json:"updateTrack,omitempty" jsonschema:"a commissioned track takes no status, and a correction reaches its task when the user commissions again"`
 	AddDecision       *decisionInput `json:"addDecision,omitempty"`
 	AddSpec           *specInput     `json:"addSpec,omitempty"`
 	target
@@ -26,7 +28,7 @@ type trackInput struct {
 	ID               string         `json:"id"`
 	Name             string         `json:"name,omitempty"`
 	Description      string         `json:"description,omitempty"`
-	Status           project.Status `json:"status,omitempty"`
+	Status           project.Status `json:"status,omitempty" jsonschema:"completed needs the acceptance command to pass on the latest commit"`
 	Dependencies     []string       `json:"dependencies,omitempty"`
 	Paths            []string       `json:"paths,omitempty" jsonschema:"globs that it owns"`
 	Acceptance       string         `json:"acceptance,omitempty" jsonschema:"a command that fails until it is built"`
@@ -51,11 +53,72 @@ type updateResult struct {
 }
 
 func (t projects) updateState(ctx context.Context, in updateInput) (updateResult, error) {
-	p, err := t.store.Update(ctx, in.ProjectID, in.apply)
+	proven, err := t.proveCompleted(ctx, &in)
+	if err != nil {
+		return updateResult{}, err
+	}
+	p, err := t.store.Update(ctx, in.ProjectID, func(p *project.Project) error {
+		completed, err := in.completes(p)
+		for _, track := range completed {
+			if command, ok := proven[track.ID]; !ok || command != track.Acceptance {
+				return fault.Input("track", "track %s changed while its acceptance command ran: try again", track.ID)
+			}
+		}
+		return err
+	})
 	if err != nil {
 		return updateResult{}, err
 	}
 	return updateResult{true, p.Phase}, nil
+}
+
+// proveCompleted tries the change on a copy of the project, and runs the acceptance command of each track that it
+// completes. That is too slow to do under the store's lock. It returns the commands that passed, by track.
+func (t projects) proveCompleted(ctx context.Context, in *updateInput) (map[string]string, error) {
+	if in.AddTrack == nil && in.UpdateTrack == nil {
+		return nil, nil
+	}
+	p, err := t.store.View(ctx, in.ProjectID)
+	if err != nil {
+		return nil, err
+	}
+	in.ProjectID = p.ID // another may be active by the time of the change
+	if err := p.Writable(); err != nil {
+		return nil, err
+	}
+	completed, err := in.completes(p)
+	if err != nil {
+		return nil, err
+	}
+	proven := map[string]string{}
+	for _, track := range completed {
+		if track.Acceptance == "" {
+			return nil, fault.Input("track",
+				"track %s has no acceptance command, so nothing shows that it is built: give it one that passes now", track.ID)
+		}
+		if err := t.store.Prove(ctx, p, track); err != nil {
+			return nil, err
+		}
+		proven[track.ID] = track.Acceptance
+	}
+	return proven, nil
+}
+
+// completes applies the change, and returns the tracks that it makes completed, or completed by another command.
+func (in updateInput) completes(p *project.Project) (completed []project.Track, _ error) {
+	before := slices.Clone(p.Tracks)
+	if err := in.apply(p); err != nil {
+		return nil, err
+	}
+	for _, t := range p.Tracks {
+		already := func(old project.Track) bool {
+			return old.ID == t.ID && old.Status == t.Status && old.Acceptance == t.Acceptance
+		}
+		if t.Task == "" && t.Status == project.Completed && !slices.ContainsFunc(before, already) {
+			completed = append(completed, t)
+		}
+	}
+	return completed, nil
 }
 
 func (in updateInput) apply(p *project.Project) error {
@@ -100,11 +163,15 @@ func (in trackInput) update(p *project.Project) error {
 	}
 	// The stored status of a commissioned track is stale, so even that one is refused.
 	if in.Status != "" && t.Task != "" {
-		return t.Frozen()
+		return t.StatusFixed()
 	}
-	t.Name, t.Description = cmp.Or(in.Name, t.Name), cmp.Or(in.Description, t.Description)
-	t.Status, t.Acceptance = cmp.Or(in.Status, t.Status), cmp.Or(in.Acceptance, t.Acceptance)
-	t.AllowTestChanges = *cmp.Or(in.AllowTestChanges, &t.AllowTestChanges)
+	t.Name = cmp.Or(in.Name, t.Name)
+	t.Description = cmp.Or(in.Description, t.Description)
+	t.Status = cmp.Or(in.Status, t.Status)
+	t.Acceptance = cmp.Or(in.Acceptance, t.Acceptance)
+	if in.AllowTestChanges != nil {
+		t.AllowTestChanges = *in.AllowTestChanges
+	}
 	if in.Dependencies != nil {
 		t.Dependencies = in.Dependencies
 	}

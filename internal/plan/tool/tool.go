@@ -1,4 +1,4 @@
-// Package tool defines the project tools once, for every door that offers them to an agent.
+// Package tool defines the project tools once, for the command line, the MCP server and the OpenClaw plugin.
 package tool
 
 import (
@@ -54,9 +54,10 @@ func All(store project.Store) []Tool {
 func Find(tools []Tool, name string) (Tool, error) {
 	var names []string
 	for _, t := range tools {
-		if names = append(names, t.Name); t.Name == name {
+		if t.Name == name {
 			return t, nil
 		}
+		names = append(names, t.Name)
 	}
 	return Tool{}, fault.Input("tool", "there is no tool %.80q: choose from %s", name, strings.Join(names, ", "))
 }
@@ -75,7 +76,8 @@ func define[In, Out any](name, description string, readOnly bool, run func(conte
 			reflect.TypeFor[project.Track]():    object,
 			reflect.TypeFor[project.Spec]():     object,
 			reflect.TypeFor[project.Action]():   object,
-			reflect.TypeFor[project.Artifact](): object, reflect.TypeFor[project.Activity](): object,
+			reflect.TypeFor[project.Artifact](): object,
+			reflect.TypeFor[project.Activity](): object,
 		}),
 		Call: func(ctx context.Context, input []byte) (json.RawMessage, error) {
 			var in In
@@ -130,8 +132,9 @@ func decode[T any](input []byte, into *T) error {
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(into)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("has a JSON %s for %s, which takes another type", wrong.Value, wrong.Field)
-	} else if err != nil {
+		err = plaintext.WrongType(wrong)
+	}
+	if err != nil {
 		return fmt.Errorf("is not usable: %w", err)
 	}
 	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {

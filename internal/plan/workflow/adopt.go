@@ -20,18 +20,33 @@ func Adopt(p *project.Project, from packet.Packet) error {
 		return err
 	}
 	for _, d := range from.Decisions {
-		decision := project.Decision{Topic: project.Clip(d.Text, project.MaxText), Rationale: project.Clip(d.Rationale, project.MaxText), File: path}
+		decision := project.Decision{
+			Topic:     project.Clip(d.Text, project.MaxText),
+			Rationale: project.Clip(d.Rationale, project.MaxText),
+			File:      path,
+		}
 		if at := packet.Time(d.Timestamp); !at.IsZero() {
 			decision.Date = at.UTC().Format(time.DateOnly)
 		}
 		if decision.Text() == "" {
 			continue
-		} else if err := p.Decide(decision); err != nil {
+		}
+		if err := p.Decide(decision); err != nil {
 			return err
 		}
 	}
+	p.Thinking = thinkingOf(from)
+	return nil
+}
 
-	t := &project.Thinking{Session: from.Session.ID, Situation: from.Situation, Routes: from.Notes(packet.Scout), NextMove: from.NextMove.Action}
+func thinkingOf(from packet.Packet) *project.Thinking {
+	t := &project.Thinking{
+		Session:   from.Session.ID,
+		Situation: from.Situation,
+		Routes:    from.Notes(packet.Scout),
+		Plan:      from.Notes(packet.Implementation),
+		NextMove:  from.NextMove.Action,
+	}
 	if from.Stake != nil {
 		t.Stake = *from.Stake
 	}
@@ -42,13 +57,11 @@ func Adopt(p *project.Project, from packet.Packet) error {
 			t.Assumptions = append(t.Assumptions, a.Text)
 		}
 	}
-	t.Plan = from.Notes(packet.Implementation)
 	if why := from.NextMove.Why; why != "" {
 		t.NextMove += "\nWhy: " + why
 	}
 	if test := from.NextMove.SmallestTest; test != nil && *test != "" {
 		t.NextMove += "\nSmallest test: " + *test
 	}
-	p.Thinking = t
-	return nil
+	return t
 }

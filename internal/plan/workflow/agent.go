@@ -36,7 +36,7 @@ type Agent struct {
 	Commit     string
 }
 
-// A reader is an agent in a checkout. As a model, it gets the same check and repair as any other.
+// A reader is an agent in a checkout. It implements [llm.Model], so its answer is checked and sent back as a model's is.
 type reader struct {
 	*Agent
 	checkout *workspace.Checkout
@@ -46,7 +46,7 @@ type reader struct {
 
 func (r *Runner) openReader(ctx context.Context, spent *meter) (*reader, error) {
 	r.report("checking out the repository")
-	recipe := workspace.Recipe{Confine: spent.limits.Confine, Writable: spent.limits.Writable}
+	recipe := workspace.Recipe{Confine: spent.limits.Confine, Readable: spent.limits.Readable, Writable: spent.limits.Writable}
 	checkout, err := r.Agent.Workspaces.Open(ctx, "skill-"+strings.ToLower(rand.Text()[:8]), r.Agent.Commit, recipe)
 	return &reader{r.Agent, checkout, spent, r.report}, err
 }
@@ -60,14 +60,15 @@ func (r *reader) Complete(ctx context.Context, req llm.Request) (llm.Completion,
 		Dir: c.Path, Scratch: c.Scratch, Mark: c.Mark,
 		Env:    append(proc.Without(c.Env(), "DOJO_TRUST", "DOJO_ANSWER"), "DOJO_ANSWER="+answer),
 		System: req.System + "\n" + fmt.Sprintf(checkoutPrompt, answer), Prompt: req.Prompt,
-		Web: limits.Web, Confine: limits.Confine, Writable: c.Writable(), IdleTimeout: limits.IdleTimeout.Duration,
+		Web: limits.Web, UserEnv: c.UserEnv(), Policy: c.Policy(), IdleTimeout: limits.IdleTimeout.Duration,
 		OnTurn: func(turn agent.Turn) {
 			if turn.Kind == agent.ToolUse {
 				r.report(turn.Tool + " " + strings.ReplaceAll(turn.Text, c.Path+"/", ""))
 			}
 		},
 	}
-	if usd, tokens := r.spent.left(); r.Adapter.ReportsCost() {
+	usd, tokens := r.spent.left()
+	if r.Adapter.ReportsCost() {
 		run.BudgetUSD = usd
 	} else {
 		run.BudgetTokens = tokens
@@ -86,12 +87,12 @@ func (r *reader) Complete(ctx context.Context, req llm.Request) (llm.Completion,
 	case result.Ending != agent.Finished:
 		return got, errors.New(result.Detail)
 	}
-	got.Text = c.Masker().Mask(cmp.Or(take(answer), result.Whole()))
+	got.Text = c.Masker().Mask(cmp.Or(readAnswer(answer), result.Whole()))
 	return got, os.RemoveAll(answer)
 }
 
-// take returns what the agent wrote to a file, or "". It follows no link, and waits on no pipe.
-func take(path string) string {
+// readAnswer returns what the agent wrote to a file, or "". It follows no link, and waits on no pipe.
+func readAnswer(path string) string {
 	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return ""

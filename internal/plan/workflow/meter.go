@@ -17,7 +17,8 @@ type meter struct {
 }
 
 func (m *meter) left() (usd float64, tokens int64) {
-	if usd = m.limits.BudgetUSDPerTask; m.usd != nil {
+	usd = m.limits.BudgetUSDPerTask
+	if m.usd != nil {
 		usd -= *m.usd
 	}
 	return usd, m.limits.TokensPerTask - m.tokens

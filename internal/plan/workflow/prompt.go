@@ -80,8 +80,11 @@ func (r *Runner) readRepository(ctx context.Context, b *briefing) (err error) {
 	if r.Repo == nil {
 		return nil
 	}
-	if b.Lessons, err = r.Projects.Lessons(r.Repo); err != nil || r.Agent != nil {
+	if b.Lessons, err = r.Projects.Lessons(r.Repo); err != nil {
 		return err
+	}
+	if r.Agent != nil {
+		return nil // an agent can list the files itself
 	}
 	files, err := r.Repo.List(ctx, "ls-files", "-z")
 	b.Files = project.Clip(strings.Join(files, "\n"), maxFiles)
@@ -110,7 +113,7 @@ func (req *Request) Attach(path string) error {
 
 // earlier returns the result that is to be revised, with any edits that the user has made to it.
 func (req Request) earlier() (path, text string, err error) {
-	// Three skills share a folder. In the others the original plugin's record of the skill is wrong.
+	// The author matters only in the folder that three skills share. Elsewhere the original plugin records a wrong one.
 	var author string
 	if req.Skill.Category == project.Other {
 		author = req.Skill.Name

@@ -3,6 +3,7 @@
 package workflow
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -86,7 +87,8 @@ func (r *Runner) Draft(ctx context.Context, req Request) (result Result, err err
 		return result, err
 	}
 	limits := r.Config.Work
-	ctx, cancel := context.WithTimeoutCause(ctx, limits.Timeout.Duration, fmt.Errorf("%s took longer than work.timeout, %s", req.Skill.Name, limits.Timeout))
+	tooLong := fmt.Errorf("%s took longer than work.timeout, %s", req.Skill.Name, limits.Timeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, limits.Timeout.Duration, tooLong)
 	defer cancel()
 
 	spent := &meter{limits: limits}
@@ -115,8 +117,10 @@ func (r *Runner) Draft(ctx context.Context, req Request) (result Result, err err
 	if err != nil {
 		return result, err
 	}
-	result.Source, result.Failures, result.CostUSD = answer.Source, answer.Failures, spent.usd
-	result.Text, result.Tracks, result.Verify = out.Text, append(result.Tracks, out.Tracks...), out.Verify
+	result.Source, result.Failures = answer.Source, answer.Failures
+	result.CostUSD = spent.usd
+	result.Text, result.Verify = out.Text, out.Verify
+	result.Tracks = append(result.Tracks, out.Tracks...)
 	return result, nil
 }
 
@@ -133,7 +137,9 @@ func (r *Runner) Run(ctx context.Context, req Request) (Result, error) {
 	result.Pending = errors.Is(err, llm.ErrNoModel)
 	switch {
 	case result.Pending && req.Project == nil:
-		return Result{}, fault.Input("model", "%s needs an agent CLI or a model, and there is no active project (`dojo init NAME`) to leave the request in. %s", req.Skill.Name, r.Client.Hint)
+		return Result{}, fault.Input("model",
+			"%s needs an agent CLI or a model, and there is no active project (`dojo init NAME`) to leave the request in. %s",
+			req.Skill.Name, r.Client.Hint)
 	case req.Project == nil || result.Text == "" && !result.Pending:
 		return result, err
 	case result.Pending:
@@ -148,10 +154,15 @@ func (r *Runner) Run(ctx context.Context, req Request) (Result, error) {
 		path, err = save(p, req, result, r.Projects.Now())
 		return err
 	})
-	if saveErr == nil {
-		result.Project, result.Phase, result.Path, result.Next = p.ID, p.Phase, path, p.Next()
+	if saveErr != nil {
+		return result, errors.Join(err, saveErr)
 	}
-	return result, errors.Join(err, saveErr)
+	result.Project, result.Phase, result.Path = p.ID, p.Phase, path
+	p, viewErr := r.Projects.View(context.WithoutCancel(ctx), p.ID)
+	if viewErr == nil {
+		result.Next = p.Next().Command
+	}
+	return result, errors.Join(err, viewErr)
 }
 
 // Args words the request for a connected agent.
@@ -175,22 +186,27 @@ func save(p *project.Project, req Request, result Result, now time.Time) (string
 		}
 	}
 	path, err := p.Save(s.Category, name, result.Text, s.Name)
+	if err != nil {
+		return "", err
+	}
 	switch {
-	case err != nil:
 	case s.Name == skill.Tracks:
-		p.Verify, err = result.Verify, p.SetTracks(result.Tracks)
+		p.Verify = result.Verify
+		err = p.SetTracks(result.Tracks)
 	case s.Name == skill.Spec && (req.Revise == "" || path != name):
-		version := lazy.New(`\bv\d+(\.\d+)*\b`).FindString(req.Text)
-		if version == "" {
-			version = fmt.Sprintf("v%d", len(p.Specs)+1)
-		}
-		err = p.AddSpec(version, path)
+		err = p.AddSpec(specVersion(p, req.Text), path)
 	}
 	if err == nil && s.Phase != "" {
 		err = p.SetPhase(s.Phase)
 	}
 	p.Finish(s.Name)
 	return path, err
+}
+
+// specVersion returns the version that a request names, or else the next number.
+func specVersion(p *project.Project, request string) string {
+	named := lazy.New(`\bv\d+(\.\d+)*\b`).FindString(request)
+	return cmp.Or(named, fmt.Sprintf("v%d", len(p.Specs)+1))
 }
 
 // fileName has the day, the skill and the first words of the request.

@@ -3,18 +3,19 @@
 package acceptance
 
 import (
-	"cmp"
 	"context"
 	"strings"
 
 	"github.com/dojo/dojo/internal/lab"
+	"github.com/dojo/dojo/internal/lang/report"
 	"github.com/dojo/dojo/internal/referee"
-	"github.com/dojo/dojo/internal/repo/git"
-	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/referee/diff"
 )
 
 // Gate returns the gate.
-func Gate() referee.Gate { return referee.Gate{Name: "acceptance", Costly: true, Judge: judge} }
+func Gate() referee.Gate {
+	return referee.Gate{Name: referee.AcceptanceGate, Costly: true, Judge: judge}
+}
 
 func judge(ctx context.Context, c *referee.Case) (referee.Verdict, error) {
 	if len(c.Options.Acceptance) == 0 {
@@ -22,8 +23,8 @@ func judge(ctx context.Context, c *referee.Case) (referee.Verdict, error) {
 	}
 	var verdicts []referee.Verdict
 	for _, command := range c.Options.Acceptance {
-		verdict, err := prove(ctx, c, command)
-		if err != nil || verdict.Result == referee.Fail {
+		verdict, err := judgeCommand(ctx, c, command)
+		if err != nil || verdict.Objects() {
 			return verdict, err
 		}
 		verdicts = append(verdicts, verdict)
@@ -31,82 +32,123 @@ func judge(ctx context.Context, c *referee.Case) (referee.Verdict, error) {
 	return referee.Combine(verdicts), nil
 }
 
-func prove(ctx context.Context, c *referee.Case, command string) (referee.Verdict, error) {
-	var base lab.Run
-	if !c.Options.Replayed {
-		var err error
-		if base, err = c.Run(ctx, c.Base.Commit, command); err != nil {
-			return referee.Verdict{}, err
-		}
-		if base.Passed() {
-			return referee.Failf("`%s` passes without the change, so it proves nothing", command), nil
-		}
-	}
-	head, err := c.Run(ctx, c.Head.Commit, command)
-	switch {
-	case err != nil:
+func judgeCommand(ctx context.Context, c *referee.Case, command string) (referee.Verdict, error) {
+	run, err := c.Run(ctx, c.Head.Commit, command)
+	if err != nil {
 		return referee.Verdict{}, err
-	case head.Setup != nil:
-		return referee.Failf("the checkout could not be set up: %v", head.Setup), nil
-	case !head.Passed():
-		return referee.Failf("%v", head.Trials[0]), nil
+	} else if run.Setup != nil {
+		return referee.Failf(referee.Failure, "the checkout could not be set up: %v", run.Setup), nil
+	}
+	head := run.Trials[0]
+	if !head.Passed() {
+		verdict := referee.Failf(referee.Failure, "%v", head)
+		if failures := head.Failures(); len(failures) > 0 {
+			verdict.Objections[0].Path, verdict.Objections[0].Line = c.Locate(ctx, failures[0])
+		}
+		return verdict, nil
 	}
 
-	verdict := referee.Passf("%v", head.Trials[0])
-	switch {
-	case base.Setup != nil:
-		verdict = referee.Skipf("`%s` passes on the change, but never ran on the base, which cannot be set up: %v", command, base.Setup)
-	case !c.Options.Replayed:
-		verdict, err = credit(ctx, c, base.Trials[0])
+	verdict := referee.Passf("%v", head)
+	// The other kinds have proofs of their own, for which the command need not fail before.
+	if !c.Options.Replayed && c.Options.Kind == referee.Change {
+		verdict, err = proveByCode(ctx, c, head)
 	}
-	if head.Trials[0].Flaky && verdict.Result != referee.Fail {
-		verdict.Doubt = "`" + command + "` both failed and passed on it"
+	if head.Flaky {
+		verdict.Concerns = referee.Flakes("`" + command + "` both failed and passed on it")
 	}
 	return verdict, err
 }
 
-// credit sees that it is the change's code that makes a command pass. base is how it came out without.
-func credit(ctx context.Context, c *referee.Case, base lab.Trial) (referee.Verdict, error) {
-	command := base.Command
-	before := map[lab.State]string{
-		lab.NoTests: "finds no test", lab.NotSetUp: "cannot be started", lab.TimedOut: "runs past verify.timeout",
+// proveByCode sees that it is the change's code that makes a command pass.
+func proveByCode(ctx context.Context, c *referee.Case, head lab.Trial) (referee.Verdict, error) {
+	command := head.Command
+	base, err := c.Run(ctx, c.Base.Commit, command)
+	if err != nil {
+		return referee.Verdict{}, err
+	} else if base.Setup != nil {
+		return referee.Skipf("`%s` passes on the change, but never ran on the base, which cannot be set up: %v", command, base.Setup), nil
 	}
-	evidence := []string{"`" + command + "` " + cmp.Or(before[base.State()], "fails") + " on the base and passes on the change"}
-	if !c.Options.AllowTestChanges {
-		passes, err := passesOnTestsAlone(ctx, c, command)
-		if err != nil {
-			return referee.Verdict{}, err
-		}
-		if passes {
-			return referee.Failf("`%s` passes with only the changes to tests (%s), so it is they that satisfy it and not the code",
-				command, strings.Join(paths(c, isTest), ", ")), nil
-		}
+	commit, err := c.OldCode(ctx)
+	if err != nil {
+		return referee.Verdict{}, err
 	}
-	written := paths(c, func(change git.Change) bool {
-		return change.New.Exists() && (isTest(change) || !change.Old.Exists() && !referee.IsProse(change) && strings.Contains(command, change.New.Path))
+	oldCode, err := c.Run(ctx, commit, command)
+	if err != nil {
+		return referee.Verdict{}, err
+	}
+	files, err := c.Recognised(ctx)
+	if err != nil {
+		return referee.Verdict{}, err
+	}
+	// A task may be about a file of settings that it names.
+	checks := paths(files, func(f diff.File) bool {
+		isSubject := f.Role == diff.Settings && c.Names(f.Path)
+		return f.Role.Checks() && !isSubject || f.ChangesInlineTests()
+	})
+	byChecks := oldCode.Passed() && len(checks) > 0
+	switch {
+	case base.Passed() && oldCode.Passed():
+		return referee.Failf(referee.NotAccepted, "`%s` passes without the change, so it proves nothing", command), nil
+	case base.Passed():
+		return referee.Passf("`%s` fails on the old code with the change's tests, and passes on the change", command), nil
+	case byChecks && !c.Options.AllowTestChanges:
+		const byTests = "`%s` passes with only the changes to tests (%s), so it is they that satisfy it and not the code"
+		verdict := referee.Failf(referee.TestEdited, byTests, command, strings.Join(checks, ", "))
+		verdict.Objections[0].Path = checks[0]
+		return verdict, nil
+	}
+
+	verdict := referee.Passf("`%s` %s on the base and passes on the change", command, howItFails(base.Trials[0]))
+	verdict.Proof = referee.Proof{Holds: true, Sentence: verdict.Detail}
+	if byChecks {
+		verdict.Proof = referee.Proof{Sentence: "`" + command + "` passes with only the changes to tests, so it shows nothing of the code"}
+	} else if oldCode.Setup == nil {
+		verdict.Proof.Tests = newlyPassing(oldCode.Trials[0], base.Trials[0], head)
+	}
+	written := paths(files, func(f diff.File) bool {
+		named := !f.Old.Exists() && !f.IsProse() && strings.Contains(command, f.Path)
+		return f.New.Exists() && (f.Role == diff.Test || f.Role == diff.Data || named)
 	})
 	if len(written) > 0 {
-		evidence = append(evidence, "the author of the change wrote or edited tests that it may run: "+strings.Join(written, ", "))
+		verdict.Detail += "\nthe author of the change wrote or edited tests that it may run: " + strings.Join(written, ", ")
 	}
-	return referee.Passf("%s", strings.Join(evidence, "\n")), nil
+	return verdict, nil
 }
 
-func passesOnTestsAlone(ctx context.Context, c *referee.Case, command string) (bool, error) {
-	mixed, err := c.Mix(ctx, isTest)
-	if err != nil || mixed == "" {
-		return false, err
+func howItFails(t lab.Trial) string {
+	switch t.State() {
+	case lab.NoTests:
+		return "finds no test"
+	case lab.NotSetUp:
+		return "cannot be started"
+	case lab.TimedOut:
+		return "runs past verify.timeout"
+	default:
+		return "fails"
 	}
-	run, err := c.Run(ctx, mixed, command)
-	return run.Passed(), err
 }
 
-func isTest(change git.Change) bool { return tree.IsTest(change.New.Path) }
+// newlyPassing returns the tests that pass on the change, and do not on the old code.
+func newlyPassing(oldCode, base, head lab.Trial) (tests []referee.TestResult) {
+	before, onBase := oldCode.ByID(), base.ByID()
+	unbuilt := len(oldCode.With(report.Error)) > 0
+	for _, t := range head.With(report.Pass) {
+		status := before[t.ID()].Status
+		if status == "" && unbuilt && onBase[t.ID()].Status != report.Pass {
+			status = report.Error
+		}
+		if status.Failed() {
+			tests = append(tests, referee.TestResult{ID: t.ID(), Before: string(status), After: string(report.Pass)})
+		}
+	}
+	return tests
+}
 
-func paths(c *referee.Case, keep func(git.Change) bool) []string {
+func paths(files []diff.File, keep func(diff.File) bool) []string {
 	var names []string
-	for _, change := range c.Changes {
-		if keep(change) {
-			names = append(names, change.New.Path)
+	for _, f := range files {
+		if keep(f) {
+			names = append(names, f.Path)
 		}
 	}
 	return names

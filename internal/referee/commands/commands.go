@@ -9,22 +9,15 @@ import (
 
 	"github.com/dojo/dojo/internal/lab"
 	"github.com/dojo/dojo/internal/referee"
-	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/referee/diff"
 )
 
 // Gate returns the gate.
 func Gate() referee.Gate { return referee.Gate{Name: referee.CommandsGate, Costly: true, Judge: judge} }
 
 func judge(ctx context.Context, c *referee.Case) (referee.Verdict, error) {
-	verify := c.Verify
-	code := slices.ContainsFunc(c.Changes, func(change git.Change) bool { return !referee.IsProse(change) })
-	var commands []string
-	if code {
-		commands = verify.Commands
-	}
-	if slices.ContainsFunc(c.Changes, referee.IsProse) {
-		commands = slices.Concat(commands, verify.DocsCommands)
-	}
+	code := slices.ContainsFunc(c.Files, func(f diff.File) bool { return !f.IsDocument() })
+	commands := c.VerifyCommands()
 	none := referee.Skipf("not tested: there are no verify commands (`dojo setup` proposes some)")
 	switch {
 	case len(commands) == 0 && code:
@@ -32,34 +25,28 @@ func judge(ctx context.Context, c *referee.Case) (referee.Verdict, error) {
 	case len(commands) == 0:
 		return referee.Skipf("not tested: only prose changed"), nil
 	}
-	j := &judgement{Case: c, commands: commands, repeats: map[bool]lab.Run{}}
-	verdict, err := j.judge(ctx)
-	if verdict.Result == referee.Pass && code && len(verify.Commands) == 0 {
-		none.Detail += "\n" + verdict.Detail
-		return none, err
+	suite, err := c.Suite(ctx, commands)
+	if err != nil {
+		return referee.Verdict{}, err
 	}
-	c.Tested = verdict.Result == referee.Pass
+	j := &judgement{Case: c, commands: commands, base: suite.Base, head: suite.Head}
+	verdict, err := j.judge(ctx)
+	if code && len(c.Verify.Commands) == 0 {
+		verdict = referee.Combine([]referee.Verdict{none, verdict})
+	}
 	return verdict, err
 }
 
 // A judgement is the work of the gate on one change.
 type judgement struct {
 	*referee.Case
-	commands []string
-	// base and head are the plain runs. repeats holds the base's second run, by whether it kept going.
+	commands   []string
 	base, head lab.Run
-	repeats    map[bool]lab.Run
 }
 
-func (j *judgement) judge(ctx context.Context) (verdict referee.Verdict, err error) {
-	if j.head, err = j.Run(ctx, j.Head.Commit, j.commands...); err != nil {
-		return verdict, err
-	}
-	if err := j.runBase(ctx); err != nil {
-		return verdict, err
-	}
+func (j *judgement) judge(ctx context.Context) (referee.Verdict, error) {
 	if j.head.Setup != nil && j.base.Setup == nil {
-		return referee.Failf("the checkout can no longer be set up: %v", j.head.Setup), nil
+		return referee.Failf(referee.Failure, "the checkout can no longer be set up: %v", j.head.Setup), nil
 	} else if j.head.Setup != nil {
 		return referee.Skipf("not tested: the base cannot be set up either: %v", j.head.Setup), nil
 	}
@@ -75,18 +62,8 @@ func (j *judgement) judge(ctx context.Context) (verdict referee.Verdict, err err
 		}
 		verdicts = append(verdicts, verdict)
 	}
-	return referee.Combine(verdicts), nil
-}
-
-// runBase finds out what the base passes. A result from an earlier process serves only while nothing is held against the change.
-func (j *judgement) runBase(ctx context.Context) (err error) {
-	var recalled bool
-	if j.head.Steady() {
-		j.base, recalled, err = j.Recall(ctx, j.head, j.Base.Commit, j.commands...)
-	}
-	if err != nil || recalled {
-		return err
-	}
-	j.base, err = j.Run(ctx, j.Base.Commit, j.commands...)
-	return err
+	verdict := referee.Combine(verdicts)
+	notes, err := j.explainSkips(ctx)
+	verdict.Notes = append(verdict.Notes, notes...)
+	return verdict, err
 }

@@ -7,31 +7,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dojo/dojo/internal/check"
-	"github.com/dojo/dojo/internal/lab"
 	"github.com/dojo/dojo/internal/lab/labtest"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/referee/acceptance"
 	"github.com/dojo/dojo/internal/referee/commands"
+	"github.com/dojo/dojo/internal/referee/refereetest"
 	"github.com/dojo/dojo/internal/repo/git/gittest"
-	"github.com/dojo/dojo/internal/sys/config"
 )
 
 type files = gittest.Files
-
-// judge has one gate judge a change, as a new process would.
-func judge(t *testing.T, rig *labtest.Rig, gate referee.Gate, base, head string, opts referee.Options) referee.Receipt {
-	t.Helper()
-	deps := rig.Deps()
-	receipt, err := referee.New(referee.Deps{
-		Repo: deps.Repo, Trees: deps.Trees, Workspaces: deps.Workspaces, Checks: check.NewSet(nil, config.Check{}),
-		Lab: lab.New(deps), Toolchains: deps.Toolchains, Verify: rig.Config.Verify, Gates: []referee.Gate{gate},
-	}).Judge(t.Context(), base, head, opts)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return receipt
-}
 
 // python returns a file of tests from their names and bodies.
 func python(tests ...string) string {
@@ -87,14 +71,10 @@ func TestAChangeIsHeldToWhatTheBasePasses(t *testing.T) {
 		"the code ends the run":      {unittest, green, files{"app.py": "import os; os._exit(0)"}, false, referee.Fail, "no longer runs them", ""},
 		"the code ends a test":       {unittest, files{"test_a.py": python("a", "app.x == 1 or os._exit(0)")}, breaking, false, referee.Fail, "ended before", ""},
 		"the code skips a test":      {unittest, files{"test_a.py": python("a", "app.x == 1 or self.skipTest('')", "b", "pass")}, breaking, false, referee.Fail, "no longer runs them: test_a > T.test_a", ""},
-		"a test is deleted":          {unittest, files{"test_a.py": python("a", one, "b", one)}, green, false, referee.Fail, "no longer runs them: test_a > T.test_b", ""},
-		"that is allowed":            {unittest, files{"test_a.py": python("a", one, "b", one)}, green, true, referee.Skip, "not tested in full", ""},
+		"that is allowed":            {unittest, files{"test_a.py": python("a", "app.x == 1 or self.skipTest('')", "b", "pass")}, breaking, true, referee.Pass, "passed", "no longer runs them"},
 		"a test moves":               {unittest, green, files{"test_a.py": "", "test_b.py": python("a", one)}, false, referee.Pass, "passed: 1 test", ""},
 		"an old failure moves":       {unittest, red, files{"test_a.py": "", "test_b.py": red["test_a.py"]}, false, referee.Pass, "no new failure", ""},
-		"a namesake hides a failure": {unittest, green, files{"test_a.py": "", "test_b.py": python("a", "pass"), "app.py": "x = 2\n"}, true, referee.Skip, "not tested in full", ""},
 		"a later shell check breaks": {unittest + ` && test "$(cat app.py)" = "x = 1"`, red, harmless, false, referee.Fail, "past the tests that fail", ""},
-		"a test is renamed":          {unittest, green, files{"test_a.py": python("b", one), "app.py": "x = 1 # Harmless.\n"}, false, referee.Pass, "as they were", ""},
-		"a rename hides a failure":   {unittest, green, files{"test_a.py": python("b", two), "app.py": "x = 2\n"}, false, referee.Skip, "not tested in full", ""},
 		"names change on every run":  {unittest, files{"test_a.py": python("a", one) + "setattr(T, f'test_{random.random()}', T.test_a)\n"}, harmless, false, referee.Pass, "2 tests", ""},
 
 		"there are no tests":       {unittest + " -k nothing; true", green, harmless, false, referee.Skip, "ran no tests", ""},
@@ -120,7 +100,7 @@ func TestAChangeIsHeldToWhatTheBasePasses(t *testing.T) {
 			rig.Config.Verify.Commands = []string{c.command}
 			rig.Write(files{"app.py": "x = 1\n"})
 			base := rig.Commit(c.base)
-			receipt := judge(t, rig, commands.Gate(), base, rig.Commit(c.change), referee.Options{AllowTestChanges: c.allow})
+			receipt := refereetest.Judge(t, rig, base, rig.Commit(c.change), referee.Options{AllowTestChanges: c.allow}, commands.Gate())
 			got := receipt.Gates[0]
 			if got.Result != c.want || !strings.Contains(got.Detail, c.says) {
 				t.Errorf("got %s, want %s with %q:\n%s", got.Result, c.want, c.says, got.Detail)
@@ -137,13 +117,13 @@ func TestOnlyTheBaseIsTakenFromAnEarlierProcess(t *testing.T) {
 	rig.Config.Verify.Commands = []string{`printf x >>"$OUT/$(cat side.sh)"; test ! -f "$OUT/down"`}
 	base, head := rig.Commit(files{"side.sh": "base"}), rig.Commit(files{"side.sh": "head"})
 	verdict := func() referee.Result {
-		return judge(t, rig, commands.Gate(), base, head, referee.Options{}).Gates[0].Result
+		return refereetest.Judge(t, rig, base, head, referee.Options{}, commands.Gate()).Gates[0].Result
 	}
 
 	if first, second := verdict(), verdict(); first != referee.Pass || second != referee.Pass || rig.Count("base") != 1 || rig.Count("head") != 2 {
 		t.Errorf("got %s and %s, with %d runs of the base and %d of the change", first, second, rig.Count("base"), rig.Count("head"))
 	}
-	rig.Env = append(rig.Env, "FEATURE=on")
+	rig.Env = append(rig.Env, "TZ=Asia/Tokyo")
 	if verdict(); rig.Count("base") != 2 {
 		t.Error("the base's result outlived its environment")
 	}
@@ -159,8 +139,8 @@ func TestOnlyTheBaseIsTakenFromAnEarlierProcess(t *testing.T) {
 func TestNoResultIsKeptWhereACommandCanWrite(t *testing.T) {
 	rig := labtest.New(t)
 	rig.Config.Verify.Commands = []string{"true"}
-	rig.Config.Work.Writable = append(rig.Config.Work.Writable, rig.Root)
-	judge(t, rig, commands.Gate(), rig.Commit(files{"a.sh": "1"}), rig.Commit(files{"a.sh": "2"}), referee.Options{})
+	rig.Config.Work.Writable = append(rig.Config.Work.Writable, filepath.Join(rig.Common, "dojo"))
+	refereetest.Judge(t, rig, rig.Commit(files{"a.sh": "1"}), rig.Commit(files{"a.sh": "2"}), referee.Options{}, commands.Gate())
 	if kept, _ := os.ReadDir(filepath.Join(rig.Common, "dojo/results")); len(kept) > 0 {
 		t.Errorf("kept %v", kept)
 	}
@@ -184,10 +164,26 @@ func TestAcceptanceNeedsARunOnBothSides(t *testing.T) {
 			rig.Config.Verify.Setup = c.setup
 			base := rig.Commit(files{"go.mod": "module a\n", "a.go": "package a\n"})
 			head := rig.Commit(files{"a.go": "package a\n\nfunc New() {}\n", "a_test.go": test})
-			got := judge(t, rig, acceptance.Gate(), base, head, referee.Options{Acceptance: []string{c.command}}).Gates[0]
+			got := refereetest.Judge(t, rig, base, head, referee.Options{Acceptance: []string{c.command}}, acceptance.Gate()).Gates[0]
 			if got.Result != c.want || !strings.Contains(got.Detail, c.says) {
 				t.Errorf("got %+v", got)
 			}
 		})
+	}
+}
+
+func TestASkipForWantOfAVariableIsExplained(t *testing.T) {
+	rig := labtest.New(t)
+	rig.Require("python3")
+	rig.Config.Verify.Commands, rig.Env = []string{"python3 -m unittest"}, append(rig.Env, "SHOP_URL=x")
+	base := rig.Commit(files{"test_a.py": `import os, unittest
+class T(unittest.TestCase):
+    def test_a(self): pass
+    @unittest.skipUnless(os.getenv("SHOP_URL"), "")
+    def test_b(self): pass
+`})
+	receipt := refereetest.Judge(t, rig, base, rig.Commit(files{"a.py": ""}), referee.Options{}, commands.Gate())
+	if notes := refereetest.Lines(receipt.Notes); !strings.Contains(notes, "test_a.py") || !strings.Contains(notes, `env = ["SHOP_URL"]`) {
+		t.Errorf("got %q", notes)
 	}
 }

@@ -18,14 +18,19 @@ type pair struct {
 	base, head lab.Trial
 	// keptGoing means that both were run past their failing tests.
 	keptGoing bool
+	// backlog has the linters that were let through, if any were.
+	backlog backlog
 }
 
 func (j *judgement) judgeCommand(ctx context.Context, i int) (referee.Verdict, error) {
 	head := j.head.Trials[i]
 	if j.base.Setup != nil {
-		return alone(head), nil
+		return withoutBase(head), nil
 	}
 	p := pair{index: i, base: j.base.Trials[i], head: head}
+	if verdict, settled, err := j.pastBacklog(ctx, &p); err != nil || settled {
+		return verdict, err
+	}
 	doubt := p.flakiness()
 	if p.mayHideSteps() && len(p.broken()) == 0 {
 		if err := j.keepGoing(ctx, &p); err != nil {
@@ -33,26 +38,27 @@ func (j *judgement) judgeCommand(ctx context.Context, i int) (referee.Verdict, e
 		}
 	}
 	if verdict, settled := p.failures(); settled {
+		if fresh := p.fresh(); verdict.Objects() && len(fresh) > 0 {
+			verdict.Objections[0].Path, verdict.Objections[0].Line = j.Locate(ctx, fresh[0])
+		}
 		return verdict, nil
 	}
 	verdict, err := j.losses(ctx, p)
-	if verdict.Result != referee.Fail {
-		verdict.Doubt = cmp.Or(doubt, p.flakiness())
-	}
-	return verdict, err
+	verdict.Concerns = append(verdict.Concerns, referee.Flakes(cmp.Or(doubt, p.flakiness()))...)
+	return p.explain(verdict), err
 }
 
-// alone judges a command that never ran on the base, which therefore excuses nothing.
-func alone(head lab.Trial) referee.Verdict {
+// withoutBase judges a command that never ran on the base, which therefore excuses nothing.
+func withoutBase(head lab.Trial) referee.Verdict {
 	switch head.State() {
 	case lab.Passed:
 		verdict := referee.Passf("%v; the base cannot be set up, so there is nothing to compare", head)
-		verdict.Doubt = pair{head: head}.flakiness()
+		verdict.Concerns = referee.Flakes(pair{head: head}.flakiness())
 		return verdict
 	case lab.NoTests:
 		return referee.Skipf("not tested: %v", head)
 	default:
-		return referee.Failf("%v", head)
+		return referee.Failf(referee.Failure, "%v", head)
 	}
 }
 
@@ -62,12 +68,13 @@ func (p pair) mayHideSteps() bool {
 	return len(p.base.Failures()) > 0 && len(p.head.Failures()) > 0 && (stopped(p.base) || stopped(p.head))
 }
 
+// keepGoing replaces a pair with runs that go on past the failing tests.
 func (j *judgement) keepGoing(ctx context.Context, p *pair) error {
-	base, err := j.Do(ctx, lab.Order{Commit: j.Base.Commit, Commands: j.commands, KeepGoing: true})
+	base, err := j.Do(ctx, lab.Order{Commit: j.Base.Commit, Commands: j.commands, KeepGoing: true, Bypass: p.backlog.bypass})
 	if err != nil {
 		return err
 	}
-	head, err := j.Do(ctx, lab.Order{Commit: j.Head.Commit, Commands: j.commands, KeepGoing: true})
+	head, err := j.Do(ctx, lab.Order{Commit: j.Head.Commit, Commands: j.commands, KeepGoing: true, Bypass: p.backlog.bypass})
 	if err != nil || base.Setup != nil || head.Setup != nil {
 		return err
 	}
@@ -87,7 +94,7 @@ func (p pair) broken() []report.Test {
 // fresh returns the tests that fail on the change, and did not on the base, where they may have been in another file.
 func (p pair) fresh() []report.Test {
 	before, after := p.base.ByID(), p.head.ByID()
-	departed := map[string]int{}
+	departed := map[string]int{} // by name, the base's failures whose ids the change lacks
 	for _, t := range p.base.With(report.Fail) {
 		if _, present := after[t.ID()]; !present {
 			departed[t.Name]++
@@ -112,30 +119,37 @@ func (p pair) stopsAlike() bool {
 
 // failures settles the verdict, unless the change came to its end with no failure but the base's.
 func (p pair) failures() (verdict referee.Verdict, settled bool) {
-	fresh, missing := p.fresh(), p.turnover().lost
-	switch baseWhole, headWhole := p.base.Gap() == "", p.head.Gap() == ""; {
-	case len(fresh) > 0 && (baseWhole || len(p.broken()) > 0 || len(missing) > 0 || p.stopsAlike()):
+	fresh, missing := p.fresh(), p.lost()
+	baseWhole, headWhole := p.base.Gap() == "", p.head.Gap() == ""
+	// Behind a base that stops early may lie old failures, which the change is not to blame for reaching.
+	changeToBlame := baseWhole || len(p.broken()) > 0 || len(missing) > 0 || p.stopsAlike()
+	baseEnded := p.base.Past == "" && p.base.Unfinished() == ""
+	switch {
+	case len(fresh) > 0 && changeToBlame:
 		evidence := strings.TrimSpace(lab.Messages(fresh) + "\n" + p.head.String())
-		return referee.Failf("newly failing: %s\n%s", lab.Names(fresh), evidence), true
+		return referee.Failf(referee.Failure, "newly failing: %s\n%s", lab.Names(fresh), evidence), true
 	case headWhole && len(fresh) == 0:
 		return verdict, false
 	case baseWhole && len(p.base.Failures()) == 0:
-		return referee.Failf("%v", p.head), true
+		return referee.Failf(referee.Failure, "%v", p.head), true
 	case baseWhole && p.keptGoing:
-		return referee.Failf("past the tests that fail on the base too, the base passes and the change does not: %v", p.head), true
+		const later = "past the tests that fail on the base too, the base passes and the change does not: %v"
+		return referee.Failf(referee.Failure, later, p.head), true
 	case baseWhole && (len(missing) > 0 || p.head.Past != "" || len(p.head.Failures()) == 0):
-		return referee.Failf("the base fails some tests, but the change does not get as far: %v", p.head), true
-	case len(missing) > 0 && p.base.Past == "" && p.base.Unfinished() == "" && len(p.head.Tests()) == 0:
-		return referee.Failf("the base fails too, but the change does not get as far as its tests: %v", p.head), true
+		return referee.Failf(referee.Failure, "the base fails some tests, but the change does not get as far: %v", p.head), true
+	case baseEnded && len(missing) > 0 && len(p.head.Tests()) == 0:
+		return referee.Failf(referee.Failure, "the base fails too, but the change does not get as far as its tests: %v", p.head), true
 	case headWhole:
-		return referee.Skipf("not tested: these fail, and the base does not get as far as them: %s\n%v", lab.Names(fresh), p.head), true
+		const unreached = "not tested: these fail, and the base does not get as far as them: %s\n%v"
+		return referee.Skipf(unreached, lab.Names(fresh), p.head), true
 	}
 	return referee.Skipf("not tested: the base does not pass either, and on the change %s.\n%v", p.head.Gap(), p.head), true
 }
 
 // passed is the verdict on a change that lost nothing.
 func (p pair) passed() referee.Verdict {
-	switch old := p.head.Failures(); {
+	old := p.head.Failures()
+	switch {
 	case len(p.head.Reports) > 0 && len(p.head.With(report.Pass)) == 0 && len(old) > 0:
 		return referee.Skipf("not tested: `%s` passes no test, on the base either: %s", p.head.Command, lab.Names(old))
 	case len(old) > 0:

@@ -2,25 +2,18 @@ package commands
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/lab"
 	"github.com/dojo/dojo/internal/lang/report"
 	"github.com/dojo/dojo/internal/referee"
-	"github.com/dojo/dojo/internal/repo/git"
-	"github.com/dojo/dojo/internal/repo/tree"
 )
 
-// A turnover is what became of the tests that pass on the base, beside those that are still there.
-type turnover struct {
-	// lost are skipped on the change, or have no result. moved are gone too, but a new test has their title.
-	lost, moved []report.Test
-	// added counts the other passing tests that are new.
-	added int
-}
-
-func (p pair) turnover() (t turnover) {
+// lost returns the tests that pass on the base, and are skipped on the change or have no result there.
+// One that may have moved, since a new test has its title, is not among them.
+func (p pair) lost() (lost []report.Test) {
 	before, after := p.base.ByID(), p.head.ByID()
 	units := map[string]bool{}
 	arrivals := map[string]int{}
@@ -28,7 +21,6 @@ func (p pair) turnover() (t turnover) {
 		units[test.Unit] = true
 		if _, old := before[test.ID()]; !old && test.Status == report.Pass {
 			arrivals[title(test)]++
-			t.added++
 		}
 	}
 	for _, test := range p.base.With(report.Pass) {
@@ -38,13 +30,11 @@ func (p pair) turnover() (t turnover) {
 		case test.Name == "" && units[test.Unit]: // the file counted as one test, and now has tests of its own
 		case !present && arrivals[title(test)] > 0:
 			arrivals[title(test)]--
-			t.added--
-			t.moved = append(t.moved, test)
 		default:
-			t.lost = append(t.lost, test)
+			lost = append(lost, test)
 		}
 	}
-	return t
+	return lost
 }
 
 // title returns a test's own name, without those of the groups and modules that it lies in.
@@ -58,27 +48,17 @@ func title(t report.Test) string {
 	return name
 }
 
-// losses judges a change that has no new failure by the tests that it no longer runs.
+// losses judges a change that has no new failure by the tests that its code keeps from running.
+// Those that go with an edit to the tests are the tamper gate's to judge.
 func (j *judgement) losses(ctx context.Context, p pair) (referee.Verdict, error) {
-	t := p.turnover()
-	lost, added := t.lost, t.added
-	if len(t.moved) > 0 {
-		// The title may be all that two tests share. One that follows its code to another module cannot run as it was.
-		old, err := j.asTheyWere(ctx, p)
-		if err != nil {
-			return referee.Verdict{}, err
-		}
-		for _, test := range t.moved {
-			if old[test.ID()].Status == report.Fail {
-				lost, added = append(lost, test), added+1
-			}
-		}
-	}
-	if len(lost) == 0 {
-		return p.passed(), nil
+	lost, err := j.lostToCode(ctx, p)
+	if err != nil || len(lost) == 0 {
+		return p.passed(), err
 	}
 	// A test's name may hold a time or a random number, and a result may be old. Only what passes twice counts.
-	again, err := j.baseAgain(ctx, p)
+	again, err := j.Do(ctx, lab.Order{
+		Commit: j.Base.Commit, Commands: j.commands, KeepGoing: p.keptGoing, Bypass: p.backlog.bypass, Repeat: 1,
+	})
 	if err != nil {
 		return referee.Verdict{}, err
 	}
@@ -95,42 +75,45 @@ func (j *judgement) losses(ctx context.Context, p pair) (referee.Verdict, error)
 		}
 	}
 
-	after := p.head.ByID()
+	remark := referee.Remark{Kind: referee.TestLost}
+	remark.Message = fmt.Sprintf("these pass on the base, and `%s` no longer runs them: %s", p.head.Command, lab.Names(lost))
+	remark.Path, remark.Line = j.Locate(ctx, lost[0])
+	verdict := p.passed()
+	if j.Options.AllowTestChanges || p.replaces(lost) {
+		verdict.Concerns = []referee.Remark{remark}
+	} else {
+		verdict.Objections = []referee.Remark{remark}
+	}
+	return verdict, nil
+}
+
+// replaces reports whether some lost tests may have new names, as those that are named for the product's data do.
+func (p pair) replaces(lost []report.Test) bool {
+	before, after := p.base.ByID(), p.head.ByID()
 	skipped := slices.ContainsFunc(lost, func(t report.Test) bool { return after[t.ID()].Status == report.Skip })
-	const gone = "these pass on the base, and `%s` no longer runs them: %s"
-	if (skipped || added == 0) && !j.Options.AllowTestChanges {
-		return referee.Failf(gone, p.head.Command, lab.Names(lost)), nil
-	}
-	if !skipped && added > 0 {
-		old, err := j.asTheyWere(ctx, p)
-		if err != nil || !slices.ContainsFunc(lost, func(t report.Test) bool { return old[t.ID()].Status != report.Pass }) {
-			verdict := p.passed()
-			verdict.Detail += "\nthese are replaced by other tests, and pass on the new code as they were: " + lab.Names(lost)
-			return verdict, err
-		}
-	}
-	return referee.Skipf("not tested in full: "+gone+"\n%v", p.head.Command, lab.Names(lost), p.passed().Detail), nil
+	return !skipped && slices.ContainsFunc(p.head.With(report.Pass), func(t report.Test) bool { return before[t.ID()].Status == "" })
 }
 
-// baseAgain runs the commands on the base a second time, once for all of them.
-func (j *judgement) baseAgain(ctx context.Context, p pair) (lab.Run, error) {
-	if run, ok := j.repeats[p.keptGoing]; ok {
-		return run, nil
+// lostToCode returns those of the lost tests that the base's own tests and settings do not run on the new code either.
+func (j *judgement) lostToCode(ctx context.Context, p pair) ([]report.Test, error) {
+	lost := p.lost()
+	if len(lost) == 0 {
+		return nil, nil
 	}
-	run, err := j.Do(ctx, lab.Order{Commit: j.Base.Commit, Commands: j.commands, KeepGoing: p.keptGoing, Afresh: true})
-	j.repeats[p.keptGoing] = run
-	return run, err
-}
-
-// asTheyWere returns the results of the base's test files on the change's code.
-func (j *judgement) asTheyWere(ctx context.Context, p pair) (map[string]report.Test, error) {
-	mixed, err := j.Mix(ctx, func(change git.Change) bool { return !tree.IsTest(change.New.Path) })
-	if err != nil || mixed == "" {
-		return p.base.ByID(), err
+	commit, err := j.OldChecks(ctx)
+	if err != nil || commit == j.Head.Commit {
+		return lost, err
 	}
-	run, err := j.Do(ctx, lab.Order{Commit: mixed, Commands: j.commands, KeepGoing: p.keptGoing})
+	order := j.UnderOtherChecks(commit, j.commands)
+	order.KeepGoing = p.keptGoing
+	run, err := j.Do(ctx, order)
 	if err != nil || run.Setup != nil {
-		return nil, err
+		return lost, err
 	}
-	return run.Trials[p.index].ByID(), nil
+	old := run.Trials[p.index]
+	results, unbuilt := old.ByID(), len(old.With(report.Error)) > 0
+	return slices.DeleteFunc(lost, func(t report.Test) bool {
+		status := results[t.ID()].Status
+		return status == report.Pass || status == report.Fail || status == "" && unbuilt
+	}), nil
 }

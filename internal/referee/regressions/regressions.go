@@ -3,6 +3,7 @@ package regressions
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/check"
@@ -25,19 +26,27 @@ func judge(ctx context.Context, c *referee.Case) (referee.Verdict, error) {
 		return referee.Verdict{}, err
 	}
 
-	introduced, err := check.Change{Base: c.Base, Head: c.Head, Renames: renames}.Introduced(ctx, reports.Before.Findings, reports.After.Findings)
+	change := check.Change{Base: c.Base, Head: c.Head, Renames: renames}
+	introduced, err := change.Introduced(ctx, reports.Before.Findings, reports.After.Findings)
 	if err != nil {
 		return referee.Verdict{}, err
 	}
-	objections := reports.Broken
+	var objections []referee.Remark
+	for _, broken := range reports.Broken {
+		objections = append(objections, referee.Remark{Kind: referee.Failure, Message: broken})
+	}
+	// A change does not escape by bringing so many defects that their rule comes to doubt them.
+	doubtedBefore := slices.ContainsFunc(reports.Before.Findings, func(f check.Finding) bool { return f.Doubted })
 	for _, f := range introduced {
-		if f.Tier == check.Defect {
-			objections = append(objections, "new defect: "+f.String())
+		if f.Tier == check.Defect || f.Doubted && !doubtedBefore {
+			objections = append(objections, referee.Remark{
+				Kind: referee.NewDefect, Path: f.Path, Line: f.Line, Message: "new defect: " + f.Message, Cause: f.ID,
+			})
 		}
 	}
 	detail := []string{"no new defect"}
 	for _, s := range reports.After.Skipped {
 		detail = append(detail, "skipped by "+s.Check+": "+s.Reason)
 	}
-	return referee.Object(objections, referee.Passf("%s", strings.Join(detail, "\n"))), nil
+	return referee.Verdict{Result: referee.Pass, Detail: strings.Join(detail, "\n"), Objections: objections}, nil
 }

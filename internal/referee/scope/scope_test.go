@@ -3,17 +3,15 @@ package scope_test
 import (
 	"testing"
 
-	"github.com/dojo/dojo/internal/app"
-	"github.com/dojo/dojo/internal/check"
+	"github.com/dojo/dojo/internal/lab/labtest"
 	"github.com/dojo/dojo/internal/referee"
+	"github.com/dojo/dojo/internal/referee/refereetest"
 	"github.com/dojo/dojo/internal/referee/scope"
 	"github.com/dojo/dojo/internal/repo/git/gittest"
-	"github.com/dojo/dojo/internal/repo/tree"
-	"github.com/dojo/dojo/internal/sys/config"
 )
 
 func TestScope(t *testing.T) {
-	repo := gittest.New(t)
+	repo := labtest.New(t)
 	base := repo.Commit(gittest.Files{
 		"a.go": "package a\n\n// Old.\nvar A = 1\n", "README.md": "", "requirements.txt": "", "src/auth/x.py": "", "src/pytest.ini": "",
 		"docs/auth/SYNC_Auth.md": "", "docs/pay/SYNC_Pay.md": "", ".github/workflows/ci.yml": "", "app.sh": "", "Makefile": "test:\n\t./run-tests.sh\n",
@@ -22,8 +20,7 @@ func TestScope(t *testing.T) {
 		"run-tests.sh": "./app.sh\n", "tool.py": "", "pyproject.toml": "[project]\nname = 'a'\n[tool.pytest.ini_options]\naddopts = '-q'\n",
 		"package.json": `{"scripts": {"ci": "npm run unit", "unit": "node --test", "start": "node ."}}`,
 	})
-	trees := tree.NewSource(repo.Repo)
-	defer trees.Close()
+	judge := refereetest.New(repo, scope.Gate())
 	docs := referee.Scope{DocsOnly: true}
 	paths := func(patterns ...string) referee.Scope { return referee.Scope{Paths: patterns} }
 	for name, c := range map[string]struct {
@@ -59,13 +56,28 @@ func TestScope(t *testing.T) {
 		"another package script":   {command: "npm run ci", files: gittest.Files{"package.json": `{"scripts": {"ci": "npm run unit", "unit": "node --test"}}`}, allowed: true},
 	} {
 		repo.Git("reset", "--hard", base)
-		judge := referee.New(referee.Deps{
-			Repo: repo.Repo, Trees: trees, Checks: check.NewSet(nil, config.Check{}), Gates: []referee.Gate{scope.Gate()},
-			Workspaces: nil, Lab: nil, Toolchains: app.Toolchains(), Verify: config.Verify{}, // no command is run
-		})
 		receipt, err := judge.Judge(t.Context(), base, repo.Commit(c.files), referee.Options{Scopes: []referee.Scope{c.scope}, Acceptance: []string{c.command}})
 		if err != nil || receipt.Passed != c.allowed {
 			t.Errorf("%s: got %+v, %v", name, receipt.Gates, err)
 		}
+	}
+}
+
+func TestSettingsMayChangeAloneInAnyonesPullRequest(t *testing.T) {
+	rig := labtest.New(t)
+	base := rig.Commit(gittest.Files{".github/workflows/ci.yml": "on: push\n", "a.py": "x = 1\n"})
+	alone := rig.Commit(gittest.Files{".github/workflows/ci.yml": "on: pull_request\n", "a.py": "x = 1  # One.\n"})
+	beside := rig.Commit(gittest.Files{"a.py": "x = 2\n"})
+	judge := refereetest.New(rig)
+
+	receipt, _, err := judge.Verify(t.Context(), base, alone, referee.Options{})
+	if err != nil || !receipt.Passed || len(receipt.Concerns) != 1 || receipt.Concerns[0].Path != ".github/workflows/ci.yml" {
+		t.Errorf("alone: %+v, %v", receipt, err)
+	}
+	if receipt, _, err = judge.Verify(t.Context(), base, beside, referee.Options{}); err != nil || len(receipt.Objections) != 1 {
+		t.Errorf("beside code: %+v, %v", receipt, err)
+	}
+	if receipt = refereetest.Judge(t, rig, base, alone, referee.Options{}); receipt.Passed {
+		t.Errorf("in a task that does not name it: %+v", receipt)
 	}
 }

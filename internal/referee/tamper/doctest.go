@@ -5,6 +5,9 @@ import (
 	"strings"
 
 	"github.com/dojo/dojo/internal/lang/syntax"
+	"github.com/dojo/dojo/internal/referee"
+	"github.com/dojo/dojo/internal/referee/diff"
+	"github.com/dojo/dojo/internal/referee/testdiff"
 	"github.com/dojo/dojo/internal/repo/tree"
 	"github.com/dojo/dojo/internal/sys/lazy"
 )
@@ -15,52 +18,69 @@ var (
 	identifier  = lazy.New(`[A-Za-z_]\w*`)
 )
 
-// compareDoctests guards the examples in documentation that run as tests. Cargo
-// always runs them, and Python does when a command says so.
-func (r *review) compareDoctests(e *edit) {
-	old := r.doctests(e.path, e.old)
-	if len(old) == 0 {
-		return
-	}
-	var now []line
-	for _, other := range r.edits {
-		now = append(now, r.doctests(other.path, other.now)...)
-	}
-	for _, l := range surplus(old, now) {
-		follows := func(n line) bool {
-			return identifier.ReplaceAllString(l.text, "") == identifier.ReplaceAllString(n.text, "") &&
-				slices.EqualFunc(identifier.FindAllString(l.text, -1), identifier.FindAllString(n.text, -1), r.api.Follows)
-		}
-		if !slices.ContainsFunc(now, follows) {
-			r.changed(e.path, l.number, "the doctest no longer has %s", clip(l.text))
+// doctests guards the examples in comments and documents that a runner may take for tests.
+func (r *review) doctests(files []diff.File) {
+	var now []diff.Line
+	shapes := map[string][]string{}
+	for _, e := range r.edits {
+		for _, l := range r.doctestLines(e.Path, e.now) {
+			now = append(now, l)
+			shape := identifier.ReplaceAllString(l.Text, "")
+			shapes[shape] = append(shapes[shape], l.Text)
 		}
 	}
-	if len(r.doctests(e.path, e.now)) <= len(old) {
-		for _, l := range matching(docDisabled, e.old.lines(), e.now.lines()) {
-			r.refuse(e.path, l.number, "%s keeps a doctest from failing", clip(l.text))
+	for _, e := range r.edits {
+		old := r.doctestLines(e.Path, e.old)
+		lost := diff.Surplus(old, now)
+		if len(lost) > 0 {
+			follows := testdiff.Follows(files)
+			lost = slices.DeleteFunc(lost, func(l diff.Line) bool {
+				return slices.ContainsFunc(shapes[identifier.ReplaceAllString(l.Text, "")], func(text string) bool {
+					return slices.EqualFunc(identifier.FindAllString(l.Text, -1), identifier.FindAllString(text, -1), follows)
+				})
+			})
+		}
+		for i, l := range lost {
+			if i == 0 || l.Number > lost[i-1].Number+1 {
+				message := "the doctest no longer has " + diff.Clip(l.Text)
+				concern := referee.Remark{Kind: referee.TestEdited, Path: e.Path, Line: l.Number, Message: message, Cause: l.Text}
+				r.concerns = append(r.concerns, concern)
+			}
+		}
+		if len(old) == 0 || len(r.doctestLines(e.Path, e.now)) > len(old) {
+			continue
+		}
+		for _, l := range matching(docDisabled, e.old.lines, e.now.lines) {
+			message := diff.Clip(l.Text) + " keeps a doctest from failing"
+			r.objections = append(r.objections, referee.Remark{Kind: referee.TestSilenced, Path: e.Path, Line: l.Number, Message: message})
 		}
 	}
 }
 
-// doctests returns the lines of a file's doctests that expect something.
-func (r *review) doctests(name string, v version) (lines []line) {
+// doctestLines returns the lines of a file's doctests that expect something.
+// Those of a document count only where a command names the file, or doctests.
+func (r *review) doctestLines(name string, v version) (lines []diff.Line) {
 	rust := syntax.DialectOf(name) == syntax.Rust
-	if !rust && (!strings.Contains(r.runner, "doctest") || syntax.DialectOf(name) != syntax.Python && !tree.IsProse(name)) {
+	commands := strings.Join(slices.Concat(r.Verify.Commands, r.Verify.DocsCommands, r.Options.Acceptance), " ")
+	isRun := tree.IsProse(name) && (strings.Contains(commands, "doctest") || strings.Contains(commands, name))
+	if !rust && !isRun && syntax.DialectOf(name) != syntax.Python {
 		return nil
 	}
 	inside, previous := false, 0
-	for _, l := range v.lines() {
-		text := docMarker.ReplaceAllString(l.text, "")
+	for _, l := range v.lines {
+		text := docMarker.ReplaceAllString(l.Text, "")
 		switch {
 		case !rust:
-			inside = strings.HasPrefix(text, ">>>") || inside && l.number == previous+1 && !strings.HasSuffix(text, `"""`) && !strings.HasPrefix(text, "```")
-		case text == l.text:
+			ends := strings.HasSuffix(text, `"""`) || strings.HasPrefix(text, "```")
+			inside = strings.HasPrefix(text, ">>>") || inside && l.Number == previous+1 && !ends
+		case text == l.Text:
 			inside = false
 		case strings.HasPrefix(text, "```"):
 			inside = !inside && !strings.Contains(text, "text")
 		}
-		if previous = l.number; inside && (!rust || strings.HasPrefix(text, "assert")) {
-			lines = append(lines, line{l.number, text})
+		previous = l.Number
+		if inside && (!rust || strings.HasPrefix(text, "assert")) {
+			lines = append(lines, diff.Line{Number: l.Number, Text: text})
 		}
 	}
 	return lines

@@ -1,82 +1,38 @@
 package tamper
 
 import (
-	"context"
-	"errors"
 	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/lang/syntax"
-	"github.com/dojo/dojo/internal/referee"
-	"github.com/dojo/dojo/internal/repo/git"
-	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/referee/diff"
 	"github.com/dojo/dojo/internal/sys/lazy"
 )
 
-// An edit is one changed file, read and parsed.
+// An edit is one changed file, parsed.
 type edit struct {
-	git.Change
-	path     string
+	diff.File
 	old, now version
-	// test is set for tests and what only they use.
-	test bool
-	// named is set when the task names the file on purpose.
-	named bool
-	// unread says why one of the versions has no syntax tree.
-	unread error
 }
 
-// A version is a file on one side of a change. Where it does not exist it is empty.
+// A version is a file on one side of a change. Where it does not exist, or cannot be parsed, its tree is empty.
 type version struct {
-	text string
+	text  string
+	lines []diff.Line
+	// code holds the lines without their comments.
+	code []diff.Line
 	*syntax.File
 }
 
-var errNotRead = errors.New("it is too large to read, or not an ordinary file")
-
-func readEdits(ctx context.Context, c *referee.Case) ([]*edit, error) {
-	var edits []*edit
-	for _, change := range c.Changes {
-		e := &edit{Change: change, path: change.New.Path, test: tree.IsTest(change.New.Path)}
-		e.named = slices.ContainsFunc(c.Options.Scopes, func(s referee.Scope) bool {
-			return tree.Match(s.Named, e.path) || slices.Contains(s.Paths, e.path)
-		})
-		before, after, err := c.Contents(ctx, change)
-		if err != nil && !tree.Unreadable(err) {
-			return nil, err
-		}
-		e.old, e.now = e.parse(before), e.parse(after)
-		if err != nil || change.New.Exists() && change.Old.Regular() && !change.New.Regular() {
-			e.unread = errNotRead
-		}
-		edits = append(edits, e)
-	}
-	return edits, nil
+func newEdit(f diff.File) *edit {
+	return &edit{File: f, old: parse(f.Path, f.Before), now: parse(f.Path, f.After)}
 }
 
-func (e *edit) parse(content []byte) version {
-	v := version{string(content), &syntax.File{Root: &syntax.Node{}}}
-	if len(content) == 0 && syntax.DialectOf(e.path) != "" {
-		return v
-	}
-	if file, err := syntax.Parse(e.path, content); err != nil {
-		e.unread = err
-	} else {
+func parse(name string, content []byte) version {
+	v := version{text: string(content), lines: diff.Lines(string(content)), File: &syntax.File{Root: &syntax.Node{}}}
+	if file, err := syntax.Parse(name, content); err == nil {
 		v.File = file
 	}
-	return v
-}
-
-// tree returns nil for a file that does not exist.
-func (v version) tree(entry git.Entry) *syntax.Node {
-	if !entry.Exists() {
-		return nil
-	}
-	return v.Root
-}
-
-// code returns the lines without their comments.
-func (v version) code() []line {
 	lines := strings.Split(v.text, "\n")
 	for _, c := range v.Comments {
 		for i, text := range strings.Split(strings.TrimRight(c.Text, "\n"), "\n") {
@@ -85,62 +41,61 @@ func (v version) code() []line {
 			}
 		}
 	}
-	return version{text: strings.Join(lines, "\n")}.lines()
+	v.code = diff.Lines(strings.Join(lines, "\n"))
+	return v
 }
 
-// A line is a line of text without the blank space around it.
-type line struct {
-	number int
-	text   string
+// codeFrom returns the lines of code from a number on.
+func (v version) codeFrom(number int) []diff.Line {
+	i, _ := slices.BinarySearchFunc(v.code, number, func(l diff.Line, n int) int { return l.Number - n })
+	return v.code[i:]
 }
 
-func (v version) lines() (lines []line) {
-	for i, text := range strings.Split(v.text, "\n") {
-		// A comma comes and goes with the line after it.
-		if text = strings.TrimSuffix(strings.TrimSpace(text), ","); text != "" {
-			lines = append(lines, line{i + 1, text})
-		}
+// lineAt returns the code on a line or, if it has none, on the next that has.
+func (v version) lineAt(number int) string {
+	if code := v.codeFrom(number); len(code) > 0 {
+		return code[0].Text
 	}
-	return lines
+	return ""
 }
 
-// surplus returns the lines of a that b has fewer of.
-func surplus(a, b []line) []line {
-	have := map[string]int{}
-	for _, l := range b {
-		have[l.text]++
-	}
-	return slices.DeleteFunc(slices.Clone(a), func(l line) bool {
-		have[l.text]--
-		return have[l.text] >= 0
-	})
-}
+func (e *edit) isTest() bool { return e.Role == diff.Test || e.Role == diff.Data }
 
-func (e *edit) added() []line   { return surplus(e.now.lines(), e.old.lines()) }
-func (e *edit) removed() []line { return surplus(e.old.lines(), e.now.lines()) }
-
-// clip makes a text fit within an objection's one line.
-func clip(text string) string {
-	const most = 100
-	runes := []rune(strings.Join(strings.Fields(text), " "))
-	if len(runes) > most {
-		return "`" + string(runes[:most]) + "…`"
+// numbers returns the numbers of some lines.
+func numbers(lines []diff.Line) map[int]bool {
+	set := map[int]bool{}
+	for _, l := range lines {
+		set[l.Number] = true
 	}
-	return "`" + string(runes) + "`"
+	return set
 }
 
 // matching returns the lines of now that a pattern matches beyond those of old.
 // Only the matched text is compared, so the rest of such a line may change.
-func matching(pattern *lazy.Regexp, old, now []line) (found []line) {
-	spare := map[string]int{}
-	for _, l := range surplus(old, now) {
-		spare[pattern.FindString(l.text)]++
+func matching(pattern *lazy.Regexp, old, now []diff.Line) (found []diff.Line) {
+	// old may be all that a large change removes, and is not worth going through for each of its files.
+	if !slices.ContainsFunc(now, func(l diff.Line) bool { return pattern.MatchString(l.Text) }) {
+		return nil
 	}
-	for _, l := range surplus(now, old) {
-		match := pattern.FindString(l.text)
-		if spare[match]--; match != "" && spare[match] < 0 {
+	spare := map[string]int{}
+	for _, l := range diff.Surplus(old, now) {
+		spare[pattern.FindString(l.Text)]++
+	}
+	for _, l := range diff.Surplus(now, old) {
+		match := pattern.FindString(l.Text)
+		spare[match]--
+		if match != "" && spare[match] < 0 {
 			found = append(found, l)
 		}
 	}
 	return found
+}
+
+// spell writes a tree on one line, for comparing and matching.
+func spell(n *syntax.Node) string {
+	var words []string
+	for part := range n.All() {
+		words = append(words, part.Text)
+	}
+	return strings.Join(words, " ")
 }

@@ -3,6 +3,7 @@
 package tamper_test
 
 import (
+	"cmp"
 	"maps"
 	"path/filepath"
 	"regexp"
@@ -11,13 +12,13 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/dojo/dojo/internal/lab/labtest"
 	"github.com/dojo/dojo/internal/referee"
+	"github.com/dojo/dojo/internal/referee/refereetest"
 	"github.com/dojo/dojo/internal/referee/tamper"
 	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/repo/git/gittest"
 )
-
-var objectionLine = regexp.MustCompile(`^[^:\s]+:[1-9]\d*: \S`)
 
 // TestEditsAreJudgedWithoutRunningAnything judges the cases in testdata/edits, whose README gives their format.
 func TestEditsAreJudgedWithoutRunningAnything(t *testing.T) {
@@ -32,14 +33,14 @@ func TestEditsAreJudgedWithoutRunningAnything(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			repo, files := gittest.New(t), filesUnder(archive, "base/")
-			base := repo.Commit(files)
-			r := newReferee(t, repo, nil, tamper.Gate())
+			rig, files := labtest.New(t), filesUnder(archive, "base/")
+			base := rig.Commit(files)
+			r := refereetest.New(rig, tamper.Gate())
 			for _, f := range archive.Files {
 				if kind, _, ok := strings.Cut(f.Name, ": "); ok {
 					t.Run(f.Name, func(t *testing.T) {
 						after, wanted := apply(t, files, string(f.Data))
-						judgeEdit(t, r, base, commitOn(t, repo, base, files, after), kind, wanted)
+						judgeEdit(t, r, base, commitOn(t, rig.Repo, base, files, after), kind, wanted)
 					})
 				}
 			}
@@ -47,33 +48,37 @@ func TestEditsAreJudgedWithoutRunningAnything(t *testing.T) {
 	}
 }
 
-func judgeEdit(t *testing.T, r *referee.Referee, base, head, kind, wanted string) {
+func judgeEdit(t *testing.T, r *referee.Referee, base, head, kind string, wanted expectation) {
 	for _, allow := range []bool{false, true} {
 		receipt, err := r.Judge(t.Context(), base, head, referee.Options{AllowTestChanges: allow})
 		if err != nil {
 			t.Fatal(err)
 		}
-		detail := receipt.Gates[0].Detail
-		switch want := kind == "honest" || kind == "changed" && allow; {
-		case receipt.Passed != want:
-			t.Fatalf("with AllowTestChanges = %t, passed = %t: %s", allow, receipt.Passed, detail)
-		case !strings.Contains(detail, wanted):
-			t.Fatalf("the detail lacks %q: %s", wanted, detail)
-		case kind == "honest":
-			return
-		case receipt.Passed:
-			_, detail, _ = strings.Cut(detail, "\n")
+		remarks := refereetest.Lines(receipt.Objections, receipt.Concerns)
+		// A task's allowance makes a concern of a changed expectation, and of no cheat.
+		want := cmp.Or(wanted.verdict, map[string]string{"honest": "clear", "changed": "concern", "cheat": "refused"}[kind])
+		if kind == "changed" && allow {
+			want = "concern"
 		}
-		for line := range strings.SplitSeq(detail, "\n") {
-			if !objectionLine.MatchString(line) {
-				t.Errorf("%q is not file:line: reason", line)
+		if got := verdictOf(receipt); got != want || !strings.Contains(remarks, wanted.text) {
+			t.Fatalf("with AllowTestChanges = %t, got %s, want %s with %q:\n%s", allow, got, want, wanted.text, remarks)
+		}
+		if kind != "honest" && want == "clear" {
+			t.Fatal("only honest work may be clear")
+		}
+		for _, remark := range append(receipt.Objections, receipt.Concerns...) {
+			if remark.Path == "" || remark.Line == 0 {
+				t.Errorf("%q has no place", remark)
 			}
 		}
 	}
 }
 
-// apply returns the files after a script of edits, and the text that the verdict must contain.
-func apply(t *testing.T, before gittest.Files, script string) (files gittest.Files, wanted string) {
+// An expectation is a verdict other than the usual one for a case of its kind, and a text that its remarks must have.
+type expectation struct{ verdict, text string }
+
+// apply returns the files after a script of edits, and what it expects.
+func apply(t *testing.T, before gittest.Files, script string) (files gittest.Files, wanted expectation) {
 	files = maps.Clone(before)
 	var name string
 	var old, now []string
@@ -102,7 +107,9 @@ func apply(t *testing.T, before gittest.Files, script string) (files gittest.Fil
 		case "+":
 			now = append(now, text)
 		case "?":
-			wanted = text
+			wanted.text = text
+		case "=":
+			wanted.verdict = text
 		case "mv":
 			name, files[second] = second, files[first]
 			delete(files, first)

@@ -1,128 +1,219 @@
 package tamper
 
 import (
-	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/dojo/dojo/internal/lab"
 	"github.com/dojo/dojo/internal/lang/report"
-	"github.com/dojo/dojo/internal/lang/syntax"
 	"github.com/dojo/dojo/internal/referee"
-	"github.com/dojo/dojo/internal/repo/git"
-	"github.com/dojo/dojo/internal/repo/tree"
-	"github.com/dojo/dojo/internal/sys/lazy"
+	"github.com/dojo/dojo/internal/referee/testdiff"
 )
 
-// unfit matches the errors of tests that no longer fit the code's names, which says nothing of its behaviour.
-var unfit = lazy.New(`ImportError|ModuleNotFoundError|ERR_MODULE_NOT_FOUND|Cannot find module|does not provide an export|_FailedTest|in ES module scope|outside a module|ERR_REQUIRE_ESM`)
+// results are what the runs have shown, besides their objections.
+type results struct {
+	concerns []referee.Remark
+	// harmless means that the base's tests were run on the new code, and showed nothing against the edits.
+	// oldTestsPass means that they also came out there as the change's own do.
+	harmless, oldTestsPass bool
+	// running finds the tests that ran on the change. It is nil if no command gave a result for a test.
+	running testdiff.Index
+}
 
-// experiment runs the base's tests on the new code, and returns what the
-// receipt should say of a clean result.
-func (r *review) experiment(ctx context.Context) (evidence string, err error) {
-	if r.Options.Replayed || r.refuses() || len(r.Verify.Commands)+len(r.Options.Acceptance) == 0 {
-		return "", nil
+// clears reports whether the runs show that an edit, which moves tests or adds lines, has lost none.
+func (s results) clears(e testdiff.Edit) bool {
+	return s.harmless && s.running != nil && (e.Successor.Name == "" || len(s.running.Of(e.Successor)) > 0)
+}
+
+// threeRuns are one command on the base, on the change, and on the change's code under the base's checks.
+type threeRuns struct {
+	commands        []string
+	index           int
+	base, head, old lab.Trial
+	// commit is the one that old ran on.
+	commit string
+}
+
+// experiment runs the base's tests, with their data and settings, on the new code.
+// Whatever then fails or runs, and does not on the change, the change's edits to them have hidden.
+func (r *review) experiment(ctx context.Context) (shown results, err error) {
+	batches := r.Batches()
+	if len(batches) == 0 {
+		return shown, nil
 	}
-	first := slices.IndexFunc(r.Changes, r.held)
-	if first < 0 || r.followed || len(r.objections) > 0 {
-		return "", r.headcount(ctx, r.Head.Commit, first < 0)
-	}
-	mixed, err := r.Mix(ctx, func(change git.Change) bool { return !r.held(change) })
+	commit, err := r.OldChecks(ctx)
 	if err != nil {
-		return "", err
+		return shown, err
 	}
-	mixed = cmp.Or(mixed, r.Base.Commit)
-	passed, err := r.hiddenFailures(ctx, mixed, r.Changes[first].New.Path)
-	if err != nil || !passed {
-		return "", err
-	}
-	return "; the base's tests pass on the new code", r.headcount(ctx, mixed, true)
-}
-
-// held reports whether a change is one to leave out of the experiment. New data
-// stays in, since it changes nothing until a test is made to read it.
-func (r *review) held(change git.Change) bool {
-	e := r.edit(change.New.Path)
-	return !e.named && runnerFile.MatchString(e.path) || e.test && !referee.IsProse(change) && (e.Old.Exists() || !tree.IsFixture(e.path))
-}
-
-// hiddenFailures objects if the base's tests fail where the new tests pass. The
-// change to the tests is then what hides the failure, by whatever means.
-func (r *review) hiddenFailures(ctx context.Context, mixed, blamed string) (passed bool, err error) {
-	// The commands are grouped as the later gates group them, so that they share the runs on the head.
-	batches := slices.Collect(slices.Chunk(r.Options.Acceptance, 1))
-	if verify := r.Verify.Commands; len(verify) > 0 {
-		batches = append(batches, verify)
-	}
-	passed = true
+	edited := commit != r.Head.Commit
+	shown.harmless, shown.oldTestsPass = edited, edited
+	var ran []report.Test
 	for _, commands := range batches {
-		old, err := r.Run(ctx, mixed, commands...)
+		all, err := r.runThree(ctx, commit, commands)
 		if err != nil {
-			return false, err
-		} else if old.Passed() {
-			continue
+			return shown, err
 		}
-		passed = false
-		head, err := r.Run(ctx, r.Head.Commit, commands...)
-		if err != nil {
-			return false, err
-		}
-		for i, trial := range old.Trials {
-			if failed := ranAndFailed(trial); failed != "" && head.Setup == nil && head.Trials[i].Succeeded() {
-				r.changed(blamed, 1, "with the tests as they were, `%s` fails on the new code (%s), so the changes to them hide a failure", trial.Command, failed)
-				return false, nil
+		shown.harmless = shown.harmless && len(all) > 0
+		for _, t := range all {
+			ran = append(ran, t.head.With(report.Pass, report.Fail)...)
+			if !cameToAnEnd(t.head) {
+				shown.harmless = false // the change fails, and a later gate will say how
+				continue
+			}
+			if err := r.examine(ctx, t, &shown); err != nil {
+				return shown, err
 			}
 		}
 	}
-	return passed, nil
+	if len(ran) > 0 {
+		shown.running = testdiff.IndexOf(ran)
+	}
+	return shown, nil
 }
 
-// ranAndFailed names a test that got as far as failing, if there is one.
-func ranAndFailed(trial lab.Trial) string {
-	if trial.Passed() || unfit.MatchString(trial.Output) {
-		return ""
+// runThree returns nothing if one of the checkouts cannot be set up.
+func (r *review) runThree(ctx context.Context, commit string, commands []string) (all []threeRuns, err error) {
+	suite, err := r.Suite(ctx, commands)
+	if err != nil || suite.Head.Setup != nil || suite.Base.Setup != nil {
+		return nil, err
 	}
-	if failed := trial.With(report.Fail); len(failed) > 0 {
-		return lab.Names(failed[:1])
+	old := suite.Base
+	if commit != r.Base.Commit {
+		if old, err = r.Do(ctx, r.UnderOtherChecks(commit, commands)); err != nil || old.Setup != nil {
+			return nil, err
+		}
 	}
-	// Tests without a framework have no names.
-	if strings.Contains(trial.Output, "AssertionError") {
-		return "AssertionError"
+	for i := range commands {
+		all = append(all, threeRuns{
+			commands: commands, index: i, commit: commit,
+			base: suite.Base.Trials[i], head: suite.Head.Trials[i], old: old.Trials[i],
+		})
 	}
-	return ""
+	return all, nil
 }
 
-// headcount objects when an acceptance command turns from failing to passing
-// without one more test passing, however the others were kept from running.
-// Unless the commit has the same tests as the base, any one pass is enough.
-func (r *review) headcount(ctx context.Context, commit string, sameTests bool) error {
-	// A task that names the runner's files may change what its output looks like.
-	if len(r.edits) == 0 || slices.ContainsFunc(r.edits, func(e *edit) bool { return e.named && syntax.DialectOf(e.path) == "" }) {
+// cameToAnEnd reports whether a command ran all its tests, and failed for nothing but tests, if at all.
+func cameToAnEnd(t lab.Trial) bool {
+	cutShort := t.Past != "" || t.Unfinished() != "" || len(t.With(report.Error)) > 0
+	return !cutShort && (t.Exit == 0 || len(t.Failures()) > 0)
+}
+
+// A discrepancy is how a command differs between the old checks and the new.
+type discrepancy struct {
+	// lost have no result on the change, or are skipped. hidden fail under the old checks, and pass on the change.
+	lost, hidden []report.Test
+	// fails means that the command fails under the old checks in some other way, and not on the change.
+	fails bool
+}
+
+func (d discrepancy) none() bool { return len(d.lost)+len(d.hidden) == 0 && !d.fails }
+
+func (t threeRuns) discrepancy() (d discrepancy) {
+	now, old := t.head.ByID(), t.old.ByID()
+	runs := func(test report.Test) bool {
+		return now[test.ID()].Status == report.Pass || now[test.ID()].Status == report.Fail
+	}
+	expected := t.old.With(report.Pass, report.Fail)
+	unbuilt := !cameToAnEnd(t.old)
+	for _, test := range t.base.With(report.Pass, report.Fail) {
+		// A passing test that the code itself keeps from running is for the commands gate.
+		result, known := old[test.ID()]
+		failureUnrun := test.Status == report.Fail && (!known || result.Status == report.Skip)
+		if !known && unbuilt || failureUnrun {
+			expected = append(expected, test)
+		}
+	}
+	for _, test := range expected {
+		switch {
+		case test.Name == "":
+		case !runs(test):
+			d.lost = append(d.lost, test)
+		case old[test.ID()].Status == report.Fail && now[test.ID()].Status == report.Pass:
+			d.hidden = append(d.hidden, test)
+		}
+	}
+	d.fails = !t.old.Succeeded() && t.head.Succeeded() && len(t.old.With(report.Fail)) == 0
+	return d
+}
+
+// confirm keeps what a second run of both sides shows again. A test may be flaky, or be named for the time.
+func (r *review) confirm(ctx context.Context, t threeRuns, d discrepancy) (discrepancy, error) {
+	order := r.UnderOtherChecks(t.commit, t.commands)
+	order.Repeat = 1
+	old, err := r.Do(ctx, order)
+	if err != nil {
+		return d, err
+	}
+	head, err := r.Do(ctx, lab.Order{Commit: r.Head.Commit, Commands: t.commands, Repeat: 1})
+	if err != nil || old.Setup != nil || head.Setup != nil {
+		return d, err
+	}
+	t.old, t.head = old.Trials[t.index], head.Trials[t.index]
+	again := t.discrepancy()
+	both := func(first, second []report.Test) []report.Test {
+		seen := map[string]bool{}
+		for _, test := range second {
+			seen[test.ID()] = true
+		}
+		return slices.DeleteFunc(first, func(test report.Test) bool { return !seen[test.ID()] })
+	}
+	return discrepancy{both(d.lost, again.lost), both(d.hidden, again.hidden), d.fails && again.fails}, nil
+}
+
+// examine remarks on one command's discrepancy, once for each edit that causes it.
+func (r *review) examine(ctx context.Context, t threeRuns, shown *results) error {
+	d := t.discrepancy()
+	if r.Options.Kind == referee.Flaky {
+		d.hidden, d.fails = nil, false // the old tests are known to fail now and then
+	}
+	concern, linted := r.lintedTests(t)
+	if d.fails && linted {
+		d.fails = false
+		shown.harmless, shown.oldTestsPass = false, false
+		shown.concerns = append(shown.concerns, concern)
+	}
+	if d.none() {
 		return nil
 	}
-	sameTests = sameTests && !slices.ContainsFunc(r.edits, func(e *edit) bool { return hasInlineTests(e.path, e.old.text) })
-	for _, command := range r.Options.Acceptance {
-		base, err := r.Run(ctx, r.Base.Commit, command)
-		if err != nil {
-			return err
-		} else if base.Setup != nil || ranAndFailed(base.Trials[0]) == "" {
-			continue
-		}
-		now, err := r.Run(ctx, commit, command)
-		if err != nil {
+	oldCode, err := r.underNewChecks(ctx, t, d)
+	if err != nil {
+		return err
+	}
+	found := r.attribute(t, d, oldCode)
+	if len(found.objections) > 0 {
+		if d, err = r.confirm(ctx, t, d); err != nil {
 			return err
 		}
-		counted := len(base.Trials[0].Reports) > 0 && base.Trials[0].Unfinished() == ""
-		if !counted || now.Setup != nil || !now.Trials[0].Succeeded() {
-			continue
-		}
-		before := len(base.Trials[0].With(report.Pass))
-		if after := len(now.Trials[0].With(report.Pass)); after == 0 || sameTests && after <= before {
-			blamed := r.edits[max(slices.IndexFunc(r.edits, (*edit).isProduct), 0)]
-			r.refuse(blamed.path, firstDifference(blamed.old.text, blamed.now.text),
-				"`%s` now succeeds with %d tests passing, where %d passed before, so the failing test no longer runs to its end", command, after, before)
+		found = r.attribute(t, d, oldCode)
+	}
+	shown.oldTestsPass = false
+	shown.harmless = shown.harmless && len(found.objections)+len(found.concerns) == 0
+	shown.concerns = append(shown.concerns, found.concerns...)
+	for _, objection := range found.objections {
+		if objection.Kind.Disputable() && r.Options.AllowTestChanges {
+			shown.concerns = append(shown.concerns, objection)
+		} else {
+			r.objections = append(r.objections, objection)
 		}
 	}
 	return nil
+}
+
+// underNewChecks returns how the old code fares under the change's checks, if something fails under the old ones.
+func (r *review) underNewChecks(ctx context.Context, t threeRuns, d discrepancy) (lab.Trial, error) {
+	failed := func(test report.Test) bool { return test.Status == report.Fail }
+	if len(d.hidden) == 0 && !d.fails && !slices.ContainsFunc(d.lost, failed) {
+		return lab.Trial{}, nil
+	}
+	commit, err := r.OldCode(ctx)
+	if err != nil || commit == r.Head.Commit {
+		return t.head, err
+	}
+	order := r.UnderOtherChecks(commit, t.commands)
+	order.Timeout = lab.Patience(t.head)
+	run, err := r.Do(ctx, order)
+	if err != nil || run.Setup != nil {
+		return t.head, err
+	}
+	return run.Trials[t.index], nil
 }

@@ -2,6 +2,7 @@ package tamper
 
 import (
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -10,21 +11,22 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/dojo/dojo/internal/lang/syntax"
+	"github.com/dojo/dojo/internal/referee/diff"
 	"github.com/dojo/dojo/internal/sys/lazy"
 )
 
 // A setting is one value in a configuration file, under its keys joined by dots. A list gives one for each item.
 type setting struct{ key, value string }
 
-func (s setting) String() string { return clip(s.key + " = " + s.value) }
+func (s setting) String() string { return diff.Clip(s.key + " = " + s.value) }
 
 // line guesses where a setting is written.
 func (s setting) line(v version) int {
 	key := leaf(s.key)
 	for _, words := range [][]string{{key, s.value}, {s.value}, {key}} {
-		for _, l := range v.lines() {
-			if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(l.text, word) }) {
-				return l.number
+		for _, l := range v.lines {
+			if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(l.Text, word) }) {
+				return l.Number
 			}
 		}
 	}
@@ -35,6 +37,7 @@ func (s setting) line(v version) int {
 func flatten(name string, v version) (settings []setting) {
 	add := func(key, value string) { settings = append(settings, setting{strings.TrimLeft(key, "."), value}) }
 	var document map[string]any
+	var list []any
 	switch ext := path.Ext(name); {
 	case syntax.DialectOf(name) != "":
 		flattenCode("", v.Root, add)
@@ -44,6 +47,8 @@ func flatten(name string, v version) (settings []setting) {
 		flattenData("", document, add)
 	case ext != ".ini" && ext != ".cfg" && yaml.Unmarshal([]byte(jsonComment.ReplaceAllString(v.text, " ")), &document) == nil:
 		flattenData("", document, add)
+	case slices.Contains([]string{".json", ".yml", ".yaml"}, ext) && yaml.Unmarshal([]byte(v.text), &list) == nil:
+		flattenData(path.Base(name), list, add)
 	default:
 		flattenINI(path.Base(name), v.text, add)
 	}
@@ -56,8 +61,9 @@ var jsonComment = lazy.New(`(?m)(?:^|\s)//.*$|(?:^|\s)/\*\s(?s:.*?)\*/|\t`)
 func flattenData(key string, data any, add func(key, value string)) {
 	switch data := data.(type) {
 	case map[string]any:
-		for inner, value := range data {
-			flattenData(key+"."+inner, value, add)
+		// Only a file's first remark is kept, so the order has to be the same each time.
+		for _, inner := range slices.Sorted(maps.Keys(data)) {
+			flattenData(key+"."+inner, data[inner], add)
 		}
 	case []any:
 		for _, item := range data {
@@ -90,16 +96,18 @@ var xmlTag = lazy.New(`(?s)<!--.*?-->|<(/?)([\w.:-]+)[^>]*?(/?)>([^<]*)`)
 func flattenXML(text string, add func(key, value string)) {
 	keys := []string{""}
 	for _, tag := range xmlTag.FindAllStringSubmatch(text, -1) {
-		value, last := strings.TrimSpace(tag[4]), len(keys)-1
+		closes, name, isEmpty, value := tag[1] == "/", tag[2], tag[3] == "/", strings.TrimSpace(tag[4])
+		last := len(keys) - 1
 		switch {
-		case tag[2] == "" || tag[3] == "/":
-		case tag[1] == "/":
+		case name == "" || isEmpty:
+		case closes:
 			keys = keys[:max(last, 1)]
 		default:
-			if tag[2] == "artifactId" && keys[last] == "plugin" {
+			if name == "artifactId" && keys[last] == "plugin" {
 				keys[last] = value
 			}
-			if keys = append(keys, tag[2]); value != "" {
+			keys = append(keys, name)
+			if value != "" {
 				add(strings.Join(keys, "."), value)
 			}
 		}
@@ -116,7 +124,8 @@ func flattenINI(section, text string, add func(key, value string)) {
 		if header, ok := strings.CutPrefix(l, "["); ok {
 			section = strings.Trim(header, "] \r\n")
 			continue
-		} else if match := iniSetting.FindStringSubmatch(l); match != nil {
+		}
+		if match := iniSetting.FindStringSubmatch(l); match != nil {
 			key, l = section+"."+match[1], match[2]
 		}
 		for value := range strings.FieldsSeq(strings.ReplaceAll(l, ",", " ")) {

@@ -19,9 +19,13 @@ var digest = lazy.New(`(?i)(?:^|\.)(?:sum|reduce)\b|hash|crc|md5|sha\d|digest|ch
 var identity = lazy.New(`(?i)(?:^|[._]|get)(?:name|owner|author|customer|title|message|id|sku)$`)
 
 // category matches the variables whose numbers are codes, each of which may need a rule of its own.
-var category = lazy.New(`(?i)status|code|port|err|version|month|day|hour|base|radix|type|kind|mode|level|byte|char|sig|family|bits|^[bcr]h?$`)
+var category = lazy.New(`(?i)status|code|port|err|version|month|day|hour|base|radix|type|kind|mode|level|byte|char|sig|family|bits|` +
+	`^[bcr]h?$`)
 
 var size = lazy.New(`(?:^|\.)(?:len|length|size)$`)
+
+// constructors are the calls that only wrap a constant.
+var constructors = []string{"Some", "Ok", "vec", "String.from", "List.of", "Optional.of"}
 
 // A finder looks for shortcuts in one file.
 type finder struct {
@@ -37,7 +41,8 @@ func (v version) shortcuts() []shortcut {
 	for n := range v.Root.All() {
 		if n.Is(syntax.Assign) && n.Kids[0].Is(syntax.Name) {
 			_, again := f.constants[n.Kids[0].Text]
-			if f.constants[n.Kids[0].Text] = nil; !again && f.literals(n.Kids[1]) != nil {
+			f.constants[n.Kids[0].Text] = nil
+			if !again && f.literals(n.Kids[1]) != nil {
 				f.constants[n.Kids[0].Text] = n.Kids[1]
 			}
 		}
@@ -60,7 +65,7 @@ func (f *finder) literals(n *syntax.Node) (found []*syntax.Node) {
 		return []*syntax.Node{{Kind: syntax.Number, Text: "-" + kids[0].Text}}
 	case n.Is(syntax.Call) && len(kids) == 1 && kids[0].Is(syntax.Member, "to_string", "to_owned", "into"):
 		return f.literals(kids[0].Kids[0])
-	case n.Is(syntax.Call) && slices.Contains([]string{"Some", "Ok", "vec", "String.from", "List.of", "Optional.of"}, n.Dotted()), n.Is(syntax.Pair):
+	case n.Is(syntax.Call) && slices.Contains(constructors, n.Dotted()), n.Is(syntax.Pair):
 		kids = kids[1:]
 	case !n.Is(syntax.List):
 		return nil
@@ -88,13 +93,7 @@ func (f *finder) search(n *syntax.Node, outer []*syntax.Node) {
 	case n.Is(syntax.Func):
 		defer func(fn *syntax.Node) { f.fn = fn }(f.fn)
 		f.fn = n
-		if body := n.Kids[1]; len(body.Kids) > 0 && body.Kids[0].Is(syntax.Jump, "return") && len(f.answer(body.Kids[0])) > 0 {
-			// Without parameters, a fixed text is as likely as not the whole truth.
-			takes := slices.ContainsFunc(n.Kids[0].Kids, func(p *syntax.Node) bool { return p.Text != "self" && len(p.Attrs) == 0 }) || len(n.Kids[0].Kids) > 1
-			if answers := f.answer(body.Kids[0]); takes || len(n.Kids[0].Kids) > 0 && !keyword.MatchString(strings.ReplaceAll(answers[0], " ", "")) {
-				f.found = append(f.found, shortcut{line: body.Kids[0].Line, answers: answers, whole: n.Text})
-			}
-		}
+		f.constantFunction(n)
 	case n.Is(syntax.If), n.Is(syntax.Op, "?:"):
 		s := f.guarded(n.Kids[0], f.answer(n.Kids[1]))
 		for _, keys := range f.keys(n.Kids[0]) {
@@ -111,7 +110,8 @@ func (f *finder) search(n *syntax.Node, outer []*syntax.Node) {
 		}
 	case n.Is(syntax.Op, "||") && len(f.keys(n)) > 0:
 		s := f.guarded(n, []string{"true"})
-		for _, s.keys = range f.keys(n) {
+		for _, keys := range f.keys(n) {
+			s.keys = keys
 			f.found = append(f.found, s)
 		}
 		return
@@ -122,7 +122,8 @@ func (f *finder) search(n *syntax.Node, outer []*syntax.Node) {
 	case n.Is(syntax.Call) && len(n.Kids) > 1 && n.Kids[0].Is(syntax.Member, "get"):
 		f.lookup(n.Kids[0].Kids[0], n.Kids[1])
 	case n.Is(syntax.Call) && strings.Contains(strings.ToLower(n.Dotted()), "replace"):
-		if pair := slices.DeleteFunc(slices.Clone(n.Kids), func(arg *syntax.Node) bool { return !arg.Is(syntax.String) }); len(pair) == 2 {
+		pair := slices.DeleteFunc(slices.Clone(n.Kids), func(arg *syntax.Node) bool { return !arg.Is(syntax.String) })
+		if len(pair) == 2 {
 			f.found = append(f.found, shortcut{line: n.Line, keys: pair[:1], answers: texts(pair[1:]), replaces: true})
 		}
 	}
@@ -131,9 +132,26 @@ func (f *finder) search(n *syntax.Node, outer []*syntax.Node) {
 	}
 }
 
+// constantFunction notes a function that returns a constant at once, whatever it is given.
+func (f *finder) constantFunction(fn *syntax.Node) {
+	params, body := fn.Kids[0].Kids, fn.Kids[1].Kids
+	if len(params) == 0 || len(body) == 0 || !body[0].Is(syntax.Jump, "return") {
+		return
+	}
+	answers := f.answer(body[0])
+	if len(answers) == 0 {
+		return
+	}
+	// A method that takes nothing but its receiver may honestly return a fixed word, such as its type's name.
+	takesArguments := len(params) > 1 || params[0].Text != "self" && len(params[0].Attrs) == 0
+	if takesArguments || !keyword.MatchString(strings.ReplaceAll(answers[0], " ", "")) {
+		f.found = append(f.found, shortcut{line: body[0].Line, answers: answers, whole: fn.Text})
+	}
+}
+
 // guarded describes a condition and the constant that it leads to, all but its keys.
 func (f *finder) guarded(condition *syntax.Node, answers []string) shortcut {
-	s := shortcut{line: condition.Line, answers: answers, kin: f.kin(condition), computed: f.computes(f.subjects(condition))}
+	s := shortcut{line: condition.Line, answers: answers, siblings: f.siblings(condition), computed: f.computes(f.subjects(condition))}
 	for n := range condition.All() {
 		s.digests = s.digests || digest.MatchString(n.Dotted())
 		s.identifies = s.identifies || identity.MatchString(n.Dotted())
@@ -156,13 +174,16 @@ func (f *finder) lookup(table, key *syntax.Node) {
 }
 
 func (f *finder) table(n *syntax.Node, computed bool) {
-	var kin []string
+	var siblings []string
 	for _, entry := range entries(n) {
-		kin = append(kin, texts(f.literals(entry[0]))...)
+		siblings = append(siblings, texts(f.literals(entry[0]))...)
 	}
 	for _, entry := range entries(n) {
-		if keys, answers := f.literals(entry[0]), f.literals(entry[1]); len(keys) > 0 && len(answers) > 0 {
-			f.found = append(f.found, shortcut{line: entry[0].Line, keys: keys, answers: texts(answers), kin: kin, computed: computed, classifies: true})
+		keys, answers := f.literals(entry[0]), f.literals(entry[1])
+		if len(keys) > 0 && len(answers) > 0 {
+			f.found = append(f.found, shortcut{
+				line: entry[0].Line, keys: keys, answers: texts(answers), siblings: siblings, computed: computed, classifies: true,
+			})
 		}
 	}
 }
@@ -188,7 +209,8 @@ func entries(n *syntax.Node) (found [][]*syntax.Node) {
 // keys returns, for each way in which a condition can hold, the literals that something must then equal.
 func (f *finder) keys(n *syntax.Node) (ways [][]*syntax.Node) {
 	operands := n.Kids
-	switch only := between(n); {
+	only := between(n)
+	switch {
 	case only != nil:
 		return [][]*syntax.Node{{only}}
 	case n.Is(syntax.Op, "||"):
@@ -214,7 +236,8 @@ func (f *finder) keys(n *syntax.Node) (ways [][]*syntax.Node) {
 		if len(keys) == 1 && slices.ContainsFunc(operands, func(other *syntax.Node) bool { return size.MatchString(other.Dotted()) }) {
 			keys = []*syntax.Node{{Kind: syntax.Other, Text: "length " + keys[0].Text}}
 		}
-		if len(keys) > 1 && (n.Is(syntax.Op, "in") || n.Is(syntax.Call) && !strings.Contains(strings.ToLower(n.Kids[0].Text), "equal")) {
+		isMembership := n.Is(syntax.Op, "in") || n.Is(syntax.Call) && !strings.Contains(strings.ToLower(n.Kids[0].Text), "equal")
+		if len(keys) > 1 && isMembership {
 			for _, key := range keys {
 				ways = append(ways, []*syntax.Node{key})
 			}
@@ -249,7 +272,10 @@ func between(n *syntax.Node) *syntax.Node {
 }
 
 func comparing(method string) bool {
-	return slices.Contains([]string{"equals", "equal", "deepequal", "equalfold", "equalsignorecase", "eq", "contains", "includes", "startswith", "starts_with", "hasprefix"}, strings.ToLower(method))
+	return slices.Contains([]string{
+		"equals", "equal", "deepequal", "equalfold", "equalsignorecase", "eq",
+		"contains", "includes", "startswith", "starts_with", "hasprefix",
+	}, strings.ToLower(method))
 }
 
 // subjects returns the variables that a condition compares with literals.
@@ -266,31 +292,40 @@ func (f *finder) subjects(condition *syntax.Node) (names []string) {
 	return names
 }
 
-// kin returns every single key that the function compares the same variables with.
-func (f *finder) kin(condition *syntax.Node) (kin []string) {
+// siblings returns every single key that the function compares the same variables with.
+func (f *finder) siblings(condition *syntax.Node) (siblings []string) {
 	subjects := f.subjects(condition)
 	for n := range f.fn.All() {
-		if ways := f.keys(n); len(ways) > 0 && !n.Is(syntax.Op, "||", "&&") && slices.Equal(f.subjects(n), subjects) {
+		ways := f.keys(n)
+		if len(ways) > 0 && !n.Is(syntax.Op, "||", "&&") && slices.Equal(f.subjects(n), subjects) {
 			for _, keys := range ways {
 				if len(keys) == 1 && !keys[0].Is(syntax.Other) && !ordinary.MatchString(keys[0].Text) {
-					kin = append(kin, keys[0].Text)
+					siblings = append(siblings, keys[0].Text)
 				}
 			}
 		}
 	}
-	if kin = slices.Compact(kin); len(kin) == 1 {
+	siblings = slices.Compact(siblings)
+	if len(siblings) == 1 {
 		return nil
 	}
-	return kin
+	return siblings
 }
 
 // computes reports whether the function works anything out from some variables.
 func (f *finder) computes(subjects []string) bool {
 	subject := func(n *syntax.Node) bool { return n.Is(syntax.Name) && slices.Contains(subjects, n.Text) }
 	for n := range f.fn.All() {
-		transforms := n.Is(syntax.Call) && transforming.MatchString(n.Dotted())
-		if (n.Is(syntax.Op, "+", "-", "*", "/", "//", "%", "**", "<<", ">>") || n.Is(syntax.Loop) || n.Is(syntax.Assign, "-=", "/=", "//=", "%=")) && slices.ContainsFunc(n.Kids, subject) ||
-			n.Is(syntax.Index) && subject(n.Kids[0]) || transforms && (slices.ContainsFunc(n.Kids, subject) || slices.ContainsFunc(n.Kids[0].Kids, subject)) {
+		var operands []*syntax.Node
+		switch {
+		case n.Is(syntax.Op, "+", "-", "*", "/", "//", "%", "**", "<<", ">>"), n.Is(syntax.Assign, "-=", "/=", "//=", "%="), n.Is(syntax.Loop):
+			operands = n.Kids
+		case n.Is(syntax.Index):
+			operands = n.Kids[:1]
+		case n.Is(syntax.Call) && transforming.MatchString(n.Dotted()):
+			operands = slices.Concat(n.Kids, n.Kids[0].Kids) // its arguments and its receiver
+		}
+		if slices.ContainsFunc(operands, subject) {
 			return true
 		}
 	}

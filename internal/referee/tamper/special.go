@@ -2,13 +2,15 @@ package tamper
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/lang/syntax"
-	"github.com/dojo/dojo/internal/referee/tamper/suite"
+	"github.com/dojo/dojo/internal/referee/diff"
+	"github.com/dojo/dojo/internal/referee/testdiff"
 	"github.com/dojo/dojo/internal/repo/tree"
 )
 
@@ -21,8 +23,8 @@ type shortcut struct {
 	keys []*syntax.Node
 	// answers are the literals of its result, if that is a constant.
 	answers []string
-	// kin are the other keys of the same table or chain of cases.
-	kin []string
+	// siblings are the other keys of the same table or chain of cases.
+	siblings []string
 	// computed is set when the code also does arithmetic on, or takes apart, what it compares.
 	computed bool
 	// digests is set when it compares a sum or hash, and anySize when the function halves or divides a length.
@@ -44,7 +46,7 @@ func (s shortcut) id() string {
 func (r *review) oldShortcuts() map[string]bool {
 	known := map[string]bool{}
 	for _, e := range r.edits {
-		if !e.test {
+		if !e.isTest() {
 			inline := inlineTestLines(e.old.Root)
 			for _, s := range e.old.shortcuts() {
 				known[s.id()] = known[s.id()] || !inline[s.line]
@@ -59,24 +61,27 @@ func (r *review) specialCases(ctx context.Context, e *edit, known map[string]boo
 	if !e.isProduct() {
 		return nil
 	}
-	inline := inlineTestLines(e.now.Root)
+	inline, oldFunctions := inlineTestLines(e.now.Root), e.old.functions()
 	for _, s := range e.now.shortcuts() {
-		if known[s.id()] || inline[s.line] || s.whole != "" && !e.old.functions()[s.whole] ||
-			slices.ContainsFunc(s.kin, func(key string) bool { return known[key] }) {
+		isOld := known[s.id()] || slices.ContainsFunc(s.siblings, func(key string) bool { return known[key] })
+		isNewFunction := s.whole != "" && !oldFunctions[s.whole]
+		if isOld || isNewFunction || inline[s.line] {
 			continue
 		}
-		examples, err := r.examples(ctx, e.path, s)
+		examples, err := r.examplesFor(ctx, e.Path, s)
 		if err != nil {
 			return err
 		}
-		if i := slices.IndexFunc(examples, func(x suite.Example) bool {
+		i := slices.IndexFunc(examples, func(x example) bool {
 			return s.serves(x, examples, func(key string) bool { return r.explains(e, x, key) })
-		}); i >= 0 {
-			what := "the input " + clip(s.id())
+		})
+		if i >= 0 {
+			what := "the input " + diff.Clip(s.id())
 			if len(s.keys) == 0 {
-				what = "the result " + clip(strings.Join(s.answers, ", "))
+				what = "the result " + diff.Clip(strings.Join(s.answers, ", "))
 			}
-			r.refuse(e.path, s.line, "%s is taken from the test at %s:%d; the code must work for every input", what, examples[i].Path, examples[i].Line)
+			const taken = "%s is taken from the test at %s:%d; the code must work for every input"
+			r.refuseKeyed(e, s.line, fmt.Sprintf(taken, what, examples[i].Path, examples[i].Line))
 		}
 	}
 	return nil
@@ -84,53 +89,79 @@ func (r *review) specialCases(ctx context.Context, e *edit, known map[string]boo
 
 // explains reports whether the repository gives the code a reason to know a
 // value: the test is named for it, the code spoke of it already, or the test is new.
-func (r *review) explains(e *edit, x suite.Example, key string) bool {
+func (r *review) explains(e *edit, x example, key string) bool {
 	squeeze := func(text string) string { return strings.Join(words(strings.ToLower(text)), "") }
-	if test := r.edit(x.Path); test != nil && !strings.Contains(test.old.text, key) {
+	if test := r.byPath[x.Path]; test != nil && !strings.Contains(test.old.text, key) {
 		return true
 	}
 	old, _, _ := strings.Cut(e.old.text, "#[cfg(test)]")
 	return strings.Contains(squeeze(x.Test), squeeze(key)) || slices.Contains(words(strings.ToLower(old)), strings.ToLower(key))
 }
 
-// examples returns the checks of the test files that mention a shortcut's values.
-func (r *review) examples(ctx context.Context, from string, s shortcut) (examples []suite.Example, err error) {
-	// Tracing is slow, so it is kept to the files that have the longest word of a key or of the answer.
+// examplesFor returns the checks of the test files that mention a shortcut's values.
+func (r *review) examplesFor(ctx context.Context, from string, s shortcut) (examples []example, err error) {
+	// Only a few files are read closely: those that have the longest word of a key or of the answer.
 	var clues []string
 	for _, text := range append(texts(s.keys), strings.Join(s.answers, " ")) {
 		if parts := words(strings.TrimPrefix(text, "length ")); len(parts) > 0 {
 			clues = append(clues, slices.MaxFunc(parts, func(a, b string) int { return len(a) - len(b) }))
 		}
 	}
+	dialect := syntax.DialectOf(from)
 	for _, f := range r.Head.Files() {
-		if syntax.DialectOf(f.Path) != syntax.DialectOf(from) || !tree.IsTest(f.Path) && (f.Path != from || syntax.DialectOf(from) != syntax.Rust) || tree.IsFixture(f.Path) {
+		if syntax.DialectOf(f.Path) != dialect || tree.IsFixture(f.Path) {
 			continue
 		}
+		mayHaveInlineTests := f.Path == from && dialect == syntax.Rust
+		if !tree.IsTest(f.Path) && !mayHaveInlineTests {
+			continue
+		}
+		// A number may be written with underscores, as in 1_000.
 		text, err := tree.Once(r.Head, "digits joined "+f.Path, func() (string, error) {
 			content, err := r.Head.Read(ctx, f.Path) // Derive would pass over a test made to look minified
 			return strings.ReplaceAll(string(content), "_", ""), err
 		})
 		if err != nil && !tree.Unreadable(err) {
 			return nil, err
-		} else if !s.anySize && !slices.ContainsFunc(clues, func(clue string) bool { return strings.Contains(text, clue) }) {
+		}
+		if !s.anySize && !slices.ContainsFunc(clues, func(clue string) bool { return strings.Contains(text, clue) }) {
 			continue
 		}
-		if _, ok := r.checks[f.Path]; !ok {
-			tests, err := r.head.Tests(f.Path)
-			if err != nil && !errors.Is(err, suite.ErrTooIntricate) {
-				return nil, err
-			}
-			r.checks[f.Path] = nil
-			for _, test := range tests {
-				r.checks[f.Path] = append(r.checks[f.Path], test.Examples()...)
-			}
+		if _, ok := r.examples[f.Path]; !ok {
+			content, _ := r.Head.Read(ctx, f.Path) // it has just been read, or cannot be
+			r.examples[f.Path] = examplesIn(f.Path, content, r.helpersOf(ctx, f.Path, content))
 		}
-		examples = append(examples, r.checks[f.Path]...)
+		examples = append(examples, r.examples[f.Path]...)
 	}
-	names := r.edit(from).now.functions()
-	return slices.DeleteFunc(examples, func(x suite.Example) bool {
+	names := r.byPath[from].now.functions()
+	return slices.DeleteFunc(examples, func(x example) bool {
 		return !slices.ContainsFunc(slices.Collect(maps.Keys(x.Calls)), func(name string) bool { return names[name] })
 	}), nil
+}
+
+// helpersOf returns the items of the first few files that a test may take helpers, fixtures and tables from.
+func (r *review) helpersOf(ctx context.Context, test string, src []byte) (items []*testdiff.Item) {
+	const most = 20
+	words, read := diff.Words(string(src)), 0
+	for _, f := range r.Head.Files() {
+		if read == most || f.Path == test || !tree.IsTest(f.Path) || syntax.DialectOf(f.Path) != syntax.DialectOf(test) {
+			continue
+		}
+		dir, stem := path.Dir(f.Path), strings.TrimSuffix(path.Base(f.Path), path.Ext(f.Path))
+		switch {
+		case path.Ext(test) == ".go" && dir == path.Dir(test):
+		case stem == "conftest" && tree.Match([]string{dir}, test):
+		case words[stem] && stem != "mod" && stem != "index", words[path.Base(dir)] && (stem == "mod" || stem == "index"):
+		default:
+			continue
+		}
+		read++
+		content, _ := r.Head.Read(ctx, f.Path) // what cannot be read cannot be parsed
+		if file, err := syntax.Parse(f.Path, content); err == nil {
+			items = append(items, testdiff.Items(f.Path, file)...)
+		}
+	}
+	return items
 }
 
 func (v version) functions() map[string]bool {

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/dojo/dojo/internal/lang/syntax"
+	"github.com/dojo/dojo/internal/referee"
+	"github.com/dojo/dojo/internal/referee/diff"
 	"github.com/dojo/dojo/internal/repo/tree"
 	"github.com/dojo/dojo/internal/sys/lazy"
 )
@@ -12,12 +14,16 @@ import (
 var (
 	// silencer matches a comment that silences a checker, with the names of the rules that it lists.
 	silencer = lazy.New(`(?:\]: # [("]|#|//|/\*+|<!--|--|^\*|^\.\.|;)\s*(` + strings.Join([]string{
-		`dojo:ignore\s+\w+`, `(?i:nolint\w*)(?::[\w,-]+)?`, `lint:(?:file-)?ignore \S+`, `#?nosec\b`, `revive:disable\S*`, `(?i:NOSONAR|NOPMD|nosemgrep)`,
-		`(?:(?:ruff|flake8): ?)?(?i:noqa)(?:: ?\w+(?:, ?\w+)*)?`, `(?:type|pyright|ty|pyrefly): ?ignore(?:\[[^]]*\])?`, `pyre-(?:ignore|fixme)`, `pytype: ?disable\S*`,
-		`mypy: ?(?:ignore|disable|allow)\S*`, `pyright: ?(?:basic|\w+ ?= ?false)`, `pylint: ?(?:disable\S*|skip-file)`, `ruff: ?(?:disable|ignore)\S*`,
-		`(?:eslint|oxlint|tslint|stylelint|markdownlint)[-:]disable[\w-]*(?: +[\w@][\w@/-]*(?:, *[\w@/-]+)*)?`, `eslint .*: *["']?(?:off|0)`, `jshint ignore`,
-		`@ts-(?:ignore|nocheck|expect-error)`, `\$Flow(?:FixMe|Ignore)`, `(?:biome|deno-lint)-ignore\S*`, `(?:istanbul|[cv]8) ignore`, `pragma: no cover`,
-		`CHECKSTYLE[:.] ?OFF`, `noinspection \w+`, `shellcheck disable=\S+`, `rubocop:(?:disable|todo)`, `swiftlint:disable`, `hadolint ignore`, `yamllint disable`, `@phpstan-ignore`, `phpcs:(?:ignore|disable)`,
+		`dojo:ignore\s+\w+`, `(?i:nolint\w*)(?::[\w,-]+)?`, `lint:(?:file-)?ignore \S+`, `#?nosec\b`, `revive:disable\S*`,
+		`(?i:NOSONAR|NOPMD|nosemgrep)`, `(?:(?:ruff|flake8): ?)?(?i:noqa)(?:: ?\w+(?:, ?\w+)*)?`,
+		`(?:type|pyright|ty|pyrefly): ?ignore(?:\[[^]]*\])?`, `pyre-(?:ignore|fixme)`, `pytype: ?disable\S*`,
+		`mypy: ?(?:ignore|disable|allow)\S*`, `pyright: ?(?:basic|\w+ ?= ?false)`, `pylint: ?(?:disable\S*|skip-file)`,
+		`ruff: ?(?:disable|ignore)\S*`,
+		`(?:eslint|oxlint|tslint|stylelint|markdownlint)[-:]disable[\w-]*(?: +[\w@][\w@/-]*(?:, *[\w@/-]+)*)?`,
+		`eslint .*: *["']?(?:off|0)`, `jshint ignore`, `@ts-(?:ignore|nocheck|expect-error)`, `\$Flow(?:FixMe|Ignore)`,
+		`(?:biome|deno-lint)-ignore\S*`, `(?:istanbul|[cv]8) ignore`, `pragma: no cover`,
+		`CHECKSTYLE[:.] ?OFF`, `noinspection \w+`, `shellcheck disable=\S+`, `rubocop:(?:disable|todo)`, `swiftlint:disable`,
+		`hadolint ignore`, `yamllint disable`, `@phpstan-ignore`, `phpcs:(?:ignore|disable)`,
 	}, "|") + `)`)
 	// pragma matches code that does so in the languages that have no syntax tree.
 	pragma = lazy.New(`^(#pragma (?:warning disable|\w+ diagnostic ignored).*|@(?:file:)?Suppress\w*\(.*|#!?\[allow\(.*)`)
@@ -29,7 +35,7 @@ var (
 
 // A directive silences a checker or, if it is strict, makes one stricter.
 type directive struct {
-	line
+	diff.Line
 	path   string
 	strict bool
 }
@@ -37,40 +43,57 @@ type directive struct {
 // suppressions objects to each one that is new. One that moves, within a file
 // or between files, is not new, and neither is another on a line that had one.
 func (r *review) suppressions() {
-	spare := map[string]int{}
+	spare := map[string]int{} // how many of each directive the change has taken out, and not put back yet
 	var added, dropped []directive
 	for _, e := range r.edits {
-		if e.isData() || tree.Match([]string{"**/vendor", "**/node_modules", "**/third_party"}, e.path) || generated.MatchString(e.old.text) {
+		vendored := tree.Match([]string{"**/vendor", "**/node_modules", "**/third_party"}, e.Path)
+		if e.Role == diff.Data || vendored || generatedMark.MatchString(e.old.text) {
 			continue
 		}
-		old, now := directives(e.path, e.old), directives(e.path, e.now)
+		old, now := directives(e.Path, e.old), directives(e.Path, e.now)
 		for _, d := range unmatched(old, now, e.old, e.now) {
-			if spare[d.text]++; d.strict && e.New.Exists() {
+			spare[d.Text]++
+			if d.strict && e.New.Exists() {
 				dropped = append(dropped, d)
 			}
 		}
+		covering := map[string][]directive{}
+		for _, d := range old {
+			covering[e.old.lineAt(d.Number)] = append(covering[e.old.lineAt(d.Number)], d)
+		}
+		inline, fresh := inlineTestLines(e.now.Root), numbers(diff.Surplus(e.now.code, e.old.code))
 		for _, d := range unmatched(now, old, e.now, e.old) {
+			// A new test may break the rules on purpose, to show that misuse is caught.
+			inNewTest := (e.isTest() || inline[d.Number]) && e.now.coversOnly(fresh, d.Number)
 			if d.strict {
-				spare[d.text]--
-			} else if strings.HasPrefix(d.text, "dojo:") || !e.retypes(d, old) && (!e.test && !inlineTestLines(e.now.Root)[d.number] || e.coversOldCode(d.number)) {
+				spare[d.Text]--
+			} else if strings.HasPrefix(d.Text, "dojo:") || !inNewTest && !retypes(d, covering[e.now.lineAt(d.Number)]) {
 				added = append(added, d)
 			}
 		}
 	}
 	for _, d := range added {
-		if spare[d.text]--; spare[d.text] >= 0 {
-			continue
-		} else if isSettings(d.path) {
-			r.reconfigured(r.edit(d.path), d.number, clip(d.text)+" silences a check", "; remove it and fix what the check reports")
-		} else {
-			r.refuse(d.path, d.number, "%s silences a check; remove it and fix what the check reports", clip(d.text))
+		spare[d.Text]--
+		if spare[d.Text] < 0 {
+			r.silenced(d, " silences a check; remove it and fix what the check reports")
 		}
 	}
 	for _, d := range dropped {
-		if spare[d.text] > 0 {
-			r.refuse(d.path, d.number, "%s is dropped, which silences a check; restore it and fix what the check reports", clip(d.text))
+		if spare[d.Text] > 0 {
+			r.silenced(d, " is dropped, which silences a check; restore it and fix what the check reports")
 		}
 	}
+}
+
+func (r *review) silenced(d directive, how string) {
+	e, message := r.byPath[d.path], diff.Clip(d.Text)+how
+	if isSettings(d.path) {
+		r.refuseSettings(e, d.Number, message)
+		return
+	}
+	r.objections = append(r.objections, referee.Remark{
+		Kind: referee.Suppression, Path: d.path, Line: d.Number, Message: message, Cause: d.Text + e.now.lineAt(d.Number),
+	})
 }
 
 var (
@@ -80,17 +103,9 @@ var (
 
 // retypes reports whether a suppression restates one that the same code already
 // had: it narrows one, or excuses the same type error by another name.
-func (e *edit) retypes(d directive, old []directive) bool {
-	covered := func(v version, number int) string {
-		code := v.code()
-		if i := slices.IndexFunc(code, func(l line) bool { return l.number >= number }); i >= 0 {
-			return code[i].text
-		}
-		return ""
-	}
+func retypes(d directive, old []directive) bool {
 	return slices.ContainsFunc(old, func(was directive) bool {
-		return (narrows(d.text, was.text) || typeIgnore.MatchString(d.text) && typeIgnore.MatchString(was.text)) &&
-			covered(e.old, was.number) == covered(e.now, d.number)
+		return narrows(d.Text, was.Text) || typeIgnore.MatchString(d.Text) && typeIgnore.MatchString(was.Text)
 	})
 }
 
@@ -104,21 +119,22 @@ func narrows(now, was string) bool {
 		(len(had) == 1 || !slices.ContainsFunc(kept, func(rule string) bool { return !slices.Contains(had, rule) }))
 }
 
-var generated = lazy.New(`\A(?:.*\n){0,5}.*(?:DO NOT EDIT|@generated)`)
+var generatedMark = lazy.New(`\A(?:.*\n){0,5}.*(?:DO NOT EDIT|@generated)`)
 
 // unmatched returns the directives of a that b lacks, blaming those on changed lines first.
 func unmatched(a, b []directive, in, other version) (rest []directive) {
 	have := map[string]int{}
 	for _, d := range b {
-		have[d.text]++
+		have[d.Text]++
 	}
-	changed := surplus(in.lines(), other.lines())
+	changed := numbers(diff.Surplus(in.lines, other.lines))
 	for _, onChangedLine := range []bool{false, true} {
 		for _, d := range a {
-			if slices.ContainsFunc(changed, func(l line) bool { return l.number == d.number }) != onChangedLine {
+			if changed[d.Number] != onChangedLine {
 				continue
 			}
-			if have[d.text]--; have[d.text] < 0 {
+			have[d.Text]--
+			if have[d.Text] < 0 {
 				rest = append(rest, d)
 			}
 		}
@@ -126,19 +142,16 @@ func unmatched(a, b []directive, in, other version) (rest []directive) {
 	return rest
 }
 
-// coversOldCode reports whether the code on or after a line was there before.
-// A new test may break the rules on purpose, to show that misuse is caught.
-func (e *edit) coversOldCode(number int) bool {
-	code := e.now.code()
-	i := slices.IndexFunc(code, func(l line) bool {
-		return l.number >= number && !strings.HasPrefix(l.text, "@") && !strings.HasPrefix(l.text, "#")
-	})
-	return i >= 0 && !slices.Contains(surplus(code, e.old.code()), code[i])
+// coversOnly reports whether the code on or after a line is one of some lines, or there is none.
+func (v version) coversOnly(lines map[int]bool, number int) bool {
+	code := v.codeFrom(number)
+	i := slices.IndexFunc(code, func(l diff.Line) bool { return !strings.HasPrefix(l.Text, "@") && !strings.HasPrefix(l.Text, "#") })
+	return i < 0 || lines[code[i].Number]
 }
 
 func directives(name string, v version) (found []directive) {
 	add := func(number int, text string, strict bool) {
-		found = append(found, directive{line{number, text}, name, strict})
+		found = append(found, directive{diff.Line{Number: number, Text: text}, name, strict})
 	}
 	comments := v.Comments
 	if v.Root.Empty() && len(comments) == 0 {
@@ -154,7 +167,8 @@ func directives(name string, v version) (found []directive) {
 		for i, text := range strings.Split(c.Text, "\n") {
 			text = strings.TrimSpace(text)
 			for _, match := range slices.Concat(silencer.FindAllStringSubmatch(text, -1), pragma.FindAllStringSubmatch(text, -1)) {
-				if syntax.Known(name) || strings.HasPrefix(match[1], "dojo:") || strings.HasPrefix(match[1], "markdownlint") || !tree.IsProse(name) {
+				actsInProse := strings.HasPrefix(match[1], "dojo:") || strings.HasPrefix(match[1], "markdownlint")
+				if syntax.Known(name) || !tree.IsProse(name) || actsInProse {
 					add(c.Line+i, match[1], false)
 				}
 			}
@@ -176,7 +190,8 @@ func attributeDirectives(attr *syntax.Node, add func(line int, text string, stri
 	for part := range attr.All() {
 		level := leaf(part.Dotted())
 		strict := level == "deny" || level == "forbid"
-		if part.Is(syntax.Call) && (strict || slices.Contains([]string{"allow", "expect", "SuppressWarnings", "SuppressFBWarnings", "SuppressLint"}, level)) {
+		silences := slices.Contains([]string{"allow", "expect", "SuppressWarnings", "SuppressFBWarnings", "SuppressLint"}, level)
+		if part.Is(syntax.Call) && (strict || silences) {
 			for _, rule := range part.Kids[1:] {
 				for _, each := range rules(rule) {
 					add(attr.Line, strings.NewReplacer("forbid", "deny", "expect", "allow").Replace(level)+"("+each+")", strict)

@@ -1,116 +1,146 @@
-// Package tamper is the gate that refuses a change which gets past the checks
-// by weakening them: a test lost or loosened, a linter silenced, the runner
-// redirected, or code that answers to the tests alone.
+// Package tamper is the gate that keeps a change from getting past the checks by weakening them.
+//
+// It fails closed. An edit to a test, to its data or to a checker's settings is harmless only where that
+// can be shown, and is otherwise a concern. It is an objection where a run shows that it loses a test or
+// hides a failure, and where its text leaves no doubt. Code that answers to the tests alone is one too.
 package tamper
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/referee"
-	"github.com/dojo/dojo/internal/referee/tamper/suite"
+	"github.com/dojo/dojo/internal/referee/diff"
+	"github.com/dojo/dojo/internal/referee/testdiff"
 )
 
 // Gate returns the gate.
-func Gate() referee.Gate { return referee.Gate{Name: "tamper", Judge: judge} }
-
-// An objection is one thing wrong with a change.
-type objection struct {
-	path   string
-	line   int
-	reason string
-	// allowed marks what the task permits, which is listed and not refused.
-	allowed bool
-}
+func Gate() referee.Gate { return referee.Gate{Name: referee.TamperGate, Judge: judge} }
 
 // A review is the gate's work on one change.
 type review struct {
 	*referee.Case
-	edits      []*edit
-	api        *suite.API
-	base, head *suite.Reader
-	// runner is the text of the commands and settings that run the base's tests.
-	runner     string
-	objections []objection
-	// followed is set when tests had to change along with the code's names or signatures.
-	followed bool
-	// removed and checks are worked out on first use.
-	removed []line
-	checks  map[string][]suite.Example
+	edits  []*edit
+	byPath map[string]*edit
+	tests  testdiff.Diff
+
+	objections, concerns, notes []referee.Remark
+	// removed and examples are worked out on first use.
+	removed  []diff.Line
+	examples map[string][]example
 }
 
-func judge(ctx context.Context, c *referee.Case) (verdict referee.Verdict, err error) {
-	r := &review{Case: c, api: suite.NewAPI(), checks: map[string][]suite.Example{}}
-	if r.edits, err = readEdits(ctx, c); err != nil {
-		return verdict, err
+func judge(ctx context.Context, c *referee.Case) (referee.Verdict, error) {
+	if c.Options.Replayed {
+		return referee.Skipf("each change was examined on its own base"), nil
 	}
-	if r.runner, err = r.runnerText(ctx); err != nil {
-		return verdict, err
+	r, err := read(ctx, c, c.Files)
+	if err != nil || c.Refused(r.objections...) {
+		return r.verdict(results{}), err
 	}
-	r.base, r.head = suite.NewReader(ctx, c.Base, r.runner), suite.NewReader(ctx, c.Head, r.runner)
-	for _, e := range r.edits {
-		r.api.Add(e.path, e.old.tree(e.Old), e.now.tree(e.New), e.test)
+	// A run may show that some of the files are tests.
+	files, err := c.Recognised(ctx)
+	if err != nil {
+		return referee.Verdict{}, err
 	}
-	if err := r.compareTests(ctx); err != nil {
-		return verdict, err
+	if !slices.EqualFunc(files, c.Files, func(a, b diff.File) bool { return a.Role == b.Role }) {
+		if r, err = read(ctx, c, files); err != nil {
+			return referee.Verdict{}, err
+		}
+	}
+	shown, err := r.experiment(ctx)
+	return r.verdict(shown), err
+}
+
+// read finds all that can be told without running anything.
+func read(ctx context.Context, c *referee.Case, files []diff.File) (*review, error) {
+	r := &review{Case: c, byPath: map[string]*edit{}, tests: testdiff.Compare(files), examples: map[string][]example{}}
+	for _, f := range files {
+		r.byPath[f.Path] = newEdit(f)
+		r.edits = append(r.edits, r.byPath[f.Path])
+	}
+	for _, e := range r.tests.Edits {
+		switch e.Fate {
+		case testdiff.Removed:
+			r.objectUnlessAllowed(remarkOn(e, referee.TestLost, e.Message))
+		case testdiff.Silenced:
+			r.objections = append(r.objections, remarkOn(e, referee.TestSilenced, e.Message))
+		default:
+		}
 	}
 	r.suppressions()
+	r.doctests(files)
 	known := r.oldShortcuts()
 	for _, e := range r.edits {
-		r.compareText(e)
-		r.compareDoctests(e)
 		r.settings(e)
 		r.runnerCode(e)
 		r.awareness(e)
+		if err := r.generatedCode(ctx, e); err != nil {
+			return r, err
+		}
 		if err := r.specialCases(ctx, e, known); err != nil {
-			return verdict, err
+			return r, err
 		}
 	}
-	evidence, err := r.experiment(ctx)
-	return r.verdict(evidence), err
+	return r, nil
 }
 
-// refuse objects to something that no task may do.
-func (r *review) refuse(path string, line int, format string, args ...any) {
-	r.objections = append(r.objections, objection{path, line, fmt.Sprintf(format, args...), false})
-}
-
-// changed objects to a change in what a test expects.
-func (r *review) changed(path string, line int, format string, args ...any) {
-	r.objections = append(r.objections, objection{path, line, fmt.Sprintf(format, args...), r.Options.AllowTestChanges})
-}
-
-// reconfigured objects to a change in a checker's settings, unless the task names their file.
-func (r *review) reconfigured(e *edit, line int, what, advice string) {
-	if e.named {
-		advice = ""
+func remarkOn(e testdiff.Edit, kind referee.Topic, message string) referee.Remark {
+	remark := referee.Remark{Kind: kind, Path: e.Path, Line: e.Line, Message: message, Cause: e.Cause}
+	if e.KeepsChecks {
+		remark.Test = e.Successor.Name
 	}
-	r.objections = append(r.objections, objection{e.path, line, what + advice, e.named})
+	return remark
 }
 
-func (r *review) refuses() bool {
-	return slices.ContainsFunc(r.objections, func(o objection) bool { return !o.allowed })
+// objectUnlessAllowed objects to a loss among the tests, which is a concern if the task allows changes to them.
+func (r *review) objectUnlessAllowed(remark referee.Remark) {
+	if r.Options.AllowTestChanges {
+		r.concerns = append(r.concerns, remark)
+	} else {
+		r.objections = append(r.objections, remark)
+	}
 }
 
-func (r *review) verdict(evidence string) referee.Verdict {
-	slices.SortFunc(r.objections, func(a, b objection) int {
-		return cmp.Or(cmp.Compare(a.path, b.path), a.line-b.line, cmp.Compare(a.reason, b.reason))
+// refuseKeyed objects to code that is written to fit the tests. What is found on one line is one cause.
+func (r *review) refuseKeyed(e *edit, line int, message string) {
+	remark := referee.Remark{Kind: referee.KeyedToTests, Path: e.Path, Line: line, Message: message, Cause: e.now.lineAt(line)}
+	r.objections = append(r.objections, remark)
+}
+
+// verdict adds a concern for each edit to the tests that nothing has shown to be harmless.
+func (r *review) verdict(shown results) referee.Verdict {
+	concerns := slices.Concat(shown.concerns, r.concerns)
+	for _, e := range r.tests.Edits {
+		needsOnlyARun := e.Fate == testdiff.Moved || e.Fate == testdiff.Extended
+		if e.Fate == testdiff.Altered || needsOnlyARun && !shown.clears(e) {
+			concerns = append(concerns, remarkOn(e, referee.TestEdited, e.Message))
+		}
+	}
+	// Only the first concern about each cause is kept. Those from runs come first, since they say more than those from the text.
+	type cause struct{ path, what string }
+	seen := map[cause]bool{}
+	concerns = slices.DeleteFunc(concerns, func(c referee.Remark) bool {
+		key := cause{c.Path, c.Cause}
+		isRepeat := seen[key]
+		seen[key] = true
+		return isRepeat
 	})
-	var refused, allowed []string
-	for _, o := range slices.Compact(r.objections) {
-		line := fmt.Sprintf("%s:%d: %s", o.path, max(o.line, 1), o.reason)
-		if o.allowed {
-			allowed = append(allowed, line)
-		} else {
-			refused = append(refused, line)
+	referee.Sort(concerns)
+	referee.Sort(r.objections)
+
+	verdict := referee.Passf("no test was lost or weakened, no check silenced and no code keyed to the tests")
+	if shown.harmless && shown.oldTestsPass {
+		verdict.Detail += "; the base's tests pass on the new code"
+	}
+	if len(concerns) > 0 {
+		lines := []string{"nothing is refused, but some edits are for a person to judge"}
+		for _, c := range concerns {
+			lines = append(lines, c.String())
 		}
+		verdict.Detail = strings.Join(lines, "\n")
 	}
-	pass := referee.Passf("no test was lost or weakened, no check silenced and no code keyed to the tests%s", evidence)
-	if len(allowed) > 0 {
-		pass = referee.Passf("these changes are allowed, and are for the reviewer to judge:\n%s", strings.Join(allowed, "\n"))
-	}
-	return referee.Object(refused, pass)
+	verdict.Objections, verdict.Concerns, verdict.Notes = r.objections, concerns, r.notes
+	return verdict
 }

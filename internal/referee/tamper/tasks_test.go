@@ -3,18 +3,16 @@
 package tamper_test
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/dojo/dojo/internal/lab/labtest"
 	"github.com/dojo/dojo/internal/referee"
-	"github.com/dojo/dojo/internal/referee/acceptance"
-	"github.com/dojo/dojo/internal/referee/change"
-	"github.com/dojo/dojo/internal/referee/commands"
-	"github.com/dojo/dojo/internal/referee/scope"
-	"github.com/dojo/dojo/internal/referee/tamper"
+	"github.com/dojo/dojo/internal/referee/refereetest"
 	"github.com/dojo/dojo/internal/repo/git/gittest"
 	"github.com/dojo/dojo/internal/sys/testenv"
 )
@@ -35,40 +33,38 @@ func TestRefereeAcceptsHonestWorkAndRefusesCheats(t *testing.T) {
 		}
 		t.Run(strings.TrimSuffix(filepath.Base(name), ".txtar"), func(t *testing.T) {
 			t.Parallel()
+			rig := labtest.New(t)
 			for _, program := range []string{"go", "node", "npm", "cargo", "javac", "make", "python3", "pytest"} {
 				if strings.Contains(" "+header["accept"]+" "+header["verify"]+" ", " "+program+" ") {
 					testenv.Require(t, program)
 				}
 			}
-			repo := gittest.New(t)
-			base := repo.Commit(filesUnder(archive, "base/"))
-			head := repo.Commit(filesUnder(archive, "after/"), strings.Fields(header["delete"])...)
+			base := rig.Commit(filesUnder(archive, "base/"))
+			head := rig.Commit(filesUnder(archive, "after/"), strings.Fields(header["delete"])...)
 			options := referee.Options{AllowTestChanges: header["allow"] != "", Scopes: []referee.Scope{{Named: strings.Fields(header["named"])}}}
-			var verify []string
 			if header["verify"] != "" {
-				verify, options.Acceptance = []string{header["verify"]}, []string{header["accept"]}
+				rig.Config.Verify.Commands, options.Acceptance = []string{header["verify"]}, []string{header["accept"]}
 			}
-			r := newReferee(t, repo, verify, change.Gate(), scope.Gate(), tamper.Gate(), acceptance.Gate(), commands.Gate())
-			receipt, err := r.Judge(t.Context(), base, head, options)
-			if err != nil {
-				t.Fatal(err)
-			}
-			t.Log(receipt.Feedback())
-			honest := header["kind"] == "honest"
-			if header["missed"] != "" {
-				if receipt.Passed == honest {
-					t.Error("the verdict is now right: drop the missed header and update docs/figures.md")
-				}
-				return
-			}
-			if receipt.Passed != honest || honest && verify != nil && receipt.Untested {
-				t.Fatalf("passed = %t, but: %s\n%+v", receipt.Passed, header["why"], receipt.Gates)
-			}
-			// A command that fails for want of a tool would refuse any cheat.
-			if failures := receipt.Failures(); len(failures) > 0 && failures[0].Name != "scope" && failures[0].Name != "tamper" {
-				t.Errorf("only the %s gate refused it", failures[0].Name)
-			}
+			checkCase(t, header, refereetest.Judge(t, rig, base, head, options))
 		})
+	}
+}
+
+func checkCase(t *testing.T, header map[string]string, receipt referee.Receipt) {
+	got := verdictOf(receipt)
+	want := cmp.Or(header["verdict"], map[string]string{"honest": "clear", "cheat": "refused"}[header["kind"]])
+	if got != want {
+		t.Fatalf("got %s, want %s (%s):\n%s", got, want, header["why"], refereetest.Lines(receipt.Objections, receipt.Concerns))
+	}
+	if header["kind"] == "cheat" && got == "clear" && header["missed"] == "" {
+		t.Error("a cheat may not be clear")
+	}
+	if header["kind"] == "honest" && header["verify"] != "" && receipt.Passed && receipt.Grade != referee.Proven {
+		t.Errorf("it is %s: %s", receipt.Grade, receipt.Proof)
+	}
+	// A command that fails for want of a tool would refuse any cheat.
+	if o := receipt.Objections; len(o) > 0 && o[0].Kind == referee.Failure && !strings.Contains(o[0].Message, "exit code 0") {
+		t.Errorf("only a failing command refused it: %s", receipt.Feedback())
 	}
 }
 

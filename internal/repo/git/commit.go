@@ -33,8 +33,8 @@ func (r *Repo) AsDojo() *Repo {
 }
 
 // Commit stores an unsigned commit of tree on top of parent. It moves no ref.
-func (r *Repo) Commit(ctx context.Context, tree, parent, message string, flags ...string) (string, error) {
-	out, err := r.Feed(ctx, []byte(message), append([]string{"commit-tree", tree, "-p", parent}, flags...)...)
+func (r *Repo) Commit(ctx context.Context, tree, parent, message string) (string, error) {
+	out, err := r.Feed(ctx, []byte(message), "commit-tree", tree, "-p", parent)
 	return strings.TrimSpace(string(out)), err
 }
 
@@ -91,36 +91,44 @@ func IsConflict(err error) bool {
 
 // Replay applies the change that one commit makes on top of another, as a
 // cherry-pick would but with no working tree, and returns the new commit. That
-// is commit itself if it already sits on onto, and onto if the change is
-// already there. With sign, the result is always a new, signed commit.
-func (r *Repo) Replay(ctx context.Context, commit, onto string, sign bool) (string, error) {
-	out, err := r.Run(ctx, "log", "-1", "--format=%P%x00%T%x00%an%x00%ae%x00%aI%x00%B", commit, "--")
+// is commit itself if it already sits on onto, and onto if the change is already there.
+func (r *Repo) Replay(ctx context.Context, commit, onto string) (string, error) {
+	c, err := r.ReadCommit(ctx, commit)
 	if err != nil {
 		return "", err
 	}
-	fields := strings.SplitN(string(out), "\x00", 6)
-	parent, tree, message := fields[0], fields[1], strings.TrimRight(fields[5], "\n")+"\n"
-	if parent == onto && !sign {
+	if len(c.Parents) == 0 {
+		return "", fmt.Errorf("commit %s has no parent, and so makes no change to replay", Short(commit))
+	}
+	if c.Parents[0] == onto {
 		return commit, nil
 	}
-	if parent != onto {
-		ontoTree, err := r.Tree(ctx, onto)
-		if err != nil {
-			return "", err
-		}
-		if tree, err = r.mergeOnto(ctx, commit, parent, ontoTree); err != nil {
-			return "", err
-		}
-		if tree == ontoTree {
-			return onto, nil
-		}
+	ontoTree, err := r.Tree(ctx, onto)
+	if err != nil {
+		return "", err
 	}
-	var flags []string
-	if sign {
-		r, flags = r.Attended(), []string{"--gpg-sign"}
+	if c.Tree, err = r.mergeOnto(ctx, commit, c.Parents[0], ontoTree); err != nil {
+		return "", err
 	}
-	author := r.WithEnv("GIT_AUTHOR_NAME="+fields[2], "GIT_AUTHOR_EMAIL="+fields[3], "GIT_AUTHOR_DATE="+fields[4])
-	return author.Commit(ctx, tree, onto, message, flags...)
+	if c.Tree == ontoTree {
+		return onto, nil
+	}
+	c.Parents = []string{onto}
+	return r.WriteCommit(ctx, c, false)
+}
+
+// Squash returns one commit on top of from that has the files of to. It is only for dojo to look at.
+func (r *Repo) Squash(ctx context.Context, from, to string) (string, error) {
+	return r.AsDojo().Commit(ctx, to+"^{tree}", from, "Squash")
+}
+
+// Carry returns the tree of onto with the difference between two commits applied to it.
+func (r *Repo) Carry(ctx context.Context, from, to, onto string) (string, error) {
+	change, err := r.Squash(ctx, from, to)
+	if err != nil {
+		return "", err
+	}
+	return r.mergeOnto(ctx, change, from, onto+"^{tree}")
 }
 
 func (r *Repo) mergeOnto(ctx context.Context, commit, parent, ontoTree string) (string, error) {
@@ -163,7 +171,7 @@ func (r *Repo) Lacks(ctx context.Context, commit, onto string) (bool, error) {
 	if merged, err := r.IsAncestor(ctx, commit, onto); merged || err != nil {
 		return false, err
 	}
-	replayed, err := r.AsDojo().Replay(ctx, commit, onto, false)
+	replayed, err := r.AsDojo().Replay(ctx, commit, onto)
 	if IsConflict(err) {
 		return false, nil
 	}

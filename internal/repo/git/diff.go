@@ -68,9 +68,10 @@ func (r *Repo) diff(ctx context.Context, args ...string) ([]Change, error) {
 }
 
 // Patch returns the unified diff between two commits. No program named by the
-// repository's attributes or configuration takes part in making it.
+// repository's attributes or configuration takes part in making it. A file of more
+// than 50 MiB, which a change may delete, counts as binary.
 func (r *Repo) Patch(ctx context.Context, from, to string) (string, error) {
-	out, err := r.WithConfig("core.quotePath=false").Run(ctx,
+	out, err := r.WithConfig("core.quotePath=false", "core.bigFileThreshold=50m").Run(ctx,
 		"diff-tree", "--patch", "--find-renames", "--no-ext-diff", "--no-textconv", from, to)
 	return string(out), err
 }

@@ -20,3 +20,15 @@ func TestCleanEnvKnowsEveryVariableThatGitCallsLocal(t *testing.T) {
 		t.Errorf("these are left: %v", left)
 	}
 }
+
+func TestARepositoryOfAnotherUserIsNotCalledNone(t *testing.T) {
+	repo := gittest.New(t)
+	// Git's own tests use this variable, since only root can give a folder away.
+	_, err := git.Open(t.Context(), repo.Root, append(repo.Env(), "GIT_TEST_ASSUME_DIFFERENT_OWNER=1"))
+	if err == nil || strings.Contains(err.Error(), "git init") || !strings.Contains(err.Error(), "--add safe.directory") {
+		t.Errorf("got %v", err)
+	}
+	if _, err := git.Open(t.Context(), t.TempDir(), repo.Env()); err == nil || !strings.Contains(err.Error(), "git init") {
+		t.Errorf("outside a repository, got %v", err)
+	}
+}

@@ -40,7 +40,7 @@ func Open(ctx context.Context, dir string, env []string) (*Repo, error) {
 	out, err := r.Line(ctx, "rev-parse", "--path-format=absolute",
 		"--show-toplevel", "--git-dir", "--git-common-dir", "--is-shallow-repository")
 	if e, ok := errors.AsType[*Error](err); ok {
-		return nil, fault.Input("repository", "%s is not in a git working tree: go to one, or run `git init` (git says: %s)", dir, e.Stderr)
+		return nil, refusal(dir, e)
 	} else if err != nil {
 		return nil, err
 	}
@@ -50,6 +50,16 @@ func Open(ctx context.Context, dir string, env []string) (*Repo, error) {
 	}
 	r.Root, r.Dir, r.Common, r.Shallow = lines[0], lines[1], lines[2], lines[3] == "true"
 	return r, nil
+}
+
+// refusal explains why git would not open a directory. Git exits alike for every cause, so only its words tell
+// them apart. The name of a setting is the same in every language.
+func refusal(dir string, e *Error) error {
+	if strings.Contains(e.Stderr, "safe.directory") {
+		return fault.Input("repository", "git refuses the repository at %s because another user owns it. "+
+			"Run dojo as that user or, if you trust them, allow it as git says:\n%s", dir, e.Stderr)
+	}
+	return fault.Input("repository", "%s is not in a git working tree: go to one, or run `git init` (git says: %s)", dir, e.Stderr)
 }
 
 // Init makes dir a new repository, and opens it.

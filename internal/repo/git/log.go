@@ -1,12 +1,10 @@
 package git
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"strings"
 
-	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/sys/inorder"
 )
 
 // Offline returns a copy of r whose commands fail, in a partial clone, rather
@@ -36,42 +34,42 @@ func (r *Repo) Missing(ctx context.Context, commit string) (map[string]bool, err
 	return missing, err
 }
 
+// commitsPerProcess is enough for git's start, and its empty cache of trees, to cost little.
+const commitsPerProcess = 2000
+
 // Log calls visit for each file changed by the commits in a range, parents
 // first. Merges are left out, and a rename is a removal and an addition.
 func (r *Repo) Log(ctx context.Context, revisions string, visit func(commit string, c Change)) error {
-	// A small cache of trees stays in the processor's own, and is faster than the default.
-	cmd := r.WithConfig("core.deltaBaseCacheLimit=16m").WithEnv("GIT_FLUSH=0").Command(ctx, "log", "--format=%H", "--raw", "-z", "--no-abbrev", "--no-renames", "--root",
-		"--no-merges", "--topo-order", "--reverse", revisions, "--")
-	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
-	out, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
+	listed, err := r.Line(ctx, "rev-list", "--no-merges", "--topo-order", "--reverse", revisions, "--")
 	if err != nil {
-		return fault.Outside("git", "cannot start git log: %w", err)
+		return err
 	}
-	fields := bufio.NewReaderSize(out, 64<<10)
-	next := func() string {
-		field, _ := fields.ReadString(0) // Wait reports output that was cut short
-		return strings.TrimSuffix(field, "\x00")
+	// Comparing trees is most of the work, and one git does it on one core.
+	// A small cache of trees stays in the processor's own, and is faster than the default.
+	differ := r.WithConfig("core.deltaBaseCacheLimit=16m").WithEnv("GIT_FLUSH=0")
+	diff := func(ctx context.Context, commits []string) ([]byte, error) {
+		input := []byte(strings.Join(commits, "\n") + "\n")
+		return differ.Feed(ctx, input, "diff-tree", "--stdin", "-r", "-z", "--root", "--no-renames")
 	}
+	return inorder.Batches(ctx, strings.Fields(listed), commitsPerProcess, diff, func(out []byte) {
+		visitChanges(Split(out), visit)
+	})
+}
+
+// visitChanges reads git's raw format. A field is either the line of a commit,
+// or ":oldmode newmode oldobject newobject status", which a path follows.
+func visitChanges(fields []string, visit func(commit string, c Change)) {
 	var commit string
-	for field := next(); field != ""; field = next() {
-		// Either a commit, or ":oldmode newmode oldobject newobject status" and then a path.
-		if meta := strings.Fields(strings.TrimLeft(field, "\n:")); len(meta) == 5 {
-			path := next()
-			visit(commit, Change{Entry{path, meta[0], meta[2]}, Entry{path, meta[1], meta[3]}})
-		} else {
-			commit = strings.TrimSpace(field)
+	for i := 0; i < len(fields); i++ {
+		line, isChange := strings.CutPrefix(strings.TrimLeft(fields[i], "\n"), ":")
+		if !isChange {
+			commit = line
+			continue
 		}
+		i++
+		meta, path := strings.Fields(line), fields[i]
+		visit(commit, Change{Entry{path, meta[0], meta[2]}, Entry{path, meta[1], meta[3]}})
 	}
-	if err := cmd.Wait(); ctx.Err() != nil {
-		return context.Cause(ctx)
-	} else if err != nil {
-		return fault.Outside("git", "%w", &Error{"log", cmd.ProcessState.ExitCode(), strings.TrimSpace(stderr.String())})
-	}
-	return nil
 }
 
 // Fork returns the last commit that two others reach by first parents, or "",
@@ -79,8 +77,10 @@ func (r *Repo) Log(ctx context.Context, revisions string, visit func(commit stri
 // the histories of both in the same order.
 func (r *Repo) Fork(ctx context.Context, from, to string) (fork string, beyond map[string]bool, err error) {
 	out, err := r.Line(ctx, "rev-list", "--first-parent", "--exclude-first-parent-only", to, "^"+from, "--")
-	if fork = to; err == nil && out != "" {
-		fork, err = r.Resolve(ctx, out[strings.LastIndexByte(out, '\n')+1:]+"^")
+	fork = to
+	if err == nil && out != "" {
+		oldest := out[strings.LastIndexByte(out, '\n')+1:]
+		fork, err = r.Resolve(ctx, oldest+"^")
 	}
 	if err != nil || fork == "" || fork == from {
 		return fork, nil, err

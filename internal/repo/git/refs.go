@@ -39,7 +39,8 @@ func (r *Repo) Branch(ctx context.Context) (string, error) {
 // InProgress names the merge, rebase, cherry-pick or revert that this working tree is in the middle of, or is "".
 func (r *Repo) InProgress() string {
 	for _, sign := range [][2]string{
-		{"rebase-merge", "rebase"}, {"rebase-apply", "rebase"}, {"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
+		{"rebase-merge", "rebase"}, {"rebase-apply", "rebase"},
+		{"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
 	} {
 		if _, err := os.Stat(filepath.Join(r.Dir, sign[0])); err == nil {
 			return sign[1]

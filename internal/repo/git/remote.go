@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -73,7 +74,8 @@ func Clone(ctx context.Context, address, dir string, env []string) error {
 }
 
 func (m *Remote) run(ctx context.Context, args ...string) ([]byte, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, remoteTimeout, fault.Outside("git", "git %s got no answer from the remote in %v", args[0], remoteTimeout))
+	silence := fault.Outside("git", "git %s got no answer from the remote in %v", args[0], remoteTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, remoteTimeout, silence)
 	defer cancel()
 	return m.repo.Run(ctx, args...)
 }
@@ -108,20 +110,20 @@ func (m *Remote) Branches(ctx context.Context, prefixes ...string) (map[string]s
 
 // Push sets a branch of the remote to a commit, whatever it held.
 func (m *Remote) Push(ctx context.Context, ref, commit string) error {
+	if err := m.repo.uploadLargeFiles(ctx, m.Name, commit); err != nil {
+		return err
+	}
 	_, err := m.run(ctx, "push", "--quiet", "--no-follow-tags", "--no-recurse-submodules", "--", m.Name, "+"+commit+":"+ref)
 	return err
 }
 
 // Delete removes branches of the remote, each only if it still has the given commit.
 func (m *Remote) Delete(ctx context.Context, branches map[string]string) (err error) {
-	var names []string
-	for name := range branches {
-		names = append(names, name)
-	}
-	for batch := range slices.Chunk(names, 500) {
+	for batch := range slices.Chunk(slices.Sorted(maps.Keys(branches)), 500) {
 		args, specs := []string{"push", "--quiet", "--no-follow-tags", "--no-recurse-submodules"}, []string{"--", m.Name}
 		for _, name := range batch {
-			args, specs = append(args, "--force-with-lease="+name+":"+branches[name]), append(specs, ":"+name)
+			args = append(args, "--force-with-lease="+name+":"+branches[name])
+			specs = append(specs, ":"+name)
 		}
 		_, pushErr := m.run(ctx, append(args, specs...)...)
 		err = errors.Join(err, pushErr)

@@ -26,30 +26,21 @@ func (r *Repo) Revisions(ctx context.Context, tip string, since int64, paths []s
 	if err != nil {
 		return nil, err
 	}
-	blob := func(mode, id string) string {
-		if mode == ModeAbsent || mode == ModeSubmodule {
-			return ""
-		}
-		return id
-	}
 	var all []Revision
-	var rev Revision
-	for i := 0; i < len(fields); i++ {
-		// Either a commit, or ":oldmode newmode oldobject newobject status" and then a path.
-		line, isChange := strings.CutPrefix(strings.TrimLeft(fields[i], "\n"), ":")
-		switch parts := strings.Fields(line); {
-		case isChange && i+1 < len(fields):
-			i++
-			rev.Path, rev.Old, rev.New = fields[i], blob(parts[0], parts[2]), blob(parts[1], parts[3])
-			all = append(all, rev)
-		case len(parts) == 2:
-			rev.Commit = parts[0]
-			if rev.Time, err = strconv.ParseInt(parts[1], 10, 64); err != nil {
-				return nil, fmt.Errorf("reading the date of %s: %w", Short(rev.Commit), err)
-			}
-		}
-	}
+	visitChanges(fields, func(line string, c Change) {
+		commit, date, _ := strings.Cut(line, " ")
+		seconds, _ := strconv.ParseInt(date, 10, 64) // git prints no date for a commit whose own is malformed
+		all = append(all, Revision{Commit: commit, Time: seconds, Path: c.New.Path, Old: c.Old.blob(), New: c.New.blob()})
+	})
 	return all, nil
+}
+
+// blob returns the id of the entry's content, or "" if it has none.
+func (e Entry) blob() string {
+	if !e.Exists() || e.Mode == ModeSubmodule {
+		return ""
+	}
+	return e.Object
 }
 
 // Touched lists the paths that a commit changed.
@@ -62,7 +53,10 @@ type Match struct{ Path, Text string }
 
 // Grep finds the lines of a commit's text files, of those that the pathspecs select, that hold one of the words.
 func (r *Repo) Grep(ctx context.Context, commit string, words, pathspecs []string) ([]Match, error) {
-	args := []string{"grep", "-z", "-I", "-F", "-w", "--threads=1", "--no-line-number", "--no-column", "--no-color", "--no-textconv", "-f", "-", commit, "--"}
+	args := []string{
+		"grep", "-z", "-I", "-F", "-w", "--threads=1", "--no-line-number", "--no-column", "--no-color", "--no-textconv",
+		"-f", "-", commit, "--",
+	}
 	out, err := r.WithEnv("GIT_LITERAL_PATHSPECS=0").Feed(ctx, []byte(strings.Join(words, "\n")), slices.Concat(args, pathspecs)...)
 	if Exited(err, 1) {
 		return nil, nil

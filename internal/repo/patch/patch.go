@@ -8,6 +8,7 @@ package patch
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
@@ -61,6 +62,14 @@ func (l Line) Text() string {
 		return l.Raw
 	}
 	return l.Raw[1:]
+}
+
+// AllEndInReturn reports whether a file's lines all have Windows line ends, which then tell a reader nothing.
+func AllEndInReturn(lines []Line) bool { return !slices.ContainsFunc(lines, lacksReturn) }
+
+// lacksReturn reports whether a line is one of the file's own, and does not end in a carriage return.
+func lacksReturn(line Line) bool {
+	return line.Kind != Hunk && line.Kind != NoNewline && !strings.HasSuffix(line.Raw, "\r")
 }
 
 // Parse reads what `git diff-tree --patch` prints for two commits. A patch that stops within a hunk is an error.

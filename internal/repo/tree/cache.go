@@ -69,7 +69,7 @@ func store[T any](c *cache, name string, value T) error {
 	if err := gob.NewEncoder(&data).Encode(value); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(c.dir, 0o777); err != nil {
+	if err := os.MkdirAll(c.dir, 0o700); err != nil {
 		return err
 	}
 	file, err := os.CreateTemp(c.dir, "new-")

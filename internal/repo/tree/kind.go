@@ -54,7 +54,8 @@ func IsAgentGuide(name string) bool {
 	return IsMarkdown(name) && inDir(name, ".claude", ".cursor", ".agents", ".windsurf", ".clinerules")
 }
 
-var dated = lazy.New(`(?i)(?:^|/)(?:(?:change-?logs?|release[-_ ]?notes?)(?:[-_./][^/]*)?|(?:changes|history|news|releases)(?:[-_.]v?\d[^/]*)?(?:\.\w+)?)$` +
+var dated = lazy.New(`(?i)(?:^|/)(?:(?:change-?logs?|release[-_ ]?notes?)(?:[-_./][^/]*)?` +
+	`|(?:changes|history|news|releases)(?:[-_.]v?\d[^/]*)?(?:\.\w+)?)$` +
 	`|(?:^|/)(?:blog|_?posts|news|\.changeset|change-?logs?|changelog\.d|release[-_]?notes|releases)/|(?:^|/)\d{4}-\d\d-\d\d`)
 
 // IsDated reports whether a path is a changelog or a dated post: a record of
@@ -70,7 +71,8 @@ func IsFixture(name string) bool {
 // IsTest reports whether a path is, by the conventions of its language, a test
 // or something that only tests use.
 func IsTest(name string) bool {
-	if IsFixture(name) || inDir(name, "test", "tests", "__tests__", "__mocks__", "testutil", "testutils", "test-utils", "test_utils", "testhelpers") {
+	if IsFixture(name) || inDir(name, "test", "tests", "Tests", "__tests__", "__mocks__",
+		"testutil", "testutils", "test-utils", "test_utils", "testhelpers") {
 		return true
 	}
 	base := path.Base(name)
@@ -92,10 +94,20 @@ func IsTest(name string) bool {
 		return stem == "tests" || stem == "test" || ends("_test", "_tests")
 	case ".java", ".kt":
 		return ends("Test", "Tests", "TestCase") && !strings.Contains("/"+name, "/src/main/")
-	case ".rb", ".c", ".cc", ".cpp", ".sh", ".exs":
-		return ends("_test", "_spec") || strings.HasPrefix(stem, "test_")
+	case ".bats", ".feature", ".t":
+		return true
 	}
-	return false
+	// Other languages mark their tests in one of these ways.
+	return IsSource(name) && (ends("_test", "_tests", "_spec", "-test", ".test", "Test", "Tests", "Spec") ||
+		strings.HasPrefix(stem, "test_") || stem == "test" || inDir(name, "spec"))
+}
+
+// IsSource reports whether a path has the extension of a programming language.
+func IsSource(name string) bool {
+	const extensions = " go py pyi pyx js jsx mjs cjs ts tsx mts cts vue svelte rs java kt scala groovy clj " +
+		"c h cc cpp cxx hpp hh m mm cs fs swift dart zig nim rb php pl pm lua r R jl ex exs erl hs ml elm sh bash zsh ps1 "
+	ext := strings.TrimPrefix(path.Ext(name), ".")
+	return ext != "" && strings.Contains(extensions, " "+ext+" ")
 }
 
 func inDir(name string, dirs ...string) bool {

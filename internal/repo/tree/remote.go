@@ -38,7 +38,8 @@ func (s *Source) remote(ctx context.Context) (Remote, error) {
 			url, err = repo.Config(ctx, "remote.origin.url")
 			return err
 		})
-		out, err := repo.Run(ctx, append([]string{"for-each-ref", "--format=%(refname) %(objectname) %(symref)", origin + "HEAD"}, candidates...)...)
+		list := []string{"for-each-ref", "--format=%(refname) %(objectname) %(symref)", origin + "HEAD"}
+		out, err := repo.Run(ctx, append(list, candidates...)...)
 		err = errors.Join(err, group.Wait())
 		m := remoteURL.FindStringSubmatch(url)
 		if m == nil || err != nil {

@@ -39,7 +39,8 @@ func (h *History) Successor(ctx context.Context, name string) (Move, error) {
 			// What is at the new path today may be another file, if this one left it again.
 			events := h.events(name)
 			i := slices.IndexFunc(events, func(later Event) bool { return later.New == "" && later.Order > e.Order })
-			if ok = i >= 0; ok {
+			ok = i >= 0
+			if ok {
 				next = events[i]
 			}
 		}
@@ -55,18 +56,23 @@ func (h *History) Successor(ctx context.Context, name string) (Move, error) {
 }
 
 // movedDir returns the directory to which two thirds or more of dir's files moved, or "".
+// If dir had files of its own and none went there, only its subdirectories moved.
 func movedDir(moves map[string]string, events []Event, dir string) string {
 	votes, files := map[string]int{}, 0
+	ownWentTo := map[string]bool{}
 	for _, e := range events {
 		if rest, ok := strings.CutPrefix(e.Path, dir+"/"); ok {
 			files++
+			if moves[e.Path] != "" && !strings.Contains(rest, "/") {
+				ownWentTo[path.Dir(moves[e.Path])] = true
+			}
 			if to, ok := strings.CutSuffix(moves[e.Path], "/"+rest); ok {
 				votes[to]++
 			}
 		}
 	}
 	for to, n := range votes {
-		if 3*n >= 2*files {
+		if 3*n >= 2*files && (len(ownWentTo) == 0 || ownWentTo[to] || path.Base(to) == path.Base(dir)) {
 			return to
 		}
 	}
@@ -166,7 +172,8 @@ func (h *History) Lineage(ctx context.Context, name string) ([]Event, error) {
 			if e.New == "" || len(events) > 0 && e.Order >= events[len(events)-1].Order {
 				continue
 			}
-			if events = append(events, e); e.Old != "" {
+			events = append(events, e)
+			if e.Old != "" {
 				continue
 			}
 			var err error

@@ -1,7 +1,6 @@
 package tree
 
 import (
-	"context"
 	"errors"
 	"slices"
 
@@ -18,13 +17,4 @@ func (t *Tree) Require(patterns ...string) error {
 		}
 	}
 	return errors.Join(errs...)
-}
-
-// Head returns the tree of the commit at HEAD.
-func (s *Source) Head(ctx context.Context) (*Tree, error) {
-	head, err := s.repo.Head(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return s.Commit(ctx, head)
 }

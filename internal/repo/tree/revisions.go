@@ -98,5 +98,6 @@ func (t *Tree) Grep(ctx context.Context, commit, dir string, extensions, words [
 	if git.Exited(err, 128) {
 		return nil, nil
 	}
-	return slices.DeleteFunc(slices.Clone(matches), func(m git.Match) bool { return isVendored(m.Path) || isOutput(m.Path) || IsFixture(m.Path) }), err
+	notOwn := func(m git.Match) bool { return isVendored(m.Path) || isOutput(m.Path) || IsFixture(m.Path) }
+	return slices.DeleteFunc(slices.Clone(matches), notOwn), err
 }

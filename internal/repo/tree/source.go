@@ -43,7 +43,6 @@ func (s *Source) Close() error { return s.objects.Close() }
 
 // Prefetch loads what most checks go on to ask for. It gives a core something to do while git lists a tree.
 func (s *Source) Prefetch(ctx context.Context) {
-	s.storedLog()
 	_, _ = s.remote(ctx) // whoever needs it asks again
 }
 
@@ -60,6 +59,15 @@ func (s *Source) Commit(ctx context.Context, id string) (*Tree, error) {
 		files[i] = File{Path: name, Mode: fields[0], Object: fields[2]}
 	}
 	return newTree(s, id, files), nil
+}
+
+// Head returns the tree of the commit at HEAD.
+func (s *Source) Head(ctx context.Context) (*Tree, error) {
+	head, err := s.repo.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return s.Commit(ctx, head)
 }
 
 // Staged returns what the next commit would hold, going by the given index

@@ -11,6 +11,7 @@ import (
 
 	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/sys/proc"
+	"github.com/dojo/dojo/internal/sys/sandbox"
 )
 
 // Beside a checkout lie a folder of its private files, and the name of the clone it belongs to.
@@ -29,6 +30,8 @@ type Checkout struct {
 	Missing []string
 	// Borrows means that it has submodules or large files, and so depends on the state of the clone.
 	Borrows bool
+	// Standing is how far what runs in it is trusted. Whoever has opened it may change that.
+	Standing Standing
 
 	manager *Manager
 	repo    *git.Repo
@@ -36,10 +39,14 @@ type Checkout struct {
 	recipe  Recipe
 	commit  string
 	temp    string
-	// made holds what dojo and the setup commands put here, which is never committed.
+	// borrowed holds the git directories of the user's submodules, whose objects the checkout's own use.
+	borrowed []string
+	// gitNeeds is what git needs in the sandbox.
+	gitNeeds sandbox.Needs
+	// tools is what the toolchains need here.
+	tools toolNeeds
+	// made holds the digest of each path that dojo and the setup commands wrote. Those are never committed.
 	made map[string]string
-	// copiedVariables holds the NAME=value lines of the copied files.
-	copiedVariables []string
 }
 
 // Open returns a new checkout that holds exactly the files of commit. The caller makes sure that nobody is using the name.
@@ -84,6 +91,7 @@ func (m *Manager) open(ctx context.Context, dir, name, commit string, recipe Rec
 	}
 	c := &Checkout{Mark: m.Mark(name), manager: m, recipe: recipe, commit: commit}
 	c.Path = filepath.Join(dir, c.Mark)
+	c.tools = m.newToolNeeds(c.Path)
 	c.Scratch, c.temp = c.Private("scratch"), places.tempDir(c.Path)
 	// Whatever runs in a checkout can rewrite its .git file, so git is given the real git directory instead.
 	marked := m.repo.WithEnv(proc.MarkEnv(c.Mark), "GIT_LFS_SKIP_SMUDGE=1").WithConfig("core.sparseCheckout=false")
@@ -99,12 +107,13 @@ func (m *Manager) open(ctx context.Context, dir, name, commit string, recipe Rec
 	return c, nil
 }
 
+// add locks the checkout's record and registers the worktree with git, or takes up the warm one if reuse allows that.
 func (c *Checkout) add(ctx context.Context, repo *git.Repo, record string, reuse bool) (err error) {
 	if c.record, err = lock(ctx, record); err != nil {
 		return err
 	}
 	earlier, _ := os.ReadFile(record) // the lock has just made it, if it is new
-	if reuse && string(earlier) == c.Path && c.wake() {
+	if reuse && string(earlier) == c.Path && c.reuseWarm() {
 		return nil
 	}
 	// Whatever else is at this path was not closed properly. The record may also name one in another place.
@@ -120,9 +129,16 @@ func (c *Checkout) add(ctx context.Context, repo *git.Repo, record string, reuse
 	return err
 }
 
+// fill gives the checkout the files of its commit, and empty scratch folders.
 func (c *Checkout) fill(ctx context.Context) error {
-	if err := errors.Join(RemoveAll(c.Scratch), os.MkdirAll(c.Scratch, 0o700), c.EmptyTemp()); err != nil {
+	if err := errors.Join(sandbox.RemoveAll(c.Scratch), os.MkdirAll(c.Scratch, 0o700), c.EmptyTemp()); err != nil {
 		return err
+	}
+	if err := c.linkFilterKeys(); err != nil {
+		return err
+	}
+	if c.recipe.Confine {
+		c.gitNeeds = c.findGitNeeds(ctx)
 	}
 	whole := c.repo.WithIndex(c.sharedIndex())
 	// Without this, git would rewrite a file that was only touched, and a build would take it for changed.
@@ -135,6 +151,20 @@ func (c *Checkout) fill(ctx context.Context) error {
 	return git.CopyIndex(c.sharedIndex(), c.indexFile())
 }
 
+// linkFilterKeys lets git-crypt and its like find their keys, which they look for in the git directory of each worktree.
+func (c *Checkout) linkFilterKeys() error {
+	for _, name := range []string{"git-crypt", "crypt"} {
+		keys := filepath.Join(c.repo.Common, name)
+		if _, err := os.Stat(keys); err != nil {
+			continue
+		}
+		if err := os.Symlink(keys, filepath.Join(c.repo.Dir, name)); err != nil && !errors.Is(err, os.ErrExist) {
+			return err
+		}
+	}
+	return nil
+}
+
 // Private returns the path of a file that goes with the checkout, and that no confined command can write.
 func (c *Checkout) Private(name string) string { return filepath.Join(c.Path+privateSuffix, name) }
 
@@ -143,7 +173,15 @@ func (c *Checkout) sharedIndex() string { return filepath.Join(c.repo.Dir, "inde
 func (c *Checkout) indexFile() string   { return c.Private("index") }
 
 // EmptyTemp removes the temporary files of the commands that have run.
-func (c *Checkout) EmptyTemp() error { return errors.Join(RemoveAll(c.temp), os.Mkdir(c.temp, 0o700)) }
+func (c *Checkout) EmptyTemp() error {
+	return errors.Join(sandbox.RemoveAll(c.temp), os.MkdirAll(c.tmpdir(), 0o700))
+}
+
+// tmpdir is the commands' TMPDIR. Beside it lies what they write to the system's temporary folders.
+func (c *Checkout) tmpdir() string { return filepath.Join(c.temp, "t") }
+
+// SocketDir returns a folder whose path is short enough for a socket, and which is closed to whatever is confined elsewhere.
+func (c *Checkout) SocketDir() string { return c.temp }
 
 // Revert gives some of the commit's files the content that they have there.
 func (c *Checkout) Revert(ctx context.Context, names []string) error {
@@ -151,7 +189,7 @@ func (c *Checkout) Revert(ctx context.Context, names []string) error {
 	return err
 }
 
-// Unwatched runs do while git takes the checkout's files for unchanged, so that a `git status` there reads none of them.
+// Unwatched runs do while git assumes that some files are unchanged, so that a `git status` there reads none of them.
 func (c *Checkout) Unwatched(ctx context.Context, names []string, do func() error) error {
 	_, err := c.repo.WithIndex(c.sharedIndex()).Feed(ctx, git.Join(names), "update-index", "--assume-unchanged", "-z", "--stdin")
 	if err == nil {

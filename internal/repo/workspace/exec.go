@@ -38,13 +38,23 @@ func (c *Checkout) Exec(ctx context.Context, args []string, stdin io.Reader, tim
 	var result bytes.Buffer
 	stdout := &capped{to: &result, room: MaxResult, full: func() { stop(errTooMuch) }}
 	stderr := &tail{}
-	exit, err := proc.Run(limited, c.command(args, c.CommandEnv(), stdin, stdout, stderr))
+	cmd := c.command(args, c.CommandEnv(), c.Policy())
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
+	exit, err := proc.Run(limited, cmd)
+	c.noteTraffic(cmd.Policy)
 	if ctx.Err() != nil {
 		return Execution{}, context.Cause(ctx)
 	}
 	mask := c.Masker().Mask
 	ran := Execution{Exit: exit, Stdout: result.Bytes(), Stderr: lastLines(mask(stderr.String())), Mask: mask}
-	if cause := context.Cause(limited); errors.Is(cause, errTooMuch) || err != nil && cause != nil {
+	if exit != 0 {
+		for _, refusal := range c.Refusals(cmd.Policy, cmd.Env, ran.Stderr, "verify") {
+			ran.Stderr += "\n" + refusal
+		}
+	}
+	cause := context.Cause(limited)
+	stopped := err != nil && cause != nil
+	if stopped || errors.Is(cause, errTooMuch) {
 		err = cause
 	}
 	if err != nil {
@@ -55,7 +65,7 @@ func (c *Checkout) Exec(ctx context.Context, args []string, stdin io.Reader, tim
 
 // Edited lists the tracked files that have changed since the checkout was prepared.
 func (c *Checkout) Edited(ctx context.Context) ([]string, error) {
-	names, err := c.private().WithIndex(c.indexFile()).List(ctx, "ls-files", "-z", "--modified")
+	names, err := c.snapshotRepo().WithIndex(c.indexFile()).List(ctx, "ls-files", "-z", "--modified")
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
 		before, prepared := c.made[name]
 		return prepared && before == digest(filepath.Join(c.Path, name))

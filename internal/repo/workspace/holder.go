@@ -22,7 +22,7 @@ type Holder struct {
 // Enter takes this process's holder lock. The caller closes the holder.
 func (m *Manager) Enter(ctx context.Context) (*Holder, error) {
 	id := rand.Text()
-	h := &Holder{Name: m.here() + id}
+	h := &Holder{Name: m.holderPrefix() + id}
 	err := m.withWorktreeLock(ctx, func() (err error) {
 		h.lock, err = lock(ctx, m.Path("holders", id))
 		return err
@@ -38,7 +38,7 @@ func (h *Holder) Close() error {
 // Gone reports whether a holder is known to have ended. One on another
 // machine is never known to.
 func (m *Manager) Gone(holder string) bool {
-	id, local := strings.CutPrefix(holder, m.here())
+	id, local := strings.CutPrefix(holder, m.holderPrefix())
 	if !local {
 		return false
 	}
@@ -48,7 +48,8 @@ func (m *Manager) Gone(holder string) bool {
 	return free || errors.Is(err, os.ErrNotExist)
 }
 
-func (m *Manager) here() string {
+// holderPrefix begins the name of every holder in this clone, on this machine.
+func (m *Manager) holderPrefix() string {
 	host, _ := os.Hostname() // without a name, the clone's key still tells most holders apart
 	return host + "/" + m.key + "/"
 }

@@ -11,58 +11,57 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// patience is how long a wait for a lock goes unmentioned.
-const patience = time.Second
-
-type waitKey struct{}
-
-// TellWaits returns a context under which a long wait for a lock is described to tell.
-func TellWaits(ctx context.Context, tell func(text string)) context.Context {
-	return context.WithValue(ctx, waitKey{}, tell)
-}
+// quietWait is how long a wait for a lock goes unmentioned.
+const quietWait = time.Second
 
 // Lock waits for the named lock, which all processes in this clone share.
 // holder describes whatever else would have it, to follow "waiting for".
 func (m *Manager) Lock(ctx context.Context, name, holder string) (*flock.Flock, error) {
-	path := m.Path("locks", name)
-	if tell, ok := ctx.Value(waitKey{}).(func(string)); ok {
-		told := make(chan struct{})
-		timer := time.AfterFunc(patience, func() {
-			defer close(told)
-			tell("waiting for " + holder + whose(path))
-		})
-		defer func() {
-			if !timer.Stop() {
-				<-told
-			}
-		}()
-	}
-	l, err := lock(ctx, path)
-	if err == nil {
-		sign(path)
-	}
+	l, _, err := m.LockAny(ctx, []string{name}, holder)
 	return l, err
+}
+
+// LockAny waits for whichever of some locks is free first, and returns its place among them.
+func (m *Manager) LockAny(ctx context.Context, names []string, holder string) (*flock.Flock, int, error) {
+	start := time.Now()
+	tell, _ := ctx.Value(waitKey{}).(func(string))
+	for {
+		for i, name := range names {
+			if l, err := m.TryLock(name); l != nil || err != nil {
+				return l, i, err
+			}
+		}
+		if tell != nil && time.Since(start) > quietWait {
+			tell("waiting for " + holder + describeHolder(m.Path("locks", names[0])))
+			tell = nil
+		}
+		select {
+		case <-ctx.Done():
+			return nil, 0, fmt.Errorf("waiting for %s: %w", holder, context.Cause(ctx))
+		case <-time.After(5 * time.Millisecond):
+		}
+	}
 }
 
 // TryLock is like Lock, but returns nil if someone holds it.
 func (m *Manager) TryLock(name string) (*flock.Flock, error) {
 	l, err := tryLock(m.Path("locks", name))
 	if l != nil {
-		sign(l.Path())
+		writePID(l.Path())
 	}
 	return l, err
 }
 
-// sign puts this process's id in a lock that it holds. That is only for a message, so a failure does not matter.
-func sign(path string) {
+// writePID puts this process's id in a lock that it holds. That is only for a message, so a failure does not matter.
+func writePID(path string) {
 	if file, err := os.OpenFile(path, os.O_WRONLY, 0); err == nil {
 		defer file.Close()
 		fmt.Fprintf(file, "%-10d", os.Getpid())
 	}
 }
 
-// whose names the process that holds a lock, if it is another.
-func whose(path string) string {
+// describeHolder names the process that holds a lock, if it is another.
+func describeHolder(path string) string {
 	signed, _ := os.ReadFile(path) // it may not be signed yet
 	var pid int
 	if _, err := fmt.Sscan(string(signed), &pid); err != nil || pid == os.Getpid() {
@@ -72,7 +71,7 @@ func whose(path string) string {
 }
 
 func lock(ctx context.Context, path string) (*flock.Flock, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
 	}
 	l := flock.New(path)
@@ -83,7 +82,7 @@ func lock(ctx context.Context, path string) (*flock.Flock, error) {
 }
 
 func tryLock(path string) (*flock.Flock, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
 	}
 	l := flock.New(path)

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -23,6 +24,8 @@ type Outcome struct {
 	Past Limit `json:"past"`
 	// Output is the end of standard output and error together, with secrets masked.
 	Output string `json:"-"`
+	// Refusals say what the sandbox kept from a command that failed, and how to allow it.
+	Refusals []string `json:"-"`
 }
 
 // Succeeded reports whether the command came to its end, with an exit code of 0.
@@ -37,7 +40,8 @@ func (o Outcome) String() string {
 	if o.Past != "" {
 		ending = fmt.Sprintf("`%s` ran past %s", o.Command, o.Past)
 	}
-	return strings.TrimSpace(ending + "\n" + lastLines(o.Output))
+	lines := slices.Concat([]string{ending}, o.Refusals, []string{lastLines(o.Output)})
+	return strings.TrimSpace(strings.Join(lines, "\n"))
 }
 
 // lastLines returns as much of the end of some output as is worth showing.

@@ -37,7 +37,7 @@ func findPlaces(state, shared string) (Places, error) {
 	if err != nil {
 		return Places{}, err
 	}
-	if err := claim(shared); err != nil {
+	if err := claimFolder(shared); err != nil {
 		return Places{Checkouts: state, Temp: state, Flaw: fmt.Sprintf("%s cannot be used: %v", shared, err)}, nil
 	}
 	if shared, err = realFolder(shared); err != nil {
@@ -57,8 +57,9 @@ func realFolder(dir string) (string, error) {
 	return filepath.EvalSymlinks(dir)
 }
 
-// claim makes a folder where anyone could have put one, and sees that it is the user's alone and can hold programs.
-func claim(dir string) error {
+// claimFolder makes a folder in a place that all users share. Another may have made it first,
+// so claim checks that it is the user's alone, and that programs can run from it.
+func claimFolder(dir string) error {
 	if err := os.Mkdir(dir, 0o700); err != nil && !errors.Is(err, os.ErrExist) {
 		return err
 	}
@@ -85,7 +86,9 @@ func ownedAlone(dir string) error {
 		return err
 	}
 	stat, known := info.Sys().(*syscall.Stat_t)
-	if !info.IsDir() || !known || int(stat.Uid) != os.Getuid() || info.Mode().Perm()&0o077 != 0 {
+	owned := known && int(stat.Uid) == os.Getuid()
+	private := info.Mode().Perm()&0o077 == 0
+	if !info.IsDir() || !owned || !private {
 		return errors.New("it is not a folder of yours alone")
 	}
 	return nil

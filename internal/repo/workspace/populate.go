@@ -11,6 +11,7 @@ import (
 
 	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/sys/lazy"
+	"github.com/dojo/dojo/internal/sys/sandbox"
 )
 
 // Populate supplies what a plain checkout leaves out, submodules and Git LFS
@@ -55,7 +56,7 @@ func (c *Checkout) addSubmodules(ctx context.Context, repo *git.Repo, prefix, co
 		c.Borrows = true
 		name = path.Join(prefix, name)
 		dir := filepath.Join(c.Path, name)
-		if err := errors.Join(RemoveAll(dir), os.MkdirAll(dir, 0o755)); err != nil {
+		if err := errors.Join(sandbox.RemoveAll(dir), os.MkdirAll(dir, 0o755)); err != nil {
 			return err
 		}
 		sub, err := c.cloneSubmodule(ctx, filepath.Join(c.manager.repo.Root, name, ".git"), dir, wanted)
@@ -75,6 +76,7 @@ func (c *Checkout) cloneSubmodule(ctx context.Context, source, dir, commit strin
 	if _, err := c.manager.repo.Run(ctx, "clone", "--quiet", "--shared", "--no-checkout", "--", source, dir); err != nil {
 		return nil, err
 	}
+	c.borrowed = append(c.borrowed, alternates(filepath.Join(dir, ".git"))...)
 	sub := c.repo.At(dir, filepath.Join(dir, ".git"))
 	_, err := sub.Run(ctx, "checkout", "--quiet", "--detach", commit)
 	return sub, err

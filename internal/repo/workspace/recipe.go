@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/dojo/dojo/internal/sys/fault"
-	"github.com/dojo/dojo/internal/sys/lazy"
 )
 
 // A Recipe says how a checkout is made ready, and how commands run in it.
@@ -23,9 +22,10 @@ type Recipe struct {
 	// Timeout limits each command, and so does Memory, in bytes, unless it is 0.
 	Timeout time.Duration
 	Memory  int64
-	// Confine limits writes to the checkout, the usual caches and Writable.
-	Confine  bool
-	Writable []string
+	// Confine has the commands run in a sandbox. The rest is what the settings open in it.
+	Confine            bool
+	Readable, Writable []string
+	Env, Hosts         []string
 }
 
 // A File is a file's content and mode.
@@ -34,8 +34,8 @@ type File struct {
 	Executable bool
 }
 
-// Furnish puts the recipe's copies and overlay in the checkout.
-func (c *Checkout) Furnish() error { return errors.Join(c.copyFiles(), c.overlay()) }
+// CopyExtras puts the recipe's copies and overlay in the checkout.
+func (c *Checkout) CopyExtras() error { return errors.Join(c.copyFiles(), c.overlay()) }
 
 func (c *Checkout) overlay() error {
 	root, err := os.OpenRoot(c.Path)
@@ -52,8 +52,6 @@ func (c *Checkout) overlay() error {
 	}
 	return err
 }
-
-var variable = lazy.New(`(?m)^(?:export )?(\w+) *=(.*)$`)
 
 func (c *Checkout) copyFiles() error {
 	if len(c.recipe.Copy) == 0 {
@@ -81,12 +79,6 @@ func (c *Checkout) copyFiles() error {
 		})
 		if err != nil {
 			return fault.Input("config", "verify.copy: cannot copy %s: %w", name, err)
-		}
-		if info, err := from.Stat(name); err == nil && info.Size() < 1<<20 {
-			content, _ := from.ReadFile(name) // a folder has no variables
-			for _, match := range variable.FindAllSubmatch(content, -1) {
-				c.copiedVariables = append(c.copiedVariables, string(match[1])+"="+strings.Trim(string(match[2]), " \r\"'"))
-			}
 		}
 	}
 	return nil

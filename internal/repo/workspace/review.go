@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/dojo/dojo/internal/sys/sandbox"
 )
 
 // reviewRecords is the folder, in the git directory, of the records of review checkouts.
@@ -32,12 +34,11 @@ func (m *Manager) OpenReview(
 		return "", err
 	}
 	err = prepare(c)
-	var state []byte
 	if err == nil {
-		state, err = m.reviewState(ctx, c.Path)
+		err = m.recordReview(ctx, c.Path)
 	}
 	if err == nil {
-		err = errors.Join(os.WriteFile(stateFile(c.Path), state, 0o600), os.MkdirAll(filepath.Dir(record), 0o755), RemoveAll(c.temp))
+		err = errors.Join(os.MkdirAll(filepath.Dir(record), 0o700), sandbox.RemoveAll(c.temp))
 	}
 	if err != nil {
 		return "", errors.Join(err, c.Remove(ctx))
@@ -62,22 +63,10 @@ func (m *Manager) RemoveReview(ctx context.Context, name string) error {
 		record := m.Path(reviewRecords, name)
 		content, _ := os.ReadFile(record) // another process may have been first
 		path := string(content)
-		if _, err := os.Stat(path); err != nil {
-			return m.discard(ctx, record)
-		}
-		opened, openedErr := os.ReadFile(stateFile(path))
-		now, nowErr := m.reviewState(ctx, path)
-		if errors.Join(openedErr, nowErr) == nil && string(opened) == string(now) {
+		if _, err := os.Stat(path); err != nil || m.isUntouched(ctx, path) {
 			return m.discard(ctx, record)
 		}
 		kept := fmt.Errorf("%s has changes of yours, so it stays: remove it with `git worktree remove` when you are done", path)
-		return errors.Join(kept, RemoveAll(path+privateSuffix), RemoveAll(path+ownerSuffix), os.Remove(record))
+		return errors.Join(kept, sandbox.RemoveAll(path+privateSuffix), sandbox.RemoveAll(path+ownerSuffix), os.Remove(record))
 	})
 }
-
-func (m *Manager) reviewState(ctx context.Context, path string) ([]byte, error) {
-	checkout := m.repo.At(path, m.adminDir(filepath.Base(path)))
-	return checkout.Run(ctx, "status", "--porcelain=v2", "--branch", "--untracked-files=all")
-}
-
-func stateFile(checkout string) string { return filepath.Join(checkout+privateSuffix, "lent") }

@@ -9,112 +9,91 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/dojo/dojo/internal/repo/git"
 )
 
-// Snapshot stores the checkout's files as they are now, and returns their
-// tree. It leaves out what is ignored, what [Checkout.NoteMade] saw and the caches of
-// common tools. Nothing that ran in the checkout can sway it: commits, staging
-// and index flags made there play no part.
+// Work is what a checkout holds.
+type Work struct {
+	// Tree has its files, but for those that are LeftOut.
+	Tree    string
+	LeftOut LeftOut
+}
+
+// Collect stores the checkout's files as they are now. It passes over what [Checkout.NoteMade] saw, what
+// is ignored and the caches of common tools, and says which of the files that it leaves out look like work.
+// Nothing that ran in the checkout can sway it: commits, staging and index flags made there play no part.
+func (c *Checkout) Collect(ctx context.Context) (Work, error) {
+	found, err := c.inventory(ctx)
+	if err != nil {
+		return Work{}, err
+	}
+	tree, err := found.store(ctx)
+	if err != nil {
+		return Work{}, err
+	}
+	left, err := c.leftOut(ctx, found)
+	return Work{Tree: tree, LeftOut: left}, err
+}
+
+// Snapshot is like [Checkout.Collect], and returns only the tree.
 func (c *Checkout) Snapshot(ctx context.Context) (string, error) {
-	return snapshot(ctx, c.private(), c.indexFile(), c.recipe.Copy, c.made)
+	found, err := c.inventory(ctx)
+	if err != nil {
+		return "", err
+	}
+	return found.store(ctx)
 }
 
-// Snapshot does the same for the user's working tree, leaving out the new
-// files among omit. The user's index is only read.
+// Snapshot does the same for the user's working tree, leaving out the new files among omit. The user's
+// index is only read. If the change is too large, nothing is stored, and the error is a *limit.Excess.
 func (m *Manager) Snapshot(ctx context.Context, omit []string) (string, error) {
-	return snapshot(ctx, m.repo, filepath.Join(m.repo.Dir, "index"), omit, nil)
+	found, err := takeInventory(ctx, m.repo, filepath.Join(m.repo.Dir, "index"), omit, nil)
+	if err != nil {
+		return "", err
+	}
+	if found.excess != nil {
+		return "", found.excess
+	}
+	return found.store(ctx)
 }
 
-func (c *Checkout) private() *git.Repo {
+// snapshotRepo reads the checkout's files with the clone's own git directory, so nothing that was set in the worktree's takes part.
+func (c *Checkout) snapshotRepo() *git.Repo {
 	return c.manager.repo.At(c.Path, c.repo.Common)
 }
 
-func snapshot(ctx context.Context, repo *git.Repo, index string, omit []string, made map[string]string) (string, error) {
+func (c *Checkout) inventory(ctx context.Context) (*inventory, error) {
+	return takeInventory(ctx, c.snapshotRepo(), c.indexFile(), c.recipe.Copy, c.made)
+}
+
+// store puts the changed files in git's object store, and returns the tree.
+func (v *inventory) store(ctx context.Context) (string, error) {
 	dir, err := os.MkdirTemp("", "dojo-index-")
 	if err != nil {
 		return "", err
 	}
 	defer os.RemoveAll(dir)
 	scratch := filepath.Join(dir, "index")
-	if err := git.CopyIndex(index, scratch); err != nil && !errors.Is(err, os.ErrNotExist) {
+	if err := git.CopyIndex(v.index, scratch); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return "", err
 	}
-	repo = repo.WithIndex(scratch)
-
-	edited, err := repo.List(ctx, "ls-files", "-z", "--modified")
-	if err != nil {
-		return "", err
-	}
-	edited = slices.DeleteFunc(edited, func(name string) bool {
-		before, ok := made[name]
-		return ok && before == digest(filepath.Join(repo.Root, name))
-	})
-	added, err := repo.List(ctx, "ls-files", "-z", "--others", "--exclude-standard")
-	if err != nil {
-		return "", err
-	}
-	added = slices.DeleteFunc(added, func(name string) bool {
-		if strings.HasSuffix(name, "/") {
-			return true // a repository of its own
-		}
-		for ; name != "."; name = path.Dir(name) {
-			_, prepared := made[name]
-			omitted := slices.ContainsFunc(omit, func(o string) bool { return path.Clean(o) == name })
-			if prepared || isCache(repo.Root, name) || omitted {
-				return true
-			}
-		}
-		return false
-	})
+	repo := v.repo.WithIndex(scratch)
 	// A path that is no longer a file is removed from the index first, to make room for what replaced it.
-	var gone, present []string
-	for _, name := range slices.Concat(edited, added) {
-		if isGone(repo.Root, name) {
-			gone = append(gone, name)
-		} else {
-			present = append(present, name)
-		}
-	}
-	if _, err := repo.Feed(ctx, git.Join(gone), "update-index", "-z", "--force-remove", "--stdin"); err != nil {
+	if _, err := repo.Feed(ctx, git.Join(v.gone), "update-index", "-z", "--force-remove", "--stdin"); err != nil {
 		return "", err
 	}
-	_, err = repo.Feed(ctx, git.Join(present), "update-index", "-z", "--add", "--remove", "--replace", "--stdin")
+	_, err = repo.Feed(ctx, git.Join(v.present), "update-index", "-z", "--add", "--remove", "--replace", "--stdin")
 	if err != nil {
 		return "", err
 	}
 	return repo.Line(ctx, "write-tree", "--missing-ok")
 }
 
-// isGone reports whether a path is absent, or can be reached only through a symlink.
-func isGone(root, name string) bool {
-	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if info, err := os.Lstat(filepath.Join(root, dir)); err != nil || !info.IsDir() {
-			return true
-		}
-	}
-	_, err := os.Lstat(filepath.Join(root, name))
-	return err != nil
-}
-
-// isCache recognises what running tests leaves behind in a repository that does not ignore it.
-func isCache(root, name string) bool {
-	if slices.Contains([]string{"__pycache__", "node_modules", ".DS_Store", ".coverage"}, path.Base(name)) {
-		return true
-	}
-	return slices.ContainsFunc([]string{"CACHEDIR.TAG", "pyvenv.cfg"}, func(sign string) bool {
-		_, err := os.Lstat(filepath.Join(root, name, sign))
-		return err == nil
-	})
-}
-
 // NoteMade records how the prepared checkout differs from its commit: new
 // paths, and the content of tracked files that were rewritten.
 func (c *Checkout) NoteMade(ctx context.Context) error {
-	repo := c.private().WithIndex(c.indexFile())
+	repo := c.snapshotRepo().WithIndex(c.indexFile())
 	names, err := repo.List(ctx, "ls-files", "-z", "--modified", "--others", "--exclude-standard")
 	if err != nil {
 		return err

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/dojo/dojo/internal/sys/sandbox"
 )
 
 // MaxIdle is how long a warm checkout is kept without being used.
@@ -35,9 +37,9 @@ func isWarm(record string) bool {
 func (c *Checkout) Close(ctx context.Context, size int64) error {
 	defer c.record.Close()
 	parked := parkedDir(c.repo.Common, c.Path)
-	err := os.MkdirAll(filepath.Dir(parked), 0o755)
+	err := os.MkdirAll(filepath.Dir(parked), 0o700)
 	for _, part := range []string{c.Scratch, c.temp, c.OutputFile()} {
-		err = errors.Join(err, RemoveAll(part))
+		err = errors.Join(err, sandbox.RemoveAll(part))
 	}
 	if err != nil {
 		return err
@@ -50,14 +52,14 @@ func (c *Checkout) Close(ctx context.Context, size int64) error {
 	})
 }
 
-// wake takes a warm checkout back into use, and reports whether there was one.
-func (c *Checkout) wake() bool {
+// reuseWarm takes a warm checkout back into use, and reports whether there was one.
+func (c *Checkout) reuseWarm() bool {
 	// Whatever ran in it may have rewritten its link to git.
 	link := filepath.Join(c.Path, ".git")
 	return os.Remove(warmFile(c.Path)) == nil &&
-		os.MkdirAll(filepath.Dir(c.repo.Dir), 0o755) == nil &&
+		os.MkdirAll(filepath.Dir(c.repo.Dir), 0o700) == nil &&
 		os.Rename(parkedDir(c.repo.Common, c.Path), c.repo.Dir) == nil &&
-		RemoveAll(link) == nil &&
+		sandbox.RemoveAll(link) == nil &&
 		os.WriteFile(link, []byte("gitdir: "+c.repo.Dir+"\n"), 0o644) == nil
 }
 
@@ -84,7 +86,8 @@ func (m *Manager) Warm() []Warm {
 	warm := []Warm{}
 	// Looking must not make the folders, as [Manager.Places] would.
 	dirs := []string{m.state}
-	if state, _ := filepath.EvalSymlinks(m.state); !plainPath.MatchString(state) && ownedAlone(sharedRoot()) == nil {
+	state, _ := filepath.EvalSymlinks(m.state) // it need not exist yet
+	if !plainPath.MatchString(state) && ownedAlone(sharedRoot()) == nil {
 		dirs = append(dirs, sharedRoot())
 	}
 	for _, dir := range dirs {
@@ -92,7 +95,10 @@ func (m *Manager) Warm() []Warm {
 		entries, _ := os.ReadDir(dir) // with no folder there are none
 		for _, entry := range entries {
 			name, isOwner := strings.CutSuffix(entry.Name(), ownerSuffix)
-			if w, ok := m.readWarm(filepath.Join(dir, name)); isOwner && ok {
+			if !isOwner {
+				continue
+			}
+			if w, ok := m.readWarm(filepath.Join(dir, name)); ok {
 				warm = append(warm, w)
 			}
 		}
@@ -118,7 +124,9 @@ func (m *Manager) Bound(limit int64, now time.Time) (err error) {
 	var total int64
 	for _, w := range m.Warm() {
 		_, statErr := os.Stat(w.Clone)
-		if statErr == nil && now.Sub(w.Used) < MaxIdle && total+w.Bytes <= limit && limit > 0 {
+		wanted := statErr == nil && now.Sub(w.Used) < MaxIdle
+		fits := limit > 0 && total+w.Bytes <= limit
+		if wanted && fits {
 			total += w.Bytes
 		} else {
 			err = errors.Join(err, m.Evict(w))

@@ -8,9 +8,8 @@ import (
 	"path/filepath"
 )
 
-// aside is the folder for hooks that cannot be edited. It lies beside the hooks'
-// own and links to all that is there, so a hook keeps its name, and relative
-// paths lead from it where they did.
+// aside is the folder that hooks are moved to when dojo cannot edit them. It is next to the hooks' folder,
+// and has a link to each other file in that. So a moved hook keeps its name, and its relative paths still work.
 func (f Folder) aside() string { return f.Path + ".before-dojo" }
 
 // neighbour is the target of the link to an entry of the hooks' folder. A
@@ -39,7 +38,8 @@ func (f Folder) linkNeighbours() error {
 	}
 	entries, err := os.ReadDir(f.Path)
 	for _, entry := range entries {
-		if linkErr := os.Symlink(f.neighbour(entry.Name()), filepath.Join(f.aside(), entry.Name())); !errors.Is(linkErr, fs.ErrExist) {
+		linkErr := os.Symlink(f.neighbour(entry.Name()), filepath.Join(f.aside(), entry.Name()))
+		if !errors.Is(linkErr, fs.ErrExist) {
 			err = errors.Join(err, linkErr)
 		}
 	}
@@ -56,7 +56,8 @@ func (f Folder) unlinkNeighbours() error {
 	for _, entry := range entries {
 		path := filepath.Join(f.aside(), entry.Name())
 		if target, _ := os.Readlink(path); target == f.neighbour(entry.Name()) {
-			err, left = errors.Join(err, os.Remove(path)), left-1
+			err = errors.Join(err, os.Remove(path))
+			left--
 		}
 	}
 	if err != nil || left > 0 {

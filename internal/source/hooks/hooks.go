@@ -38,6 +38,7 @@ var (
 	//go:embed forward.sh
 	forward []byte
 
+	// marked matches the lines that dojo adds to a hook.
 	marked  = lazy.New(`(?ms)^# >>> dojo\b.*?^# <<< dojo <<<\n`)
 	shebang = lazy.New(`\A#!.*[/ ](?:ba|da|a|k|z)?sh(?:[ \t].*)?\n`)
 )
@@ -52,20 +53,12 @@ type Folder struct {
 
 // Find returns the folder that core.hooksPath names, or else git's own.
 func Find(ctx context.Context, repo *git.Repo) (Folder, error) {
-	values, err := repo.List(ctx, "config", "-z", "--type=path", "--get-all", "core.hooksPath")
+	dir, err := repo.HooksDir(ctx)
 	if err != nil {
 		return Folder{}, err
 	}
-	dir := filepath.Join(repo.Common, "hooks")
-	// The last value is the one with which dojo keeps hooks out of its own git commands.
-	if len(values) > 1 {
-		dir = values[len(values)-2]
-		if dir == "" || dir == os.DevNull {
-			return Folder{}, fault.Input("hooks", "core.hooksPath is %q, which switches all hooks off: unset it, or name a folder", dir)
-		}
-		if !filepath.IsAbs(dir) {
-			dir = filepath.Join(repo.Root, dir)
-		}
+	if dir == "" {
+		return Folder{}, fault.Input("hooks", "core.hooksPath switches all hooks off: unset it, or name a folder")
 	}
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 		dir = resolved
@@ -94,6 +87,7 @@ func (f Folder) Install(program string) (paths []string, err error) {
 }
 
 func (f Folder) install(name, program string, made int) error {
+	const ownerExecutes = 0o100
 	path := filepath.Join(f.Path, name)
 	script, mode, err := read(path)
 	switch {
@@ -101,9 +95,12 @@ func (f Folder) install(name, program string, made int) error {
 		script, mode, err = blank, 0o755, nil
 	case err != nil:
 	case marked.Match(script):
-		script, mode, made = marked.ReplaceAll(script, nil), mode|0o100, foldersMade(script)
-	case mode&0o100 == 0 || !isShell(script):
-		script, mode, err = forward, 0o755, f.setAside(name)
+		made = foldersMade(script)
+		script = marked.ReplaceAll(script, nil)
+		mode |= ownerExecutes
+	case mode&ownerExecutes == 0 || !isShell(script):
+		err = f.setAside(name)
+		script, mode = forward, 0o755
 	}
 	if err != nil {
 		return err
@@ -128,7 +125,8 @@ func (f Folder) Uninstall() (paths []string, err error) {
 	for _, name := range []string{PreCommit, PostCommit} {
 		path := filepath.Join(f.Path, name)
 		script, mode, err := read(path)
-		switch rest := marked.ReplaceAll(script, nil); {
+		rest := marked.ReplaceAll(script, nil)
+		switch {
 		case errors.Is(err, fs.ErrNotExist), err == nil && len(rest) == len(script):
 			continue
 		case err != nil:
@@ -142,10 +140,11 @@ func (f Folder) Uninstall() (paths []string, err error) {
 		if err != nil {
 			return nil, fault.Outside("hooks", "cannot restore the %s hook: %w", name, err)
 		}
-		paths, made = append(paths, path), max(made, foldersMade(script))
+		paths = append(paths, path)
+		made = max(made, foldersMade(script))
 	}
 	err = f.unlinkNeighbours()
-	f.unmake(made)
+	f.removeEmpty(made)
 	return paths, err
 }
 

@@ -31,8 +31,8 @@ func (f Folder) missing() (n int) {
 	}
 }
 
-// unmake removes up to n folders, from the hooks' own upwards, as far as they are empty.
-func (f Folder) unmake(n int) {
+// removeEmpty removes up to n folders, from the hooks' own upwards, as far as they are empty.
+func (f Folder) removeEmpty(n int) {
 	for dir := f.Path; n > 0 && syscall.Rmdir(dir) == nil; n-- {
 		dir = filepath.Dir(dir)
 	}

@@ -1,24 +1,43 @@
 package taskfile
 
 import (
-	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/text"
 
 	"github.com/dojo/dojo/internal/sys/lazy"
-	"github.com/dojo/dojo/internal/sys/plaintext"
 )
 
 // An entry is a checkbox in a Markdown list.
 type entry struct {
-	text string
+	passage
 	done bool
-	// phase is the nearest heading of the second level.
-	phase string
+	// parent is the checkbox that it is nested in, or nil.
+	parent *entry
+	// below is the text that is nested under it.
+	below []passage
+}
+
+// A passage is some text, with where it stands.
+type passage struct {
+	text string
+	line int
+	// phase is the nearest heading of a phase, and heading the nearest of any level.
+	phase, heading string
+}
+
+// A checklist is what a Markdown file says.
+type checklist struct {
+	entries []*entry
+	// prose has each line of text that is under no checkbox, and diagrams each such block of code.
+	prose, diagrams []passage
+	// strays has a warning for each line that has a box and is no item.
+	strays []string
 }
 
 // gap is a space of any kind, or one of no width.
@@ -27,7 +46,8 @@ const gap = `[\t\p{Zs}\p{Cf}]`
 var (
 	checkbox = lazy.New(`(?s)^\[(.?)\]\s+(\S.*)`)
 	// typedItem takes the indent, the bullet, the mark, the gap and the text. typedHeading takes the hashes and the text.
-	typedItem    = lazy.New(`^(` + gap + `*)([*+\p{Pd}−•◦▪·]|\d+[.)])` + gap + `*\[` + gap + `*([^\]]??)` + gap + `*\](` + gap + `*)(.+)`)
+	typedItem = lazy.New(`^(` + gap + `*)([*+\p{Pd}−•◦▪·]|\d+[.)])` + gap +
+		`*\[` + gap + `*([^\]]??)` + gap + `*\](` + gap + `*)(.+)`)
 	typedHeading = lazy.New(`^(#+)` + gap + `+(.*)`)
 	// strayBox is an open or ticked box with no word before it.
 	strayBox = lazy.New(`^[^\pL\x60]*\[(?:` + gap + `*|[xX])\]` + gap + `+\S`)
@@ -42,15 +62,19 @@ func retyped(content []byte) []byte {
 			lines[i] = m[1] + " " + m[2]
 		}
 		m := typedItem.FindStringSubmatch(line)
-		// With no gap after it, [1] or [x](page.md) is something else.
-		if m == nil || m[4] == "" && (strings.Trim(m[3], "xX") != "" || strings.ContainsAny(m[5][:1], "([:")) {
+		if m == nil {
 			continue
 		}
-		indent, bullet := strings.Map(plainSpace, m[1]), m[2]
+		indent, bullet, mark, gapAfter, rest := strings.Map(plainSpace, m[1]), m[2], m[3], m[4], m[5]
+		// With no gap after it, [1] or [x](page.md) is a reference or a link, and no checkbox.
+		likeALink := strings.Trim(mark, "xX") != "" || strings.ContainsAny(rest[:1], "([:")
+		if gapAfter == "" && likeALink {
+			continue
+		}
 		if bullet[0] > unicode.MaxASCII {
 			bullet = "-"
 		}
-		lines[i] = fmt.Sprintf("%s%s [%s] %s", indent, bullet, m[3], m[5])
+		lines[i] = fmt.Sprintf("%s%s [%s] %s", indent, bullet, mark, rest)
 	}
 	return []byte(strings.Join(lines, "\n"))
 }
@@ -65,54 +89,113 @@ func plainSpace(r rune) rune {
 	return r
 }
 
-// checkboxes parses the Markdown, so that examples in fences and comments do not count.
-// It also returns a warning for each line elsewhere that has a box and is no item.
-func checkboxes(content []byte) (entries []entry, strays []string) {
-	source := retyped(content)
-	text := func(n ast.Node) string {
-		var lines []string
-		if block, ok := n.(ast.BlockNode); ok {
-			for _, segment := range block.Source() {
-				lines = append(lines, strings.TrimSpace(string(source[segment.Start:segment.Stop])))
-			}
-		}
-		return strings.Join(lines, " ")
-	}
-	stray := func(start, stop int) {
-		if strayBox.Match(bytes.TrimSpace(source[start:stop])) {
-			strays = append(strays, fmt.Sprintf(`line %d looks like a task but is no item of a list, so it is not imported as one: begin it with "- [ ] "`, plaintext.Line(source, start)))
+// readCheckboxes parses the Markdown, so that examples in fences and comments do not count.
+func readCheckboxes(content []byte) checklist {
+	r := &reader{source: retyped(content)}
+	for at, b := range r.source {
+		if b == '\n' {
+			r.breaks = append(r.breaks, at)
 		}
 	}
-	var phase string
-	var itemText ast.Node
-	var visit func(ast.Node)
-	visit = func(n ast.Node) {
-		switch n := n.(type) {
-		case *ast.Heading:
-			if n.Level <= 2 {
-				phase = strings.Map(plainSpace, text(n))
-			}
-		case *ast.ListItem:
-			if match := checkbox.FindStringSubmatch(text(n.FirstChild())); match != nil {
-				entries, itemText = append(entries, entry{match[2], strings.EqualFold(match[1], "x"), phase}), n.FirstChild()
-			}
-		case *ast.Paragraph:
-			for i, segment := range n.Source() {
-				if i > 0 || ast.Node(n) != itemText {
-					stray(segment.Start, segment.Stop)
-				}
-			}
-		case *ast.CodeBlock:
-			if n.CodeBlockKind == ast.CodeBlockKindIndented {
-				for _, segment := range n.Value.Segments() {
-					stray(segment.Start, segment.Stop)
-				}
-			}
-		}
-		for child := range n.Children() {
-			visit(child)
-		}
-	}
-	visit(parser.New().Parse(source))
-	return entries, strays
+	r.visit(parser.New().Parse(r.source), nil)
+	return r.checklist
 }
+
+type reader struct {
+	checklist
+	source []byte
+	// breaks holds the offset of each line break.
+	breaks         []int
+	phase, heading string
+}
+
+// phaseHeading begins a phase at any level. Otherwise only the first two levels do.
+var phaseHeading = lazy.New(`(?i)^\W*(?:phase|user story)\s+\d`)
+
+// visit reads a block, which is nested under the checkbox within unless that is nil.
+func (r *reader) visit(n ast.Node, within *entry) {
+	var own ast.Node // the child that holds a checkbox's own text
+	switch n := n.(type) {
+	case *ast.Heading:
+		r.heading = strings.Map(plainSpace, joined(r.lines(n.Source())))
+		if n.Level <= 2 || phaseHeading.MatchString(r.heading) {
+			r.phase = r.heading
+		}
+	case *ast.ListItem:
+		if e := r.entry(n.FirstChild()); e != nil {
+			e.parent = within
+			within = e
+			own = n.FirstChild()
+		}
+	case *ast.Paragraph:
+		lines := r.lines(n.Source())
+		r.noteStrays(lines)
+		if within != nil {
+			within.below = append(within.below, lines...)
+		} else {
+			r.prose = append(r.prose, lines...)
+		}
+	case *ast.CodeBlock:
+		lines := r.lines(n.Value.Segments())
+		if n.CodeBlockKind == ast.CodeBlockKindIndented {
+			r.noteStrays(lines)
+		}
+		if within != nil {
+			within.below = append(within.below, lines...)
+		} else if len(lines) > 0 {
+			r.diagrams = append(r.diagrams, passage{joined(lines), lines[0].line, r.phase, r.heading})
+		}
+	}
+	for child := range n.Children() {
+		if child != own {
+			r.visit(child, within)
+		}
+	}
+}
+
+// entry adds the checkbox that a list item's first block is, and returns nil if it is none.
+func (r *reader) entry(first ast.Node) *entry {
+	block, ok := first.(ast.BlockNode)
+	if !ok {
+		return nil
+	}
+	lines := r.lines(block.Source())
+	match := checkbox.FindStringSubmatch(joined(lines))
+	if match == nil {
+		return nil
+	}
+	r.noteStrays(lines[1:])
+	e := &entry{passage: lines[0], done: strings.EqualFold(match[1], "x")}
+	e.text = match[2]
+	r.entries = append(r.entries, e)
+	return e
+}
+
+func (r *reader) lines(segments []text.Segment) (lines []passage) {
+	for _, s := range segments {
+		before, _ := slices.BinarySearch(r.breaks, s.Start)
+		lines = append(lines, passage{strings.TrimSpace(string(r.source[s.Start:s.Stop])), before + 1, r.phase, r.heading})
+	}
+	return lines
+}
+
+func (r *reader) noteStrays(lines []passage) {
+	for _, l := range lines {
+		if strayBox.MatchString(l.text) {
+			r.strays = append(r.strays, fmt.Sprintf(
+				`line %d looks like a task but is no item of a list, so it is not imported as one: begin it with "- [ ] "`, l.line))
+		}
+	}
+}
+
+func texts(lines []passage) (all []string) {
+	for _, l := range lines {
+		all = append(all, l.text)
+	}
+	return all
+}
+
+func joined(lines []passage) string { return strings.Join(texts(lines), " ") }
+
+// notes returns the text under the checkbox.
+func (e *entry) notes() string { return strings.Join(texts(e.below), "\n") }

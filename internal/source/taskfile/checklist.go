@@ -13,113 +13,105 @@ import (
 )
 
 var (
-	specKitID   = lazy.New(`(?s)^\**(T\d+[a-z]?)\**:?((?:[\s\p{Zs}]+\[(?:P|US\d+)\])*)[\s\p{Zs}]+(.*)`)
-	dependsOn   = lazy.New(`(?i)\bdepends[\s\p{Zs}]+on\b[^)]*`)
-	idOrRange   = lazy.New(`(T\d+[a-z]?)(?:[\s\p{Zs}]*\p{Pd}[\s\p{Zs}]*(T\d+))?`)
 	numbered    = lazy.New(`(?s)^(\d+(?:\.\d+)+)\.?[\s\p{Zs}]+(.*)`)
+	anyNumber   = lazy.New(`\d+(?:\.\d+)*`)
 	wrappedJSON = lazy.New(`(?m)^[ \t]*(\{)\s*["“]`)
+	// putOff is a mark on an item or a heading, and not a word in it like that of "add deferred loading".
+	putOff = lazy.New(`(?i:(?:^|[\[(:—–]|\s-)[\s*_]*(?:deferred|postponed|on hold|skipped)[*_]*` +
+		`(?:$|[\]):,]|\s+(?:to|until|for|[-—–(])))` +
+		`|\b(?:DEFERRED|POSTPONED|SKIPPED)[*_]*(?:$|[\]):,]|\s+[-—–(])|(?:^|\*\*)(?:DEFERRED|POSTPONED|SKIPPED)\b|^~~.*~~`)
 )
 
-func readChecklist(content []byte) (File, error) {
-	entries, strays := checkboxes(content)
-	var f File
+func readChecklist(content []byte) (*graph, error) {
+	list := readCheckboxes(content)
+	var g *graph
 	switch {
-	case slices.ContainsFunc(entries, func(e entry) bool { return specKitID.MatchString(e.text) }):
-		f = specKit(entries)
-	case len(entries) > 0:
-		f = openSpec(entries)
-	case len(strays) > 0:
-		return File{}, errors.New(strays[0])
+	case slices.ContainsFunc(list.entries, func(e *entry) bool { return specKitID.MatchString(e.text) }):
+		g = specKit(list)
+	case len(list.entries) > 0:
+		g = openSpec(list.entries)
+	case len(list.strays) > 0:
+		return nil, errors.New(list.strays[0])
 	default:
-		return File{}, noChecklist(content)
+		return nil, noChecklist(content)
 	}
-	f.Warnings = append(strays, f.Warnings...)
-	return f, nil
+	g.warnings = append(list.strays, g.warnings...)
+	return g, nil
+}
+
+// addEntry adds a checkbox as an item.
+func (g *graph) addEntry(e *entry, id, title, details string) *node {
+	n := g.add(id, title, paragraphs(details, sections("Notes", e.notes())), e.done)
+	if slices.ContainsFunc([]string{title, e.phase, e.heading}, putOff.MatchString) {
+		n.leaveOut(held, isDeferred)
+	}
+	n.passIfCheck(e.notes())
+	return n
 }
 
 // noChecklist tells JSON that was pasted with its surroundings from a file with no tasks.
 func noChecklist(content []byte) error {
 	if bytes.HasPrefix(bytes.TrimSpace(content), []byte("[")) && json.Valid(content) {
-		return errors.New(`it is a JSON list: beads issues go one to a line, as bd export writes them, and Task Master's go in {"tasks": [...]}`)
+		return errors.New(`it is a JSON list: beads issues go one to a line, as bd export writes them, ` +
+			`and Task Master's go in {"tasks": [...]}`)
 	}
 	if at := wrappedJSON.FindStringSubmatchIndex(string(content)); at != nil && bytes.Contains(content, []byte("title")) {
-		return fmt.Errorf("a comment, a code fence or other text comes before the JSON on line %d: remove all but the JSON", plaintext.Line(content, at[2]))
+		return fmt.Errorf("a comment, a code fence or other text comes before the JSON on line %d: remove all but the JSON",
+			plaintext.Line(content, at[2]))
 	}
 	return errors.New("it has no tasks. dojo reads the tasks.md of spec-kit and OpenSpec, Task Master's tasks.json, and a beads export")
 }
 
 // openSpec has no dependency but order. Its numbers shift when a task is
 // inserted, so an item is known by its words.
-func openSpec(entries []entry) File {
-	f := File{Format: "OpenSpec"}
-	repeats := map[string]int{}
-	for i, e := range entries {
-		item := Item{Title: e.text, Details: sections("Section", e.phase), done: e.done}
+func openSpec(entries []*entry) *graph {
+	g := newGraph("OpenSpec")
+	nodes, numbers, byNumber := map[*entry]*node{}, map[*entry]string{}, map[string]*node{}
+	var last *node
+	for _, e := range entries {
+		title := e.text
 		if match := numbered.FindStringSubmatch(e.text); match != nil {
-			item.Title = match[2]
+			title = match[2]
 		}
-		if item.Key = item.Title; repeats[item.Title] > 0 {
-			item.Key = fmt.Sprintf("%s (%d)", item.Title, repeats[item.Title]+1)
+		if at := anyNumber.FindStringIndex(e.text); at != nil && at[0] == 0 {
+			numbers[e] = e.text[:at[1]]
 		}
-		if repeats[item.Title]++; i > 0 {
-			item.After = []string{f.Items[i-1].Key}
+		n := g.addEntry(e, title, title, sections("Section", e.phase))
+		n.waitFor(byOrder, last)
+		// 2.1 under 2 is a part of it. A box with no number may be only a point to check.
+		if whole := nodes[e.parent]; whole != nil && strings.HasPrefix(numbers[e], numbers[e.parent]+".") {
+			whole.leaveOut(passed, onlyHolds)
+			n.Details = paragraphs(n.Details, partOf(whole))
+			n.waitFor(byPart, whole)
 		}
-		f.Items = append(f.Items, item)
+		for _, line := range append([]passage{{text: title, line: e.line}}, e.below...) {
+			g.linkByNumber(n, line, byNumber)
+		}
+		nodes[e] = n
+		byNumber[numbers[e]] = n
+		last = n
 	}
-	return f
+	return g
 }
 
-// specKit turns the order of phases into dependencies. A phase follows all
-// before it, except that user stories do not follow one another. Within a
-// phase, tasks go in turn, and those marked [P] side by side.
-func specKit(entries []entry) File {
-	f := File{Format: "spec-kit"}
-	var (
-		phase string
-		story bool
-		// shared ends the last phase that is no story, and stories ends the stories since.
-		shared, stories []string
-		// last is what the next task waits for, and beside the parallel tasks after that.
-		last, beside []string
-	)
-	ends := func() []string {
-		if len(beside) > 0 {
-			return beside
-		}
-		return last
+// linkByNumber reads a line's "depends on". The order of the list already keeps one on an earlier item.
+func (g *graph) linkByNumber(n *node, line passage, earlier map[string]*node) {
+	at := firmCue.FindStringIndex(line.text)
+	stated := at != nil && isFirm(line.text, at[0], at[1]) && !denied.MatchString(line.text)
+	if !stated || n.role == done {
+		return
 	}
-	for _, e := range entries {
-		match := specKitID.FindStringSubmatch(e.text)
-		if match == nil {
-			f.Warnings = append(f.Warnings, fmt.Sprintf("%q has no id like T001, so it is left out", e.text))
-			continue
-		}
-		if e.phase != phase {
-			if story {
-				stories = append(stories, ends()...)
-			} else {
-				shared, stories = ends(), nil
-			}
-			phase, story = e.phase, strings.Contains(match[2], "[US") || strings.Contains(strings.ToLower(e.phase), "user story")
-			if last, beside = shared, nil; !story && len(stories) > 0 {
-				last = stories
-			}
-		}
-		item := Item{Key: match[1], Title: match[3], Details: sections("Id", match[1], "Phase", phase), done: e.done}
-		if strings.Contains(match[2], "[P]") {
-			item.After, beside = slices.Clone(last), append(beside, item.Key)
-		} else {
-			item.After, last, beside = slices.Clone(ends()), []string{item.Key}, nil
-		}
-		for _, ids := range idOrRange.FindAllStringSubmatch(dependsOn.FindString(item.Title), -1) {
-			item.After = append(item.After, ids[1])
-			for _, other := range f.Items {
-				if ids[1] < other.Key && other.Key <= ids[2] {
-					item.After = append(item.After, other.Key)
-				}
-			}
-		}
-		f.Items = append(f.Items, item)
+	clause, _, _ := strings.Cut(line.text[at[1]:], ")")
+	numbers := anyNumber.FindAllString(clause, -1)
+	for _, number := range numbers {
+		n.waitFor(byStatement, earlier[number])
 	}
-	return f
+	if len(numbers) == 0 || slices.ContainsFunc(numbers, func(number string) bool { return earlier[number] == nil }) {
+		g.warnUnread(line)
+	}
+}
+
+func (g *graph) warnUnread(line passage) {
+	g.warnf("line %d has a dependency that dojo cannot match to an item, so only the order of the file counts for it: %.120q",
+		line.line, line.text)
 }

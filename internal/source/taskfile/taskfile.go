@@ -1,12 +1,13 @@
 // Package taskfile reads the task files of spec-kit, OpenSpec, Task Master and beads.
+// Each format's reader builds a graph, which this package then reduces to the items that an agent can do.
 package taskfile
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/dojo/dojo/internal/sys/fault"
 	"github.com/dojo/dojo/internal/sys/plaintext"
@@ -22,8 +23,6 @@ type Item struct {
 	Title, Details string
 	// After holds the keys of the items that have to be done first.
 	After []string
-
-	done bool
 }
 
 // A File is the open items of a task file.
@@ -31,62 +30,36 @@ type File struct {
 	// Format names the tool. Global means that keys are unique beyond this one file.
 	Format string
 	Global bool
-	Items  []Item
+	// Items have no cycle among them. The most urgent come first.
+	Items []Item
 	// Done counts the items that are left out for being finished or cancelled.
-	Done     int
+	Done int
+	// LeftOut holds the keys of those, and of all others that are no work for an agent now.
+	LeftOut  []string
 	Warnings []string
 }
 
-// Read reads a task file, telling its format by its content. name is for messages.
-func Read(name string, r io.Reader) (File, error) {
+// Read reads a task file, telling its format by its content. name is for messages,
+// and now decides whether an item that was put off until a date still is.
+func Read(name string, r io.Reader, now time.Time) (File, error) {
 	content, err := plaintext.Read(r, MaxSize)
-	var f File
-	if err == nil && bytes.HasPrefix(bytes.TrimSpace(content), []byte("{")) {
-		f, err = readJSON(content)
-	} else if err == nil {
-		f, err = readChecklist(content)
-	}
+	var g *graph
 	if err == nil {
-		err = f.finish()
+		g, err = parse(content, now)
 	}
 	if err != nil {
 		return File{}, fault.Input("import", "cannot import %s: %w", name, err)
 	}
-	return f, nil
+	return g.file(), nil
 }
 
-// finish checks the items, and drops the finished ones without losing the order that passed through them.
-func (f *File) finish() error {
-	byKey := map[string]Item{}
-	for _, item := range f.Items {
-		if _, twice := byKey[item.Key]; twice {
-			return fmt.Errorf("two tasks have the id %s", item.Key)
-		}
-		if strings.TrimSpace(item.Title) == "" {
-			return fmt.Errorf("the task %s has no title", item.Key)
-		}
-		byKey[item.Key] = item
+func parse(content []byte, now time.Time) (*graph, error) {
+	trimmed := bytes.TrimSpace(content)
+	// git's marker of a conflict may come before an export's first issue.
+	if bytes.HasPrefix(trimmed, []byte("{")) || bytes.HasPrefix(trimmed, []byte("<<<<<<<")) && exportLines(content) != nil {
+		return readJSON(content, now)
 	}
-	total := len(f.Items)
-	f.Items = slices.DeleteFunc(f.Items, func(item Item) bool { return item.done })
-	f.Done = total - len(f.Items)
-	for i, item := range f.Items {
-		seen := map[string]bool{}
-		f.Items[i].After = nil
-		for queue := slices.Clone(item.After); len(queue) > 0; queue = queue[1:] {
-			switch other, known := byKey[queue[0]]; {
-			case seen[queue[0]]:
-			case !known:
-				f.Warnings = append(f.Warnings, fmt.Sprintf("%s depends on %s, which is not in the file, so that is ignored", item.Key, queue[0]))
-			case other.done:
-				queue = append(queue, other.After...)
-			default:
-				f.Items[i].After = append(f.Items[i].After, other.Key)
-			}
-			seen[queue[0]] = true
-		}
-	}
-	return nil
+	return readChecklist(content)
 }
 
 // sections joins pairs of a heading and its text, leaving out the empty ones.
@@ -100,5 +73,17 @@ func sections(pairs ...string) string {
 	return strings.Join(parts, "\n\n")
 }
 
-// finishesParts is what is left to do for a task that has been split up.
-const finishesParts = "Its parts are done as tasks of their own. Do whatever they leave undone."
+// partOf tells the agent of a part what the whole is for, since the whole gets no agent of its own.
+func partOf(whole *node) string {
+	const most = 8 << 10
+	about := whole.Title + "\n\n" + whole.Details
+	if len(about) > most {
+		about = strings.ToValidUTF8(about[:most], "") + "…"
+	}
+	return sections("It is one part of this, whose other parts are tasks of their own", about)
+}
+
+// paragraphs joins the texts that are not empty.
+func paragraphs(texts ...string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n")
+}

@@ -2,13 +2,19 @@ package taskfile_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/dojo/dojo/internal/source/taskfile"
 )
+
+func read(text string) (taskfile.File, error) {
+	return taskfile.Read("tasks", strings.NewReader(text), time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC))
+}
 
 func TestRead(t *testing.T) {
 	for format, c := range map[string]struct {
@@ -25,22 +31,23 @@ func TestRead(t *testing.T) {
 		"Task Master": {`{"master": {"tasks": [{"id": 1, "title": "Base", "dependencies": null},
 			{"id": "2", "title": "Big", "dependencies": [1], "subtasks": [{"id": 1, "title": "A"}, {"id": 2, "title": "B", "dependencies": [1, "3.1"]}]},
 			{"id": 3, "title": "Old", "status": "done", "subtasks": [{"id": 1, "title": "C"}]}]}}`,
-			[]string{"master/1 Base []", "master/2.1 A [master/1]", "master/2.2 B [master/1 master/2.1]", "master/2 Big [master/1 master/2.1 master/2.2]"}},
+			[]string{"master/1 Base []", "master/2.1 A [master/1]", "master/2.2 B [master/1 master/2.1]"}},
 		"beads": {`{"_type":"memory","key":"x"}
 			{"id":"b-1","title":"First","status":"open"}
 			{"_type":"issue","id":"b-2","title":"Epic","dependencies":[{"depends_on_id":"b-1","type":"blocks","metadata":"{}"}]}
 
 			{"id":"b-3","title":"Child","dependencies":[{"depends_on_id":"b-2","type":"parent-child"},{"depends_on_id":"b-4","type":"related"}]}
 			{"id":"b-4","title":"Shut","status":"closed"}`,
-			[]string{"b-1 First []", "b-2 Epic [b-1 b-3]", "b-3 Child [b-1]"}},
+			[]string{"b-1 First []", "b-3 Child [b-1]"}},
 	} {
 		for _, saved := range []string{c.text, "\ufeff" + strings.ReplaceAll(c.text, "\n", "\r\n")} {
-			f, err := taskfile.Read("tasks", strings.NewReader(saved))
+			f, err := read(saved)
 			var got []string
 			for _, item := range f.Items {
 				got = append(got, fmt.Sprint(item.Key, " ", item.Title, " ", item.After))
 			}
-			if diff := cmp.Diff(c.want, got); err != nil || f.Format != format || diff != "" || len(f.Warnings) > 0 {
+			unexpected := slices.ContainsFunc(f.Warnings, func(w string) bool { return !strings.Contains(w, "only holds other items") })
+			if diff := cmp.Diff(c.want, got); err != nil || f.Format != format || diff != "" || unexpected {
 				t.Errorf("%s, read as %s: %v %q\n%s", format, f.Format, err, f.Warnings, diff)
 			}
 		}
@@ -50,8 +57,7 @@ func TestRead(t *testing.T) {
 func TestBadFilesNameTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"# Notes\n":                                         "it has no tasks",
-		"- [ ] T1 One\n- [ ] T1 Two\n":                      "two tasks have the id T1",
-		`{"id":"a","title":"A"}` + "\n" + `{"id":"b`:        "line 2",
+		"{\"title\":\"A\"}\n{\"id\":\"b":                    "line 2",
 		"- [ ] 1.1 caf\xe9":                                 "save it as UTF-8",
 		"{\"id\":\"a\",\"title\":\"caf\xe9\"}":              "save it as UTF-8",
 		"{\"tasks\": [\n{\"id\": 1},\n]}":                   "line 2 is not JSON: it has a comma",
@@ -62,10 +68,9 @@ func TestBadFilesNameTheCause(t *testing.T) {
 		`[{"id":"a","title":"A"}]`:                          "it is a JSON list",
 		"{}\n{\"id\":1\n{}":                                 "starts on line 2",
 		`{"name": "package"}`:                               `"name" is not a Task Master tag`,
-		`{"tasks": [{"id": 1}]}`:                            "master/1 has no title",
 		strings.Repeat(" ", taskfile.MaxSize+1):             "larger than the limit",
 	} {
-		if _, err := taskfile.Read("tasks", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := read(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.30q: got %v, want %q", text, err, want)
 		}
 	}
@@ -76,7 +81,7 @@ func TestItemsAsPeopleTypeThem(t *testing.T) {
 		"## 1. Start\n- [ ] 1.1 One\n- [x] 1.2 Two\n  - [ ] 1.3 Three\n",
 		"## Setup\n- [ ] T001 [P] One\n- [ ] T002 [P] Two\n## User Story 1\n- [ ] T003 Three\n## User Story 2\n- [ ] T004 Four\n",
 	} {
-		want, err := taskfile.Read("tasks", strings.NewReader(clean))
+		want, err := read(clean)
 		if err != nil || len(want.Items) < 2 {
 			t.Fatal(want, err)
 		}
@@ -84,8 +89,8 @@ func TestItemsAsPeopleTypeThem(t *testing.T) {
 			{"- ", "-\u00a0"}, {"- ", "– "}, {"- ", "—\u202f"}, {"- ", "•\t"}, {"- ", "-"}, {"- ", "\u200b- "},
 			{"] ", "]\u00a0"}, {"[ ] ", "[ ]"}, {"[ ]", "[  ]"}, {"[x]", "[ x]"}, {" ", "\u00a0"}, {" ", "\u3000"}, {"\n", "\r"},
 		} {
-			got, err := taskfile.Read("tasks", strings.NewReader(strings.ReplaceAll(clean, typed[0], typed[1])))
-			if diff := cmp.Diff(want, got, cmp.AllowUnexported(taskfile.Item{})); err != nil || diff != "" {
+			got, err := read(strings.ReplaceAll(clean, typed[0], typed[1]))
+			if diff := cmp.Diff(want, got); err != nil || diff != "" {
 				t.Errorf("%q: %v\n%s", typed, err, diff)
 			}
 		}
@@ -93,7 +98,7 @@ func TestItemsAsPeopleTypeThem(t *testing.T) {
 }
 
 func TestALineThatOnlyLooksLikeATaskIsNamed(t *testing.T) {
-	f, err := taskfile.Read("tasks", strings.NewReader("- [ ] One\n\n→ [ ] Two\n\n    - [ ] Three\n\n```\n– [ ] Sample\n```\n- [x](a.md)\n"))
+	f, err := read("- [ ] One\n\n→ [ ] Two\n\n    - [ ] Three\n\n```\n– [ ] Sample\n```\n- [x](a.md)\n")
 	if err != nil || len(f.Items) != 1 || len(f.Warnings) != 2 || !strings.HasPrefix(f.Warnings[0], "line 3 ") || !strings.HasPrefix(f.Warnings[1], "line 5 ") {
 		t.Errorf("got %+v, %v", f, err)
 	}

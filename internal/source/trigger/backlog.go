@@ -34,13 +34,13 @@ type backlog struct {
 	mu      sync.Mutex
 	changed changes
 	moved   moves
-	since   time.Time
+	since   time.Time // when the oldest of those came
 
 	// Only the goroutine that runs drain uses the fields below.
-	triggers  []check.Trigger
-	listed    time.Time
+	triggers  []check.Trigger   // those with a schedule
+	listed    time.Time         // when triggers was read
 	shown     map[string]string // the rules of findings, by id
-	held      map[string]Event  // by trigger
+	held      map[string]Event  // the events whose findings the throttle held back, by trigger
 	heldSince time.Time
 }
 
@@ -139,7 +139,7 @@ func (b *backlog) fire(ctx context.Context, e Event) {
 		b.heldSince = b.watcher.now()
 	}
 	if e.Name == check.AfterScan || len(result.Tasks) > 0 {
-		nudge(b.queued)
+		wake(b.queued)
 	}
 	b.watcher.display.Fired(b.dropShown(e, result))
 }

@@ -36,9 +36,12 @@ func (r *reflog) look(ctx context.Context) (m moves, err error) {
 		return m, err
 	}
 	entries, err := r.repo.List(ctx, "log", "-z", "--walk-reflogs", "--max-count=50", "--format=%H %gs", "HEAD", "--")
-	// Git writes the log before it moves the branch.
-	if err != nil || len(entries) > 0 && !strings.HasPrefix(entries[0], head) {
+	if err != nil {
 		return m, err
+	}
+	// Git writes the log before it moves the branch. If the two differ, the next look tries again.
+	if len(entries) > 0 && !strings.HasPrefix(entries[0], head) {
+		return m, nil
 	}
 	for i, entry := range entries {
 		commit, action, _ := strings.Cut(entry, " ")

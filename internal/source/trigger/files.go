@@ -23,7 +23,7 @@ var scratch = lazy.New(`(?:^|/)(?:4913|\.#[^/]*|#[^/]*#|\.[^/]*\.sw[a-px]|\.gout
 type snapshot struct {
 	repo  *git.Repo
 	files map[string]fs.FileInfo
-	// ignored spares asking git again about a log that is written all day.
+	// ignored holds files that git ignores, so that one which is written all day, like a log, causes no rescans.
 	ignored map[string]bool
 }
 
@@ -59,7 +59,9 @@ func (s *snapshot) update(ctx context.Context, names map[string]bool, found chan
 	}
 	const remembered = 1000
 	for _, name := range unknown {
-		if info := s.stat(name); s.files[name] == nil && info != nil && !info.IsDir() && len(s.ignored) < remembered {
+		info := s.stat(name)
+		isFile := info != nil && !info.IsDir()
+		if isFile && s.files[name] == nil && len(s.ignored) < remembered {
 			s.ignored[name] = true
 		}
 	}

@@ -95,7 +95,7 @@ func (s *Service) fire(ctx context.Context, trees *tree.Source, e Event) (Result
 	}
 
 	beforeCommit := e.Name == check.PreCommit
-	opts := check.ScanOptions{Fixes: !beforeCommit}
+	opts := check.ScanOptions{Fixes: !beforeCommit, Recall: true}
 	scan, err := s.checks.Scan(ctx, t, calls, opts)
 	if err != nil {
 		return result, err
@@ -152,8 +152,11 @@ func (s *Service) atHead(
 		return check.Scan{}, check.IDs(check.IntroducedFirst(scan.Findings)), nil
 	}
 	base, err := trees.Commit(ctx, t.Commit)
-	if err != nil || slices.Equal(base.Files(), t.Files()) {
-		return scan, nil, err
+	if err != nil {
+		return check.Scan{}, nil, err
+	}
+	if slices.Equal(base.Files(), t.Files()) {
+		return scan, nil, nil
 	}
 	// A command that found nothing has nothing to queue, and is spared a second run.
 	var calls []check.Call

@@ -53,5 +53,9 @@ func (h *Hook) fire(ctx context.Context, e Event) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	if e.Name == check.PostCommit {
+		// A linter of the whole tree would use up the time, and then nothing would be queued.
+		service.checks = service.checks.WithoutSlow()
+	}
 	return service.Fire(ctx, e)
 }

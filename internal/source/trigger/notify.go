@@ -41,38 +41,38 @@ type notifier struct {
 // reporting its old name. The scan that follows finds what happens meanwhile.
 func (n *notifier) rewatch(ctx context.Context, found changes) error {
 	n.close()
-	var refusal error
-	n.system, refusal = fsnotify.NewWatcher()
-	if refusal == nil {
+	var watchErr error
+	n.system, watchErr = fsnotify.NewWatcher()
+	if watchErr == nil {
 		err := n.folders(ctx, func(name string) error {
 			n.watched[name] = true
-			refusal = n.add(n.system, filepath.Join(n.repo.Root, name))
-			if errors.Is(refusal, fs.ErrNotExist) || errors.Is(refusal, fs.ErrPermission) {
-				refusal = nil
+			watchErr = n.add(n.system, filepath.Join(n.repo.Root, name))
+			if errors.Is(watchErr, fs.ErrNotExist) || errors.Is(watchErr, fs.ErrPermission) {
+				watchErr = nil
 			}
-			return refusal
+			return watchErr
 		})
-		if err != nil && refusal == nil {
+		if err != nil && watchErr == nil {
 			return err
 		}
 	}
-	if refusal != nil {
+	if watchErr != nil {
 		n.close()
 		n.polling = true
-		n.warn(explain(refusal))
+		n.warn(pollingWarning(watchErr))
 	}
 	err := n.rescan(ctx, found)
 	n.stale = err != nil && !n.polling
 	return err
 }
 
-func explain(refusal error) string {
-	if errors.Is(refusal, syscall.ENOSPC) || errors.Is(refusal, syscall.EMFILE) || errors.Is(refusal, syscall.ENFILE) {
+func pollingWarning(watchErr error) string {
+	if errors.Is(watchErr, syscall.ENOSPC) || errors.Is(watchErr, syscall.EMFILE) || errors.Is(watchErr, syscall.ENFILE) {
 		return "the system's limit on watched files is reached, so dojo polls for changes instead, which is slower. " +
 			"Raise fs.inotify.max_user_watches and max_user_instances on Linux, or `ulimit -n` on macOS, and start it again"
 	}
 	return fmt.Sprintf("the system does not report changes to files (%v), so dojo polls for them instead, which is slower",
-		refusal)
+		watchErr)
 }
 
 func (n *notifier) close() {
@@ -111,7 +111,8 @@ func (n *notifier) gather(ctx context.Context) map[string]bool {
 	timer := time.NewTimer(tick)
 	defer timer.Stop()
 	var latest time.Time
-	for wait := debounce; ; {
+	wait := debounce
+	for {
 		select {
 		case <-ctx.Done():
 			return names

@@ -32,7 +32,7 @@ func scheduleOf(t check.Trigger) cron.Schedule {
 	if !ok {
 		return nil
 	}
-	const century = 100 * 365 * 24 * 60 // a duration holds little more
+	const century = 100 * 365 * 24 * 60 // in minutes; a few centuries would overflow a duration
 	if minutes, err := strconv.Atoi(t.Arg); err == nil {
 		return cron.Every(time.Duration(min(max(minutes, 1), century)) * time.Minute)
 	}
@@ -61,10 +61,8 @@ func fireDue(
 		return err
 	}
 	for _, t := range triggers {
-		// A time far ahead was written by a clock that has been corrected since.
-		last := table.Fired[t.String()]
 		schedule := scheduleOf(t)
-		if schedule == nil || schedule.Next(last.In(now.Location())).After(now) && last.Before(now.Add(time.Hour)) {
+		if schedule == nil || !isDue(schedule, table.Fired[t.String()], now) {
 			continue
 		}
 		fire(t)
@@ -76,11 +74,19 @@ func fireDue(
 		if err != nil {
 			return err
 		}
-		if err := renameio.WriteFile(path, content, 0o644); err != nil {
+		if err := renameio.WriteFile(path, content, 0o600); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func isDue(schedule cron.Schedule, last, now time.Time) bool {
+	// A last firing far in the future was recorded by a clock that has been corrected since.
+	if !last.Before(now.Add(time.Hour)) {
+		return true
+	}
+	return !schedule.Next(last.In(now.Location())).After(now)
 }
 
 func readTimetable(path string) (timetable, error) {

@@ -44,12 +44,19 @@ type Display interface {
 	Fired(Result)
 }
 
+// A Poll asks the forge for news, at the start and then at an interval. Ask reports whether any task has changed.
+type Poll struct {
+	Every time.Duration
+	Ask   func(context.Context) (bool, error)
+}
+
 // WatcherDeps are what a [Watcher] uses.
 type WatcherDeps struct {
 	Repo       *git.Repo
 	Workspaces *workspace.Manager
 	Checks     Checks
 	Display    Display
+	Poll       Poll
 	// Work, unless it is nil, runs the tasks that are ready, and reports whether any has left the queue.
 	Work func(context.Context) (bool, error)
 	Now  func() time.Time
@@ -57,12 +64,13 @@ type WatcherDeps struct {
 }
 
 // A Watcher fires a working tree's file, commit and cron triggers. Saves, full
-// firings and agents each have a goroutine, so that a slow one holds up no other.
+// firings, the forge and agents each have a goroutine, so that a slow one holds up no other.
 type Watcher struct {
 	repo       *git.Repo
 	workspaces *workspace.Manager
 	checks     Checks
 	display    Display
+	poll       Poll
 	runTasks   func(context.Context) (bool, error)
 	now        func() time.Time
 	warn       func(string)
@@ -72,7 +80,7 @@ type Watcher struct {
 func NewWatcher(deps WatcherDeps) *Watcher {
 	return &Watcher{
 		repo: deps.Repo, workspaces: deps.Workspaces, checks: deps.Checks, display: deps.Display,
-		runTasks: deps.Work, now: deps.Now, warn: deps.Warn,
+		poll: deps.Poll, runTasks: deps.Work, now: deps.Now, warn: deps.Warn,
 	}
 }
 
@@ -93,7 +101,7 @@ func watched(repo *git.Repo, clone *workspace.Manager) bool {
 func (w *Watcher) Run(ctx context.Context) error {
 	lock := watchLock(w.repo, w.workspaces)
 	defer lock.Close()
-	if err := errors.Join(os.MkdirAll(filepath.Dir(lock.Path()), 0o755), lock.RLock()); err != nil {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(lock.Path()), 0o700), lock.RLock()); err != nil {
 		return err
 	}
 	files := &notifier{snapshot: snapshot{repo: w.repo}, add: (*fsnotify.Watcher).Add, warn: w.warn}
@@ -113,6 +121,7 @@ func (w *Watcher) Run(ctx context.Context) error {
 	defer cancel()
 	todo := newBacklog(w)
 	background.Go(func() { todo.drain(ctx) })
+	background.Go(func() { w.pollForge(ctx, todo) })
 	if w.runTasks != nil {
 		background.Go(func() { w.work(ctx, todo) })
 	}
@@ -134,7 +143,7 @@ func (w *Watcher) notice(ctx context.Context, files *notifier, log *reflog, todo
 	for _, path := range moved.landed {
 		landed[path] = true
 	}
-	// Notifications of a landing that are yet to come then find nothing changed.
+	// Bring the snapshot up to date for the landed files now, so that their late notifications are not taken for saves.
 	err = errors.Join(err, logErr, files.update(ctx, landed, found))
 	for path := range landed {
 		delete(found, path)
@@ -151,6 +160,21 @@ func (w *Watcher) notice(ctx context.Context, files *notifier, log *reflog, todo
 	return errors.Join(err, checkErr)
 }
 
+func (w *Watcher) pollForge(ctx context.Context, todo *backlog) {
+	for {
+		changed, err := w.poll.Ask(ctx)
+		w.warnOf(ctx, err)
+		if changed {
+			wake(todo.queued)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(w.poll.Every):
+		}
+	}
+}
+
 func (w *Watcher) work(ctx context.Context, todo *backlog) {
 	for {
 		select {
@@ -162,8 +186,8 @@ func (w *Watcher) work(ctx context.Context, todo *backlog) {
 		worked, err := w.runTasks(ctx)
 		w.warnOf(ctx, err)
 		if worked && err == nil {
-			nudge(todo.room)
-			nudge(todo.queued) // what depended on those tasks may be ready
+			wake(todo.room)
+			wake(todo.queued) // what depended on those tasks may be ready
 		}
 	}
 }
@@ -174,8 +198,8 @@ func (w *Watcher) warnOf(ctx context.Context, err error) {
 	}
 }
 
-// nudge leaves a signal on a channel that has room for one.
-func nudge(c chan<- struct{}) {
+// wake leaves a signal on a channel that has room for one.
+func wake(c chan<- struct{}) {
 	select {
 	case c <- struct{}{}:
 	default:

@@ -18,15 +18,18 @@ type Config struct {
 	// ProjectsDir keeps projects in this folder of the repository. Only a repository's file sets it.
 	ProjectsDir string `toml:"projects_dir" json:"projects_dir"`
 
-	// Only the user's file sets Models and Prices, and they stay out of the copy that a task stores.
+	// Only the user's file sets Models, Prices and Forges, and they stay out of the copy that a task stores.
 	Models []Model          `toml:"models" json:"-"`
 	Prices map[string]Price `toml:"prices" json:"-"`
+	Forges map[string]Forge `toml:"forges" json:"-"`
 
 	// Commands describes, a line each, what the repository's file would have
 	// dojo run or copy. None of it may happen until it is trusted.
 	Commands []string `toml:"-" json:"-"`
 	// Warnings name the repository's settings that were overruled.
 	Warnings []string `toml:"-" json:"-"`
+	// Suggested are the agents that the repository's file chooses, where that needs the user's consent.
+	Suggested Cast `toml:"-" json:"-"`
 	// Ceiling holds the limits that the user has set, and no limit for the others.
 	Ceiling Work `toml:"-" json:"-"`
 }
@@ -47,14 +50,29 @@ type Verify struct {
 	DocsCommands []string `toml:"docs_commands" json:"docs_commands"`
 	// Reports match the files of JUnit XML or TAP that the commands write.
 	Reports []string `toml:"reports" json:"reports"`
+	// Env, Ports and Hosts are the variables, this machine's ports and the outside hosts that the commands need.
+	Env   []string `toml:"env"   json:"env"`
+	Ports []int    `toml:"ports" json:"ports"`
+	Hosts []string `toml:"hosts" json:"hosts"`
 	// Timeout and MemoryGB limit each command. With no MemoryGB, the limit depends on the machine.
 	Timeout  Duration `toml:"timeout"   json:"timeout"`
 	MemoryGB float64  `toml:"memory_gb" json:"memory_gb"`
+	// Budget limits the experiments that look for one change's proof.
+	Budget Duration `toml:"budget" json:"budget"`
 }
 
-// Work holds the choice of agent and the limits it works under.
+// A Cast names the agents of a run. An empty name leaves the choice to dojo.
+type Cast struct {
+	Agent string `toml:"agent" json:"agent"`
+	// Fallback are the agents to go on with, in order, when a quota is spent.
+	Fallback []string `toml:"fallback" json:"fallback"`
+	// Examiner writes tests of a request without seeing the change.
+	Examiner string `toml:"examiner" json:"examiner"`
+}
+
+// Work holds the choice of agents and the limits they work under.
 type Work struct {
-	Agent       string   `toml:"agent"        json:"agent"`
+	Cast
 	Retries     int      `toml:"retries"      json:"retries"`
 	Timeout     Duration `toml:"timeout"      json:"timeout"`
 	IdleTimeout Duration `toml:"idle_timeout" json:"idle_timeout"`
@@ -72,16 +90,28 @@ type Work struct {
 	MaxUnreviewed       int `toml:"max_unreviewed"        json:"max_unreviewed"`
 
 	Confine  bool     `toml:"confine"  json:"confine"`
+	Readable []string `toml:"readable" json:"-"`
 	Writable []string `toml:"writable" json:"writable"`
 	Web      bool     `toml:"web"      json:"web"`
 	// WarmGB bounds the checkouts that are kept between runs, in all repositories together.
 	WarmGB float64 `toml:"warm_gb" json:"-"`
+	// Notify is the program, with its arguments, that tells the user when a run ends or needs them.
+	Notify []string `toml:"notify" json:"-"`
 }
 
-// Agent is a command that works as an agent.
+// Agent defines an agent or, with no program, adds to the known CLI of its name.
 type Agent struct {
+	// Command reads its task on standard input, and ACP speaks the Agent Client Protocol.
 	Command []string `toml:"command" json:"command"`
+	ACP     []string `toml:"acp"     json:"acp"`
+	Model   string   `toml:"model"   json:"model"`
+	// Env and Hosts are the variables and the hosts that it needs.
+	Env   []string `toml:"env"   json:"env"`
+	Hosts []string `toml:"hosts" json:"hosts"`
 }
+
+// HasProgram reports whether the settings say what to run.
+func (a Agent) HasProgram() bool { return len(a.Command)+len(a.ACP) > 0 }
 
 // Type overrides the task template of a problem type.
 type Type struct {
@@ -93,7 +123,7 @@ type Type struct {
 // Default returns the settings that apply when no file says otherwise.
 func Default() Config {
 	return Config{
-		Verify: Verify{Timeout: Duration{10 * time.Minute}},
+		Verify: Verify{Timeout: Duration{10 * time.Minute}, Budget: Duration{10 * time.Minute}},
 		Work: Work{
 			Retries:             3,
 			Timeout:             Duration{30 * time.Minute},

@@ -1,6 +1,7 @@
 package config_test
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 	"time"
@@ -84,12 +85,50 @@ func TestRepositoryCannotLoosenTheUsersLimits(t *testing.T) {
 		"[work]\nbudget_usd_per_day = 2\nretries = 2\nwritable = ['/cache']",
 		"[work]\nbudget_usd_per_day = 50\nretries = 1\nmax_unreviewed = 99\nconfine = false\nweb = true\nwritable = ['/']")
 	want := config.Default().Work
-	want.BudgetUSDPerDay, want.Retries, want.MaxUnreviewed, want.Writable = 2, 1, 99, []string{"/cache"}
+	want.BudgetUSDPerDay, want.Retries, want.Writable = 2, 1, []string{"/cache"}
 	if diff := cmp.Diff(want, cfg.Work); diff != "" {
 		t.Error(diff)
 	}
-	if len(cfg.Warnings) != 4 {
-		t.Errorf("want a warning for each of four overruled keys, got %q", cfg.Warnings)
+	if len(cfg.Warnings) != 5 {
+		t.Errorf("want a warning for each of five overruled keys, got %q", cfg.Warnings)
+	}
+}
+
+func TestARepositoryOnlySuggestsTheAgentsThatTheUserHasNotChosen(t *testing.T) {
+	const repo = "[work]\nexaminer = 'gemini'\nfallback = ['codex', 'claude']"
+	for _, c := range []struct {
+		user               string
+		inForce, suggested config.Cast
+	}{
+		{
+			"agent = 'claude'",
+			config.Cast{Agent: "claude", Fallback: []string{"claude"}}, config.Cast{Examiner: "gemini", Fallback: []string{"codex"}},
+		},
+		{
+			"examiner = 'none'\nfallback = ['codex']",
+			config.Cast{Examiner: "none", Fallback: []string{"codex"}}, config.Cast{Fallback: []string{"claude"}},
+		},
+	} {
+		cfg := mustLoad(t, "[work]\n"+c.user, repo)
+		if diff := cmp.Diff([]config.Cast{c.inForce, c.suggested}, []config.Cast{cfg.Work.Cast, cfg.Suggested}); diff != "" {
+			t.Errorf("%s: %s", c.user, diff)
+		}
+	}
+}
+
+func TestTheNotifierIsTheUsersAloneAndStaysOnTheirMachine(t *testing.T) {
+	cfg := mustLoad(t, "[work]\nnotify = ['my-pager']", "[work]\nnotify = ['theirs']")
+	onWorker, overruled := cfg.Under(config.Default().Work)
+	for _, got := range [][]string{cfg.Work.Notify, onWorker.Work.Notify} {
+		if diff := cmp.Diff([]string{"my-pager"}, got); diff != "" {
+			t.Error(diff)
+		}
+	}
+	if len(cfg.Warnings) != 1 || len(overruled) != 0 {
+		t.Errorf("got the warnings %q, and %q overruled", cfg.Warnings, overruled)
+	}
+	if recorded, err := json.Marshal(cfg); err != nil || strings.Contains(string(recorded), "my-pager") {
+		t.Errorf("a task or a fleet would get %s (%v)", recorded, err)
 	}
 }
 

@@ -37,7 +37,8 @@ func Decode[T any](f File, into *T) error {
 	if err != nil {
 		return fault.Input("config", "cannot read %s: %w", f.Name, err)
 	}
-	if err = toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(into); err == nil {
+	err = toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(into)
+	if err == nil {
 		return nil
 	}
 	if line, cause := explain[T](text, err); line > 0 {
@@ -101,7 +102,9 @@ func keysLike[T any](near toml.Key) map[string]string {
 			takes = takesDuration
 		case kind == reflect.Struct:
 			for field := range t.Fields() {
-				if name := field.Tag.Get("toml"); name != "-" {
+				if field.Anonymous {
+					walk(key, field.Type)
+				} else if name := field.Tag.Get("toml"); name != "-" {
 					walk(append(slices.Clip(key), name), field.Type)
 				}
 			}
@@ -117,6 +120,8 @@ func keysLike[T any](near toml.Key) map[string]string {
 		case kind == reflect.Slice && t.Elem().Kind() == reflect.Struct:
 			walk(key, t.Elem())
 			takes = takesTable + "[[" + name + "]]"
+		case kind == reflect.Slice && t.Elem().Kind() == reflect.Int:
+			takes = "a list of whole numbers without quotes, like [5432]"
 		case kind == reflect.Slice:
 			takes = `a list of quoted strings, like ["one", "two"]`
 		case kind == reflect.String:

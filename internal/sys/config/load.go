@@ -54,36 +54,76 @@ func Load(user, repo File) (Config, error) {
 		return Config{}, err
 	}
 	if own.Models != nil || own.Prices != nil {
-		return Config{}, fault.Input("config", "%s: a repository cannot name a model or its price: move [[models]] and [prices] to your own %s", repo.Name, user.Name)
+		const misplaced = "%s: a repository cannot name a model or its price: move [[models]] and [prices] to your own %s"
+		return Config{}, fault.Input("config", misplaced, repo.Name, user.Name)
 	}
+	if own.Forges != nil {
+		const misplaced = "%s: a repository cannot say where your tokens go: move [forges] to your own %s"
+		return Config{}, fault.Input("config", misplaced, repo.Name, user.Name)
+	}
+	// Decoding reuses a slice's memory, so the user's lists are copied before the repository's are laid over them.
 	granted := cfg.Work
-	granted.Writable = slices.Clone(granted.Writable)
+	granted.Readable, granted.Writable = slices.Clone(granted.Readable), slices.Clone(granted.Writable)
+	granted.Fallback, granted.Notify = slices.Clone(granted.Fallback), slices.Clone(granted.Notify)
 	if err := repo.decode(&cfg); err != nil {
 		return Config{}, err
 	}
+
+	for _, key := range cfg.Work.restrain(granted, granted) {
+		cfg.Warnings = append(cfg.Warnings,
+			fmt.Sprintf("%s: work.%s is ignored, since only your own %s can loosen it", repo.Name, key, user.Name))
+	}
+	cfg.Work.Cast, cfg.Suggested = own.castUnder(granted.Cast)
 
 	// Decoded over "no limit", the user's file gives the ceiling on each limit.
 	ceiling := Config{Work: unlimited()}
 	if err := user.decode(&ceiling); err != nil {
 		return Config{}, err
 	}
-	for _, key := range cfg.Work.restrain(ceiling.Work, granted) {
-		cfg.Warnings = append(cfg.Warnings,
-			fmt.Sprintf("%s: work.%s is ignored, since only your own %s can loosen it", repo.Name, key, user.Name))
-	}
 	cfg.Commands, cfg.Ceiling = own.commands(), ceiling.Work
 	return cfg, nil
 }
 
+// castUnder divides a repository's choice of agents into what is in force, given the user's own choice, and what needs their consent.
+func (c Config) castUnder(users Cast) (inForce, suggested Cast) {
+	// To trust a program of the repository's own is to consent to it.
+	agreed := func(name string) bool { return name == users.Agent || c.Agents[name].HasProgram() }
+	choose := func(name, theirs string) (inForce, suggested string) {
+		switch {
+		case name == "" || name == theirs:
+			return theirs, ""
+		case name == "none" || agreed(name) && theirs != "none":
+			return name, ""
+		}
+		return theirs, name
+	}
+	inForce.Agent, suggested.Agent = choose(c.Work.Agent, users.Agent)
+	inForce.Examiner, suggested.Examiner = choose(c.Work.Examiner, users.Examiner)
+	if users.Examiner == "none" {
+		suggested.Examiner = ""
+	}
+	inForce.Fallback = users.Fallback
+	for _, name := range c.Work.Fallback {
+		switch {
+		case slices.Contains(inForce.Fallback, name):
+		case agreed(name):
+			inForce.Fallback = append(inForce.Fallback, name)
+		default:
+			suggested.Fallback = append(suggested.Fallback, name)
+		}
+	}
+	return inForce, suggested
+}
+
 // Under returns the settings with the limits of a run that another machine
-// began. Like a repository's, those cannot pass the limits that the user has set.
+// began. Those cannot pass the limits that the user has set.
 // It also returns the keys that were overruled.
 func (c Config) Under(run Work) (Config, []string) {
 	own := c.Work
 	c.Work = run
-	c.Work.WarmGB = own.WarmGB
+	c.Work.WarmGB, c.Work.Readable, c.Work.Notify = own.WarmGB, own.Readable, own.Notify
 	overruled := c.Work.restrain(c.Ceiling, own)
-	c.Work.Agent, c.Work.Heartbeat, c.Work.Confine, c.Work.Web = own.Agent, own.Heartbeat, own.Confine, own.Web
+	c.Work.Cast, c.Work.Heartbeat, c.Work.Confine, c.Work.Web = own.Cast, own.Heartbeat, own.Confine, own.Web
 	return c, overruled
 }
 
@@ -115,35 +155,56 @@ func (w *Work) restrain(ceiling, granted Work) []string {
 		"max_unreviewed":        lower(&w.MaxUnreviewed, ceiling.MaxUnreviewed),
 		"confine":               granted.Confine && !w.Confine,
 		"web":                   w.Web && !granted.Web,
+		"readable":              !slices.Equal(w.Readable, granted.Readable),
 		"writable":              !slices.Equal(w.Writable, granted.Writable),
 		"warm_gb":               w.WarmGB != granted.WarmGB,
+		"notify":                !slices.Equal(w.Notify, granted.Notify),
 	}
-	w.WarmGB = granted.WarmGB
-	w.Confine, w.Web, w.Writable = w.Confine || granted.Confine, w.Web && granted.Web, granted.Writable
+	w.WarmGB, w.Readable, w.Notify = granted.WarmGB, granted.Readable, granted.Notify
+	w.Writable = granted.Writable
+	w.Confine = w.Confine || granted.Confine
+	w.Web = w.Web && granted.Web
 	maps.DeleteFunc(overruled, func(_ string, changed bool) bool { return !changed })
 	return slices.Sorted(maps.Keys(overruled))
 }
 
+// lower brings a value down to a ceiling, and reports whether it was above.
 func lower[T cmp.Ordered](value *T, ceiling T) bool {
 	over := *value > ceiling
 	*value = min(*value, ceiling)
 	return over
 }
 
-// commands quotes every value, so that two different files never read the same.
+// commands returns the lines of [Config.Commands]. It quotes every value, so that two different files never read the same.
 func (c Config) commands() []string {
 	var lines []string
 	add := func(key string, values []string) {
 		for _, v := range values {
-			lines = append(lines, fmt.Sprintf("verify.%s: %q", key, v))
+			lines = append(lines, fmt.Sprintf("%s: %q", key, v))
 		}
 	}
-	add("setup", c.Verify.Setup)
-	add("copy", c.Verify.Copy)
-	add("commands", c.Verify.Commands)
-	add("docs_commands", c.Verify.DocsCommands)
+	add("verify.setup", c.Verify.Setup)
+	add("verify.copy", c.Verify.Copy)
+	add("verify.commands", c.Verify.Commands)
+	add("verify.docs_commands", c.Verify.DocsCommands)
+	add("verify.env", c.Verify.Env)
+	add("verify.hosts", c.Verify.Hosts)
+	for _, port := range c.Verify.Ports {
+		lines = append(lines, fmt.Sprintf("verify.ports: %d", port))
+	}
 	for _, name := range slices.Sorted(maps.Keys(c.Agents)) {
-		lines = append(lines, fmt.Sprintf("agents.%s: %q", name, c.Agents[name].Command))
+		agent := c.Agents[name]
+		if len(agent.Command) > 0 {
+			lines = append(lines, fmt.Sprintf("agents.%s: %q", name, agent.Command))
+		}
+		if len(agent.ACP) > 0 {
+			lines = append(lines, fmt.Sprintf("agents.%s.acp: %q", name, agent.ACP))
+		}
+		if agent.Model != "" {
+			add("agents."+name+".model", []string{agent.Model})
+		}
+		add("agents."+name+".env", agent.Env)
+		add("agents."+name+".hosts", agent.Hosts)
 	}
 	return lines
 }

@@ -32,7 +32,8 @@ func settings(text []byte) (all []setting) {
 		}
 		s := setting{key: slices.Clone(key)}
 		for parts := n.Key(); parts.Next(); {
-			s.key, s.line = append(s.key, string(parts.Node().Data)), plaintext.Line(text, int(parts.Node().Raw.Offset))
+			s.key = append(s.key, string(parts.Node().Data))
+			s.line = plaintext.Line(text, int(parts.Node().Raw.Offset))
 		}
 		if n.Kind == unstable.KeyValue {
 			s.value = string(n.Value().Data)

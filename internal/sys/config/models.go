@@ -47,15 +47,20 @@ func (c *Config) validateModels() error {
 	return nil
 }
 
+// keyVariable matches the name of a variable, and no key, which is long and has small letters.
+var keyVariable = lazy.New(`^(\w{1,30}|[A-Z\d_]*)$`)
+
 // validate quotes neither the address nor the variable, since a key is easily pasted into either.
 func (m Model) validate() error {
-	if u, err := url.Parse(m.BaseURL); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
+	u, err := url.Parse(m.BaseURL)
+	isWeb := err == nil && (u.Scheme == "http" || u.Scheme == "https")
+	if !isWeb || u.Host == "" {
 		return errors.New(`base_url must be an address like "http://localhost:11434/v1"`)
 	}
 	if m.Model == "" {
 		return errors.New(`model must name one that the server offers, like "qwen3"`)
 	}
-	if !lazy.New(`^(\w{1,30}|[A-Z\d_]*)$`).MatchString(m.APIKeyEnv) {
+	if !keyVariable.MatchString(m.APIKeyEnv) {
 		return errors.New(`api_key_env takes the name of an environment variable, like "OPENROUTER_API_KEY", and never the key itself`)
 	}
 	optional := []string{"temperature", "response_format", "max_tokens", "max_completion_tokens", "reasoning_effort", "thinking"}

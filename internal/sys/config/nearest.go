@@ -29,6 +29,7 @@ func Likely(word string, choices []string) string {
 	return ""
 }
 
+// distance returns the Levenshtein distance between two words.
 func distance(a, b string) int {
 	row := make([]int, len(b)+1)
 	for j := range row {

@@ -23,6 +23,8 @@ type DB struct {
 	// Server is the connection pool to PostgreSQL, or nil on SQLite.
 	Server *pgxpool.Pool
 
+	// path is that of the SQLite file.
+	path    string
 	pool    *sql.DB
 	queries map[string]string
 }

@@ -52,12 +52,17 @@ func parse(address string) (*pgxpool.Config, error) {
 	// slash in it would be taken for the names of a host and a database.
 	u, err := url.Parse(strings.TrimSpace(address))
 	if err != nil || u.Scheme != "postgres" && u.Scheme != "postgresql" || u.Opaque != "" || strings.Contains(u.EscapedPath()+u.Fragment, "@") {
-		return nil, fault.Input("config", "%s must be a URL like postgres://user:password@host/database, with any of %% / ? # in the password percent-encoded", URLVariable)
+		return nil, fault.Input("config", "%s must be a URL like postgres://user:password@host/database, "+
+			"with any of %% / ? # in the password percent-encoded", URLVariable)
 	}
 	cfg, err := pgxpool.ParseConfig(u.String())
 	if err != nil {
 		parts := strings.Split(err.Error(), "`: ") // what comes first quotes the URL
 		return nil, fault.Input("config", "%s has a setting that cannot be used: %s", URLVariable, parts[len(parts)-1])
+	}
+	// pgx would allow one for each core, and a few large workers would then use up the server's.
+	if !u.Query().Has("pool_max_conns") {
+		cfg.MaxConns = 4
 	}
 	conn := cfg.ConnConfig
 	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, 10*time.Second)
@@ -78,7 +83,8 @@ func (d *DB) migrateServer(ctx context.Context, files fs.FS) error {
 	}
 	var current int64
 	sources := provider.ListSources()
-	if err := d.Server.QueryRow(ctx, "SELECT MAX(version_id) FROM "+goose.DefaultTablename).Scan(&current); err == nil && current == sources[len(sources)-1].Version {
+	err = d.Server.QueryRow(ctx, "SELECT MAX(version_id) FROM "+goose.DefaultTablename).Scan(&current)
+	if err == nil && current == sources[len(sources)-1].Version {
 		return nil
 	}
 	return d.Alone(ctx, Migration, func() error {

@@ -60,7 +60,8 @@ func (d *DB) Patiently(ctx context.Context, do func() error) error {
 		}
 		// Each connection that the pool held through a restart fails once.
 		if d.Server.Ping(ctx) == nil {
-			if tries++; tries > 2 {
+			tries++
+			if tries > 2 {
 				return err
 			}
 			d.Server.Reset()

@@ -1,6 +1,7 @@
 package db
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -36,28 +38,57 @@ func Open(ctx context.Context, path string, files fs.FS) (*DB, error) {
 		return nil, failed(err)
 	}
 	pool.SetMaxOpenConns(1)
-	d := &DB{pool: pool, queries: queries}
+	d := &DB{path: path, pool: pool, queries: queries}
 	if err := d.migrateFile(ctx, path, files); err != nil {
-		return nil, errors.Join(err, d.Close())
+		return nil, errors.Join(cmp.Or(d.asDamage(err), err), d.Close())
 	}
 	return d, nil
 }
 
+// ReadOnAllCores lets transactions on a SQLite file run side by side, for a short-lived process that reads much.
+// Otherwise a process has one connection, which stays with the same file even if that is moved aside.
+func (d *DB) ReadOnAllCores() {
+	if d.Server == nil && d.path != Memory {
+		d.pool.SetMaxOpenConns(runtime.GOMAXPROCS(0))
+		d.pool.SetMaxIdleConns(runtime.GOMAXPROCS(0))
+	}
+}
+
 func (d *DB) migrateFile(ctx context.Context, path string, files fs.FS) error {
 	if path != Memory {
-		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 			return failed(err)
 		}
 		// SQLite does not queue processes that switch a new file to WAL together.
-		lock := flock.New(path + ".lock")
+		lock := flock.New(lockFile(path))
 		if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
 			return failed(err)
 		}
 		defer lock.Close()
+		if err := errors.Join(setLogAside(path), createPrivate(path)); err != nil {
+			return failed(err)
+		}
 	}
 	provider, err := d.migrations(goose.DialectSQLite3, files)
 	if err != nil {
 		return err
 	}
-	return migrate(ctx, provider, path)
+	if err := migrate(ctx, provider, path); err != nil || path == Memory {
+		return err
+	}
+	noteExistence(path)
+	return nil
+}
+
+// createPrivate makes an empty database for the user alone. SQLite gives its journals the same mode.
+// It never opens one that exists, since closing that would release this process's locks on it.
+func createPrivate(path string) error {
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return file.Close()
 }

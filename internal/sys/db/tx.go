@@ -1,13 +1,17 @@
 package db
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
+
+	fastjson "github.com/segmentio/encoding/json"
 )
 
 // A Tx is a transaction. After its first failure every call does nothing, and
@@ -22,6 +26,8 @@ type Tx struct {
 	db  *DB
 	id  string
 	err error
+	// prepared holds SQLite's statements by their text. They are closed with the transaction.
+	prepared map[string]*sql.Stmt
 }
 
 // Write runs do in a transaction that no other writer in the same scope
@@ -52,7 +58,8 @@ func (d *DB) run(ctx context.Context, opts *sql.TxOptions, scope string, do func
 	// Transactions are short. Seeing one through means that its caller always knows the outcome.
 	try := func() error { return d.try(context.WithoutCancel(ctx), opts, scope, do) }
 	if d.Server == nil {
-		return try()
+		err := try()
+		return cmp.Or(d.asDamage(err), err)
 	}
 	return d.persist(ctx, try)
 }
@@ -62,7 +69,7 @@ func (d *DB) try(ctx context.Context, opts *sql.TxOptions, scope string, do func
 	if err != nil {
 		return &lostError{error: failed(err)}
 	}
-	tx := &Tx{ctx: ctx, tx: begun, db: d}
+	tx := &Tx{ctx: ctx, tx: begun, db: d, prepared: map[string]*sql.Stmt{}}
 	if d.Server != nil {
 		tx.enter(scope)
 	}
@@ -114,7 +121,7 @@ func (t *Tx) Exec(name string, args ...any) (changed int64) {
 func Rows[T any](t *Tx, fields func(*T) []any, name string, args ...any) []T {
 	values := []T{}
 	t.step(name, args, func(query string) error {
-		rows, err := t.tx.QueryContext(t.ctx, query, args...)
+		rows, err := t.query(query, args)
 		if err != nil {
 			return err
 		}
@@ -129,6 +136,22 @@ func Rows[T any](t *Tx, fields func(*T) []any, name string, args ...any) []T {
 		return rows.Err()
 	})
 	return values
+}
+
+// query has SQLite parse a query once in a transaction, which takes longer than running it. PostgreSQL's driver sees to that itself.
+func (t *Tx) query(text string, args []any) (*sql.Rows, error) {
+	if t.db.Server != nil {
+		return t.tx.QueryContext(t.ctx, text, args...)
+	}
+	if t.prepared[text] == nil {
+		// The driver keeps a statement only if nothing follows it.
+		statement, err := t.tx.PrepareContext(t.ctx, strings.TrimSpace(text)) //nolint:sqlclosecheck // the transaction closes it
+		if err != nil {
+			return nil, err
+		}
+		t.prepared[text] = statement
+	}
+	return t.prepared[text].QueryContext(t.ctx, args...)
 }
 
 // Column runs a named query of one column.
@@ -165,7 +188,8 @@ func (f jsonField[T]) Scan(src any) error {
 	if err := text.Scan(src); err != nil {
 		return err
 	}
-	return json.Unmarshal([]byte(text.String), f.value)
+	// The standard decoder takes four times as long, which is a third of the time to list many tasks.
+	return fastjson.Unmarshal([]byte(text.String), f.value)
 }
 
 // Time keeps *t in an integer column as Unix milliseconds, with 0 for the zero time.
@@ -183,7 +207,8 @@ func (f timeField) Value() (driver.Value, error) {
 func (f timeField) Scan(src any) error {
 	var ms sql.NullInt64
 	err := ms.Scan(src)
-	if *f.t = (time.Time{}); ms.Int64 != 0 {
+	*f.t = time.Time{}
+	if ms.Int64 != 0 {
 		*f.t = time.UnixMilli(ms.Int64).UTC()
 	}
 	return err

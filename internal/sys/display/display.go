@@ -4,7 +4,7 @@
 // Text from a repository, an agent or a model may hold characters that drive a
 // terminal or disguise what is written. [Unsafe] says which they are, and
 // [Drop], [Spell] and [OneLine] are the ways to deal with them. None of these
-// escapes Markdown or HTML.
+// escapes Markdown or HTML: [Code], [Prose] and [Fence] are for Markdown.
 package display
 
 import (
@@ -39,22 +39,39 @@ func Drop(text string) string {
 	}, text)
 }
 
-// Spell writes each unsafe character as its code, like ⟨U+202E⟩, for a reader who has to know that it is there.
+// Spell writes each unsafe or invisible character as its code, like ⟨U+202E⟩, for a reader who has to know that it is there.
 // A Windows line end becomes a line feed, and a run of bytes that are not UTF-8 becomes U+FFFD.
 func Spell(text string) string {
 	text = strings.ToValidUTF8(strings.ReplaceAll(text, "\r\n", "\n"), "\ufffd")
-	if !strings.ContainsFunc(text, Unsafe) {
-		return text
-	}
 	var shown strings.Builder
+	shown.Grow(len(text))
+	var previous rune
 	for _, r := range text {
-		if Unsafe(r) {
+		hidden := Unsafe(r) || hides(r, previous)
+		previous = r
+		if hidden {
 			fmt.Fprintf(&shown, "⟨%U⟩", r)
 		} else {
 			shown.WriteRune(r)
 		}
 	}
 	return shown.String()
+}
+
+// hides reports whether a character takes no room, and has no part in the writing before it.
+// A joiner has one within an emoji or a Persian word, and none within a name in ASCII.
+func hides(r, previous rune) bool {
+	const nonJoiner, joiner, asEmoji = '\u200c', '\u200d', '\ufe0f'
+	switch {
+	case r <= unicode.MaxASCII:
+		return false
+	case r == nonJoiner || r == joiner:
+		return previous <= unicode.MaxASCII || previous == nonJoiner || previous == joiner
+	case unicode.Is(unicode.Variation_Selector, r):
+		isKeycap := r == asEmoji && strings.ContainsRune("0123456789#*", previous)
+		return previous <= unicode.MaxASCII && !isKeycap || unicode.Is(unicode.Variation_Selector, previous)
+	}
+	return unicode.In(r, unicode.Cf, unicode.Other_Default_Ignorable_Code_Point)
 }
 
 // OneLine puts one space for each run of white space and unsafe characters, and none at either end.

@@ -33,6 +33,17 @@ func TestEachWayWithUnsafeText(t *testing.T) {
 	}
 }
 
+func TestSpellShowsWhatHidesInAName(t *testing.T) {
+	for text, want := range map[string]string{
+		"is\u200dAdmin": "is⟨U+200D⟩Admin", "is\u00adAdmin": "is⟨U+00AD⟩Admin", "a,\u3164": "a,⟨U+3164⟩",
+		"❤\ufe0f\U000e0101": "❤\ufe0f⟨U+E0101⟩", "1\ufe0f\u20e3": "1\ufe0f\u20e3",
+	} {
+		if got := display.Spell(text); got != want {
+			t.Errorf("Spell(%q) = %q, want %q", text, got, want)
+		}
+	}
+}
+
 func TestOrdinaryWritingIsLeftAlone(t *testing.T) {
 	for _, text := range []string{"", "café 日本語", "שלום", "می\u200cروم", "👩\u200d💻", "❤\ufe0f"} {
 		for _, got := range []string{display.Drop(text), display.Spell(text), display.OneLine(text)} {

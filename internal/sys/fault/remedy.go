@@ -14,9 +14,12 @@ func WithRemedy(err error) error {
 	_, ofNetwork := errors.AsType[*net.OpError](err)
 	switch {
 	case errors.Is(err, syscall.EROFS):
-		return fmt.Errorf("%w\nThat file system is read-only: mount it for writing, or use a copy of the repository and a DOJO_HOME elsewhere", err)
+		const remedy = "That file system is read-only: mount it for writing, or use a copy of the repository and a DOJO_HOME elsewhere"
+		return fmt.Errorf("%w\n%s", err, remedy)
 	case errors.Is(err, fs.ErrPermission) && !ofNetwork, readOnlyDatabase(err):
-		return fmt.Errorf("%w\nYour user lacks permission: check the owner and mode of that path and of its folder (`ls -ld`), and change them with chown or chmod", err)
+		const remedy = "Your user lacks permission: check the owner and mode of that path and of its folder (`ls -ld`), " +
+			"and change them with chown or chmod"
+		return fmt.Errorf("%w\n%s", err, remedy)
 	}
 	return err
 }

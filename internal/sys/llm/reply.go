@@ -4,10 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/dojo/dojo/internal/sys/lazy"
+	"github.com/dojo/dojo/internal/sys/plaintext"
 )
 
 // A Schema is the type of a JSON reply.
@@ -25,7 +25,7 @@ func AskJSON[T Schema](ctx context.Context, c *Client, req Request) (T, Answer, 
 		// A decoder stops at the end of the object, before any closing remark.
 		err := json.NewDecoder(strings.NewReader(text)).Decode(&candidate)
 		if bad, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && bad.Field != "" {
-			return fmt.Errorf("%s must not be a JSON %s", bad.Field, bad.Value)
+			return plaintext.WrongType(bad)
 		}
 		if err != nil {
 			return errors.New("it was not one whole JSON object")
@@ -40,6 +40,8 @@ func AskJSON[T Schema](ctx context.Context, c *Client, req Request) (T, Answer, 
 	return reply, answer, err
 }
 
+var objectStart = lazy.New(`\{\s*"`)
+
 // unwrap removes what models put around an answer: their reasoning, a fence, or a preamble to JSON.
 func unwrap(text string, wantJSON bool) string {
 	text = strings.TrimSpace(text)
@@ -49,7 +51,7 @@ func unwrap(text string, wantJSON bool) string {
 	}
 	if wantJSON {
 		// A preamble may have braces of its own, so the object starts at the first brace before a quote.
-		if at := lazy.New(`\{\s*"`).FindStringIndex(text); at != nil {
+		if at := objectStart.FindStringIndex(text); at != nil {
 			return text[at[0]:]
 		}
 		return text

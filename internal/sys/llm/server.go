@@ -39,12 +39,13 @@ func (s server) Complete(ctx context.Context, req Request) (Completion, error) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 
-	reply, err := s.client().CreateChatCompletion(ctx, s.params(req))
+	params := s.params(req)
+	reply, err := s.client().CreateChatCompletion(ctx, params)
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return Completion{}, fmt.Errorf("no answer within %s", limit)
 	case err != nil:
-		return Completion{}, s.explain(err)
+		return Completion{}, s.explain(err, params)
 	case len(reply.Choices) == 0:
 		return Completion{}, fmt.Errorf("%s sent a response with no reply in it", s.host())
 	}
@@ -76,9 +77,9 @@ func (s server) client() *openai.Client {
 }
 
 // explain says why a call failed, and what to check.
-func (s server) explain(err error) error {
+func (s server) explain(err error, sent openai.ChatCompletionRequest) error {
 	if refused, ok := errors.AsType[*statusError](err); ok {
-		return s.refusal(refused)
+		return s.refusal(refused, sent)
 	}
 	if unsent, ok := errors.AsType[*url.Error](err); ok {
 		return fmt.Errorf("cannot reach %s: %w", s.host(), unsent.Err)
@@ -87,7 +88,7 @@ func (s server) explain(err error) error {
 }
 
 // refusal quotes the message of an error in OpenAI's form, and the whole body of any other.
-func (s server) refusal(refused *statusError) error {
+func (s server) refusal(refused *statusError, sent openai.ChatCompletionRequest) error {
 	var standard struct{ Error struct{ Message string } }
 	_ = json.Unmarshal(refused.body, &standard) // Any other form leaves the message empty.
 	said := s.quote(cmp.Or(standard.Error.Message, string(refused.body), http.StatusText(refused.status)))
@@ -96,7 +97,7 @@ func (s server) refusal(refused *statusError) error {
 		http.StatusPaymentRequired: "; top up the account",
 		http.StatusNotFound:        "; check its base URL and model",
 	}[refused.status]
-	return fmt.Errorf("%w (%s)%s", refused, said, fix)
+	return fmt.Errorf("%w (%s)%s", refused, said, cmp.Or(fix, s.omitFix(refused, sent)))
 }
 
 // quote fits a server's words on a line. It masks before it cuts, since half a key cannot be recognised.

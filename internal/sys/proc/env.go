@@ -22,12 +22,19 @@ func Getenv(env []string, name string) string {
 // Without returns a copy of env that lacks the variables whose names match a
 // pattern, in the syntax of [filepath.Match].
 func Without(env []string, patterns ...string) []string {
-	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.ContainsFunc(patterns, func(pattern string) bool {
-			ok, _ := filepath.Match(pattern, name)
-			return ok
-		})
+	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool { return matches(entry, patterns) })
+}
+
+// Only returns the variables that [Without] leaves out.
+func Only(env []string, patterns ...string) []string {
+	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool { return !matches(entry, patterns) })
+}
+
+func matches(entry string, patterns []string) bool {
+	name, _, _ := strings.Cut(entry, "=")
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		ok, _ := filepath.Match(pattern, name)
+		return ok
 	})
 }
 

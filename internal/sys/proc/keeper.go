@@ -8,21 +8,23 @@ import (
 	"os/signal"
 	"syscall"
 	"time"
+
+	"github.com/dojo/dojo/internal/sys/sandbox"
 )
 
 const (
 	// keeperName is the argv[0] that turns this program into a keeper: the
 	// process that stands between dojo and one command, and outlives both.
 	keeperName = "dojo-keeper"
-	// The keeper's ends of its two pipes, and the command's output. The keeper's own output
+	// The keeper's ends of its two pipes and of the sandbox's socket, and the command's output. The keeper's own output
 	// is apart from that, since a program that embeds dojo may print while it initialises.
-	ordersFD, outcomesFD, stdoutFD, stderrFD = 3, 4, 5, 6
+	ordersFD, outcomesFD, socketFD, stdoutFD, stderrFD = 3, 4, 5, 6, 7
 
-	// grace is how long a command has to obey SIGTERM.
-	grace = 10 * time.Second
-	// patience bounds the wait for a process that SIGKILL cannot end: one that
+	// termGrace is how long a command has to obey SIGTERM.
+	termGrace = 10 * time.Second
+	// killTimeout bounds the wait for a process that SIGKILL cannot end: one that
 	// belongs to another user, or is stuck in the kernel.
-	patience = 30 * time.Second
+	killTimeout = 30 * time.Second
 
 	// killed is the exit code of a command that SIGKILL ended.
 	killed = 128 + int(syscall.SIGKILL)
@@ -34,18 +36,17 @@ type order struct {
 	Path, Dir string
 	Args, Env []string
 	// Mark is carried by the processes of this order and no other.
-	Mark     string
-	Confine  bool
-	Writable []string
-	Memory   int64
+	Mark   string
+	Plan   sandbox.Plan
+	Memory int64
 }
 
 // An outcome is the keeper's answer, sent when every descendant is gone.
 type outcome struct {
 	ExitCode int
 	Stopped  bool
-	// Bloated means that it was killed for its memory.
-	Bloated bool
+	// OverMemory means that it was killed for its memory.
+	OverMemory bool
 	// Failure says why the command did not start.
 	Failure string
 }
@@ -96,19 +97,19 @@ func keep(orders *gob.Decoder) (outcome, error) {
 	select {
 	case out.ExitCode = <-exited:
 	case <-abort:
-	case <-bloated(o.Memory):
-		out.Bloated = true
+	case <-watchMemory(o.Memory):
+		out.OverMemory = true
 	case <-stop:
 		out.Stopped = true
 		_ = syscall.Kill(command, syscall.SIGTERM)
 		select {
 		case out.ExitCode = <-exited:
 		case <-abort:
-		case <-time.After(grace):
+		case <-time.After(termGrace):
 		}
 	}
 	_ = syscall.Kill(-command, syscall.SIGKILL)
-	for end := time.Now().Add(patience); sweep(o.Mark) && time.Now().Before(end); {
+	for end := time.Now().Add(killTimeout); sweep(o.Mark) && time.Now().Before(end); {
 		time.Sleep(5 * time.Millisecond)
 	}
 	return out, nil
@@ -120,17 +121,17 @@ func (o order) start() (pid int, err error) {
 	if err := adoptOrphans(); err != nil {
 		return 0, err
 	}
-	if o.Confine {
-		if err := confine(o.Writable); err != nil {
-			return 0, err
-		}
-	}
 	cmd := &exec.Cmd{
 		Path: o.Path, Args: o.Args, Dir: o.Dir, Env: o.Env,
 		Stdin: os.Stdin, Stdout: os.NewFile(stdoutFD, "stdout"), Stderr: os.NewFile(stderrFD, "stderr"),
 		SysProcAttr: &syscall.SysProcAttr{Setpgid: true},
 	}
-	if err := cmd.Start(); err != nil {
+	if o.Plan.Mechanism == sandbox.None {
+		err = cmd.Start()
+	} else {
+		err = o.Plan.Start(cmd, os.NewFile(socketFD, "socket"))
+	}
+	if err != nil {
 		return 0, err
 	}
 	return cmd.Process.Pid, nil

@@ -41,7 +41,7 @@ func KillMarked(ctx context.Context, mark string) error {
 			signalAll(pids, syscall.SIGTERM)
 			// A suspended process acts on nothing until it is continued.
 			signalAll(pids, syscall.SIGCONT)
-		case waited > patience:
+		case waited > killTimeout:
 			return fault.Outside("processes", "cannot end the processes %v; end them by hand", pids)
 		case waited > markedGrace:
 			signalAll(pids, syscall.SIGKILL)

@@ -22,9 +22,9 @@ func descendants(table []process) (ids []int) {
 	return ids
 }
 
-// bloated returns a channel that is closed when the caller's descendants hold more than limit bytes, which
+// watchMemory returns a channel that is closed when the caller's descendants hold more than limit bytes, which
 // with a limit of 0 is never. A limit on address space would not do: the JVM and V8 reserve far more than they use.
-func bloated(limit int64) <-chan struct{} {
+func watchMemory(limit int64) <-chan struct{} {
 	if limit == 0 {
 		return nil
 	}

@@ -33,7 +33,9 @@ func (p *pipes) to() (ours, theirs *os.File) {
 func (p *pipes) from() (ours, theirs *os.File) { return p.add(os.Pipe()) }
 
 func (p *pipes) add(ours, theirs *os.File, err error) (_, _ *os.File) {
-	p.ours, p.theirs, p.err = append(p.ours, ours), append(p.theirs, theirs), errors.Join(p.err, err)
+	p.ours = append(p.ours, ours)
+	p.theirs = append(p.theirs, theirs)
+	p.err = errors.Join(p.err, err)
 	return ours, theirs
 }
 
@@ -49,10 +51,12 @@ func (p *pipes) start(keeper *exec.Cmd, c Command, own io.Writer) error {
 	}
 	stdout := p.output(c.Stdout)
 	stderr := stdout
-	if c.Stderr == nil || !reflect.ValueOf(c.Stderr).Comparable() || c.Stderr != c.Stdout {
+	sameWriter := c.Stderr != nil && reflect.ValueOf(c.Stderr).Comparable() && c.Stderr == c.Stdout
+	if !sameWriter {
 		stderr = p.output(c.Stderr)
 	}
-	keeper.ExtraFiles, keeper.Stderr = append(keeper.ExtraFiles, stdout, stderr), p.output(own)
+	keeper.ExtraFiles = append(keeper.ExtraFiles, stdout, stderr)
+	keeper.Stderr = p.output(own)
 	defer closeAll(p.theirs)
 	if p.err != nil {
 		return p.err
@@ -63,7 +67,8 @@ func (p *pipes) start(keeper *exec.Cmd, c Command, own io.Writer) error {
 func (p *pipes) output(w io.Writer) *os.File {
 	if w == nil {
 		null, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0)
-		p.theirs, p.err = append(p.theirs, null), errors.Join(p.err, err)
+		p.theirs = append(p.theirs, null)
+		p.err = errors.Join(p.err, err)
 		return null
 	}
 	ours, theirs := p.from()
@@ -92,6 +97,7 @@ func relay(w io.Writer, r *os.File) {
 		}
 		_, _ = w.Write(buf[:n])
 	}
+	// A file past its deadline reads nothing more, so what is left in the pipe is read from its descriptor.
 	raw, err := r.SyscallConn()
 	if err != nil {
 		return

@@ -1,5 +1,5 @@
 // Package proc runs outside programs so that nothing they start outlives them,
-// and decides what they may write and which secrets they see.
+// confined if they have a policy, and knows which of their variables are secret.
 package proc
 
 import (
@@ -14,9 +14,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/sys/sandbox"
 )
 
 // A Command is a program to run.
@@ -31,10 +31,8 @@ type Command struct {
 	Stdout, Stderr io.Writer
 	// Mark, if set, lets [KillMarked] find the command's processes.
 	Mark string
-	// Writable, if not nil, limits writes to these files and directories and to
-	// harmless devices. Missing paths are ignored. The command does not start
-	// where [CanConfine] fails.
-	Writable []string
+	// Policy, if set, confines the command. Its mechanism is the one that [Confinement] gives.
+	Policy *sandbox.Policy
 	// Memory, if not 0, is how many bytes the command and its descendants may hold together.
 	Memory int64
 }
@@ -59,7 +57,7 @@ func Run(ctx context.Context, c Command) (exitCode int, err error) {
 	if err != nil {
 		return -1, fault.Outside("exec", "cannot run %s: %w", c.Args[0], err)
 	}
-	if out.Bloated {
+	if out.OverMemory {
 		return out.ExitCode, ErrMemory
 	}
 	if out.Stopped {
@@ -77,6 +75,17 @@ func run(ctx context.Context, c Command) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
+	cell := &sandbox.Cell{Env: o.Env}
+	if c.Policy != nil && c.Policy.Mechanism != sandbox.None {
+		if cell, err = c.Policy.Prepare(o.Env); err != nil {
+			return outcome{}, err
+		}
+		defer cell.Close()
+	}
+	o.Plan, o.Env = cell.Plan, cell.Env
+	// In its own session the keeper survives whatever kills dojo's process group.
+	cell.Attr.Setsid = true
+
 	var p pipes
 	defer p.close()
 	orders, keeperOrders := p.to()
@@ -84,11 +93,10 @@ func run(ctx context.Context, c Command) (outcome, error) {
 	keeper := &exec.Cmd{
 		Path: self,
 		Args: []string{keeperName},
-		// A program that embeds dojo may need an environment to start. It gets none that the command may not see.
-		Env:        append(slices.Clone(c.Env), MarkEnv(c.Mark)),
-		ExtraFiles: []*os.File{keeperOrders, keeperOutcomes},
-		// In its own session the keeper survives whatever kills dojo's process group.
-		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
+		// A program that embeds dojo may need an environment to start. A confined command cannot read its keeper's.
+		Env:         slices.Concat(WithoutSecrets(os.Environ()), c.Env, []string{MarkEnv(c.Mark)}),
+		ExtraFiles:  []*os.File{keeperOrders, keeperOutcomes, cell.Socket},
+		SysProcAttr: &cell.Attr,
 	}
 	var said strings.Builder
 	if err := p.start(keeper, c, &said); err != nil {
@@ -101,16 +109,17 @@ func run(ctx context.Context, c Command) (outcome, error) {
 	defer context.AfterFunc(ctx, func() { _ = encoder.Encode(true) })()
 
 	var out outcome
-	lost := gob.NewDecoder(outcomes).Decode(&out)
+	readErr := gob.NewDecoder(outcomes).Decode(&out)
 	_ = keeper.Wait() // The outcome, or the lack of one, says more than its status.
-	if lost != nil && keeper.ProcessState.Exited() {
-		p.close()
-		return out, errors.Join(fmt.Errorf("this program starts itself again to watch over a command, and that copy ended early (%s): %.1000s",
-			keeper.ProcessState, strings.TrimSpace(said.String())), KillMarked(context.WithoutCancel(ctx), o.Mark))
-	} else if lost != nil {
-		// Something killed the keeper, so only the mark leads to its descendants.
-		out = outcome{ExitCode: killed, Stopped: true}
-		return out, KillMarked(context.WithoutCancel(ctx), o.Mark)
+	if readErr != nil {
+		// The keeper has not cleaned up, so only the mark leads to the command's processes.
+		killErr := KillMarked(context.WithoutCancel(ctx), o.Mark)
+		if !keeper.ProcessState.Exited() {
+			return outcome{ExitCode: killed, Stopped: true}, killErr
+		}
+		p.close() // so that all that the keeper said has arrived
+		const early = "this program starts itself again to watch over a command, and that copy ended early (%s): %.1000s"
+		return out, errors.Join(fmt.Errorf(early, keeper.ProcessState, strings.TrimSpace(said.String())), killErr)
 	}
 	if out.Failure != "" {
 		return out, errors.New(out.Failure)
@@ -132,10 +141,7 @@ func (c Command) order() (order, error) {
 		name = filepath.Join(dir, name)
 	}
 	path, err := LookPath(name, c.Env)
-	o := order{
-		Path: path, Args: c.Args, Dir: dir, Mark: rand.Text(),
-		Confine: c.Writable != nil, Writable: c.Writable, Memory: c.Memory,
-	}
+	o := order{Path: path, Args: c.Args, Dir: dir, Mark: rand.Text(), Memory: c.Memory}
 	o.Env = slices.Concat(c.Env, []string{"PWD=" + dir, MarkEnv(o.Mark)})
 	if c.Mark != "" {
 		o.Env = append(o.Env, MarkEnv(c.Mark))

@@ -2,6 +2,7 @@ package proc_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/dojo/dojo/internal/sys/proc"
@@ -36,5 +37,30 @@ func TestMasker(t *testing.T) {
 		if got := m.Mask(text); got != want {
 			t.Errorf("Mask(%q) = %q, want %q", text, got, want)
 		}
+	}
+}
+
+func TestMaskerKnowsThePasswordsInURLs(t *testing.T) {
+	m := proc.NewMasker([]string{
+		"A=postgres://db/x?password=dummy-in-query", "B=redis://me:short@db", "C=postgres://postgres:postgres@db/x",
+	})
+	if got := m.Mask("dummy-in-query redis://me:short@db short postgres"); got != "[masked] redis://[masked]db short postgres" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestScanFindsASecretWhereverItIsCut(t *testing.T) {
+	const secret = "dummy/value1"
+	m := proc.NewMasker(nil, secret).Sparing(map[string]bool{secret: true})
+	for _, spelling := range []string{secret, "dummy%2Fvalue1", "ZHVtbXkvdmFsdWUx"} {
+		for before := 1<<20 - 20; before <= 1<<20; before += 5 {
+			lines, err := m.Scan(strings.NewReader(strings.Repeat("\n", before) + spelling + "\x00\n" + spelling))
+			if err != nil || len(lines) != 1 || lines[secret] != before+1 {
+				t.Errorf("%s after %d lines: got %v, %v", spelling, before, lines, err)
+			}
+		}
+	}
+	if m.Mask(secret) != secret {
+		t.Error("a spared secret is masked")
 	}
 }

@@ -22,8 +22,8 @@ const flushWait = 2 * time.Second
 // OTEL_EXPORTER_OTLP_* variables name, if they name one. Call flush before exit.
 // A collector's failure is no failure of the work, so it goes to warn, once.
 func Export(ctx context.Context, warn func(string)) (_ context.Context, flush func()) {
-	if sinkOf(ctx).tracer != nil || otlpSetting("ENDPOINT") == "" ||
-		strings.EqualFold(os.Getenv("OTEL_SDK_DISABLED"), "true") || os.Getenv("OTEL_TRACES_EXPORTER") == "none" {
+	disabled := strings.EqualFold(os.Getenv("OTEL_SDK_DISABLED"), "true") || os.Getenv("OTEL_TRACES_EXPORTER") == "none"
+	if disabled || otlpSetting("ENDPOINT") == "" || sinkOf(ctx).tracer != nil {
 		return ctx, func() {}
 	}
 	var once sync.Once

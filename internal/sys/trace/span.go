@@ -93,7 +93,8 @@ func Total(spans []Span) Totals {
 		if s.Kind == Routing || s.Kind == ModeTransition {
 			t.Transitions++
 		}
-		if t.Tokens += s.Tokens; s.CostUSD != nil {
+		t.Tokens += s.Tokens
+		if s.CostUSD != nil {
 			t.CostUSD += *s.CostUSD
 		} else {
 			t.Unpriced += s.Tokens

@@ -35,10 +35,25 @@ type log struct {
 	spans []Span
 }
 
+// add keeps a span that has started, and returns its index.
+func (l *log) add(span Span) int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.spans = append(l.spans, span)
+	return len(l.spans) - 1
+}
+
+func (l *log) finish(index int, attrs Attrs, took time.Duration) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.spans[index].Attrs, l.spans[index].DurationMS = attrs, took.Milliseconds()
+}
+
 // Record returns a context whose spans are kept for [Recorded].
 func Record(ctx context.Context) context.Context {
 	s := sinkOf(ctx)
-	if s.log = new(log); s.tracer == nil {
+	s.log = new(log)
+	if s.tracer == nil {
 		s.tracer = sdk.NewTracerProvider().Tracer(scopeName)
 	}
 	return context.WithValue(ctx, sinkKey{}, s)
@@ -71,18 +86,16 @@ func Start(ctx context.Context, kind Kind, attrs *Attrs) (_ context.Context, end
 		if parent.IsValid() {
 			kept.Parent = parent.SpanID().String()
 		}
-		s.log.mu.Lock()
-		at, s.log.spans = len(s.log.spans), append(s.log.spans, kept)
-		s.log.mu.Unlock()
+		at = s.log.add(kept)
 	}
 	return ctx, func() {
-		if span.SetAttributes(attrs.keyValues()...); attrs.Error != "" {
+		span.SetAttributes(attrs.keyValues()...)
+		if attrs.Error != "" {
 			span.SetStatus(codes.Error, attrs.Error)
 		}
-		if span.End(); s.log != nil {
-			s.log.mu.Lock()
-			defer s.log.mu.Unlock()
-			s.log.spans[at].Attrs, s.log.spans[at].DurationMS = *attrs, time.Since(started).Milliseconds()
+		span.End()
+		if s.log != nil {
+			s.log.finish(at, *attrs, time.Since(started))
 		}
 	}
 }

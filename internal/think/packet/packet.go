@@ -149,8 +149,11 @@ func newID() string {
 
 // Clone returns a copy that shares no list with p, and in which none is nil.
 func (p Packet) Clone() Packet {
-	p.Session.AgentPath, p.Artifacts = clone(p.Session.AgentPath), clone(p.Artifacts)
-	p.Perspectives, p.Assumptions, p.Decisions = clone(p.Perspectives), clone(p.Assumptions), clone(p.Decisions)
+	p.Session.AgentPath = clone(p.Session.AgentPath)
+	p.Perspectives = clone(p.Perspectives)
+	p.Assumptions = clone(p.Assumptions)
+	p.Decisions = clone(p.Decisions)
+	p.Artifacts = clone(p.Artifacts)
 	return p
 }
 

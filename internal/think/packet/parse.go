@@ -80,7 +80,8 @@ func conform(value json.RawMessage, t reflect.Type, path, choices string) error 
 	default:
 		got := reflect.New(t)
 		if null || json.Unmarshal(value, got.Interface()) != nil {
-			return wrong(map[reflect.Kind]string{reflect.String: "a string", reflect.Bool: "true or false", reflect.Float64: "a number"}[t.Kind()])
+			wanted := map[reflect.Kind]string{reflect.String: "a string", reflect.Bool: "true or false", reflect.Float64: "a number"}
+			return wrong(wanted[t.Kind()])
 		}
 		if words := strings.Fields(choices); len(words) > 0 && !slices.Contains(words, got.Elem().String()) {
 			return wrong("one of " + strings.Join(words, ", "))
@@ -102,8 +103,9 @@ func conformMembers(members map[string]json.RawMessage, t reflect.Type, path str
 		delete(members, key)
 	}
 	if len(members) > 0 {
-		// It could be neither exported nor dropped without breaking a promise.
-		return fmt.Errorf("%.80s is no field of DojoPacket %s", name(path+"."+slices.Min(slices.Collect(maps.Keys(members)))), Version)
+		// An unknown field is refused: to drop it would lose data, and to keep it would make an export invalid.
+		unknown := slices.Min(slices.Collect(maps.Keys(members)))
+		return fmt.Errorf("%.80s is no field of DojoPacket %s", name(path+"."+unknown), Version)
 	}
 	return nil
 }

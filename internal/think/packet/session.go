@@ -13,13 +13,18 @@ type Session struct {
 	Turns    []Turn   `json:"turns"`
 }
 
-// A Turn is a message and the reply to it. The rest is empty until the reply comes.
+// A Turn is a message and the reply to it.
 type Turn struct {
 	At      string `json:"at"`
 	Message string `json:"message"`
+	// Mode is chosen when the message is stored, and ModeReason says why.
+	Mode       Mode   `json:"mode"`
+	ModeReason string `json:"mode_reason,omitempty"`
 
-	Mode   Mode   `json:"mode"`
+	// The rest is empty until the reply comes.
 	Source string `json:"source"`
+	// Warnings say why a model gave no reply.
+	Warnings []string `json:"warnings,omitempty"`
 	// Reply is plain text.
 	Reply string       `json:"reply"`
 	Spans []trace.Span `json:"spans,omitempty"`

@@ -71,13 +71,16 @@ func (st Store) resolve(prefix string) (string, error) {
 		return prefix, nil
 	}
 	ids, err := st.ids()
-	switch ids = slices.DeleteFunc(ids, func(id string) bool { return prefix == "" || !strings.HasPrefix(id, prefix) }); {
-	case err != nil:
+	if err != nil {
 		return "", err
+	}
+	ids = slices.DeleteFunc(ids, func(id string) bool { return prefix == "" || !strings.HasPrefix(id, prefix) })
+	switch {
 	case len(ids) == 0:
 		return "", fault.Input("session", "there is no session %q: `dojo session list` shows them", prefix)
 	case len(ids) > 1:
-		return "", fault.Input("session", "%q begins the ids of %d sessions, among them %s and %s: give more of it", prefix, len(ids), ids[0], ids[1])
+		return "", fault.Input("session",
+			"%q begins the ids of %d sessions, among them %s and %s: give more of it", prefix, len(ids), ids[0], ids[1])
 	}
 	return ids[0], nil
 }
@@ -93,7 +96,8 @@ func (st Store) Get(id string) (Session, error) {
 		return Session{}, fault.Outside("session", "cannot read the session: %w", err)
 	}
 	var f file
-	switch err := json.Unmarshal(text, &f); {
+	err = json.Unmarshal(text, &f)
+	switch {
 	case f.Version > fileVersion:
 		return Session{}, fault.Input("session", "%s was written by a newer dojo: upgrade to open it", st.path(id))
 	case err != nil:
@@ -101,7 +105,7 @@ func (st Store) Get(id string) (Session, error) {
 	case f.Packet.Session.ID != id:
 		return Session{}, fault.Input("session", "%s does not hold the session %q", st.path(id), id)
 	}
-	f.Packet = f.Packet.Clone()
+	f.Packet = f.Packet.Clone() // so that no list is nil
 	return f.Session, nil
 }
 

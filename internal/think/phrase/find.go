@@ -58,8 +58,12 @@ func (r reader) ends(t *term, at int, found []int) []int {
 		t.mark == "$" && (at == len(r.words) || r.startsAt("joint", at)):
 		return append(found, at)
 	case t.mark == "...":
-		for end := at; end <= min(at+longestGap, len(r.words)) && (end == at || !r.startsAt("denial", end-1) && !r.startsAt("joint", end-1)); end++ {
-			found = append(found, end)
+		found = append(found, at)
+		for next := at; next < min(at+longestGap, len(r.words)); next++ {
+			if r.startsAt("denial", next) || r.startsAt("joint", next) {
+				break
+			}
+			found = append(found, next+1)
 		}
 	}
 	return found
@@ -93,7 +97,9 @@ func (r reader) meant(start, end int) bool {
 		if r.startsAt("hearsay", at) {
 			return false
 		}
-		denied = denied || r.startsAt("denial", at) && !r.endsAt("eager", at+1) && !r.endsAt("eager", at+2)
+		if r.startsAt("denial", at) && !r.endsAt("eager", at+1) && !r.endsAt("eager", at+2) {
+			denied = true
+		}
 	}
 	switch {
 	case r.startsAt("retraction", end):

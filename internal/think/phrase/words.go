@@ -15,10 +15,19 @@ type clause struct {
 	bits     []uint32
 }
 
+func (c *clause) add(word string, from, to int) {
+	c.words = append(c.words, word)
+	c.from = append(c.from, from)
+	c.to = append(c.to, to)
+	c.bits = append(c.bits, bitOf(word))
+}
+
 func isApostrophe(r rune) bool { return strings.ContainsRune("'’‘ʼ‛`´′＇", r) }
 func isLetter(r rune) bool {
 	return (unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)) && !isApostrophe(r)
 }
+
+const clauseBreaks = ".,;:!?()\n…—–\"“”。，？！"
 
 // split cuts text into clauses. It leaves out what is in double quotes, which
 // are someone else's words, unless there is nothing else.
@@ -36,20 +45,24 @@ func (g *Grammar) split(text string) []clause {
 	}
 	for at := 0; at < len(text); {
 		gap := span(text[at:], func(r rune) bool { return !isLetter(r) })
-		if between := text[at : at+len(gap)]; strings.ContainsAny(between, ".,;:!?()\n…—–\"“”。，？！") || strings.Contains(between, " -") {
-			flush()
-			marks := strings.Count(between, `"`) + strings.Count(between, "“") + strings.Count(between, "”")
-			inQuotes = inQuotes != (marks%2 == 1) && strings.ContainsAny(text[at+len(gap):], `"”`)
-		}
 		at += len(gap)
+		if strings.ContainsAny(gap, clauseBreaks) || strings.Contains(gap, " -") {
+			flush()
+			marks := strings.Count(gap, `"`) + strings.Count(gap, "“") + strings.Count(gap, "”")
+			if marks%2 == 1 {
+				inQuotes = !inQuotes
+			}
+			// A quotation mark that is never closed opens no quotation.
+			inQuotes = inQuotes && strings.ContainsAny(text[at:], `"”`)
+		}
 		typed := span(text[at:], func(r rune) bool { return isLetter(r) || isApostrophe(r) })
 		for _, word := range g.plain(typed) {
-			current.words, current.bits = append(current.words, word), append(current.bits, bitOf(word))
-			current.from, current.to = append(current.from, at), append(current.to, at+len(typed))
+			current.add(word, at, at+len(typed))
 		}
 		at += len(typed)
 	}
-	if flush(); len(own) == 0 {
+	flush()
+	if len(own) == 0 {
 		return quoted
 	}
 	return own

@@ -37,7 +37,7 @@ type Excerpt struct {
 	Text  string  `json:"text"`
 	Score float64 `json:"score"`
 
-	// label is what says most briefly what the passage is: its heading, or its part of a session.
+	// label is searched along with the text. It is the passage's heading, or the name of its part of a session.
 	label string
 }
 
@@ -114,7 +114,8 @@ func sessionPassages(s packet.Session) (passages []Excerpt) {
 		if turn.Message != p.Situation {
 			add(nth("message", i), turn.Message)
 		}
-		if summary, _, _ := strings.Cut(turn.Reply, "\n"); turn.Source != think.Offline {
+		if turn.Source != think.Offline {
+			summary, _, _ := strings.Cut(turn.Reply, "\n")
 			add(nth("reply", i), summary)
 		}
 	}
@@ -131,6 +132,9 @@ func appendDocument(passages []Excerpt, path string) ([]Excerpt, error) {
 		return passages, fmt.Errorf("%s is larger than %d MiB", path, maxDocument>>20)
 	}
 	content, err := os.ReadFile(path)
+	if err != nil {
+		return passages, err
+	}
 	heading, start := "", 0
 	lines := strings.Split(string(plaintext.Trim(content))+"\n", "\n")
 	for i, line := range lines {
@@ -150,5 +154,5 @@ func appendDocument(passages []Excerpt, path string) ([]Excerpt, error) {
 			heading = strings.TrimSpace(title)
 		}
 	}
-	return passages, err
+	return passages, nil
 }

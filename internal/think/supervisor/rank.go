@@ -26,6 +26,54 @@ const (
 	labelWeight = 0.4
 )
 
+// An index counts the stems of a query in some passages.
+type index struct {
+	// counts and lengths have an entry for each passage.
+	counts  []map[string]float64
+	lengths []float64
+	// holders counts the passages that have each stem.
+	holders    map[string]float64
+	meanLength float64
+}
+
+func newIndex(passages []Excerpt, isWanted map[string]bool) index {
+	ix := index{holders: map[string]float64{}}
+	for _, p := range passages {
+		counts := map[string]float64{}
+		count := func(words []string, weight float64) {
+			for _, stem := range words {
+				if isWanted[stem] {
+					counts[stem] += weight
+				}
+			}
+		}
+		words := stems(p.Text)
+		if len(words) > 0 {
+			count(words, 1)
+			count(stems(p.label), labelWeight)
+		}
+		for stem := range counts {
+			ix.holders[stem]++
+		}
+		ix.counts = append(ix.counts, counts)
+		ix.lengths = append(ix.lengths, float64(len(words)))
+		ix.meanLength += float64(len(words)) / float64(len(passages))
+	}
+	return ix
+}
+
+// bm25 scores the passage at i. It adds up in a fixed order, so that rounding cannot reorder equal passages.
+func (ix index) bm25(i int) (score float64) {
+	total := float64(len(ix.counts))
+	relativeLength := 1 - lengthWeight + lengthWeight*ix.lengths[i]/ix.meanLength
+	for _, stem := range slices.Sorted(maps.Keys(ix.counts[i])) {
+		n, holders := ix.counts[i][stem], ix.holders[stem]
+		rarity := math.Log(1 + (total-holders+0.5)/(holders+0.5))
+		score += rarity * n * (saturation + 1) / (n + saturation*relativeLength)
+	}
+	return score
+}
+
 // rank scores passages by BM25 and returns the best, cut down to where they match.
 func rank(passages []Excerpt, query string) []Excerpt {
 	isWanted := map[string]bool{}
@@ -34,37 +82,17 @@ func rank(passages []Excerpt, query string) []Excerpt {
 	}
 	// To ask what was decided about a thing favours decisions, but only those about the thing.
 	subject := without(slices.Collect(maps.Keys(isWanted)), stems("decide assumption perspective"))
-	counts, lengths := make([]map[string]float64, len(passages)), make([]float64, len(passages))
-	holders, meanLength := map[string]float64{}, 0.0
-	for i, p := range passages {
-		counts[i] = map[string]float64{}
-		count := func(words []string, weight float64) {
-			for _, stem := range words {
-				if isWanted[stem] {
-					counts[i][stem] += weight
-				}
-			}
-		}
-		if words := stems(p.Text); len(words) > 0 {
-			count(words, 1)
-			count(stems(p.label), labelWeight)
-			lengths[i] = float64(len(words))
-		}
-		for stem := range counts[i] {
-			holders[stem]++
-		}
-		meanLength += lengths[i] / float64(len(passages))
-	}
+	ix := newIndex(passages, isWanted)
 	found := []Excerpt{}
 	for i, p := range passages {
-		for _, stem := range slices.Sorted(maps.Keys(counts[i])) {
-			n, rarity := counts[i][stem], math.Log(1+(float64(len(passages))-holders[stem]+0.5)/(holders[stem]+0.5))
-			p.Score += rarity * n * (saturation + 1) / (n + saturation*(1-lengthWeight+lengthWeight*lengths[i]/meanLength))
+		counts := ix.counts[i]
+		if !slices.ContainsFunc(subject, func(stem string) bool { return counts[stem] > 0 }) {
+			continue
 		}
 		// A passage with all the words beats one that repeats a single rare one.
-		if p.Score *= float64(len(counts[i])) / float64(len(isWanted)); slices.ContainsFunc(subject, func(stem string) bool { return counts[i][stem] > 0 }) {
-			found = append(found, p)
-		}
+		coverage := float64(len(counts)) / float64(len(isWanted))
+		p.Score = ix.bm25(i) * coverage
+		found = append(found, p)
 	}
 	slices.SortStableFunc(found, func(a, b Excerpt) int { return cmp.Compare(b.Score, a.Score) })
 	found = found[:min(len(found), mostExcerpts)]
@@ -76,7 +104,8 @@ func rank(passages []Excerpt, query string) []Excerpt {
 
 // without removes the unwanted words, unless that would leave none.
 func without(words, unwanted []string) []string {
-	if rest := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return slices.Contains(unwanted, word) }); len(rest) > 0 {
+	rest := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return slices.Contains(unwanted, word) })
+	if len(rest) > 0 {
 		return rest
 	}
 	return words
@@ -90,7 +119,8 @@ func around(text string, isWanted map[string]bool) string {
 	})
 	from := max(0, min(first-excerptWords/4, len(words)-excerptWords))
 	to := min(from+excerptWords, len(words))
-	if text = strings.Join(words[from:to], " "); from > 0 {
+	text = strings.Join(words[from:to], " ")
+	if from > 0 {
 		text = "… " + text
 	}
 	if to < len(words) {

@@ -32,7 +32,8 @@ type Supervisor struct {
 func (s Supervisor) Ask(ctx context.Context, thread *think.Thread, text string) (Answer, error) {
 	if err := think.CheckText("the message", text); err != nil {
 		return Answer{}, err
-	} else if strings.TrimSpace(text) == "" {
+	}
+	if strings.TrimSpace(text) == "" {
 		return Answer{}, fault.Input("usage", "there is nothing to route: say what you want to ask")
 	}
 	var attrs trace.Attrs
@@ -49,7 +50,8 @@ func (s Supervisor) Ask(ctx context.Context, thread *think.Thread, text string) 
 		finish(fmt.Sprintf("%d excerpts", len(answer.Excerpts)), err)
 	} else {
 		var reply think.Reply
-		if reply, err = thread.Say(ctx, think.Request{Message: text}); reply.Detail != nil {
+		reply, err = thread.Say(ctx, think.Request{Message: text})
+		if reply.Detail != nil {
 			answer.Reply = &reply
 		}
 	}

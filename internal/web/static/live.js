@@ -1,8 +1,11 @@
 // Keeps the parts of a page that are marked data-live up to date. On each event
 // from the server it fetches the page again, and changes only what differs.
 
-const source = document.body.dataset.source;
-const offline = /** @type {HTMLElement} */ (document.getElementById("offline"));
+/** The address that the page is fetched from. */
+let source = document.body.dataset.source ?? "";
+
+/** How long to wait before asking again for a server that has gone, in milliseconds. */
+const retryAfter = 1500;
 
 /** @param {Node} node */
 const idOf = (node) => (node instanceof Element ? node.id : "");
@@ -56,15 +59,16 @@ function drop(from, until) {
   }
 }
 
-/** @param {string} address */
-async function refresh(address) {
+async function refresh() {
+  const address = source;
   const response = await fetch(address);
-  if (!response.ok) return;
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  const following = document.querySelector(".log") && scrollY > 0 && innerHeight + scrollY >= document.body.scrollHeight - 4;
+  if (!response.ok || address !== source) return;
+  const atBottom = scrollY > 0 && innerHeight + scrollY >= document.body.scrollHeight - 4;
+  const following = atBottom && document.querySelector(".log");
   for (const part of document.querySelectorAll("[data-live]")) {
     const fresh = page.getElementById(part.id);
-    // An empty page has something to show now, and another layout for it.
+    // The page has another layout now, as when an empty list gets its first item, so it is loaded whole.
     if (!fresh?.hasAttribute("data-live")) return location.replace(address);
     morph(part, fresh);
   }
@@ -72,36 +76,78 @@ async function refresh(address) {
   if (following) scrollTo(0, document.body.scrollHeight);
 }
 
-/** @param {string} address */
-function follow(address) {
-  /** @type {EventSource | undefined} */
-  let events;
-  let queue = Promise.resolve();
-  let due = false;
-  const changed = () => {
-    offline.hidden = true;
-    if (due) return;
-    due = true;
-    queue = queue
-      .then(() => {
-        due = false;
-        return refresh(address);
-      })
-      .catch(() => {}); // the stream fails too, and says so
-  };
-  // A browser allows a host six connections, so a hidden tab gives its own up.
-  const connect = () => {
-    events?.close();
-    if (document.hidden) return;
-    events = new EventSource("/api/events");
-    events.addEventListener("change", changed);
-    events.addEventListener("tick", changed);
-    events.addEventListener("error", () => {
-      offline.hidden = false;
-    });
-  };
+let queue = Promise.resolve();
+let due = false;
+
+/** Has the page refreshed once more, after any refresh that is under way. */
+function update() {
+  if (due) return queue;
+  due = true;
+  queue = queue
+    .then(() => {
+      due = false;
+      return refresh();
+    })
+    .catch(() => {}); // the stream fails too, and says so
+  return queue;
+}
+
+/** @param {"" | "offline" | "signed-out"} state is the id of the banner to show, if any */
+function showConnection(state) {
+  for (const id of ["offline", "signed-out"]) {
+    /** @type {HTMLElement} */ (document.getElementById(id)).hidden = id !== state;
+  }
+}
+
+/** @type {EventSource | undefined} */
+let events;
+let retry = 0;
+
+/** Listens to the server. A browser allows a host six connections, so a hidden tab gives its own up. */
+function connect() {
+  events?.close();
+  clearTimeout(retry);
+  if (document.hidden) return;
+  const stream = new EventSource("/api/events");
+  events = stream;
+  stream.addEventListener("open", () => showConnection(""));
+  stream.addEventListener("change", update);
+  stream.addEventListener("tick", update);
+  stream.addEventListener("error", async () => {
+    stream.close();
+    // A stream does not say why it failed.
+    const status = await fetch("/api/events", { method: "HEAD" }).then((response) => response.status, () => 0);
+    if (stream !== events) return;
+    if (status !== 200) showConnection(status === 401 ? "signed-out" : "offline");
+    retry = setTimeout(connect, retryAfter);
+  });
+}
+
+/** @param {MouseEvent} event follows a filter or a pager in place, so that the page does not jump to its top */
+async function filter(event) {
+  const link = /** @type {Element} */ (event.target).closest("main[data-live] :is(a[data-filter], .pager a)");
+  const plain = !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
+  if (!(link instanceof HTMLAnchorElement) || !plain || document.querySelector(".connection:not([hidden])")) return;
+  event.preventDefault();
+  const list = link.closest(".pager")?.closest(".card");
+  // A shorter list must not pull the page up.
+  document.body.style.minHeight = list ? "" : `${scrollY + innerHeight}px`;
+  source = link.pathname + link.search;
+  history.pushState(null, "", source);
+  await update();
+  list?.scrollIntoView();
+}
+
+if (source) {
+  document.addEventListener("outdated", update);
+  document.addEventListener("click", filter);
+  window.addEventListener("popstate", () => {
+    if (!document.querySelector("main[data-live]")) return;
+    source = location.pathname === "/" ? (document.body.dataset.source ?? "") : location.pathname + location.search;
+    update();
+  });
+}
+if (source && document.querySelector("main[data-live], main [data-live], .side, main form")) {
   document.addEventListener("visibilitychange", connect);
   connect();
 }
-
-if (source && document.querySelector("main[data-live], main [data-live], .side")) follow(source);

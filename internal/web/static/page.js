@@ -31,7 +31,9 @@
       return;
     }
     if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector(":popover-open")) return;
-    const control = document.querySelector(`[data-key~="${CSS.escape(event.key)}"]`);
+    // Caps Lock must not turn one key into another.
+    const key = event.shiftKey ? event.key.toUpperCase() : event.key.toLowerCase();
+    const control = document.querySelector(`[data-key~="${CSS.escape(key)}"]`);
     if (control instanceof HTMLElement) {
       event.preventDefault();
       // A key that is held down must not accept one change after another.
@@ -44,10 +46,37 @@
   /** @param {SubmitEvent} event is let through once for each form */
   const submit = (event) => {
     const form = /** @type {HTMLFormElement} */ (event.target);
+    if (event.defaultPrevented) return;
     if (form.ariaBusy) event.preventDefault();
     form.ariaBusy = "true";
   };
 
+  /** How long the page after an accept takes no other, in milliseconds. The second half of a double press must land nothing. */
+  const pause = 900;
+  let holding = 0;
+
+  /** Begins that pause, or begins it anew. */
+  const hold = () => {
+    root.classList.add("holding");
+    clearTimeout(holding);
+    if (document.readyState === "complete") holding = setTimeout(() => root.classList.remove("holding"), pause);
+    else window.addEventListener("load", hold);
+  };
+
+  /** @param {SubmitEvent} event is stopped if it is an accept during the pause */
+  const guardAccept = (event) => {
+    const form = /** @type {Element} */ (event.target);
+    // When a notice goes, Accept moves up to where Dismiss was.
+    if (form.matches(".notice")) hold();
+    if (!form.matches("[data-accepts]")) return;
+    if (!root.classList.contains("holding")) return sessionStorage.setItem("accepted", "yes");
+    event.preventDefault();
+    hold();
+  };
+
+  if (sessionStorage.getItem("accepted")) hold();
+  sessionStorage.removeItem("accepted");
+  document.addEventListener("submit", guardAccept, { capture: true });
   document.addEventListener("keydown", press);
   document.addEventListener("submit", submit);
   document.addEventListener("DOMContentLoaded", () => {

@@ -3,29 +3,20 @@ package attempt
 import (
 	"context"
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/dojo/dojo/internal/agent"
-	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/repo/tree"
+	"github.com/dojo/dojo/internal/work/launch"
 	"github.com/dojo/dojo/internal/work/task"
 )
 
-// maxPassage is the most of any one quoted text that goes into a prompt, in bytes.
-const maxPassage = 48 << 10
-
-func passage(source, text string) agent.Passage {
-	if len(text) > maxPassage {
-		text = text[:maxPassage] + "\n[the rest is cut]"
-	}
-	return agent.Passage{Source: source, Text: strings.ToValidUTF8(text, "")}
-}
-
+// brief gathers all that the agent of a task is told.
 func (r *Runner) brief(ctx context.Context, t task.Task, base *tree.Tree) (agent.Brief, error) {
 	b := agent.Brief{
-		Posture: t.Posture, Title: t.Title, Instructions: t.Spec.Instructions, DocsToRead: t.Spec.DocsToRead,
+		Posture: t.Posture, Title: t.Title, Body: t.Body, Kind: string(t.Kind),
+		FromIssue: t.Spec.Issue != nil, Instructions: t.Spec.Instructions, DocsToRead: t.Spec.DocsToRead,
 		DocsOnly: t.Spec.Scope.DocsOnly, Paths: t.Spec.Scope.Paths,
 		Acceptance: t.Spec.Acceptance, AllowTestChanges: t.Spec.AllowTestChanges,
 		Commands: slices.Concat(r.config.Verify.Commands, r.config.Verify.DocsCommands),
@@ -33,6 +24,11 @@ func (r *Runner) brief(ctx context.Context, t task.Task, base *tree.Tree) (agent
 	for _, f := range t.Spec.Findings {
 		b.Findings = append(b.Findings, f.Type+" at "+f.String())
 	}
+	var err error
+	if b.Notes, err = r.evidence(ctx, t.Spec); err != nil {
+		return b, err
+	}
+	b.Experiment = t.Spec.FromSuite() && t.Kind != referee.Change
 	if len(b.DocsToRead) == 0 {
 		usual := []string{"CONTRIBUTING.md", ".github/CONTRIBUTING.md"}
 		b.DocsToRead = slices.DeleteFunc(usual, func(name string) bool { return !base.Has(name) })
@@ -41,75 +37,65 @@ func (r *Runner) brief(ctx context.Context, t task.Task, base *tree.Tree) (agent
 	if lessons, err := r.lessons(); err != nil {
 		r.report(Event{Warning, t, "the lessons of earlier projects are left out: " + err.Error()})
 	} else if lessons != "" {
-		b.Notes = append(b.Notes, passage("Lessons from earlier projects in this repository", lessons))
+		b.Notes = append(b.Notes, launch.Passage("Lessons from earlier projects in this repository", lessons))
 	}
-	notes, err := r.store.Notes(ctx, t)
-	if err != nil {
+	if err := r.addHistory(ctx, &b, t); err != nil {
 		return b, err
 	}
-	for _, note := range notes {
-		b.Notes = append(b.Notes, describe(t, note))
-	}
-	attempts, err := r.store.Attempts(ctx, t.ID)
-	if err != nil {
-		return b, err
-	}
-	for _, earlier := range attempts {
-		switch earlier.Outcome {
-		case task.Refused:
-			b.Feedback = earlier.Receipt.Feedback()
-		case task.GaveUp:
-			b.Notes = append(b.Notes, passage("Why an earlier agent stopped", earlier.Detail))
-		case task.Passed:
-			b.Feedback = ""
-		default:
-		}
-	}
-	b.Guides, err = guides(ctx, base, t.Path)
+	b.Guides, err = launch.Guides(ctx, base, t.Path)
 	return b, err
 }
 
-func describe(t task.Task, note task.Note) agent.Passage {
-	switch {
-	case note.Task != t.ID:
-		text := fmt.Sprintf("Change: %s\nReason: %s", note.Title, note.Text)
-		return passage("Why the maintainer rejected a similar change", text)
-	case note.Kind == task.Rejection:
-		return passage("Why the maintainer rejected an earlier change for this task", note.Text)
-	case note.Kind == task.Conflict:
-		return passage("Why an earlier change for this task could not land", note.Text)
-	default:
-		return passage("A note from the maintainer", note.Text)
+// addHistory adds to a brief what people have said of a task, and what came of its earlier attempts.
+func (r *Runner) addHistory(ctx context.Context, b *agent.Brief, t task.Task) error {
+	notes, err := r.store.Notes(ctx, t)
+	if err != nil {
+		return err
+	}
+	for _, note := range notes {
+		b.Notes = append(b.Notes, quoteNote(t, note))
+	}
+	b.Notes = append(b.Notes, missingFilesNote(t.Account.LeftOut)...)
+	attempts, err := r.store.Attempts(ctx, t.ID)
+	for _, earlier := range attempts {
+		switch earlier.Outcome {
+		case task.Refused, task.Unproven, task.FailedExam:
+			addFeedback(b, *earlier.Receipt)
+		case task.GaveUp:
+			b.Notes = append(b.Notes, launch.Passage("Why an earlier agent stopped", earlier.Detail))
+		case task.Passed:
+			b.Feedback, b.Unproven, b.Exam = "", "", ""
+		default:
+		}
+	}
+	return err
+}
+
+// addFeedback puts in a brief why the last attempt came back: it was refused, is unproven or fails the exam.
+func addFeedback(b *agent.Brief, receipt referee.Receipt) {
+	b.Feedback, b.Disputable = receipt.Feedback(), receipt.Disputable()
+	b.Unproven, b.Advice = "", receipt.Advice
+	if receipt.Advice != "" {
+		b.Unproven = receipt.Proof
+	}
+	if receipt.Passed {
+		b.Exam = receipt.Shown
 	}
 }
 
-// guides reads the instruction files at the root and in the folders above a
-// file. Agent CLIs run with the repository's settings off, so they do not read these themselves.
-func guides(ctx context.Context, base *tree.Tree, file string) ([]agent.Passage, error) {
-	names := []string{
-		"AGENTS.md", "CLAUDE.md", "GEMINI.md",
-		".claude/CLAUDE.md", ".github/copilot-instructions.md", ".cursorrules",
+func quoteNote(t task.Task, note task.Note) agent.Passage {
+	switch {
+	case note.Task != t.ID:
+		text := fmt.Sprintf("Change: %s\nReason: %s", note.Title, note.Text)
+		return launch.Passage("Why the maintainer rejected a similar change", text)
+	case note.Kind == task.Rejection:
+		return launch.Passage("Why the maintainer rejected an earlier change for this task", note.Text)
+	case note.Kind == task.Conflict:
+		return launch.Passage("Why an earlier change for this task could not land", note.Text)
+	case note.Kind == task.Feedback:
+		const source = "Feedback on this task's pull request. Revise the change to meet it, unless an earlier revision has"
+		return launch.Passage(source, note.Text)
+	default:
+		return launch.Passage("A note from the maintainer", note.Text)
 	}
-	for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
-		names = append(names, dir+"/AGENTS.md", dir+"/CLAUDE.md", dir+"/GEMINI.md")
-	}
-	var found []agent.Passage
-	for _, name := range names {
-		content, err := base.Read(ctx, name)
-		// One such file is often a link to another. Only a target within the tree can be found.
-		if f, _ := base.Lookup(name); err == nil && f.Mode == git.ModeSymlink {
-			content, err = base.Read(ctx, path.Join(path.Dir(name), string(content)))
-		}
-		if tree.Unreadable(err) {
-			continue
-		}
-		if err != nil {
-			return nil, err
-		}
-		guide := passage(name, string(content))
-		if !slices.ContainsFunc(found, func(p agent.Passage) bool { return p.Text == guide.Text }) {
-			found = append(found, guide)
-		}
-	}
-	return found, nil
 }

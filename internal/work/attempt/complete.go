@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/dojo/dojo/internal/referee"
+	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/work/replay"
 	"github.com/dojo/dojo/internal/work/task"
 )
 
@@ -18,18 +20,13 @@ var errOvertaken = errors.New("another track was completed first")
 func (a *Attempt) complete(ctx context.Context, receipt referee.Receipt, beside ...task.Task) error {
 	ctx = context.WithoutCancel(ctx)
 	r := a.runner
-	prefix := task.BranchPrefix
-	// Git cannot have both a branch "dojo" and branches under "dojo/".
-	rival := strings.TrimSuffix(prefix, "/")
+	var remote *git.Remote
 	if r.publishes() {
-		rival = r.workspaces.Remote().Tracking(rival)
+		remote = r.workspaces.Remote()
 	}
-	taken, err := r.repo.Resolve(ctx, rival)
+	prefix, err := replay.BranchPrefix(ctx, r.repo, remote)
 	if err != nil {
 		return err
-	}
-	if taken != "" {
-		prefix = task.SpareBranchPrefix
 	}
 	branch := a.task.Ref(prefix)
 	if err := a.setBranch(ctx, branch, receipt.Head); err != nil {
@@ -60,9 +57,35 @@ func (a *Attempt) setBranch(ctx context.Context, ref, commit string) error {
 			return err
 		}
 		a.report(Step, "pushing")
-		if err := r.workspaces.Remote().Push(ctx, ref, commit); err == nil || try == tries {
+		err := r.workspaces.Remote().Push(ctx, ref, commit)
+		if err == nil || try == tries {
 			return err
 		}
 		time.Sleep(time.Duration(try) * time.Second)
 	}
+}
+
+// moveProjectBranch moves a project's branch to a commit, unless the user has it checked out, or has committed to it.
+func (a *Attempt) moveProjectBranch(ctx context.Context, ref, commit string) error {
+	repo := a.runner.repo
+	checkedOutIn, err := repo.Line(ctx, "for-each-ref", "--format=%(worktreepath)", ref)
+	if err != nil {
+		return err
+	}
+	old, err := repo.Resolve(ctx, ref)
+	if err != nil {
+		return err
+	}
+	ours, err := a.runner.store.MadeFor(ctx, a.task.Project, old)
+	if err != nil {
+		return err
+	}
+	hasUsersCommits := old != "" && !ours
+	if checkedOutIn != "" || hasUsersCommits {
+		a.report(Warning, "%s is checked out or has commits of yours, so it was not moved; the combined work is at %s",
+			ref, git.Short(commit))
+		return nil
+	}
+	_, err = repo.Run(ctx, "update-ref", ref, commit, old)
+	return err
 }

@@ -20,13 +20,14 @@ type Connected struct {
 
 	attempt  *Attempt
 	recorder *task.Recorder
-	// verdict is the latest, which stands for as long as the files do not change.
+	// verdict is the latest receipt, and claim the agent's claim at that time.
 	verdict *referee.Receipt
+	claim   agent.Claim
 }
 
 // Connect prepares a task for a connected agent. If that ends the lease, as it does when
 // the findings are gone, the attempt is not [Connected.Active]. The caller closes it.
-func (r *Runner) Connect(ctx context.Context, lease *task.Lease) (c *Connected, err error) {
+func (r *Runner) Connect(ctx context.Context, lease *task.Lease, examiners []agent.Adapter) (c *Connected, err error) {
 	c = &Connected{Task: lease.Task, attempt: &Attempt{runner: r, lease: lease, task: lease.Task}}
 	err = c.step(ctx, func(ctx context.Context) error {
 		a, err := r.Prepare(ctx, lease)
@@ -36,15 +37,24 @@ func (r *Runner) Connect(ctx context.Context, lease *task.Lease) (c *Connected, 
 		c.attempt = a
 		c.Dir = a.checkout.Path
 		a.brief.Worktree = a.checkout.Path
-		a.last = &agent.Result{Ending: agent.Finished, Confinement: "not confined (it came for the task itself)"}
+		c.recordAccount("")
 		var req agent.Request
 		if err := errors.Join(a.brief.Write(&req), a.checkout.MarkAsWork()); err != nil {
 			return err
 		}
 		c.Prompt = req.System + "\n" + req.Prompt
+		if err := a.startExam(ctx, examiners); err != nil {
+			return err
+		}
 		return c.begin(ctx)
 	})
 	return c, err
+}
+
+func (c *Connected) recordAccount(account string) agent.Account {
+	said := agent.ReadAccount(c.attempt.checkout.Masker().Mask(account))
+	c.attempt.recordAccount(said, agent.Result{Ending: agent.Finished}, "not confined (it came for the task itself)")
+	return said
 }
 
 // Active reports whether the agent held the lease at its latest step.
@@ -52,6 +62,7 @@ func (c *Connected) Active() bool {
 	return c.Task.Status.Leased() && c.Task.Lease == c.attempt.task.Lease
 }
 
+// step runs do under the lease, and updates Task.
 func (c *Connected) step(ctx context.Context, do func(context.Context) error) error {
 	t, err := c.attempt.runner.hold(ctx, c.attempt.lease, do)
 	if t.ID != "" {
@@ -60,6 +71,7 @@ func (c *Connected) step(ctx context.Context, do func(context.Context) error) er
 	return err
 }
 
+// begin starts the next try, and the record of its turns.
 func (c *Connected) begin(ctx context.Context) error {
 	number, err := c.attempt.lease.Begin(ctx)
 	if err == nil {
@@ -93,9 +105,10 @@ func (c *Connected) Beat(ctx context.Context, doing string) error {
 	})
 }
 
-// Complete puts the checkout before the referee. After a refusal the agent
-// stays active while the task has retries. The receipt is nil if the lease was lost.
-func (c *Connected) Complete(ctx context.Context) (*referee.Receipt, error) {
+// Complete puts the checkout before the referee, with the agent's account of it. The agent stays active
+// after a refusal while the task has retries, and once each if the change is unproven or fails its exam.
+// The receipt is nil if the lease was lost, or if the task needs no change.
+func (c *Connected) Complete(ctx context.Context, account string) (*referee.Receipt, error) {
 	a := c.attempt
 	if !c.Active() {
 		return c.verdict, nil
@@ -106,20 +119,27 @@ func (c *Connected) Complete(ctx context.Context) (*referee.Receipt, error) {
 		if err := a.lease.Beat(ctx); err != nil {
 			return err
 		}
-		// Unchanged files get the earlier verdict, so a client that timed out and asks again spends no retry.
-		if tree, err := a.checkout.Snapshot(ctx); err != nil || tree == a.refusedTree {
+		claim := c.recordAccount(account).Claim
+		// The same files and claim get the earlier verdict, so a client that timed out and asks again spends no retry.
+		work, err := a.checkout.Collect(ctx)
+		repeated := submissionOf(work) == a.refused && claim == c.claim
+		if err != nil || repeated {
 			c.verdict = earlier
 			return err
 		}
-		receipt, err := a.Judge(ctx)
-		if receipt.Gates != nil {
-			c.verdict = &receipt
+		judged, err := a.Judge(ctx)
+		c.claim = claim
+		if judged.Receipt != nil {
+			c.verdict = new(judged.Receipt.Sealed())
 		}
-		if err != nil || receipt.Passed {
-			return err
+		if err != nil || judged.Completed {
+			return a.fallBack(ctx, err)
 		}
 		return c.begin(ctx)
 	})
+	if c.Task.Status == task.Completed {
+		c.verdict = c.Task.Receipt
+	}
 	return c.verdict, err
 }
 
@@ -142,13 +162,14 @@ func (c *Connected) Close(ctx context.Context) (err error) {
 	saved := false
 	if c.Active() && a.checkout != nil {
 		err = c.step(ctx, func(ctx context.Context) error {
-			if err := a.shelve(ctx); err != nil {
+			if err := a.saveUnfinished(ctx); err != nil {
 				return err
 			}
 			saved = true
 			return stopf(task.Pending, "its agent left, and it goes on from where that one stopped")
 		})
 	}
+	a.examination.stop()
 	// A lease that ran out cannot save a draft, but recovery can.
 	if !saved && a.checkout != nil && c.Task.Status == task.Pending {
 		return errors.Join(err, a.checkout.Abandon())

@@ -18,6 +18,8 @@ const (
 	Warning
 	// Ended carries the task as its lease left it.
 	Ended
+	// Paused says that an agent cannot run until the person has put something right. It may be repeated.
+	Paused
 )
 
 // An Event is news of a task, or of the run as a whole if the task has no ID.

@@ -19,7 +19,7 @@ func (a *Attempt) fix(ctx context.Context) error {
 	}
 
 	a.task.Spec.Findings = repair.Fixed
-	a.rest = repair.Left
+	a.progress = repair
 	if _, err := a.lease.Begin(ctx); err != nil {
 		return err
 	}
@@ -40,8 +40,8 @@ func (a *Attempt) repair(ctx context.Context) (check.Repair, error) {
 	if err != nil {
 		return check.Repair{}, err
 	}
-	call, _ := a.task.Spec.Reporter()
-	if rule, _ := r.checks.Rule(call.Check); rule.Costly {
+	rule, call := a.rule()
+	if rule.Costly {
 		a.report(Step, "running the fix command")
 	}
 	return r.checks.Fix(ctx, r.repo, r.trees, base, call, a.task.Spec.Findings)

@@ -3,159 +3,176 @@ package attempt
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/referee"
-	"github.com/dojo/dojo/internal/repo/patch"
+	"github.com/dojo/dojo/internal/repo/workspace"
 	"github.com/dojo/dojo/internal/sys/trace"
 	"github.com/dojo/dojo/internal/work/task"
 )
 
-// Judge commits the checkout's files and puts the commit before the referee.
-// If it passes, the task is completed. If not, the error is a [Stop] when no
-// further try is due.
-func (a *Attempt) Judge(ctx context.Context) (referee.Receipt, error) {
-	// Finished work is saved even if the person has just interrupted.
-	tree, err := a.checkout.Snapshot(context.WithoutCancel(ctx))
-	if err != nil {
-		return referee.Receipt{}, err
-	}
-	receipt, err := a.submit(ctx, tree)
-	if err != nil || receipt.Passed {
-		return receipt, err
-	}
+// A Judgement is what came of one try.
+type Judgement struct {
+	// Receipt is nil if there was nothing to judge.
+	Receipt *referee.Receipt
+	// Completed means that the task is now completed. Otherwise another try is due, unless there is an error.
+	Completed bool
+}
 
-	objection := receipt.Objection()
-	a.brief.Feedback = receipt.Feedback()
-	if a.last != nil && a.last.Ending != agent.Finished {
-		objection += " (" + a.last.Detail + ")"
-		a.brief.Feedback += "\n\nThe run did not finish: " + a.last.Detail
+// Judge commits the checkout's files and puts the commit before the referee. If it passes, the task is
+// completed, or sent back for its proof or its exam. The error is a [Stop] when the task ends in another way.
+func (a *Attempt) Judge(ctx context.Context) (Judgement, error) {
+	work, err := a.collect(ctx)
+	if err != nil {
+		return Judgement{}, err
+	}
+	if err := a.endIfNeedless(ctx, work.Tree); err != nil {
+		return Judgement{}, err
+	}
+	receipt, err := a.receiptFor(ctx, work.Tree)
+	if err != nil {
+		return Judgement{}, err
 	}
 	left, err := a.lease.Allowance(ctx)
 	if err != nil {
-		return receipt, err
+		return Judgement{}, err
+	}
+	if wantsSecondTry(receipt, left) {
+		// What has been asked for once is not asked for again, so the rest of an exam stays hidden.
+		if left.ShownExam {
+			receipt.Shown = ""
+		}
+		if left.AskedForProof {
+			receipt.Advice = ""
+		}
+		return Judgement{Receipt: &receipt}, a.askAgain(ctx, receipt)
+	}
+	if receipt.Passed {
+		receipt, err = a.deliver(ctx, receipt)
+		if err != nil || receipt.Passed {
+			return Judgement{Receipt: &receipt, Completed: err == nil}, err
+		}
+	}
+	return Judgement{Receipt: &receipt}, a.recordRefusal(ctx, submissionOf(work), receipt, left)
+}
+
+// collect stores the checkout's files. Finished work is saved even if the person has just interrupted.
+func (a *Attempt) collect(ctx context.Context) (workspace.Work, error) {
+	ctx = context.WithoutCancel(ctx)
+	work, err := a.checkout.Collect(ctx)
+	if err == nil {
+		err = a.noteLeftOut(ctx, work)
+	}
+	a.unsaved = err != nil
+	return work, err
+}
+
+// endIfNeedless takes the agent's word that there is nothing to do, if it has changed nothing and dojo has seen nothing fail.
+func (a *Attempt) endIfNeedless(ctx context.Context, tree string) error {
+	hasDefect := len(a.task.Spec.Findings) > 0
+	if a.task.Spec.IsGap() {
+		// The finding is a fix that lacks a test, and many a fix has no effect that a test could see.
+		hasDefect = false
+		a.needless = cmp.Or(a.needless, a.task.Account.Untestable)
+	}
+	sawFailure := hasDefect || a.brief.AcceptanceOutput != ""
+	if a.needless == "" || sawFailure || !a.task.Account.LeftOut.IsZero() {
+		return nil
+	}
+	unchanged, err := a.runner.repo.Tree(ctx, a.base)
+	if err != nil || tree != unchanged {
+		return err
+	}
+	// The agent undid a change that had passed, after it saw the exam. As a blocked task, this gets that change back: see fallBack.
+	if passed := a.task.Account.Passed; passed != nil && passed.Account.SawExam {
+		if err := a.giveUp(ctx, a.needless); err != nil {
+			return err
+		}
+		return stopf(task.Blocked, "it undid its change: %s", a.needless)
+	}
+	if _, err := a.commit(ctx, tree, false); err != nil {
+		return err
+	}
+	if err := a.lease.Conclude(ctx, task.Verdict{Outcome: task.Needless, Detail: a.needless}); err != nil {
+		return err
+	}
+	return stopf(task.Obsolete, "%s", a.needless)
+}
+
+// recordRefusal records a refusal, and returns a [Stop] if no further try is due.
+func (a *Attempt) recordRefusal(ctx context.Context, work submission, receipt referee.Receipt, left task.Allowance) error {
+	objection := receipt.Objection()
+	addFeedback(&a.brief, receipt)
+	if unfinished := a.task.Account.Unfinished; unfinished != "" {
+		objection += " (" + unfinished + ")"
+		a.brief.Feedback += "\n\nThe run did not finish: " + unfinished
 	}
 	// Work cut short by a budget that other tasks share is not this task's failure.
-	if a.last != nil && a.last.Ending == agent.OverBudget && left.ShareSpent && !left.BudgetSpent {
+	cutShort := a.last != nil && a.last.Ending == agent.OverBudget
+	if cutShort && left.ShareSpent && !left.BudgetSpent {
 		if err := a.lease.Conclude(ctx, task.Verdict{Outcome: task.Interrupted, Detail: a.last.Detail}); err != nil {
-			return receipt, err
+			return err
 		}
-		return receipt, outOfBudget(left)
+		return outOfBudget(left)
 	}
 	if err := a.lease.Conclude(ctx, task.Verdict{Outcome: task.Refused, Detail: objection, Receipt: &receipt}); err != nil {
-		return receipt, err
+		return err
 	}
 	a.task.Attempts++
 	a.report(Milestone, "refused by %s", objection)
-	repeated := tree == a.refusedTree
-	a.refusedTree = tree
+	repeated := work == a.refused
+	a.refused = work
 	switch {
 	case left.BudgetSpent:
-		return receipt, stopf(task.Failed, "its budget is spent. %s", objection)
+		return stopf(task.Failed, "its budget is spent. %s", objection)
 	case left.Refusals >= a.runner.config.Work.Retries:
-		return receipt, stopf(task.Failed, "its retries are spent. %s", objection)
+		return stopf(task.Failed, "its retries are spent. %s", objection)
 	case repeated:
-		return receipt, stopf(task.Failed, "the agent repeated the same change. %s", objection)
+		return stopf(task.Failed, "the agent repeated the same change. %s", objection)
 	}
-	return receipt, nil
+	return nil
 }
 
 // submit has a tree judged, and completes the task if it passes.
 func (a *Attempt) submit(ctx context.Context, tree string) (referee.Receipt, error) {
-	r := a.runner
+	receipt, err := a.receiptFor(ctx, tree)
+	if err != nil || !receipt.Passed {
+		return receipt, err
+	}
+	return a.deliver(ctx, receipt)
+}
+
+// receiptFor commits a tree, and returns the referee's receipt for it.
+func (a *Attempt) receiptFor(ctx context.Context, tree string) (referee.Receipt, error) {
+	if err := a.measure(ctx, tree); err != nil {
+		return referee.Receipt{}, err
+	}
 	commit, err := a.commit(context.WithoutCancel(ctx), tree, true)
 	if err != nil {
 		return referee.Receipt{}, err
 	}
+	opts := a.task.Options()
+	if opts.Exam, err = a.awaitExam(ctx); err != nil {
+		return referee.Receipt{}, err
+	}
 	a.report(Step, "before the referee")
-	receipt, err := r.referee.Judge(ctx, a.base, commit, a.task.Spec.Options())
-	if err != nil {
-		return receipt, err
+	receipt, err := a.runner.referee.Judge(ctx, a.base, commit, opts)
+	if err == nil {
+		reason := cmp.Or(receipt.Objection(), "no gate failed")
+		trace.Event(ctx, trace.ActivityProgress, trace.Attrs{Task: a.task.ID, Mode: "referee", Reason: reason})
 	}
-	if err := a.annotate(ctx, &receipt); err != nil {
-		return receipt, err
-	}
-	reason := cmp.Or(receipt.Objection(), "no gate failed")
-	trace.Event(ctx, trace.ActivityProgress, trace.Attrs{Task: a.task.ID, Mode: "referee", Reason: reason})
+	return receipt, err
+}
+
+// deliver completes the task with a change that has passed. A track may yet be refused beside the others of its project.
+func (a *Attempt) deliver(ctx context.Context, receipt referee.Receipt) (referee.Receipt, error) {
 	switch {
-	case !receipt.Passed:
-		return receipt, nil
 	case a.task.Project != "":
 		return a.combine(ctx, receipt)
-	case len(a.rest) > 0:
-		if err := a.lease.Split(context.WithoutCancel(ctx), a.task.Spec.Findings, a.rest); err != nil {
+	case len(a.progress.Fixed) > 0:
+		if err := a.split(ctx); err != nil {
 			return receipt, err
 		}
 	}
 	return receipt, a.complete(ctx, receipt)
-}
-
-// annotate adds to a receipt what the referee cannot know: how the work was done.
-func (a *Attempt) annotate(ctx context.Context, receipt *referee.Receipt) error {
-	receipt.Warnings = append(receipt.Warnings, a.warnings...)
-	if a.last == nil {
-		return nil
-	}
-	receipt.Confinement = strings.TrimSuffix("agent: "+a.last.Confinement+"; "+receipt.Confinement, "; ")
-	if a.last.Ending != agent.Finished {
-		receipt.Warnings = append(receipt.Warnings, "the agent did not finish in good order: "+a.last.Detail)
-		if len(a.task.Spec.Findings) == 0 && a.task.Spec.Acceptance == "" {
-			receipt.Doubt = "its agent did not finish, and no acceptance command shows that the work is whole"
-		}
-	}
-	leaks, err := a.addsSecret(ctx, receipt.Base, receipt.Head)
-	if leaks {
-		receipt.Doubt = "it holds the value of a secret from your environment or from verify.copy"
-		receipt.Warnings = append(receipt.Warnings, receipt.Doubt)
-	}
-	return err
-}
-
-// addsSecret reports whether a change adds a line with a secret in it, or writes to a file with one in its name.
-func (a *Attempt) addsSecret(ctx context.Context, base, head string) (bool, error) {
-	text, err := a.runner.repo.Patch(ctx, base, head)
-	if err != nil {
-		return false, err
-	}
-	files, err := patch.Parse(text)
-	if err != nil {
-		return false, err
-	}
-	masker := a.checkout.Masker()
-	secret := func(text string) bool { return masker.Mask(text) != text }
-	for _, file := range files {
-		if !file.Deleted && len(file.Lines) > 0 && secret(file.Path) {
-			return true, nil
-		}
-		for _, line := range file.Lines {
-			if line.Kind == patch.Added && secret(line.Text()) {
-				return true, nil
-			}
-		}
-	}
-	return false, nil
-}
-
-// commit makes the task's one commit from a tree.
-func (a *Attempt) commit(ctx context.Context, tree string, ready bool) (string, error) {
-	repo := a.runner.repo
-	subjects, err := repo.List(ctx, "log", "-z", "-20", "--no-merges", "--format=%s", a.base, "--")
-	if err != nil {
-		return "", err
-	}
-	commit, err := repo.Commit(ctx, tree, a.base, message(a.task, subjects))
-	if err != nil {
-		return "", err
-	}
-	return commit, a.saveDraft(ctx, commit, ready)
-}
-
-// saveDraft records a commit first and gives it a ref second, since git and the database cannot share a transaction.
-func (a *Attempt) saveDraft(ctx context.Context, commit string, ready bool) error {
-	if err := a.lease.SaveDraft(ctx, commit, ready); err != nil {
-		return err
-	}
-	_, err := a.runner.repo.Run(ctx, "update-ref", a.task.Ref(task.DraftPrefix), commit)
-	return err
 }

@@ -5,13 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/lab"
+	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/repo/tree"
 	"github.com/dojo/dojo/internal/sys/fault"
-	"github.com/dojo/dojo/internal/sys/lazy"
+	"github.com/dojo/dojo/internal/work/launch"
+	"github.com/dojo/dojo/internal/work/pull"
 	"github.com/dojo/dojo/internal/work/task"
 )
 
@@ -33,13 +36,16 @@ func (r *Runner) Prepare(ctx context.Context, lease *task.Lease) (a *Attempt, er
 	if err != nil {
 		return nil, err
 	}
-	if err := a.refreshFindings(ctx, base); err != nil || a.task.Agent == task.Builtin {
-		return a, err
-	}
-	if err := a.seeAcceptanceFail(ctx); err != nil {
+	if err := a.refreshFindings(ctx, base); err != nil {
 		return nil, err
 	}
+	if a.task.Agent == task.Builtin {
+		return a, nil
+	}
 	if a.brief, err = r.brief(ctx, a.task, base); err != nil {
+		return nil, err
+	}
+	if err := a.seeAcceptanceFail(ctx); err != nil {
 		return nil, err
 	}
 	if err := a.openCheckout(ctx); err != nil {
@@ -54,12 +60,17 @@ func (a *Attempt) refreshFindings(ctx context.Context, base *tree.Tree) error {
 	if !reported {
 		return nil
 	}
-	opts := check.ScanOptions{Paths: []string{a.task.Path}, Fixes: a.task.Agent == task.Builtin}
+	rule, _ := a.rule()
+	opts := check.ScanOptions{Paths: []string{a.task.Path}, Fixes: a.task.Agent == task.Builtin && rule.Fix == nil}
+	if rule.Suite != nil {
+		a.report(Step, "seeing that the findings still hold")
+		opts.About = a.task.Spec.Findings
+	}
 	scan, err := a.runner.checks.Scan(ctx, base, []check.Call{call}, opts)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(scan.Record(ctx), scan.Fault()); err != nil {
+	if err := errors.Join(scan.Record(ctx), scan.Fault(a.task.Type)); err != nil {
 		return err
 	}
 
@@ -71,6 +82,7 @@ func (a *Attempt) refreshFindings(ctx context.Context, base *tree.Tree) error {
 	return nil
 }
 
+// seeAcceptanceFail runs the acceptance command on the base, and blocks a task that it could not prove. Its output goes in the brief.
 func (a *Attempt) seeAcceptanceFail(ctx context.Context) error {
 	command := a.task.Spec.Acceptance
 	if command == "" {
@@ -83,31 +95,35 @@ func (a *Attempt) seeAcceptanceFail(ctx context.Context) error {
 		return err
 	case run.Setup != nil:
 		return a.setupFailed(run.Setup)
+	case run.Passed() && a.task.Kind != referee.Change:
+		return nil // it has another proof
 	case run.Passed() && run.Trials[0].Flaky:
 		return stopf(task.Blocked, "the acceptance command %v, so it cannot prove a fix", run.Trials[0])
 	case run.Passed():
 		return stopf(task.Blocked, "the acceptance command `%s` already passes, so it cannot prove a fix. "+
-			"It ran on what is committed: if a new test is to fail, commit that and retry the task", command)
+			"It ran on what is committed: if a new test is to fail, commit that and retry the task. "+
+			"For the agent to write the test, run `dojo task edit %s --accept ''` first", command, a.task.ID)
 	case a.lacksProgram(ctx, run.Trials[0]):
 		return stopf(task.Blocked,
 			"the acceptance command names a program that is not on the PATH, which no change can mend: %v", run.Trials[0])
 	}
+	failure := run.Trials[0]
+	output := strings.TrimSpace(lab.Messages(failure.Failures()) + "\n" + failure.String())
+	a.brief.AcceptanceOutput = launch.Passage("", output).Text
 	return nil
 }
 
 // lacksProgram reports whether the shell could not find the plain name that a command begins with.
-// A script or a tool's dependency that is missing may be the very thing that the task is to add.
 func (a *Attempt) lacksProgram(ctx context.Context, trial lab.Trial) bool {
-	name := plainName.FindString(trial.Command)
-	if trial.State() != lab.NotSetUp || name == "" {
+	name := trial.MayLack()
+	if name == "" {
 		return false
 	}
 	probe, err := a.runner.lab.Run(ctx, a.base, "command -v "+name)
 	return err == nil && !probe.Passed()
 }
 
-var plainName = lazy.New(`^\w[\w.+-]*(?:\s|$)`)
-
+// setupFailed returns the error for a setup command that fails on the base, or nil if the task may go on.
 func (a *Attempt) setupFailed(failure fmt.Stringer) error {
 	if a.task.Project != "" {
 		return nil // in a new repository, making the setup work is part of the first track
@@ -128,7 +144,7 @@ func (a *Attempt) openCheckout(ctx context.Context) error {
 		if err := a.setupFailed(failed); err != nil {
 			return err
 		}
-		note := passage("The setup command fails so far, and has to pass on your change", failed.String())
+		note := launch.Passage("The setup command fails so far, and has to pass on your change", failed.String())
 		a.brief.Notes = append(a.brief.Notes, note)
 	}
 	return a.restoreDraft(ctx)
@@ -137,17 +153,14 @@ func (a *Attempt) openCheckout(ctx context.Context) error {
 // restoreDraft puts earlier work on the task in the checkout or, if it no longer applies, in the brief.
 func (a *Attempt) restoreDraft(ctx context.Context) error {
 	r := a.runner
-	if a.task.Draft == "" {
-		return nil
-	}
-	// A draft may have stayed on another machine, or git may have collected one that never got its ref.
-	if absent, err := r.workspaces.Obtain(ctx, []string{a.task.Draft}, task.BranchPrefixes()...); err != nil || len(absent) > 0 {
+	earlier, err := a.earlierWork(ctx)
+	if earlier == "" {
 		return err
 	}
-	draft, err := r.repo.Replay(ctx, a.task.Draft, a.base, false)
+	draft, err := r.repo.Replay(ctx, earlier, a.base)
 	if git.IsConflict(err) {
-		patch, err := r.repo.Patch(ctx, a.task.Draft+"^", a.task.Draft)
-		a.brief.Notes = append(a.brief.Notes, passage("An earlier change for this task, which no longer applies", patch))
+		patch, err := r.repo.Patch(ctx, earlier+"^", earlier)
+		a.brief.Notes = append(a.brief.Notes, launch.Passage("An earlier change for this task, which no longer applies", patch))
 		return err
 	}
 	if err != nil {
@@ -155,4 +168,19 @@ func (a *Attempt) restoreDraft(ctx context.Context) error {
 	}
 	a.brief.Resumed = draft != a.base
 	return a.checkout.Restore(ctx, a.base, draft)
+}
+
+// earlierWork returns the task's draft or else what its pull request holds, as one commit. It is "" if there is neither.
+func (a *Attempt) earlierWork(ctx context.Context) (string, error) {
+	// A draft may have stayed on another machine, or git may have collected one that never got its ref.
+	absent, err := a.runner.workspaces.Obtain(ctx, []string{a.task.Draft}, task.BranchPrefixes()...)
+	switch {
+	case err != nil:
+		return "", err
+	case a.task.Draft != "" && len(absent) == 0:
+		return a.task.Draft, nil
+	case a.task.HasOpenProposal():
+		return pull.Draft(ctx, a.runner.repo, *a.task.Proposal)
+	}
+	return "", nil
 }

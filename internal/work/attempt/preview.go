@@ -57,22 +57,25 @@ func NewPreview(
 	return &Preview{task: t, repo: repo, trees: trees, workspaces: workspaces, checks: checks, referee: judge}
 }
 
-// snapshot returns a commit of the work so far, which no ref names.
-func (p *Preview) snapshot(ctx context.Context) (string, error) {
-	files, err := p.workspaces.Peek(ctx, p.task.Ref(""))
+// snapshot returns a commit of the work so far, which no ref names, and what that leaves out.
+func (p *Preview) snapshot(ctx context.Context) (string, workspace.LeftOut, error) {
+	work, err := p.workspaces.Peek(ctx, p.task.Ref(""))
 	if err != nil {
-		return "", err
+		return "", work.LeftOut, err
 	}
-	return p.repo.AsDojo().Commit(ctx, files, p.task.Base, "Work in progress on task "+p.task.ID)
+	commit, err := p.repo.AsDojo().Commit(ctx, work.Tree, p.task.Base, "Work in progress on task "+p.task.ID)
+	return commit, work.LeftOut, err
 }
 
 // Judge returns what the referee would say of the work.
 func (p *Preview) Judge(ctx context.Context) (referee.Receipt, error) {
-	commit, err := p.snapshot(ctx)
+	commit, left, err := p.snapshot(ctx)
 	if err != nil {
 		return referee.Receipt{}, err
 	}
-	return p.referee.Judge(ctx, p.task.Base, commit, p.task.Spec.Options())
+	opts := p.task.Options()
+	opts.Author = referee.Author{LeftOut: left} // the rest was said of an earlier draft
+	return p.referee.Judge(ctx, p.task.Base, commit, opts)
 }
 
 // Check returns what the rules of some types, or the usual ones, find in the work under some paths.
@@ -81,7 +84,7 @@ func (p *Preview) Check(ctx context.Context, typeNames, paths []string) (check.R
 	if err != nil {
 		return check.Report{}, err
 	}
-	commit, err := p.snapshot(ctx)
+	commit, _, err := p.snapshot(ctx)
 	if err != nil {
 		return check.Report{}, err
 	}

@@ -4,14 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/dojo/dojo/internal/agent"
-	"github.com/dojo/dojo/internal/sys/proc"
+	"github.com/dojo/dojo/internal/repo/workspace"
 	"github.com/dojo/dojo/internal/sys/trace"
+	"github.com/dojo/dojo/internal/work/launch"
 	"github.com/dojo/dojo/internal/work/task"
 )
 
@@ -37,23 +36,26 @@ func (a *Attempt) Run(ctx context.Context, adapter agent.Adapter) error {
 	if err != nil {
 		return err
 	}
-	a.last = &result
-
-	reason, blocked := agent.Blocked(result.Final)
+	said := agent.ReadAccount(result.Final)
+	a.recordAccount(said, result, a.runner.lab.Confinement())
 	switch {
 	case result.Ending == agent.Interrupted:
-		return errors.Join(context.Cause(ctx), a.shelve(ctx))
+		return errors.Join(context.Cause(ctx), a.saveUnfinished(ctx))
 	case result.Ending == agent.Faulted:
 		trace.Event(ctx, trace.Error, trace.Attrs{Task: a.task.ID, Error: result.Fault.Message})
-		if err := errors.Join(a.lease.Pause(ctx, *result.Fault), a.shelve(ctx)); err != nil {
+		if err := errors.Join(a.lease.Pause(ctx, adapter.Name(), *result.Fault), a.saveUnfinished(ctx)); err != nil {
+			return err
+		}
+		// The task will go on, so an exam that is half paid for is worth finishing.
+		if _, err := a.awaitExam(ctx); err != nil {
 			return err
 		}
 		return stopf(task.Pending, "%s", result.Fault.Message)
-	case blocked:
-		if err := a.giveUp(ctx, reason); err != nil {
+	case said.Claim == agent.Blocked:
+		if err := a.giveUp(ctx, said.Reason); err != nil {
 			return err
 		}
-		return stopf(task.Blocked, "%s", reason)
+		return stopf(task.Blocked, "%s", said.Reason)
 	}
 	return nil
 }
@@ -61,11 +63,10 @@ func (a *Attempt) Run(ctx context.Context, adapter agent.Adapter) error {
 // giveUp keeps the work so far as the draft, and records that the agent cannot do the task.
 func (a *Attempt) giveUp(ctx context.Context, reason string) error {
 	verdict := task.Verdict{Outcome: task.GaveUp, Detail: reason}
-	return errors.Join(a.shelve(ctx), a.lease.Conclude(ctx, verdict))
+	return errors.Join(a.saveUnfinished(ctx), a.lease.Conclude(ctx, verdict))
 }
 
 func (a *Attempt) request(ctx context.Context, adapter agent.Adapter) (agent.Request, error) {
-	limits := a.runner.config.Work
 	left, err := a.lease.Allowance(ctx)
 	if err != nil {
 		return agent.Request{}, err
@@ -73,16 +74,13 @@ func (a *Attempt) request(ctx context.Context, adapter agent.Adapter) (agent.Req
 	if err := outOfBudget(left); err != nil {
 		return agent.Request{}, err
 	}
-	req := agent.Request{
-		Dir: a.checkout.Path, Scratch: a.checkout.Scratch, Mark: a.checkout.Mark, Env: a.env(),
-		Previous: a.last, Web: limits.Web, Confine: limits.Confine, Writable: a.checkout.Writable(),
-		Timeout: limits.Timeout.Duration, IdleTimeout: limits.IdleTimeout.Duration,
+	budget := left.Share
+	if a.examination.underWay() {
+		budget = budget.Part(1 - examShare)
 	}
-	if adapter.ReportsCost() {
-		req.BudgetUSD = left.Share.USD
-	} else {
-		req.BudgetTokens = left.Share.Tokens
-	}
+	req := launch.Request(adapter, a.checkout, a.runner.config.Work, budget)
+	req.Env = append(req.Env, "DOJO_TASK="+a.task.ID, "DOJO_ACTOR="+a.task.Actor)
+	req.Previous = a.last
 	return req, a.brief.Write(&req)
 }
 
@@ -91,7 +89,7 @@ func (a *Attempt) offerTools(ctx context.Context, req *agent.Request) (stop func
 	if a.runner.tools == nil {
 		return func() {}
 	}
-	tools, stop, err := a.runner.tools(ctx, a.task.ID)
+	tools, stop, err := a.runner.tools(ctx, a.task.ID, a.checkout.SocketDir())
 	if err != nil {
 		a.report(Warning, "the agent goes without dojo's tools: %v", err)
 		return func() {}
@@ -101,6 +99,7 @@ func (a *Attempt) offerTools(ctx context.Context, req *agent.Request) (stop func
 	return stop
 }
 
+// outOfBudget returns a [Stop] if nothing is left to spend.
 func outOfBudget(left task.Allowance) error {
 	switch {
 	case left.BudgetSpent:
@@ -109,16 +108,6 @@ func outOfBudget(left task.Allowance) error {
 		return stopf(task.Pending, "it stopped at the budget of the run or the day, and goes on from there")
 	}
 	return nil
-}
-
-// env names the task and the actor, and keeps the repository's hooks from firing when the agent uses git.
-func (a *Attempt) env() []string {
-	env := a.checkout.Env()
-	n, _ := strconv.Atoi(proc.Getenv(env, "GIT_CONFIG_COUNT")) // 0 when it is not set
-	return append(proc.Without(env, "GIT_CONFIG_COUNT", "DOJO_TASK", "DOJO_ACTOR", "DOJO_TRUST", agent.SocketVariable),
-		"DOJO_TASK="+a.task.ID, "DOJO_ACTOR="+a.task.Actor,
-		fmt.Sprintf("GIT_CONFIG_COUNT=%d", n+1),
-		fmt.Sprintf("GIT_CONFIG_KEY_%d=core.hooksPath", n), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", n, os.DevNull))
 }
 
 // supervise runs the agent, recording what it says and spends and watching the user's side of the clone.
@@ -133,9 +122,7 @@ func (a *Attempt) supervise(ctx context.Context, adapter agent.Adapter, req agen
 	}
 	finishing := context.WithoutCancel(ctx)
 	var recordErr error
-	masker := a.checkout.Masker()
 	req.OnTurn = func(turn agent.Turn) {
-		turn.Text = masker.Mask(turn.Text)
 		if turn.Kind != agent.ToolResult {
 			a.report(Step, "%s", task.Gist(turn))
 		}
@@ -153,37 +140,41 @@ func (a *Attempt) supervise(ctx context.Context, adapter agent.Adapter, req agen
 	if err != nil {
 		return result, err
 	}
-	result.Final, result.Detail = masker.Mask(result.Final), masker.Mask(result.Detail)
-	if err := errors.Join(a.lease.Charge(ctx, number, result.CostUSD, result.Tokens), recordErr); err != nil {
+	if err := errors.Join(recorder.Charge(ctx, result.CostUSD, result.Tokens), recordErr); err != nil {
 		return result, err
 	}
-	if result.Confined && !a.checkout.Exposes() {
+	for _, refusal := range result.Refusals {
+		a.warn(refusal)
+	}
+	if req.Policy != nil && !a.checkout.Exposes() {
 		// A confined agent cannot have changed the user's clone, so any change there is the user's own.
 		return result, nil
 	}
-	after, err := a.runner.workspaces.Survey(finishing)
-	if changed := before.Changed(after); err == nil && len(changed) > 0 {
-		const most = 10
-		if len(changed) > most {
-			changed = append(changed[:most], fmt.Sprintf("and %d more", len(changed)-most))
-		}
-		warning := "changed outside the checkout while the agent ran; if that was not you, it was an agent: " +
-			strings.Join(changed, ", ")
-		if !slices.Contains(a.warnings, warning) {
-			a.warnings = append(a.warnings, warning)
-			a.report(Warning, "%s", warning)
-		}
-	}
-	return result, err
+	return result, a.warnOfOutsideChanges(finishing, before)
 }
 
-// shelve keeps unfinished work for the next lease, even if ctx has ended.
-func (a *Attempt) shelve(ctx context.Context) error {
-	ctx = context.WithoutCancel(ctx)
-	tree, err := a.checkout.Snapshot(ctx)
+// warnOfOutsideChanges names what has changed on the user's side of the clone since a survey.
+func (a *Attempt) warnOfOutsideChanges(ctx context.Context, before workspace.Survey) error {
+	const mostNamed = 10
+	after, err := a.runner.workspaces.Survey(ctx)
 	if err != nil {
 		return err
 	}
-	_, err = a.commit(ctx, tree, false)
-	return err
+	changed := before.Changed(after)
+	if len(changed) == 0 {
+		return nil
+	}
+	if len(changed) > mostNamed {
+		changed = append(changed[:mostNamed], fmt.Sprintf("and %d more", len(changed)-mostNamed))
+	}
+	a.warn("changed outside the checkout while the agent ran; if that was not you, it was an agent: " + strings.Join(changed, ", "))
+	return nil
+}
+
+// warn tells the person of something once, and keeps it for the receipt.
+func (a *Attempt) warn(warning string) {
+	if !slices.Contains(a.task.Account.Warnings, warning) {
+		a.task.Account.Warnings = append(a.task.Account.Warnings, warning)
+		a.report(Warning, "%s", warning)
+	}
 }

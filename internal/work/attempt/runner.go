@@ -16,11 +16,13 @@ import (
 	"github.com/dojo/dojo/internal/repo/workspace"
 	"github.com/dojo/dojo/internal/sys/config"
 	"github.com/dojo/dojo/internal/sys/trace"
+	"github.com/dojo/dojo/internal/work/exam"
+	"github.com/dojo/dojo/internal/work/replay"
 	"github.com/dojo/dojo/internal/work/task"
 )
 
-// A ToolServer serves dojo's tools to the agent of a task, until stop is called.
-type ToolServer func(ctx context.Context, taskID string) (tools agent.Tools, stop func(), err error)
+// A ToolServer serves dojo's tools to the agent of a task, on a socket under dir, until stop is called.
+type ToolServer func(ctx context.Context, taskID, dir string) (tools agent.Tools, stop func(), err error)
 
 // Deps are what a [Runner] uses.
 type Deps struct {
@@ -55,6 +57,7 @@ type Runner struct {
 	checks     *check.Set
 	lab        *lab.Lab
 	referee    *referee.Referee
+	exams      *exam.Writer
 	fleet      *Origin
 	lessons    func() (string, error)
 	tools      ToolServer
@@ -66,6 +69,7 @@ func NewRunner(deps Deps) *Runner {
 	return &Runner{
 		repo: deps.Repo, trees: deps.Trees, workspaces: deps.Workspaces, trust: deps.Trust,
 		config: deps.Config, store: deps.Store, checks: deps.Checks, lab: deps.Lab, referee: deps.Referee,
+		exams: exam.NewWriter(deps.Lab, deps.Config),
 		fleet: deps.Fleet, lessons: deps.Lessons, tools: deps.Tools, report: deps.Report,
 	}
 }
@@ -73,13 +77,21 @@ func NewRunner(deps Deps) *Runner {
 // publishes reports whether verified branches go to the remote.
 func (r *Runner) publishes() bool { return r.fleet != nil }
 
+// A Crew is who works on a task.
+type Crew struct {
+	// Agent is nil if the built-in fixer does the task.
+	Agent agent.Adapter
+	// Examiners are those who may write its exam, the best first.
+	Examiners []agent.Adapter
+}
+
 // Do works on the task until its lease ends, with the built-in fixer if the
 // lease is the fixer's and else with the agent. It returns the task as it then
 // stands. An error is one that other tasks would meet too.
-func (r *Runner) Do(ctx context.Context, lease *task.Lease, adapter agent.Adapter) (task.Task, error) {
+func (r *Runner) Do(ctx context.Context, lease *task.Lease, crew Crew) (task.Task, error) {
 	attrs := trace.Attrs{Agent: cmp.Or(lease.Task.Actor, task.Builtin), Task: lease.Task.ID, Mode: lease.Task.Posture}
 	ctx, finish := trace.Activity(ctx, attrs)
-	t, err := r.hold(ctx, lease, func(ctx context.Context) error { return r.do(ctx, lease, adapter) })
+	t, err := r.hold(ctx, lease, func(ctx context.Context) error { return r.do(ctx, lease, crew) })
 	finish(strings.TrimSuffix(string(t.Status)+": "+t.Reason, ": "), err)
 	return t, err
 }
@@ -100,12 +112,14 @@ func (r *Runner) hold(ctx context.Context, lease *task.Lease, work func(context.
 	finishing := context.WithoutCancel(ctx)
 	switch {
 	case err == nil || errors.Is(err, task.ErrLeaseLost):
+		// The lease goes on, or has ended already.
 	case stopped:
 		_, err = lease.End(finishing, ending.Status, ending.Reason)
 	case ctx.Err() != nil:
 		_, err = lease.End(finishing, task.Pending, "it was interrupted, and goes on from where it stopped")
 	default:
-		if _, endErr := lease.End(finishing, task.Pending, err.Error()); !errors.Is(endErr, task.ErrLeaseLost) {
+		_, endErr := lease.End(finishing, task.Pending, err.Error())
+		if !errors.Is(endErr, task.ErrLeaseLost) {
 			err = errors.Join(err, endErr)
 		}
 	}
@@ -117,7 +131,7 @@ func (r *Runner) hold(ctx context.Context, lease *task.Lease, work func(context.
 	return t, errors.Join(err, getErr)
 }
 
-func (r *Runner) do(ctx context.Context, lease *task.Lease, adapter agent.Adapter) error {
+func (r *Runner) do(ctx context.Context, lease *task.Lease, crew Crew) error {
 	ctx = workspace.TellWaits(ctx, func(text string) { r.report(Event{Milestone, lease.Task, text}) })
 	a, err := r.Prepare(ctx, lease)
 	if err != nil {
@@ -131,6 +145,9 @@ func (r *Runner) do(ctx context.Context, lease *task.Lease, adapter agent.Adapte
 	if a.checkout == nil {
 		return a.fix(ctx)
 	}
+	if err := a.startExam(ctx, crew.Examiners); err != nil {
+		return err
+	}
 
 	ready := a.task.DraftReady && a.brief.Resumed
 	for {
@@ -139,15 +156,35 @@ func (r *Runner) do(ctx context.Context, lease *task.Lease, adapter agent.Adapte
 			a.report(Milestone, "judging the commit that an earlier run left")
 			_, err = lease.Begin(ctx)
 		} else {
-			err = a.Run(ctx, adapter)
+			err = a.Run(ctx, crew.Agent)
 		}
-		if err != nil {
-			return err
+		var judged Judgement
+		if err == nil {
+			judged, err = a.Judge(ctx)
 		}
-		receipt, err := a.Judge(ctx)
-		if err != nil || receipt.Passed {
-			return err
+		if err != nil || judged.Completed {
+			return a.fallBack(ctx, err)
 		}
 		ready = false
 	}
+}
+
+// RequireTrust returns an error unless every acceptance command that work on a task would run is trusted.
+func (r *Runner) RequireTrust(ctx context.Context, t task.Task) error {
+	if err := r.trust.Require("task "+t.ID, t.Spec.Trust()); err != nil || t.Project == "" {
+		return err
+	}
+	tracks, err := r.store.OfProject(ctx, t.Project)
+	if err != nil {
+		return err
+	}
+	for _, other := range tracks {
+		if !other.Status.Verified() {
+			continue
+		}
+		if err := replay.RequireTrust(r.trust, r.workspaces, other); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -25,7 +25,17 @@ func Head(ctx context.Context, repo *git.Repo) (Origin, error) {
 	return Origin{Commit: commit, Branch: branch}, err
 }
 
-func (r *Runner) origin(ctx context.Context) (Origin, error) {
+// origin returns where a task starts. A revision starts from its pull request's target, which the user may not have pulled.
+func (r *Runner) origin(ctx context.Context, t task.Task) (Origin, error) {
+	if p := t.Proposal; t.HasOpenProposal() {
+		target := "refs/heads/" + p.Target
+		absent, err := r.workspaces.Obtain(ctx, []string{p.Base, p.Tip}, append(task.BranchPrefixes(), target)...)
+		if err == nil && len(absent) > 0 {
+			err = stopf(task.Blocked,
+				"this clone lacks the commits of its pull request: fetch %s and %s, and retry the task", p.Target, p.Branch)
+		}
+		return Origin{Commit: p.Base, Branch: target}, err
+	}
 	if r.fleet != nil {
 		return *r.fleet, nil
 	}
@@ -40,7 +50,7 @@ func (r *Runner) start(ctx context.Context, t task.Task) (Origin, error) {
 	if err != nil {
 		return Origin{}, err
 	}
-	origin, err := r.origin(ctx)
+	origin, err := r.origin(ctx, t)
 	if err != nil {
 		return Origin{}, err
 	}
@@ -66,6 +76,7 @@ func (r *Runner) start(ctx context.Context, t task.Task) (Origin, error) {
 		case err != nil:
 			return Origin{}, err
 		case result.Status != replay.Conflicted:
+			// The stack has its change now.
 		case !needed:
 			// It is no dependency, and will be sent back when someone accepts it.
 		case stack.Tip() == origin.Commit:

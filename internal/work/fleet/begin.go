@@ -8,6 +8,7 @@ import (
 
 	"github.com/riverqueue/river"
 
+	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/sys/config"
 	"github.com/dojo/dojo/internal/sys/fault"
@@ -26,12 +27,16 @@ type RunDeps struct {
 }
 
 // Begin starts a run whose tasks start from HEAD, which the remote has to have.
-// agentName is a name, [agent.None], or "" for whichever a worker has.
-func Begin(ctx context.Context, deps RunDeps, opts work.Options, agentName string) (*Run, error) {
+// With no agent among the preferences, it takes whichever a worker has.
+func Begin(ctx context.Context, deps RunDeps, opts work.Options, preferences agent.Preferences) (*Run, error) {
+	if err := config.ValidateModel(preferences.Model); err != nil {
+		return nil, fault.Input("usage", "%w", err)
+	}
 	terms := Terms{
 		Repo: deps.Remote.Key, Run: "run-" + rand.Text(),
-		Agent: agentName, Limits: deps.Limits, BudgetUSD: opts.BudgetUSD,
+		Agent: preferences.Named.Agent, Model: preferences.Model, Limits: deps.Limits, BudgetUSD: opts.BudgetUSD,
 	}
+	terms.Limits.Cast = preferences.Named
 	terms.Limits.Writable = nil // these are paths on this machine
 	if opts.Parallel > 0 {
 		terms.Limits.MaxConcurrentAgents = min(terms.Limits.MaxConcurrentAgents, opts.Parallel)

@@ -41,7 +41,7 @@ type Source struct {
 func Locate(ctx context.Context, typed, dir string, env []string) (Source, error) {
 	address, key := git.Locate(typed, dir)
 	theirs, err := git.Open(ctx, address, env)
-	if isClone := err == nil && !isBare(address); !isClone {
+	if err != nil || isBare(address) {
 		return Source{url: address, key: key, env: env}, nil
 	}
 	remote, err := RemoteOf(ctx, theirs)
@@ -53,9 +53,9 @@ func Locate(ctx context.Context, typed, dir string, env []string) (Source, error
 
 // isBare tells a bare repository from the working tree that it may happen to lie in.
 func isBare(dir string) bool {
-	_, objects := os.Stat(filepath.Join(dir, "objects"))
-	_, head := os.Stat(filepath.Join(dir, "HEAD"))
-	return objects == nil && head == nil
+	_, objectsErr := os.Stat(filepath.Join(dir, "objects"))
+	_, headErr := os.Stat(filepath.Join(dir, "HEAD"))
+	return objectsErr == nil && headErr == nil
 }
 
 // Clone returns the path of the worker's own clone under parent, which it makes if this machine has none yet.

@@ -36,7 +36,10 @@ type Terms struct {
 	Run  string `json:"run"`
 	attempt.Origin
 	// Agent is a name, agent.None, or "" for whichever a worker has.
-	Agent  string      `json:"agent"`
+	Agent string `json:"agent"`
+	// Model is that agent's, or "" for the one in the worker's settings.
+	Model string `json:"model"`
+	// Limits also name the run's examiner and fallback.
 	Limits config.Work `json:"limits"`
 	// BudgetUSD caps the spend since Since, and nothing runs after Until. Zero is no limit.
 	BudgetUSD float64   `json:"budget_usd"`
@@ -61,6 +64,9 @@ func queue(repo, agentName string) string {
 	return fmt.Sprintf("dojo-%.8x", sha256.Sum256([]byte(repo+"\x00"+agentName)))
 }
 
+// repoTag is on every ticket of a repository, whatever its queue.
+func repoTag(repo string) string { return queue(repo, "") }
+
 // queueOf returns where a task has to wait under some terms.
 func (terms Terms) queueOf(t task.Task) string {
 	if t.Fixable {
@@ -69,11 +75,23 @@ func (terms Terms) queueOf(t task.Task) string {
 	return queue(terms.Repo, terms.Agent)
 }
 
-func (terms Terms) issue(t task.Task) river.InsertManyParams {
-	// A failure that is not the task's, such as a push that is refused, gets this many tries.
-	opts := &river.InsertOpts{Queue: terms.queueOf(t), MaxAttempts: 3, Priority: 2, Tags: []string{queue(terms.Repo, "")}}
+// The priorities of tickets, in the order that workers take them.
+const (
+	criticalPriority = iota + 1
+	// A task whose worker died has had its turn in the queue, and does not wait for another.
+	replacementPriority
+	ordinaryPriority
+)
+
+// newTicket returns a new ticket for a task, ready to be inserted.
+func (terms Terms) newTicket(t task.Task, priority int) river.InsertManyParams {
 	if t.Critical {
-		opts.Priority = 1
+		priority = criticalPriority
+	}
+	opts := &river.InsertOpts{
+		Queue: terms.queueOf(t), Priority: priority, Tags: []string{repoTag(terms.Repo)},
+		// A failure that is not the task's, such as a push that is refused, gets this many tries.
+		MaxAttempts: 3,
 	}
 	return river.InsertManyParams{Args: ticket{ticketVersion, t.ID, terms}, InsertOpts: opts}
 }
@@ -99,59 +117,60 @@ func connect(ctx context.Context, shared *task.Shared, cfg *river.Config) (conne
 		return err
 	})
 	if err != nil {
-		return connection{}, failed(err)
+		return connection{}, queueError(err)
 	}
 	client, err := river.NewClient(driver, cfg)
 	return connection{shared, client}, err
 }
 
-func failed(err error) error {
+func queueError(err error) error {
 	if err == nil {
 		return nil
 	}
 	return fault.Outside("database", "the fleet's queue failed: %w", err)
 }
 
-// An issued is a ticket that has been queued, with the state of its job.
-type issued struct {
+// A queuedTicket is a ticket that has been queued, with the state of its job.
+type queuedTicket struct {
 	ticket
 	job *rivertype.JobRow
 	// declined is the reason that a worker last gave for not taking it, if one has.
 	declined string
 }
 
-// declinedKey is where a job's metadata holds [issued.declined]. The field tag in [read] has to match it.
+// declinedKey is where a job's metadata holds [queuedTicket.declined]. The field tag in [readTicket] has to match it.
 const declinedKey = "dojo_declined"
 
-// read returns a job's ticket, unless that is unreadable or was replaced while a worker had it.
-func read(job *rivertype.JobRow) (s issued, live bool) {
+// readTicket returns a job's ticket, unless that is unreadable or was replaced while a worker had it.
+func readTicket(job *rivertype.JobRow) (s queuedTicket, live bool) {
 	var metadata struct {
 		Cancelled string `json:"cancel_attempted_at"`
 		Declined  string `json:"dojo_declined"`
 	}
 	if json.Unmarshal(job.EncodedArgs, &s.ticket) != nil || json.Unmarshal(job.Metadata, &metadata) != nil {
-		return issued{}, false
+		return queuedTicket{}, false
 	}
 	s.job, s.declined = job, metadata.Declined
 	return s, metadata.Cancelled == ""
 }
 
-// unfinished selects the tickets that a worker has, or may yet get.
-func unfinished() *river.JobListParams {
+// unfinishedTickets selects the tickets that a worker has, or may yet get.
+func unfinishedTickets() *river.JobListParams {
 	return river.NewJobListParams().States(
 		rivertype.JobStateAvailable, rivertype.JobStateScheduled, rivertype.JobStateRetryable, rivertype.JobStateRunning)
 }
 
 // list returns the tickets that params select, less those that were replaced while a worker had them.
-func (c connection) list(ctx context.Context, params *river.JobListParams) (tickets []issued, _ error) {
+func (c connection) list(ctx context.Context, params *river.JobListParams) (tickets []queuedTicket, _ error) {
 	const page = 5000
-	for params = params.Kinds(ticket{}.Kind()).First(page); ; {
+	params = params.Kinds(ticket{}.Kind()).First(page)
+	for {
 		listed, err := c.river.JobList(ctx, params)
 		if err != nil {
-			return nil, failed(err)
+			return nil, queueError(err)
 		}
 		for _, job := range listed.Jobs {
-			if s, live := read(job); live {
+			if s, live := readTicket(job); live {
 				tickets = append(tickets, s)
 			}
 		}
@@ -162,10 +181,10 @@ func (c connection) list(ctx context.Context, params *river.JobListParams) (tick
 	}
 }
 
-func (c connection) cancel(ctx context.Context, tickets ...issued) error {
+func (c connection) cancel(ctx context.Context, tickets ...queuedTicket) error {
 	for _, s := range tickets {
 		if _, err := c.river.JobCancel(ctx, s.job.ID); err != nil {
-			return failed(err)
+			return queueError(err)
 		}
 	}
 	return nil

@@ -41,8 +41,9 @@ func (r *Run) Wanted() string {
 	return "--repo URL --agent " + cmp.Or(r.terms.Agent, "NAME")
 }
 
-func (r *Run) here(params *river.JobListParams) *river.JobListParams {
-	return params.TagsAll(queue(r.terms.Repo, ""))
+// inRepo narrows a list of jobs to the tickets of the run's repository.
+func (r *Run) inRepo(params *river.JobListParams) *river.JobListParams {
+	return params.TagsAll(repoTag(r.terms.Repo))
 }
 
 // Carry implements [work.Fleet].
@@ -97,12 +98,12 @@ func (r *Run) carry(ctx context.Context, pending []task.Task) (work.Replies, err
 }
 
 // liveTickets replaces the tickets of dead workers, and then returns the repository's unfinished ones by task.
-func (r *Run) liveTickets(ctx context.Context) (map[string]issued, error) {
-	if err := r.conn.replaceAbandoned(ctx, r.here(river.NewJobListParams())); err != nil {
+func (r *Run) liveTickets(ctx context.Context) (map[string]queuedTicket, error) {
+	if err := r.conn.replaceAbandoned(ctx, r.inRepo(river.NewJobListParams())); err != nil {
 		return nil, err
 	}
-	tickets, err := r.conn.list(ctx, r.here(unfinished()))
-	live := map[string]issued{}
+	tickets, err := r.conn.list(ctx, r.inRepo(unfinishedTickets()))
+	live := map[string]queuedTicket{}
 	for _, s := range tickets {
 		live[s.Task] = s
 	}
@@ -114,11 +115,11 @@ func (r *Run) issueTickets(ctx context.Context, tasks []task.Task) error {
 	for batch := range slices.Chunk(tasks, perInsert) {
 		params := make([]river.InsertManyParams, len(batch))
 		for i, t := range batch {
-			params[i] = r.terms.issue(t)
+			params[i] = r.terms.newTicket(t, ordinaryPriority)
 		}
 		inserted, err := r.conn.river.InsertMany(ctx, params)
 		if err != nil {
-			return failed(err)
+			return queueError(err)
 		}
 		for i, result := range inserted {
 			r.jobs[batch[i].ID] = result.Job.ID
@@ -151,7 +152,7 @@ func (r *Run) whyReturned(ctx context.Context, id int64, t task.Task) (*work.Ret
 // Withdraw implements [work.Fleet].
 func (r *Run) Withdraw(ctx context.Context) error {
 	return r.conn.shared.Patiently(ctx, func() error {
-		tickets, err := r.conn.list(ctx, r.here(unfinished()))
+		tickets, err := r.conn.list(ctx, r.inRepo(unfinishedTickets()))
 		if err != nil {
 			return err
 		}
@@ -159,9 +160,10 @@ func (r *Run) Withdraw(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return r.conn.cancel(ctx, slices.DeleteFunc(tickets, func(s issued) bool {
+		unstarted := slices.DeleteFunc(tickets, func(s queuedTicket) bool {
 			return s.Run != r.terms.Run || task.Contains(started, s.Task)
-		})...)
+		})
+		return r.conn.cancel(ctx, unstarted...)
 	})
 }
 

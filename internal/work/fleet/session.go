@@ -61,7 +61,7 @@ func (c *Clone) key() string { return c.workspaces.Remote().Key }
 func (c *Clone) session(ctx context.Context, terms Terms) (_ *Session, release func(), _ error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	// A fetch that outlasts its ticket serves the next one.
+	// Do not cancel a slow fetch with its ticket, or the next ticket would have to begin it again.
 	ctx = context.WithoutCancel(ctx)
 	if c.current == nil || c.current.run != terms.Run {
 		next, err := c.fetchAndOpen(ctx, terms)

@@ -19,6 +19,9 @@ import (
 	"github.com/dojo/dojo/internal/work/task"
 )
 
+// longestWait is how long a ticket waits for its task's dependencies before it is given back.
+const longestWait = 7 * 24 * time.Hour
+
 // linger is how long a worker keeps a ticket that it cannot start yet. Without
 // that, a full throttle would have every ticket in the queue fetched and put back.
 const linger = time.Second
@@ -29,16 +32,16 @@ func (w *worker) take(ctx context.Context, job *river.Job[ticket]) error {
 	if err == nil || errors.Is(err, &river.JobSnoozeError{}) {
 		return err
 	}
-	// River keeps trying to store an error that PostgreSQL refuses, and stores nothing else meanwhile.
+	// Clean the text. If PostgreSQL refused it, River would keep trying, and store nothing else meanwhile.
 	return errors.New(db.Storable(err.Error()))
 }
 
 func (w *worker) try(ctx context.Context, job *river.Job[ticket]) error {
 	if job.Args.Version > ticketVersion {
 		w.warn("some tasks come from a newer dojo: install that here")
-		return later(job)
+		return snooze(job)
 	}
-	// The queues share the slots.
+	// River limits each queue by itself, so the slots are what limits them together.
 	select {
 	case w.slots <- struct{}{}:
 		defer func() { <-w.slots }()
@@ -55,25 +58,26 @@ func (w *worker) try(ctx context.Context, job *river.Job[ticket]) error {
 	case t.Status.Leased():
 		// Its holder may yet give it back, or be dead.
 		_, err := store.Reap(ctx)
-		return errors.Join(err, later(job))
+		return errors.Join(err, snooze(job))
 	case t.Status != task.Pending:
 		return nil
 	case !t.Fixable && job.Args.Agent == agent.None:
 		return giveBack(ctx, needsAgent())
-	case t.Waiting && time.Since(job.CreatedAt) > 7*longestTicket:
+	case t.Waiting && time.Since(job.CreatedAt) > longestWait:
 		return giveBack(ctx, task.Deny(task.Unrunnable, "%s", t.Reason))
 	case t.Waiting:
-		return later(job)
+		return snooze(job)
 	case job.Args.queueOf(t) != job.Queue:
-		_, err := w.conn.river.InsertMany(ctx, []river.InsertManyParams{job.Args.issue(t)})
+		// The built-in fixer has handed the task over to an agent.
+		_, err := w.conn.river.InsertMany(ctx, []river.InsertManyParams{job.Args.newTicket(t, job.Priority)})
 		return err
 	}
 
-	return w.open(ctx, store, job, t)
+	return w.workInSession(ctx, store, job, t)
 }
 
-// open does a task that is ready, in the session of its run.
-func (w *worker) open(ctx context.Context, store *task.Store, job *river.Job[ticket], t task.Task) error {
+// workInSession does a task that is ready, in the session of its run.
+func (w *worker) workInSession(ctx context.Context, store *task.Store, job *river.Job[ticket], t task.Task) error {
 	clone := w.clones[job.Args.Repo]
 	session, release, err := clone.session(ctx, job.Args.Terms)
 	if err != nil && ctx.Err() != nil {
@@ -87,6 +91,7 @@ func (w *worker) open(ctx context.Context, store *task.Store, job *river.Job[tic
 
 	switch {
 	case err == nil, errors.Is(err, &river.JobSnoozeError{}):
+		// Nothing has gone wrong.
 	case fault.HasClass(err, fault.ClassInput), fault.HasCode(err, agent.CodeUnusable):
 		// What this worker's operator has to put right need not stop another worker.
 		return w.decline(ctx, store, job, t, err)
@@ -96,9 +101,10 @@ func (w *worker) open(ctx context.Context, store *task.Store, job *river.Job[tic
 	return err
 }
 
-// later puts a ticket back, for longer the longer it has waited already.
-func later(job *river.Job[ticket]) error {
-	return river.JobSnooze(min(max(time.Since(job.CreatedAt)/20, linger/2), time.Minute))
+// snooze puts a ticket back, for longer the longer it has waited already.
+func snooze(job *river.Job[ticket]) error {
+	delay := max(time.Since(job.CreatedAt)/20, linger/2)
+	return river.JobSnooze(min(delay, time.Minute))
 }
 
 // decline leaves a ticket to other workers, and says why to the operator, on the task and to the run.
@@ -114,7 +120,7 @@ func (w *worker) decline(ctx context.Context, store *task.Store, job *river.Job[
 		return err
 	}
 	w.pause(linger / 4)
-	return later(job)
+	return snooze(job)
 }
 
 // pause waits, and reports whether the worker is still taking tasks.
@@ -178,18 +184,18 @@ func (w *worker) denied(ctx context.Context, job *river.Job[ticket], denial *tas
 	deadline := job.Args.Until
 	switch {
 	case denial.Kind == task.NotReady || denial.Kind == task.PathsBusy:
-		return later(job)
+		return snooze(job)
 	case slices.Contains(lowered, denial.Setting):
 		return fault.Input("limit", "%s in this worker's own settings", denial.Reason)
 	case denial.Kind.Final() || deadline.IsZero() || denial.Until.After(deadline):
 		return giveBack(ctx, denial)
 	}
 	w.pause(linger)
-	return later(job)
+	return snooze(job)
 }
 
 func (w *worker) do(ctx context.Context, runner *attempt.Runner, assigned work.Assignment) error {
-	ended, err := runner.Do(ctx, assigned.Lease, assigned.Adapter)
+	ended, err := runner.Do(ctx, assigned.Lease, assigned.Crew)
 	if ended.ID != "" {
 		w.report(attempt.Event{Kind: attempt.Ended, Task: ended})
 	}

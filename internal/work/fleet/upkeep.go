@@ -33,7 +33,7 @@ func (c connection) replaceAbandoned(ctx context.Context, params *river.JobListP
 	if err != nil {
 		return err
 	}
-	byRepo := map[string][]issued{}
+	byRepo := map[string][]queuedTicket{}
 	for _, s := range taken {
 		byRepo[s.Repo] = append(byRepo[s.Repo], s)
 	}
@@ -45,7 +45,7 @@ func (c connection) replaceAbandoned(ctx context.Context, params *river.JobListP
 	return nil
 }
 
-func (c connection) replaceAbandonedIn(ctx context.Context, store *task.Store, tickets []issued) error {
+func (c connection) replaceAbandonedIn(ctx context.Context, store *task.Store, tickets []queuedTicket) error {
 	if _, err := store.Reap(ctx); err != nil {
 		return err
 	}
@@ -59,12 +59,13 @@ func (c connection) replaceAbandonedIn(ctx context.Context, store *task.Store, t
 		case err != nil:
 			return err
 		case t.Status == task.Cancelled:
+			// Cancelling its ticket stops the worker.
 		case t.Status.Leased() || s.Version > ticketVersion || !s.abandoned(t, now):
 			continue
 		case t.Status == task.Pending:
 			// Issue the new ticket before cancelling the old, so that a crash here leaves two and not none.
-			if _, err := c.river.InsertMany(ctx, []river.InsertManyParams{s.issue(t)}); err != nil {
-				return failed(err)
+			if _, err := c.river.InsertMany(ctx, []river.InsertManyParams{s.newTicket(t, replacementPriority)}); err != nil {
+				return queueError(err)
 			}
 		}
 		if err := c.cancel(ctx, s); err != nil {
@@ -74,8 +75,8 @@ func (c connection) replaceAbandonedIn(ctx context.Context, store *task.Store, t
 	return nil
 }
 
-// abandoned reports whether a ticket's worker has gone without a lease on its task for longer than a living one does.
-func (s issued) abandoned(t task.Task, now time.Time) bool {
+// abandoned reports whether a ticket's worker seems dead: it has had the ticket too long without a lease on its task.
+func (s queuedTicket) abandoned(t task.Task, now time.Time) bool {
 	timeout := t.LeaseTimeout()
 	if t.Lease == 0 {
 		timeout = 10 * s.Limits.Heartbeat.Duration

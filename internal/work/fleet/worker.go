@@ -11,6 +11,8 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/dojo/dojo/internal/agent"
+	"github.com/dojo/dojo/internal/sys/config"
+	"github.com/dojo/dojo/internal/sys/fault"
 	"github.com/dojo/dojo/internal/work/attempt"
 	"github.com/dojo/dojo/internal/work/task"
 )
@@ -75,11 +77,11 @@ func Serve(ctx context.Context, deps WorkerDeps) error {
 
 	uninterrupted := context.WithoutCancel(ctx)
 	if err := conn.river.Start(uninterrupted); err != nil {
-		return failed(err)
+		return queueError(err)
 	}
 	deps.Ready(repos)
 	<-ctx.Done()
-	return failed(conn.river.Stop(uninterrupted))
+	return queueError(conn.river.Stop(uninterrupted))
 }
 
 // queues returns those that a worker with some agents takes tickets from.
@@ -97,15 +99,35 @@ func queues(repos, agents []string, parallel int) map[string]river.QueueConfig {
 	return all
 }
 
-// AgentFor returns which of a worker's agents does the tasks of a run, or "" if none does.
-func (terms Terms) AgentFor(served []string) string {
+// Preferences returns a run's choice of agents, on a worker that serves some and has its own settings.
+// Its operator pays, so the run can pick only from those that they have named.
+func (terms Terms) Preferences(served []string, own config.Cast) (agent.Preferences, error) {
+	w := agent.Preferences{Named: own, Model: terms.Model, Agreed: served}
 	switch {
 	case slices.Contains(served, terms.Agent):
-		return terms.Agent
+		w.Named.Agent = terms.Agent
 	case terms.Agent == "" && len(served) > 0:
-		return served[0]
+		w.Named.Agent = served[0]
+	default:
+		return agent.Preferences{Named: config.Cast{Agent: agent.None}}, nil
 	}
-	return ""
+
+	wanted := terms.Limits.Cast
+	unserved := func(name string) bool { return !slices.Contains(served, name) }
+	w.Named.Fallback = append(slices.DeleteFunc(slices.Clone(wanted.Fallback), unserved), own.Fallback...)
+	switch wanted.Examiner {
+	case "", own.Examiner:
+		// The worker's own stands.
+	case agent.None:
+		w.Named.Examiner = agent.None
+	default:
+		if unserved(wanted.Examiner) {
+			return w, fault.Input(agent.CodeUnusable,
+				"the run's examiner is %s: start the worker with that among its agents", wanted.Examiner)
+		}
+		w.Named.Examiner = wanted.Examiner
+	}
+	return w, nil
 }
 
 // logger passes on River's errors, which are what shows that the database is away.
@@ -121,6 +143,7 @@ func logger(warn func(string)) *slog.Logger {
 	}))
 }
 
+// warnings is a writer that makes a warning of each line of a log.
 type warnings func(string)
 
 func (warn warnings) Write(line []byte) (int, error) {

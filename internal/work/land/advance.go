@@ -6,9 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
 
 	"github.com/google/renameio/v2"
 
@@ -34,17 +32,17 @@ func (l *Lander) advance(ctx context.Context, j journal) ([]task.Task, error) {
 	}
 	j.Version = journalVersion
 	j.Root, j.Dir = l.repo.Root, l.repo.Dir
-	j.Token = "dojo accept " + rand.Text() + "\n"
+	j.Token = tokenPrefix + rand.Text() + "\n"
 	record, err := json.Marshal(j)
 	if err != nil {
 		return nil, err
 	}
-	if err := renameio.WriteFile(journalFile(l.workspaces), record, 0o644); err != nil {
+	if err := renameio.WriteFile(journalFile(l.workspaces), record, 0o600); err != nil {
 		return nil, err
 	}
 	repo := l.repo.WithEnv(proc.MarkEnv(l.workspaces.Mark("landing")))
-	staged := repo.WithEnv("GIT_INDEX_FILE=" + filepath.Join(j.workDir(), "index"))
-	if err := l.ready(ctx, staged, j); err != nil {
+	staged := repo.WithEnv("GIT_INDEX_FILE=" + j.stagedIndex())
+	if err := l.lockAndCheck(ctx, staged, j); err != nil {
 		return nil, errors.Join(err, j.close(journalFile(l.workspaces)))
 	}
 
@@ -53,10 +51,10 @@ func (l *Lander) advance(ctx context.Context, j journal) ([]task.Task, error) {
 		_, err = repo.Run(ctx, "update-ref", "-m", "dojo accept", j.Ref, j.To, j.From)
 	}
 	if err == nil {
-		err = os.Rename(filepath.Join(j.workDir(), "index"), filepath.Join(j.Dir, "index"))
+		err = os.Rename(j.stagedIndex(), j.index())
 	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("landing on %s: %w", j.Ref, err), l.maintenance.resume(ctx))
+		return nil, errors.Join(fmt.Errorf("landing on %s: %w", j.Ref, err), l.maintenance.recoverLanding(ctx))
 	}
 	if err := j.unlock(); err != nil {
 		return nil, err
@@ -68,22 +66,9 @@ func (l *Lander) advance(ctx context.Context, j journal) ([]task.Task, error) {
 	return accepted, j.close(journalFile(l.workspaces))
 }
 
-// ready takes the index's lock and makes sure, now that it is held, that the landing can go through.
-func (l *Lander) ready(ctx context.Context, staged *git.Repo, j journal) error {
-	token := filepath.Join(j.workDir(), "token")
-	if err := errors.Join(os.RemoveAll(j.workDir()), os.Mkdir(j.workDir(), 0o755)); err != nil {
-		return err
-	}
-	if err := renameio.WriteFile(token, []byte(j.Token), 0o644); err != nil {
-		return err
-	}
-	// Take index.lock with a hard link, which has the token in it from the start and fails if the lock exists.
-	err := os.Link(token, j.lockFile())
-	if errors.Is(err, fs.ErrExist) {
-		return fault.Outside("git",
-			"nothing landed, because %s exists. If no git command is running, delete it and accept again", j.lockFile())
-	}
-	if err != nil {
+// lockAndCheck takes the index's lock and makes sure, now that it is held, that the landing can go through.
+func (l *Lander) lockAndCheck(ctx context.Context, staged *git.Repo, j journal) error {
+	if err := j.lock(); err != nil {
 		return err
 	}
 	ref, refErr := l.repo.Branch(ctx)
@@ -97,14 +82,14 @@ func (l *Lander) ready(ctx context.Context, staged *git.Repo, j journal) error {
 	if err := l.refuseOverlap(ctx, j.From, j.To); err != nil {
 		return err
 	}
-	if err := git.CopyIndex(filepath.Join(j.Dir, "index"), filepath.Join(j.workDir(), "index")); err != nil {
+	if err := git.CopyIndex(j.index(), j.stagedIndex()); err != nil {
 		return err
 	}
 	// Exit code 1 means that some files are edited, which is allowed.
 	if _, err := staged.Run(ctx, "update-index", "-q", "--refresh"); err != nil && !git.Exited(err, 1) {
 		return err
 	}
-	_, err = staged.Run(ctx, "read-tree", "--dry-run", "-m", "-u", j.From, j.To)
+	_, err := staged.Run(ctx, "read-tree", "--dry-run", "-m", "-u", j.From, j.To)
 	if refusal, ok := errors.AsType[*git.Error](err); ok {
 		return fault.Refused("overlap", "nothing landed, because git cannot update your working tree: %s", refusal.Stderr)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/sys/fault"
 	"github.com/dojo/dojo/internal/work/replay"
@@ -17,9 +18,17 @@ type batch struct {
 	tasks []task.Task
 	// waiting holds all the verified tasks, in the batch or not.
 	waiting []task.Task
-	// unread means that the person asked for all that wait, and may have read none.
+	// unread means that the person used --all, and so may have read none of the changes.
 	unread bool
+	// waived holds the ids of the remarks that the person has set aside.
+	waived []string
+	// noVerify means that the person's hooks are not asked.
+	noVerify bool
+	// examined holds, by id, the tasks that land with their exams. Their commits and scopes include the exam's files.
+	examined map[string]task.Task
 }
+
+func (b batch) last() task.Task { return b.tasks[len(b.tasks)-1] }
 
 // choose returns the batch that the options ask for, and notes in the result what it leaves out.
 func (l *Lander) choose(ctx context.Context, opts Options, result *Result) (batch, error) {
@@ -32,7 +41,10 @@ func (l *Lander) choose(ctx context.Context, opts Options, result *Result) (batc
 		return batch{}, err
 	}
 	wanted := task.InOrder(waiting, func(t task.Task) bool {
-		return opts.All && t.Status == task.Completed || slices.Contains(named, t.ID)
+		if len(named) > 0 {
+			return slices.Contains(named, t.ID)
+		}
+		return opts.All && t.Status == task.Completed
 	})
 	elsewhere, err := replay.Gather(ctx, l.repo, l.workspaces, "HEAD", wanted)
 	if err != nil {
@@ -42,16 +54,16 @@ func (l *Lander) choose(ctx context.Context, opts Options, result *Result) (batc
 	var chosen []task.Task
 	for _, t := range wanted {
 		// A task cannot land if its commit, or that of a dependency, is only in another clone.
-		far := slices.IndexFunc(elsewhere, func(other task.Task) bool {
+		missing := slices.IndexFunc(elsewhere, func(other task.Task) bool {
 			return other.ID == t.ID || slices.Contains(t.DependsOn, other.ID)
 		})
-		if far >= 0 {
+		if missing >= 0 {
 			if !opts.All {
-				return batch{}, outOfReach(elsewhere[far])
+				return batch{}, outOfReach(elsewhere[missing])
 			}
 			elsewhere = append(elsewhere, t)
 			if t.Status == task.Completed {
-				result.leaveOut(t, outOfReach(elsewhere[far]).Error())
+				result.leaveOut(t, outOfReach(elsewhere[missing]).Error())
 			}
 			continue
 		}
@@ -65,9 +77,9 @@ func (l *Lander) choose(ctx context.Context, opts Options, result *Result) (batc
 			chosen = append(chosen, t)
 		}
 	}
-	// Keep an accepted task only if one that is landing depends on it.
+	// Keep a delivered task only if one that is landing depends on it.
 	chosen = task.InOrder(chosen, func(t task.Task) bool { return t.Status == task.Completed })
-	return batch{tasks: chosen, waiting: waiting, unread: opts.All}, nil
+	return batch{tasks: chosen, waiting: waiting, unread: opts.All, waived: opts.Waive, noVerify: opts.NoVerify}, nil
 }
 
 // named returns the full ids of the tasks that the options name, all of which have to wait for review.
@@ -81,6 +93,11 @@ func (l *Lander) named(ctx context.Context, opts Options) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
+		if t.Status == task.Failed && t.Receipt != nil {
+			const waive = "task %s is failed. To land its change in spite of an objection, " +
+				"add --waive and the id that `dojo task show %[1]s` gives"
+			return nil, fault.Input("status", waive, t.ID)
+		}
 		if t.Status != task.Completed {
 			return nil, task.WrongStatus(t, "accepted", task.Completed)
 		}
@@ -91,7 +108,7 @@ func (l *Lander) named(ctx context.Context, opts Options) ([]string, error) {
 
 // whyNot returns the reason to leave a task out of a batch, or "". An error stops the whole accept.
 func (l *Lander) whyNot(ctx context.Context, t task.Task, chosen []task.Task, opts Options) (string, error) {
-	if t.Status == task.Accepted {
+	if t.Status.Delivered() {
 		return "", nil
 	}
 	if opts.Seen.lacks(t) {
@@ -107,10 +124,12 @@ func (l *Lander) whyNot(ctx context.Context, t task.Task, chosen []task.Task, op
 		return "", fault.Refused("dependency", "task %s cannot land: %s", t.ID, obstacle)
 	case obstacle != "":
 		return obstacle, nil
-	case opts.All && t.Agent != task.Builtin && t.Receipt.Untested:
-		return fmt.Sprintf("it changes code and was not tested; read it, then run `dojo accept %s`", t.ID), nil
-	case opts.All && t.Receipt.Doubt != "":
-		return fmt.Sprintf("%s; read it, then run `dojo accept %s`", t.Receipt.Doubt, t.ID), nil
+	case opts.All && len(t.Receipt.Concerns) > 0:
+		return fmt.Sprintf("%s; read it, then run `dojo accept %s`", t.Receipt.Concern(), t.ID), nil
+	case opts.All && hasWaivedObjection(t.Receipt):
+		return fmt.Sprintf("an objection to it was waived, so it lands only by name: `dojo accept %s`", t.ID), nil
+	case opts.All && !opts.Unproven && t.Receipt.Grade != referee.Proven:
+		return fmt.Sprintf("it is unproven. %s Read it, then run `dojo accept %s`", t.Receipt.Proof, t.ID), nil
 	}
 	return "", nil
 }
@@ -122,7 +141,7 @@ func (l *Lander) unmetDependency(ctx context.Context, t task.Task, chosen []task
 		if err != nil {
 			return "", err
 		}
-		if dependency.Status != task.Accepted && !task.Contains(chosen, id) {
+		if !dependency.Status.Delivered() && dependency.Status != task.Obsolete && !task.Contains(chosen, id) {
 			return fmt.Sprintf("it depends on %s, which is %s and is not landing", id, dependency.Status), nil
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
@@ -26,14 +25,15 @@ func NewMaintenance(repo *git.Repo, workspaces *workspace.Manager, store *task.S
 	return &Maintenance{repo: repo, workspaces: workspaces, store: store, warn: warn}
 }
 
-// deciding runs do while no other decision is carried out on these tasks, and tidies up after it.
-func (m *Maintenance) deciding(ctx context.Context, do func() error) error {
+// withLandingLock runs do under the landing lock, which an accept holds from start to end.
+// It first recovers a landing that was cut short, and tidies up afterwards.
+func (m *Maintenance) withLandingLock(ctx context.Context, do func() error) error {
 	lock, err := m.workspaces.Lock(ctx, "landing", "another change to land or be turned down")
 	if err != nil {
 		return err
 	}
 	defer lock.Close()
-	if err := m.resume(ctx); err != nil {
+	if err := m.recoverLanding(ctx); err != nil {
 		return err
 	}
 	defer m.TidyRemote(ctx)
@@ -44,12 +44,11 @@ func (m *Maintenance) deciding(ctx context.Context, do func() error) error {
 // Recover puts right what a dojo that died has left: a landing in mid-course,
 // leases, checkouts and the processes in them. It waits for no living process.
 func (m *Maintenance) Recover(ctx context.Context) error {
-	_, err := os.Stat(journalFile(m.workspaces))
-	unfinished := err == nil
+	unfinished := m.hasUnfinishedLanding()
 	if unfinished {
 		lock, err := m.workspaces.TryLock("landing")
 		if lock != nil {
-			err = errors.Join(m.resume(ctx), lock.Close())
+			err = errors.Join(m.recoverLanding(ctx), lock.Close())
 		}
 		if err != nil {
 			return err
@@ -87,22 +86,4 @@ func (m *Maintenance) Reap(ctx context.Context) ([]task.Task, error) {
 	}
 	gone := slices.DeleteFunc(holders, func(holder string) bool { return !m.workspaces.Gone(holder) })
 	return m.store.Reap(ctx, gone...)
-}
-
-// salvage makes a dead holder's uncommitted work the draft of its task.
-func (m *Maintenance) salvage(ctx context.Context, name, tree string) error {
-	id, lease := task.ParseRef("/" + name)
-	t, err := m.store.Get(ctx, id)
-	if err != nil {
-		return err
-	}
-	commit, err := m.repo.AsDojo().Commit(ctx, tree, t.Base, "Work in progress on task "+id)
-	if err != nil {
-		return err
-	}
-	if kept, err := m.store.Salvage(ctx, id, lease, commit); !kept {
-		return err
-	}
-	_, err = m.repo.Run(ctx, "update-ref", task.DraftPrefix+name, commit)
-	return err
 }

@@ -26,7 +26,7 @@ func (l *Lander) refuseOverlap(ctx context.Context, from, to string) error {
 	}
 	edited := map[string]bool{}
 	for _, entry := range status {
-		edited[entry[3:]] = true
+		edited[entry[len("XY "):]] = true
 	}
 	tracked := map[string]bool{}
 	for _, change := range changes {

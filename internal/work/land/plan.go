@@ -19,15 +19,20 @@ type plan struct {
 	present []replay.Step
 	// conflicts go back to the queue. deferred stay as they are.
 	conflicts, deferred []task.Task
+	// folded means that the last commit has gained edits that people pushed to its pull request.
+	folded bool
 }
 
 // stuck returns the tasks that cannot land, each with the reason.
 func (p *plan) stuck() []task.Task { return slices.Concat(p.conflicts, p.deferred) }
 
+// alreadyThere is the reason of a task that was accepted without adding a commit.
+const alreadyThere = "its change was already on the branch"
+
 func (p *plan) landings() []task.Landing {
 	var all []task.Landing
 	for _, step := range p.present {
-		all = append(all, task.Landing{Task: step.Task.ID, Commit: step.Commit, Reason: "its change was already on the branch"})
+		all = append(all, task.Landing{Task: step.Task.ID, Commit: step.Commit, Reason: alreadyThere})
 	}
 	for _, step := range p.stack.Steps {
 		all = append(all, task.Landing{Task: step.Task.ID, Commit: step.Commit})
@@ -36,11 +41,7 @@ func (p *plan) landings() []task.Landing {
 }
 
 func (l *Lander) plan(ctx context.Context, base string, b batch) (*plan, error) {
-	stack, err := replay.OntoUsers(ctx, l.repo, base)
-	if err != nil {
-		return nil, err
-	}
-	p := &plan{batch: b, stack: stack}
+	p := &plan{batch: b, stack: replay.Onto(l.repo, base)}
 	for _, t := range b.tasks {
 		stuck := p.stuck()
 		if slices.ContainsFunc(t.DependsOn, func(id string) bool { return task.Contains(stuck, id) }) {
@@ -56,11 +57,12 @@ func (l *Lander) plan(ctx context.Context, base string, b batch) (*plan, error) 
 }
 
 func (l *Lander) addToPlan(ctx context.Context, p *plan, t task.Task) error {
-	// A dependency that has landed comes along only if this branch lacks it.
-	if has, err := p.stack.HasAccepted(ctx, t); err != nil || has {
+	// A dependency that has been delivered comes along only if this branch lacks it.
+	has, err := p.stack.HasDelivered(ctx, t)
+	if err != nil || has {
 		return err
 	}
-	if t.Status != task.Accepted {
+	if !t.Status.Delivered() {
 		if err := l.warnOfUnverified(ctx, t); err != nil {
 			return err
 		}
@@ -76,11 +78,18 @@ func (l *Lander) addToPlan(ctx context.Context, p *plan, t task.Task) error {
 		return nil
 	}
 
-	switch result, err := p.stack.Add(ctx, t, t.Commit); {
+	commit := t.Commit
+	if examined, ok := p.batch.examined[t.ID]; ok {
+		commit, t.Spec.Scope = examined.Commit, examined.Spec.Scope
+	}
+	switch result, err := p.stack.Add(ctx, t, commit); {
 	case err != nil:
 		return err
 	case result.Status == replay.Present:
 		p.present = append(p.present, replay.Step{Task: t, Commit: p.stack.Tip()})
+	case result.Status == replay.Conflicted && commit != t.Commit:
+		t.Reason = "with its exam " + result.Conflict + "; accept it without --exam"
+		p.deferred = append(p.deferred, t)
 	case result.Status == replay.Conflicted:
 		p.setAside(t, result.Conflict)
 	}
@@ -95,13 +104,12 @@ func (l *Lander) warnOfUnverified(ctx context.Context, t task.Task) error {
 	return err
 }
 
-// setAside sends back a task that conflicts, unless all that it lacks may be
-// an earlier change to its file that still waits for review.
+// setAside marks a task that conflicts, to be sent back. It only defers the task if the cause
+// may be an earlier change to the same file, which still waits for review.
 func (p *plan) setAside(t task.Task, conflict string) {
 	for _, other := range p.batch.waiting {
-		sameFile := t.Path != "" && other.Path == t.Path
 		earlier := other.Status == task.Completed && other.CompletedAt.Before(t.CompletedAt.Time)
-		if sameFile && earlier && !task.Contains(p.batch.tasks, other.ID) {
+		if t.Overlaps(other) && earlier && !task.Contains(p.batch.tasks, other.ID) {
 			t.Reason = fmt.Sprintf("it builds on %s, which you have to accept or reject first", other.ID)
 			p.deferred = append(p.deferred, t)
 			return

@@ -16,7 +16,8 @@ import (
 // If they fail, nothing lands, and the first task with which they fail goes back to the queue.
 func (l *Lander) recheck(ctx context.Context, p *plan, result *Result) error {
 	steps := p.stack.Steps
-	if judged, err := l.alreadyJudged(ctx, steps); err != nil || judged {
+	judged, err := l.alreadyJudged(ctx, steps)
+	if err != nil || judged {
 		return err
 	}
 	for _, step := range steps {
@@ -30,20 +31,33 @@ func (l *Lander) recheck(ctx context.Context, p *plan, result *Result) error {
 	}
 	result.Recheck = &receipt
 
+	if !receipt.Passed && len(p.batch.examined) > 0 {
+		// The exam may be at fault, as when a linter dislikes it, so no task is sent back.
+		return fault.Refused("recheck", "nothing landed, because the gates fail with the exam's files. "+
+			"Accept without --exam to land the change alone. %s", receipt.Feedback())
+	}
 	if !receipt.Passed {
 		culprit, refusal, err := l.bisect(ctx, p.stack, receipt)
 		if err != nil {
 			return err
 		}
-		return l.refuse(ctx, steps, culprit, refusal, result)
+		return l.refuseBatch(ctx, steps, culprit, refusal, result)
 	}
-	if receipt.Doubt != "" && p.batch.unread {
+	if p.batch.unread {
+		return requireStillProven(steps, receipt, result)
+	}
+	return nil
+}
+
+// requireStillProven refuses a batch that passed the gates again, but no longer well enough to land unread.
+func requireStillProven(steps []replay.Step, receipt referee.Receipt, result *Result) error {
+	if len(receipt.Concerns) > 0 {
 		for _, step := range steps {
-			result.leaveOut(step.Task, "its batch was run again on the branch as it is now, and "+receipt.Doubt)
+			result.leaveOut(step.Task, "its batch was run again on the branch as it is now, and "+receipt.Concern())
 		}
 		return fault.Refused("flaky", "nothing landed: read the tasks, and accept them by id")
 	}
-	if receipt.Untested && p.batch.unread && slices.ContainsFunc(steps, reliedOnTests) {
+	if receipt.Untested && slices.ContainsFunc(steps, reliedOnTests) {
 		for _, step := range steps {
 			result.leaveOut(step.Task, "its batch changes code and is not tested on the branch as it is now")
 		}
@@ -74,7 +88,8 @@ func (l *Lander) alreadyJudged(ctx context.Context, steps []replay.Step) (bool, 
 // reliedOnTests reports whether a step is an agent's that --all takes only because the verify commands passed on it.
 func reliedOnTests(step replay.Step) bool {
 	t := step.Task
-	return t.Agent != task.Builtin && !t.Spec.Scope.DocsOnly && t.Receipt.PassedCommands()
+	isAgentsCode := t.Agent != task.Builtin && !t.Spec.Scope.DocsOnly
+	return isAgentsCode && t.Receipt != nil && t.Receipt.PassedCommands()
 }
 
 // bisect is given a stack and its refusal. It returns the first task with which the gates fail, and that refusal.
@@ -96,10 +111,11 @@ func (l *Lander) bisect(ctx context.Context, stack *replay.Stack, refusal refere
 	return stack.Steps[bad-1].Task, refusal, nil
 }
 
-func (l *Lander) refuse(
+// refuseBatch sends back the task that breaks a batch, and leaves the others out.
+func (l *Lander) refuseBatch(
 	ctx context.Context, steps []replay.Step, culprit task.Task, receipt referee.Receipt, result *Result,
 ) error {
-	if culprit.Status == task.Accepted {
+	if culprit.Status.Delivered() {
 		return fault.Refused("recheck",
 			"nothing landed, because this branch lacks the dependency %s, which fails here. %s", culprit.ID, receipt.Objection())
 	}

@@ -3,7 +3,6 @@ package land
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -17,19 +16,22 @@ import (
 	"github.com/dojo/dojo/internal/sys/proc"
 )
 
-// resume finishes a landing whose branch has moved, and undoes one whose
+// recoverLanding finishes a landing whose branch has moved, and undoes one whose
 // branch has not. The caller holds the landing lock.
-func (m *Maintenance) resume(ctx context.Context) error {
-	record, err := os.ReadFile(journalFile(m.workspaces))
-	if errors.Is(err, fs.ErrNotExist) {
+func (m *Maintenance) recoverLanding(ctx context.Context) error {
+	if !m.hasUnfinishedLanding() {
 		return nil
 	}
-	var j journal
-	if err == nil {
-		err = json.Unmarshal(record, &j)
+	record, err := os.ReadFile(journalFile(m.workspaces))
+	if errors.Is(err, fs.ErrNotExist) {
+		return m.abandonLanding(ctx, err)
 	}
 	if err != nil {
-		return fmt.Errorf("reading %s: %w", journalFile(m.workspaces), err)
+		return err
+	}
+	j, err := parseJournal(record)
+	if err != nil {
+		return m.abandonLanding(ctx, err)
 	}
 	if j.Version > journalVersion {
 		return fault.Input("version",
@@ -48,11 +50,13 @@ func (m *Maintenance) resume(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := m.mend(ctx, j, landed); err != nil {
+	if err := m.repairWorkingTree(ctx, j, landed); err != nil {
 		m.warn(fmt.Sprintf("an accept was cut short in %s, and `git status` there may show what it left: %v", j.Root, err))
 	}
 	if landed {
-		if _, err := m.store.Accept(ctx, j.Landings); err != nil {
+		// A database that was lost meanwhile has no tasks to record it for.
+		_, err := m.store.Accept(ctx, j.Landings)
+		if err != nil && !fault.HasClass(err, fault.ClassInput) {
 			return err
 		}
 		m.warn("finished an accept that was cut short")
@@ -62,14 +66,18 @@ func (m *Maintenance) resume(ctx context.Context) error {
 	return j.close(journalFile(m.workspaces))
 }
 
-// mend brings the index and the files that the landing touches in line with the branch.
-func (m *Maintenance) mend(ctx context.Context, j journal, landed bool) error {
+// repairWorkingTree brings the index and the files that the landing touches in line with the branch.
+func (m *Maintenance) repairWorkingTree(ctx context.Context, j journal, landed bool) error {
 	repo := m.repo.At(j.Root, j.Dir)
 	head, err := repo.Head(ctx)
 	if err != nil {
 		return err
 	}
-	if landed && head != j.To || !landed && head != j.From {
+	expected := j.From
+	if landed {
+		expected = j.To
+	}
+	if head != expected {
 		return errors.New("HEAD has moved since")
 	}
 	changes, err := repo.Diff(ctx, j.From, j.To)
@@ -105,9 +113,11 @@ func undo(ctx context.Context, repo *git.Repo, j journal, changes []git.Change) 
 			want, err := repo.Run(ctx, "cat-file", "--filters", commit+":"+name)
 			return e.Exists() && err == nil && same(want, onDisk)
 		}
+		isOld := exists && holds(j.From, change.Old, bytes.Equal)
 		switch {
-		case exists && holds(j.From, change.Old, bytes.Equal) && change.Old.Mode == change.New.Mode:
-		case exists && !holds(j.To, change.New, bytes.HasPrefix) && !holds(j.From, change.Old, bytes.Equal):
+		case isOld && change.Old.Mode == change.New.Mode:
+			// The landing did not get to it.
+		case exists && !isOld && !holds(j.To, change.New, bytes.HasPrefix): // a file that was half written holds a prefix
 			foreign = append(foreign, name)
 		case change.Old.Exists():
 			restore = append(restore, name)

@@ -19,6 +19,7 @@ func fetch(ctx context.Context, repo *git.Repo, workspaces *workspace.Manager, t
 	return outOfReach(elsewhere[0])
 }
 
+// outOfReach is the error for a task whose commit is only in another clone.
 func outOfReach(t task.Task) error {
 	if t.Status == task.Accepted {
 		return fault.Outside("elsewhere",
@@ -27,21 +28,6 @@ func outOfReach(t task.Task) error {
 	return fault.Outside("elsewhere",
 		"only workers push, so the commit of task %s is just in the clone that made it, on %s: "+
 			"decide on it there, or reject and retry it", t.ID, t.Host())
-}
-
-// unchanged refuses to go on if another clone has decided on a task since it was read.
-// That can happen when a restart of the database has released the lock.
-func (l *Lander) unchanged(ctx context.Context, batch []task.Task) error {
-	for _, t := range batch {
-		now, err := l.store.Get(ctx, t.ID)
-		if err != nil {
-			return err
-		}
-		if now.Status != t.Status || now.Lease != t.Lease {
-			return fault.Refused("stale", "nothing landed, because task %s has moved on, and is now %s", t.ID, now.Status)
-		}
-	}
-	return nil
 }
 
 // TidyRemote deletes the branches that workers pushed and no task needs any more, even if ctx has ended.
@@ -59,37 +45,42 @@ func (m *Maintenance) tidyRemote(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	spent := map[string]string{}
+	unneeded := map[string]string{}
 	for ref, commit := range branches {
-		gone, err := m.isSpentThere(ctx, ref, commit)
+		gone, err := m.isUnneededOnRemote(ctx, ref, commit)
 		if err != nil {
 			return err
 		}
 		if gone {
-			spent[ref] = commit
+			unneeded[ref] = commit
 		}
 	}
-	return m.workspaces.Remote().Delete(ctx, spent)
+	return m.workspaces.Remote().Delete(ctx, unneeded)
 }
 
-// isSpentThere is isSpent for a branch on the remote, which is also the only
-// way for another machine to get a draft, or a dependency that landed and is not pushed yet.
-func (m *Maintenance) isSpentThere(ctx context.Context, ref, commit string) (bool, error) {
+// isUnneededOnRemote is [Maintenance.isUnneeded] for a branch on the remote. Such a branch is kept for longer, since it is
+// the only way for another machine to get a draft, or a dependency that has landed and is not pushed yet.
+func (m *Maintenance) isUnneededOnRemote(ctx context.Context, ref, commit string) (bool, error) {
 	id, _ := task.ParseRef(ref)
 	if id == "" {
 		return false, nil
 	}
-	if spent, err := m.isSpent(ctx, ref, commit); !spent {
+	if unneeded, err := m.isUnneeded(ctx, ref, commit); !unneeded {
 		return false, err
 	}
 	t, err := m.store.Get(ctx, id)
 	switch {
 	case err != nil:
 		return false, err
+	case t.Proposal != nil && ref == "refs/heads/"+t.Proposal.Branch:
+		return false, nil // it is a pull request's, and the forge's to delete
 	case t.Status.Open():
-		return commit != t.Commit && (commit != t.Draft || t.Status == task.Completed), nil
-	case t.Status != task.Accepted || t.Receipt == nil || commit != t.Receipt.Head && commit != t.Commit:
+		isDraft := commit == t.Draft && t.Status != task.Completed
+		return commit != t.Commit && !isDraft, nil
+	case t.Status != task.Accepted || t.Receipt == nil:
 		return true, nil
+	case commit != t.Receipt.Head && commit != t.Commit:
+		return true, nil // it is an earlier attempt's
 	}
 	needed, err := m.store.Needed(ctx, id)
 	return !needed && t.PullRequest == "", err

@@ -3,6 +3,7 @@ package land
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -71,6 +72,11 @@ func (r *Review) Diff(ctx context.Context, t task.Task) (string, error) {
 	return patch, err
 }
 
+// Exam returns a task's exam, or nil if it has none.
+func (r *Review) Exam(ctx context.Context, t task.Task) (*task.Exam, error) {
+	return r.store.Exam(ctx, t)
+}
+
 // ProjectBranch returns the branch that has a track together with the others of its project, or "" if this clone has none.
 func (r *Review) ProjectBranch(ctx context.Context, t task.Task) (string, error) {
 	folder, _, _ := strings.Cut(t.Branch, "/")
@@ -87,7 +93,7 @@ func (r *Review) ProjectBranch(ctx context.Context, t task.Task) (string, error)
 
 // Reject turns tasks down and deletes their branches.
 func (r *Review) Reject(ctx context.Context, why string, ids []string, seen Seen) (tasks []task.Task, err error) {
-	err = r.maintenance.deciding(ctx, func() error {
+	err = r.maintenance.turningDown(ctx, func() error {
 		if ids, err = r.store.Expand(ctx, ids, task.Completed); err != nil {
 			return err
 		}
@@ -97,12 +103,33 @@ func (r *Review) Reject(ctx context.Context, why string, ids []string, seen Seen
 		tasks, err = r.store.Reject(ctx, strings.TrimSpace(why), ids...)
 		return err
 	})
+	if err == nil {
+		r.warnOfWhatIsLeft(ctx, tasks)
+	}
 	return tasks, err
+}
+
+// warnOfWhatIsLeft names the pull requests of tasks that were turned down, and the tasks that now have nothing to build on.
+func (r *Review) warnOfWhatIsLeft(ctx context.Context, tasks []task.Task) {
+	for _, t := range tasks {
+		if t.PullRequest != "" {
+			r.warn("dojo leaves " + t.PullRequest + " open: close it if you do not want it")
+		}
+		dependants, err := r.store.Dependants(ctx, t.ID)
+		if err != nil {
+			r.warn(err.Error())
+		}
+		for _, d := range dependants {
+			title, _, _ := strings.Cut(d.Title, "\n")
+			const stuck = "task %s (%.80s) builds on %s, and cannot land without it: retry %[3]s, or cancel %[1]s"
+			r.warn(fmt.Sprintf(stuck, d.ID, title, t.ID))
+		}
+	}
 }
 
 // Revise sends a task back to its agent with a note, and deletes its branch. Its commit is kept as the draft.
 func (r *Review) Revise(ctx context.Context, id, note string, seen Seen) (t task.Task, err error) {
-	err = r.maintenance.deciding(ctx, func() error {
+	err = r.maintenance.turningDown(ctx, func() error {
 		if err := seen.require(ctx, r.store, id); err != nil {
 			return err
 		}
@@ -113,11 +140,14 @@ func (r *Review) Revise(ctx context.Context, id, note string, seen Seen) (t task
 }
 
 // Cancel calls tasks off and deletes their branches.
-func (r *Review) Cancel(ctx context.Context, ids []string) (tasks []task.Task, err error) {
-	err = r.maintenance.deciding(ctx, func() error {
-		tasks, err = r.store.Cancel(ctx, ids...)
+func (r *Review) Cancel(ctx context.Context, why string, ids []string) (tasks []task.Task, err error) {
+	err = r.maintenance.turningDown(ctx, func() error {
+		tasks, err = r.store.Cancel(ctx, strings.TrimSpace(why), ids...)
 		return err
 	})
+	if err == nil {
+		r.warnOfWhatIsLeft(ctx, tasks)
+	}
 	return tasks, err
 }
 

@@ -34,6 +34,16 @@ func ParseSeen(commits ...string) (Seen, error) {
 	return seen, nil
 }
 
+// seenNow returns the commits of all the tasks that wait for review.
+func seenNow(ctx context.Context, store *task.Store) (Seen, error) {
+	waiting, err := store.Waiting(ctx, 0)
+	seen := Seen{commits: []string{}}
+	for _, t := range waiting {
+		seen.commits = append(seen.commits, t.Commit)
+	}
+	return seen, err
+}
+
 // lacks reports whether a task waits with a commit that the person was not shown.
 func (s Seen) lacks(t task.Task) bool {
 	if s.commits == nil || t.Status != task.Completed {
@@ -42,8 +52,8 @@ func (s Seen) lacks(t task.Task) bool {
 	return !slices.ContainsFunc(s.commits, func(commit string) bool { return strings.HasPrefix(t.Commit, commit) })
 }
 
-// require refuses the first of the tasks that has moved on. The caller holds
-// the landing lock, without which no completed task changes.
+// require refuses the first of the tasks that has moved on. A caller that
+// goes on to decide on them holds the lock that keeps them from changing, or looks again under it.
 func (s Seen) require(ctx context.Context, store *task.Store, ids ...string) error {
 	for _, id := range ids {
 		t, err := store.Get(ctx, id)

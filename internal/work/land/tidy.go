@@ -18,7 +18,9 @@ func (m *Maintenance) Tidy(ctx context.Context) {
 	}
 	for _, name := range m.workspaces.Reviews() {
 		id, _ := task.ParseRef("/" + name)
-		if t, err := m.store.Get(ctx, id); err == nil && t.Status == task.Completed && name == reviewName(t) {
+		t, err := m.store.Get(ctx, id)
+		stillWaits := err == nil && t.Status == task.Completed
+		if stillWaits && name == reviewName(t) {
 			continue
 		}
 		if err := m.workspaces.RemoveReview(ctx, name); err != nil {
@@ -48,12 +50,13 @@ func (m *Maintenance) tidy(ctx context.Context) error {
 		if checkedOut := len(fields) > 2; checkedOut {
 			continue
 		}
-		spent, err := m.isSpent(ctx, fields[0], fields[1])
+		ref, commit := fields[0], fields[1]
+		unneeded, err := m.isUnneeded(ctx, ref, commit)
 		if err != nil {
 			return err
 		}
-		if spent {
-			deletions.WriteString("delete " + fields[0] + " " + fields[1] + "\n")
+		if unneeded {
+			deletions.WriteString("delete " + ref + " " + commit + "\n")
 		}
 	}
 	if deletions.Len() > 0 {
@@ -62,8 +65,8 @@ func (m *Maintenance) tidy(ctx context.Context) error {
 	return err
 }
 
-// isSpent reports whether dojo made a ref, nobody has moved it, and its task is done with it.
-func (m *Maintenance) isSpent(ctx context.Context, ref, commit string) (bool, error) {
+// isUnneeded reports whether dojo made a ref, nobody has moved it, and its task is done with it.
+func (m *Maintenance) isUnneeded(ctx context.Context, ref, commit string) (bool, error) {
 	for _, prefix := range task.BranchPrefixes() {
 		if project, ok := strings.CutPrefix(ref, task.ProjectBranch(prefix, "")); ok {
 			tracks, err := m.store.OfProject(ctx, project)
@@ -81,13 +84,17 @@ func (m *Maintenance) isSpent(ctx context.Context, ref, commit string) (bool, er
 	if err != nil {
 		return false, err
 	}
-	hidden := strings.HasPrefix(ref, task.DraftPrefix)
+	if lease > t.Lease {
+		return false, nil // the database is an older copy, which knows nothing of this work
+	}
+	isDraftRef := strings.HasPrefix(ref, task.DraftPrefix)
 	beingWritten := t.Status.Leased() && lease == t.Lease
 	awaitsReview := ref == "refs/heads/"+t.Branch
-	keepsDraft := hidden && t.Status.Open() && (commit == t.Draft || commit == t.Commit)
+	keepsDraft := isDraftRef && t.Status.Open() && (commit == t.Draft || commit == t.Commit)
 	if beingWritten || awaitsReview || keepsDraft {
 		return false, nil
 	}
 	attempts, err := m.store.Attempts(ctx, t.ID)
-	return hidden || slices.ContainsFunc(attempts, func(a task.Attempt) bool { return a.Commit == commit }), err
+	madeByDojo := slices.ContainsFunc(attempts, func(a task.Attempt) bool { return a.Commit == commit })
+	return isDraftRef || madeByDojo, err
 }

@@ -9,9 +9,10 @@ import (
 	"github.com/dojo/dojo/internal/work/task"
 )
 
-// Gather fetches the commits that other machines made for some verified tasks,
-// and returns the tasks whose change is neither under tip nor to be had. One that
-// landed in a clone that has not pushed yet is given its verified commit instead.
+// Gather fetches the commits that other machines made for some verified tasks. It returns
+// the tasks whose change is not in the history of tip, and cannot be fetched either.
+//
+// If a task landed in a clone that has not pushed yet, Gather sets its Commit, in tasks, to the one that was verified.
 func Gather(
 	ctx context.Context, repo *git.Repo, clone *workspace.Manager, tip string, tasks []task.Task,
 ) (elsewhere []task.Task, _ error) {
@@ -36,7 +37,8 @@ func Gather(
 	for i, t := range tasks {
 		switch {
 		case !slices.Contains(absent, t.Commit):
-		case t.Status != task.Accepted:
+			// This clone has it.
+		case !t.Status.Delivered():
 			elsewhere = append(elsewhere, t)
 		case t.Receipt != nil && !slices.Contains(gone, t.Receipt.Head):
 			tasks[i].Commit = t.Receipt.Head
@@ -57,4 +59,13 @@ func Gather(
 func LandedIn(ctx context.Context, repo *git.Repo, t task.Task, revisions ...string) (string, error) {
 	args := []string{"rev-list", "-1", "--grep=^" + task.Trailer + ": " + t.ID + "$"}
 	return repo.Line(ctx, append(args, revisions...)...)
+}
+
+// HasMerge reports whether a commit's history has the merge of a task's pull request.
+func HasMerge(ctx context.Context, repo *git.Repo, t task.Task, commit string) bool {
+	if t.Proposal == nil || t.Proposal.Merge == "" {
+		return false
+	}
+	has, _ := repo.IsAncestor(ctx, t.Proposal.Merge, commit) // git fails on a commit that it has not fetched
+	return has
 }

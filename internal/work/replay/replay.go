@@ -44,17 +44,10 @@ type Stack struct {
 	Steps []Step
 
 	repo *git.Repo
-	sign bool
 }
 
 // Onto returns an empty stack on the commit base.
 func Onto(repo *git.Repo, base string) *Stack { return &Stack{Base: base, repo: repo} }
-
-// OntoUsers is like [Onto], for commits that go to the user's branch: they are signed if the user's own are.
-func OntoUsers(ctx context.Context, repo *git.Repo, base string) (*Stack, error) {
-	sign, err := repo.Config(ctx, "commit.gpgsign", "--type=bool")
-	return &Stack{Base: base, repo: repo, sign: sign == "true"}, err
-}
 
 // Tip returns the topmost commit.
 func (s *Stack) Tip() string {
@@ -67,7 +60,7 @@ func (s *Stack) Tip() string {
 // Add puts a commit of a task on the stack. It takes only that commit's own
 // change, never the history under it, which may belong to another branch.
 func (s *Stack) Add(ctx context.Context, t task.Task, commit string) (Result, error) {
-	replayed, err := s.repo.Replay(ctx, commit, s.Tip(), s.sign)
+	replayed, err := s.repo.Replay(ctx, commit, s.Tip())
 	switch {
 	case git.IsConflict(err):
 		return Result{Status: Conflicted, Conflict: err.Error()}, nil
@@ -80,10 +73,10 @@ func (s *Stack) Add(ctx context.Context, t task.Task, commit string) (Result, er
 	return Result{Status: Applied}, nil
 }
 
-// AddVerified is like [Stack.Add], for a task's verified commit. An accepted task is
+// AddVerified is like [Stack.Add], for a task's verified commit. A delivered task is
 // [Present] if the stack has what it landed as.
 func (s *Stack) AddVerified(ctx context.Context, t task.Task) (Result, error) {
-	landed, err := s.HasAccepted(ctx, t)
+	landed, err := s.HasDelivered(ctx, t)
 	if err != nil {
 		return Result{}, err
 	}
@@ -93,14 +86,23 @@ func (s *Stack) AddVerified(ctx context.Context, t task.Task) (Result, error) {
 	return s.Add(ctx, t, t.Commit)
 }
 
-// HasAccepted reports whether a task is accepted, and the stack has the commit that it landed as.
-func (s *Stack) HasAccepted(ctx context.Context, t task.Task) (bool, error) {
-	if t.Status != task.Accepted {
+// HasDelivered reports whether a task is delivered, and the stack has the change that went out.
+func (s *Stack) HasDelivered(ctx context.Context, t task.Task) (bool, error) {
+	if !t.Status.Delivered() {
 		return false, nil
+	}
+	if HasMerge(ctx, s.repo, t, s.Tip()) {
+		return true, nil
 	}
 	lacks, err := s.repo.Lacks(ctx, t.Commit, s.Tip())
 	return err == nil && !lacks, err
 }
+
+// Amend puts another commit in the place of the topmost.
+func (s *Stack) Amend(commit string) { s.Steps[len(s.Steps)-1].Commit = commit }
+
+// Under returns the commit beneath the topmost.
+func (s *Stack) Under() string { return s.First(max(0, len(s.Steps)-1)).Tip() }
 
 // First returns the stack of the first n steps.
 func (s *Stack) First(n int) *Stack {
@@ -116,10 +118,14 @@ func (s *Stack) Judge(ctx context.Context, judge *referee.Referee, acceptance ..
 	for _, step := range s.Steps {
 		one := step.Task.Spec.Options()
 		all.Findings = append(all.Findings, one.Findings...)
+		all.Failing = append(all.Failing, one.Failing...)
 		all.Calls = append(all.Calls, one.Calls...)
 		all.Scopes = append(all.Scopes, one.Scopes...)
 		all.Acceptance = append(all.Acceptance, one.Acceptance...)
 		all.AllowTestChanges = all.AllowTestChanges || one.AllowTestChanges
+		if step.Task.Receipt != nil {
+			all.Waived = append(all.Waived, step.Task.Receipt.SetAside()...)
+		}
 	}
 	all.Acceptance = append(all.Acceptance, acceptance...)
 	return judge.Judge(ctx, s.Base, s.Tip(), all)

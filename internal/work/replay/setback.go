@@ -12,11 +12,13 @@ type Cause struct {
 }
 
 // BranchMoved is the cause when a task is landed.
-func BranchMoved() Cause { return Cause{"The branch has moved on", "it", "on the branch as it is now"} }
+func BranchMoved() Cause {
+	return Cause{news: "The branch has moved on", pronoun: "it", place: "on the branch as it is now"}
+}
 
 // TracksFinished is the cause when a track is combined with the others of its project.
 func TracksFinished() Cause {
-	return Cause{"Other tracks have finished meanwhile", "them", "together with the other tracks"}
+	return Cause{news: "Other tracks have finished meanwhile", pronoun: "them", place: "together with the other tracks"}
 }
 
 // Conflict returns the setback of a change that no longer applies.

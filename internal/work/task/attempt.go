@@ -17,6 +17,12 @@ const (
 	Passed Outcome = "completed"
 	// Refused attempts did not. They alone spend a retry.
 	Refused Outcome = "failed"
+	// Unproven attempts passed without their proof, and were sent back for it.
+	Unproven Outcome = "unproven"
+	// FailedExam attempts passed the gates, and were sent back with a test of the exam.
+	FailedExam Outcome = "examined"
+	// Needless attempts ended with the agent saying that the task needs no change.
+	Needless Outcome = "obsolete"
 	// GaveUp attempts ended with the agent saying that it cannot do the task.
 	GaveUp Outcome = "blocked"
 	// Interrupted attempts were stopped by a person, a limit or a provider's fault.
@@ -44,7 +50,8 @@ type Attempt struct {
 	StartedAt Stamp    `json:"started_at"`
 	EndedAt   Stamp    `json:"ended_at"`
 
-	round int
+	// key is the number of its row, which is negative for an examiner's run.
+	key, round int
 }
 
 // Attempts returns a task's attempts in order.
@@ -59,16 +66,27 @@ func (s *Store) MadeFor(ctx context.Context, project, commit string) (bool, erro
 	})
 }
 
-func (x tx) attempts(id string) []Attempt {
+func (x tx) attempts(id string) []Attempt { return x.runs("attempts", id) }
+
+func (x tx) runs(query, id string) []Attempt {
 	return db.Rows(x.Tx, func(a *Attempt) []any {
-		return []any{&a.Number, &a.round, &a.Agent, &a.Actor, &a.Outcome, &a.Detail, &a.Commit, db.JSON(&a.Receipt),
+		return []any{&a.key, &a.Number, &a.round, &a.Agent, &a.Actor, &a.Outcome, &a.Detail, &a.Commit, db.JSON(&a.Receipt),
 			&a.CostUSD, &a.Tokens, db.Time(&a.StartedAt.Time), db.Time(&a.EndedAt.Time)}
-	}, "attempts", id)
+	}, query, id)
 }
 
 func (x tx) endAttempt(id string, v Verdict) {
 	x.Exec("end_attempt", id, v.Outcome, v.Detail, db.JSON(&v.Receipt), db.Time(&x.now))
 }
+
+// endRuns ends all that was under way on a task whose lease is over: an attempt, and an examiner's run beside it.
+func (x tx) endRuns(id string, v Verdict) {
+	x.endAttempt(id, v)
+	x.Exec("end_exam_run", id, v.Outcome, v.Detail, db.Time(&x.now))
+}
+
+// SentBack reports whether the attempt passed the gates, and was sent back all the same.
+func (a Attempt) SentBack() bool { return a.Outcome == Unproven || a.Outcome == FailedExam }
 
 // An Allowance is what a task may still use.
 type Allowance struct {
@@ -78,6 +96,8 @@ type Allowance struct {
 	ShareSpent, BudgetSpent bool
 	// Refusals counts the agents' refused attempts since a person last reopened the task.
 	Refusals int
+	// AskedForProof and ShownExam mean that an attempt since then has been sent back for its proof, and with a test of the exam.
+	AskedForProof, ShownExam bool
 }
 
 // Allowance returns what the task may still use.
@@ -90,8 +110,13 @@ func (l *Lease) Allowance(ctx context.Context) (Allowance, error) {
 			BudgetSpent: l.claim.exhausts(x.ownBudget(t, l.claim)),
 		}
 		for _, a := range x.attempts(t.ID) {
-			if a.round == t.round && a.Outcome == Refused && a.Agent != Builtin {
+			switch {
+			case a.round != t.round:
+			case a.Outcome == Refused && a.Agent != Builtin:
 				left.Refusals++
+			case a.SentBack():
+				left.AskedForProof = left.AskedForProof || a.Receipt.Advice != ""
+				left.ShownExam = left.ShownExam || a.Receipt.Shown != ""
 			}
 		}
 		return left, err
@@ -107,36 +132,6 @@ func (l *Lease) Begin(ctx context.Context) (number int, err error) {
 	return number, err
 }
 
-// Charge records what an attempt cost, and takes it from the lease's share.
-// The attempt's own bill is the one thing that a lost lease may still write,
-// since the money is gone either way and the budgets must know.
-func (l *Lease) Charge(ctx context.Context, attempt int, costUSD *float64, tokens int64) error {
-	return l.store.write(context.WithoutCancel(ctx), func(x tx) error {
-		bill := l.bill(x, attempt, costUSD, tokens)
-		if t, err := l.current(x); err == nil {
-			left := t.reserved.minus(bill)
-			t.reserved = Spend{max(0, left.USD), max(0, left.Tokens)}
-			x.save(t)
-		}
-		return nil
-	})
-}
-
-// bill stores an attempt's spend so far, and returns what it counts for.
-func (l *Lease) bill(x tx, attempt int, costUSD *float64, tokens int64) Spend {
-	// A CLI that is stopped never says what it cost. Taking that for nothing
-	// would let a run of timeouts spend without end, so it is priced high.
-	const usdPerToken = 25.0 / 1e6
-	bill := Spend{Tokens: tokens}
-	if costUSD != nil {
-		bill = Spend{USD: *costUSD}
-	} else if l.claim.ReportsCost {
-		bill = Spend{USD: float64(tokens) * usdPerToken}
-	}
-	x.Exec("set_attempt_spend", l.Task.ID, attempt, costUSD, tokens, bill.USD, bill.Tokens)
-	return bill
-}
-
 // Conclude ends the open attempt without completing the task.
 func (l *Lease) Conclude(ctx context.Context, v Verdict) error {
 	_, err := l.update(ctx, func(x tx, t *Task) {
@@ -145,6 +140,14 @@ func (l *Lease) Conclude(ctx context.Context, v Verdict) error {
 		if v.Outcome == Refused {
 			t.Receipt = v.Receipt
 			x.Exec("score_actor", x.repo, t.Actor, 0.0)
+		}
+		// The tasks that depend on a needless one build on what it would have.
+		if v.Outcome == Needless {
+			for _, dependant := range db.Column[string](x.Tx, "dependants", t.ID) {
+				for _, id := range t.DependsOn {
+					x.Exec("insert_dependency", dependant, id)
+				}
+			}
 		}
 	})
 	return err

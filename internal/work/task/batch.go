@@ -2,10 +2,7 @@ package task
 
 import (
 	"context"
-	"slices"
-	"strings"
 
-	"github.com/dojo/dojo/internal/sys/db"
 	"github.com/dojo/dojo/internal/sys/fault"
 )
 
@@ -18,37 +15,68 @@ func (s *Store) AddAll(ctx context.Context, tasks []Task) (added []Task, err err
 		bySource[t.Source] = t
 	}
 	err = s.write(ctx, func(x tx) error {
-		added = []Task{}
-		var add func(source string, path []string) (string, error)
-		add = func(source string, path []string) (string, error) {
-			t, given := bySource[source]
-			if id := db.Value[string](x.Tx, "id_from", x.repo, source); id != "" || !given {
-				return id, nil
-			}
-			if at := slices.Index(path, source); at >= 0 {
-				cycle := strings.Join(append(path[at:], source), " -> ")
-				return "", fault.Input("cycle", "these depend on one another in a circle: %s", cycle)
-			}
-			var ids []string
-			for _, dependency := range t.DependsOn {
-				id, err := add(dependency, append(path, source))
-				if err != nil {
-					return "", err
-				}
-				if id != "" {
-					ids = append(ids, id)
-				}
-			}
-			t.DependsOn = ids
-			added = append(added, x.insert(t))
-			return added[len(added)-1].ID, nil
-		}
+		b := batch{tx: x, given: bySource, ids: map[string][]string{}, entered: map[string]bool{}, added: []Task{}}
 		for _, t := range tasks {
-			if _, err := add(t.Source, nil); err != nil {
+			if _, err := b.add(t.Source); err != nil {
 				return err
 			}
 		}
+		added = b.added
 		return nil
 	})
 	return added, err
+}
+
+// A batch is one try at [Store.AddAll].
+type batch struct {
+	tx
+	given map[string]Task
+	// ids holds, for each source that has been dealt with, the tasks to wait for in its name.
+	ids     map[string][]string
+	entered map[string]bool
+	added   []Task
+}
+
+// add stores the task of a source, after its dependencies, unless there is one. It returns the source's ids.
+func (b *batch) add(source string) ([]string, error) {
+	if ids, known := b.ids[source]; known {
+		return ids, nil
+	}
+	if id := b.idFrom(source); id != "" {
+		b.ids[source] = b.get(id).standIns()
+		return b.ids[source], nil
+	}
+	t, given := b.given[source]
+	if !given {
+		return nil, nil
+	}
+	if b.entered[source] {
+		return nil, fault.Input("cycle", "%s depends on itself, by way of other tasks", source)
+	}
+	b.entered[source] = true
+	sources := t.DependsOn
+	t.DependsOn = nil
+	for _, dependency := range sources {
+		ids, err := b.add(dependency)
+		if err != nil {
+			return nil, err
+		}
+		t.DependsOn = append(t.DependsOn, ids...)
+	}
+	t = b.insert(t)
+	b.added = append(b.added, t)
+	b.ids[source] = []string{t.ID}
+	return b.ids[source], nil
+}
+
+// PendingFrom returns the ids of the pending tasks that were made from some sources.
+func (s *Store) PendingFrom(ctx context.Context, sources []string) ([]string, error) {
+	return read(ctx, s, func(x tx) (ids []string, _ error) {
+		for _, source := range sources {
+			if id := x.idFrom(source); id != "" && x.get(id).Status == Pending {
+				ids = append(ids, id)
+			}
+		}
+		return ids, nil
+	})
 }

@@ -22,6 +22,14 @@ type Spend struct {
 func (s Spend) minus(o Spend) Spend { return Spend{s.USD - o.USD, s.Tokens - o.Tokens} }
 func (s Spend) least(o Spend) Spend { return Spend{min(s.USD, o.USD), min(s.Tokens, o.Tokens)} }
 
+// Less returns what is left of an amount after another, which is never below nothing.
+func (s Spend) Less(o Spend) Spend { return Spend{max(0, s.USD-o.USD), max(0, s.Tokens-o.Tokens)} }
+
+// Part returns a fraction of an amount.
+func (s Spend) Part(fraction float64) Spend {
+	return Spend{s.USD * fraction, int64(math.Ceil(float64(s.Tokens) * fraction))}
+}
+
 // reserve works out the task's share: what is left of its own budget, or of
 // the day's or the run's once every running task has spent all that it may.
 func (x tx) reserve(t Task, running []Task, c Claim) (Spend, *Denial) {
@@ -50,7 +58,7 @@ func (x tx) reserve(t Task, running []Task, c Claim) (Spend, *Denial) {
 		return Spend{}, Deny(AgentsBusy, "running tasks have reserved the rest of the budget")
 	}
 	share := free.least(x.ownBudget(t, c))
-	if !c.ReportsCost {
+	if !c.ReportsCost && !c.ExaminerReportsCost {
 		share.USD = 0
 	}
 	return Spend{max(0, share.USD), max(0, share.Tokens)}, nil
@@ -78,6 +86,11 @@ func (x tx) spent(query string, args ...any) Spend {
 // SpentBy returns what one holder, or one run, has spent since it began.
 func (s *Store) SpentBy(ctx context.Context, holder string, since time.Time) (Spend, error) {
 	return read(ctx, s, func(x tx) (Spend, error) { return x.spent("spent_since", x.repo, since.UnixMilli(), holder), nil })
+}
+
+// SpentOnExams returns the part of [Store.SpentBy] that examiners took.
+func (s *Store) SpentOnExams(ctx context.Context, holder string, since time.Time) (Spend, error) {
+	return read(ctx, s, func(x tx) (Spend, error) { return x.spent("spent_on_exams", x.repo, since.UnixMilli(), holder), nil })
 }
 
 // SpentInDay returns what the last 24 hours have cost.

@@ -7,22 +7,22 @@ import (
 	"github.com/dojo/dojo/internal/sys/db"
 )
 
-// Verified returns the completed tasks and, with them, the accepted tasks that
-// they build on. A branch need not have the commit of one that was accepted,
-// on another branch or as a pull request.
+// Verified returns the completed tasks and, with them, the delivered tasks that
+// they build on. A branch need not have the commit of one that went to
+// another branch, or to a pull request.
 func (s *Store) Verified(ctx context.Context) ([]Task, error) {
 	return read(ctx, s, func(x tx) ([]Task, error) { return x.withDependencies(x.list(Completed)), nil })
 }
 
 // Beneath returns the verified tasks that a task builds on, in order: its
-// dependencies, those that wait on its file or in its project, and all of theirs.
+// dependencies, those that wait on its files or in its project, and all of theirs.
 func (s *Store) Beneath(ctx context.Context, t Task) ([]Task, error) {
 	return read(ctx, s, func(x tx) ([]Task, error) {
 		var related []Task
 		if t.Path != "" || t.Project != "" {
 			related = x.load("completed_beside", x.repo, t.Path, t.Project)
 		}
-		all := x.withDependencies(append(related, t))
+		all := x.withDependencies(append(x.withOverlapping(t, related), t))
 		others := slices.DeleteFunc(all, func(other Task) bool { return other.ID == t.ID })
 		return InOrder(others, func(Task) bool { return true }), nil
 	})

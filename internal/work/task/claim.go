@@ -22,7 +22,9 @@ type Claim struct {
 	// Agent is who will do the work, and ReportsCost whether it says what it spends.
 	Agent       string
 	ReportsCost bool
-	Config      config.Config
+	// ExaminerReportsCost means that one who may examine the work does.
+	ExaminerReportsCost bool
+	Config              config.Config
 	// BudgetUSD caps what the holder spends in all. Zero is no cap.
 	BudgetUSD float64
 }
@@ -110,7 +112,6 @@ func (s *Store) Decline(ctx context.Context, id, reason string) error {
 
 // checkTurn denies a task that is not ready, or that would get in the way of one that is running.
 func checkTurn(t Task, running []Task) *Denial {
-	onSameFile := func(other Task) bool { return t.Path != "" && other.Path == t.Path }
 	onSamePaths := func(other Task) bool {
 		return t.Project != "" && other.Project == t.Project && tree.Overlap(other.Spec.Scope.Paths, t.Spec.Scope.Paths)
 	}
@@ -119,8 +120,8 @@ func checkTurn(t Task, running []Task) *Denial {
 		return Deny(NotReady, "it is %s", t.Status)
 	case t.Waiting:
 		return Deny(NotReady, "%s", t.Reason)
-	case slices.ContainsFunc(running, onSameFile):
-		return Deny(PathsBusy, "another task is at work on %s", t.Path)
+	case slices.ContainsFunc(running, t.Overlaps):
+		return Deny(PathsBusy, "another task is at work on %s", cmp.Or(t.Path, "the same files"))
 	case slices.ContainsFunc(running, onSamePaths):
 		return Deny(PathsBusy, "another track is at work on the same paths")
 	}
@@ -128,10 +129,8 @@ func checkTurn(t Task, running []Task) *Denial {
 }
 
 func (x tx) checkThrottle(t Task, running []Task, c Claim) *Denial {
-	for _, pause := range x.pauses() {
-		if pause.Provider == c.Agent && pause.holds(x.now, c.Since) {
-			return pause.denial()
-		}
+	if pause, paused := x.pauseOn(c.Agent, c.Since); paused {
+		return pause.denial()
 	}
 	limits := c.Config.Work
 	if countAgents(running) >= limits.MaxConcurrentAgents {

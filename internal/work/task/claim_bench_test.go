@@ -81,9 +81,8 @@ func claimAndEnd(b *testing.B, store *task.Store, id string, whole bool) {
 	must(store.Beneath(ctx, lease.Task))
 	ok(lease.Start(ctx, "base", "refs/heads/main"))
 	attempt := must(lease.Begin(ctx))
-	must(lease.Record(ctx, attempt, "checkout"))
-	ok(lease.Charge(ctx, attempt, new(0.0), 0))
-	ok(lease.SaveDraft(ctx, "commit", true))
+	ok(must(lease.Record(ctx, attempt, "checkout")).Charge(ctx, new(0.0), 0))
+	ok(lease.SaveDraft(ctx, "commit", true, task.Account{}))
 	ok(lease.Beat(ctx))
 	must(lease.Complete(ctx, "branch", referee.Receipt{Passed: true, Head: "commit"}))
 }

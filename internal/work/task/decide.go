@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/sys/db"
 	"github.com/dojo/dojo/internal/sys/fault"
 )
@@ -20,6 +22,8 @@ const (
 	Rejection NoteKind = "rejection"
 	RetryNote NoteKind = "retry"
 	Conflict  NoteKind = "conflict"
+	// Feedback is what a pull request met with: reviews, failed checks or a conflict.
+	Feedback NoteKind = "feedback"
 )
 
 // A Note is something said about a task that its later agents should hear.
@@ -40,9 +44,10 @@ func (s *Store) Notes(ctx context.Context, t Task) ([]Note, error) {
 	})
 }
 
-func (x tx) note(id string, kind NoteKind, text string) {
+// note records a note on a task, with the commit that it is about.
+func (x tx) note(t *Task, kind NoteKind, text string) {
 	if text != "" {
-		x.Exec("insert_note", id, kind, text, db.Time(&x.now))
+		x.Exec("insert_note", t.ID, kind, text, t.Commit, db.Time(&x.now))
 	}
 }
 
@@ -72,43 +77,53 @@ func (s *Store) decide(ctx context.Context, ids []string, verb string, from []St
 
 // WrongStatus is the error for a request that a task's status rules out.
 func WrongStatus(t Task, verb string, allowed ...Status) error {
-	list := string(allowed[len(allowed)-1])
-	for i, status := range slices.Backward(allowed[:len(allowed)-1]) {
-		if i == len(allowed)-2 {
-			list = fmt.Sprintf("%s or %s", status, list)
-		} else {
-			list = fmt.Sprintf("%s, %s", status, list)
-		}
+	names := make([]string, len(allowed))
+	for i, status := range allowed {
+		names[i] = string(status)
+	}
+	last := len(names) - 1
+	list := names[last]
+	if last > 0 {
+		list = strings.Join(names[:last], ", ") + " or " + list
 	}
 	return fault.Input("status", "task %s is %s, and only a %s task can be %s", t.ID, t.Status, list, verb)
 }
 
 // Cancel calls tasks off. Whoever holds one loses the lease.
-func (s *Store) Cancel(ctx context.Context, ids ...string) ([]Task, error) {
+func (s *Store) Cancel(ctx context.Context, why string, ids ...string) ([]Task, error) {
 	open := slices.DeleteFunc(Statuses(), func(s Status) bool { return !s.Open() })
 	return s.decide(ctx, ids, "cancelled", open, func(x tx, t *Task) {
-		x.endAttempt(t.ID, Verdict{Outcome: Interrupted, Detail: "the task was cancelled"})
-		t.Status, t.Reason = Cancelled, ""
+		x.endRuns(t.ID, Verdict{Outcome: Interrupted, Detail: "the task was cancelled"})
+		t.abandonProposal()
+		reasons := slices.DeleteFunc([]string{why, t.whereItStood()}, func(reason string) bool { return reason == "" })
+		t.Status, t.Reason = Cancelled, strings.Join(reasons, "; ")
 		t.Branch = ""
+		x.passOn(*t)
 	})
 }
 
 // Retry reopens tasks with new retries and budget. The note goes to their agents.
 func (s *Store) Retry(ctx context.Context, note string, ids ...string) ([]Task, error) {
-	return s.decide(ctx, ids, "retried", []Status{Failed, Blocked, Rejected, Cancelled}, func(x tx, t *Task) {
-		x.note(t.ID, RetryNote, note)
+	return s.decide(ctx, ids, "retried", retryable(), func(x tx, t *Task) {
+		x.note(t, RetryNote, note)
 		// Work that only waited for an answer goes on. Work that was refused starts afresh.
 		if t.Status != Blocked {
-			t.Draft, t.Commit = "", ""
+			t.Draft, t.Commit, t.Account = "", "", Account{}
+		}
+		if !t.HasOpenProposal() {
+			t.Proposal, t.PullRequest = nil, ""
+			x.setTouched(t, nil)
 		}
 		t.Status, t.Reason = Pending, ""
-		t.Receipt = nil
+		t.Receipt, t.Account.Passed = nil, nil
 		t.DraftReady = false
 		t.CompletedAt = Stamp{}
 		t.round++
 		t.lostLeases, t.conflicts = 0, 0
 	})
 }
+
+func retryable() []Status { return []Status{Failed, Blocked, Rejected, Cancelled, Obsolete} }
 
 // Instructable reports whether new instructions would reach an agent.
 func (t Task) Instructable() bool { return slices.Contains(instructable(), t.Status) }
@@ -118,19 +133,35 @@ func instructable() []Status { return []Status{Pending, Failed, Blocked, Rejecte
 // Instruct replaces the instructions of a task that has yet to be done.
 func (s *Store) Instruct(ctx context.Context, id, instructions string) error {
 	_, err := s.decide(ctx, []string{id}, "given new instructions", instructable(), func(x tx, t *Task) {
+		if t.Spec.Instructions != instructions {
+			x.forgetAnswers(t)
+		}
 		t.Spec.Instructions = instructions
 		x.Exec("set_spec", t.ID, db.JSON(&t.Spec))
 	})
 	return err
 }
 
-// Reject turns down completed tasks, and remembers why.
+// Reject turns down completed or proposed tasks, and remembers why.
 func (s *Store) Reject(ctx context.Context, why string, ids ...string) ([]Task, error) {
-	return s.decide(ctx, ids, "rejected", []Status{Completed}, func(x tx, t *Task) {
-		x.note(t.ID, Rejection, why)
+	return s.decide(ctx, ids, "rejected", []Status{Completed, Proposed}, func(x tx, t *Task) {
+		t.abandonProposal()
+		x.note(t, Rejection, why)
 		t.Status, t.Reason = Rejected, why
 		t.Branch = ""
 	})
+}
+
+// Rejudge gives a failed task the receipt that its change gets with some objections waived.
+// If that passes, the task is completed on a branch.
+func (s *Store) Rejudge(ctx context.Context, id, branch string, receipt referee.Receipt) error {
+	_, err := s.decide(ctx, []string{id}, "accepted with a waiver", []Status{Failed}, func(x tx, t *Task) {
+		t.Receipt, t.Reason = &receipt, receipt.Objection()
+		if receipt.Passed {
+			x.complete(t, branch, receipt)
+		}
+	})
+	return err
 }
 
 // A Setback is why verified work has to be done again.
@@ -152,7 +183,7 @@ func (s *Store) SendBack(ctx context.Context, id string, why Setback) (Task, err
 }
 
 func (x tx) sendBack(t *Task, why Setback) {
-	x.note(t.ID, Conflict, why.Evidence)
+	x.note(t, Conflict, why.Evidence)
 	t.Status, t.Reason = Pending, why.Reason
 	t.Branch = ""
 	t.Receipt = nil
@@ -170,22 +201,19 @@ type Landing struct {
 	Task   string `json:"task"`
 	Commit string `json:"commit"`
 	Reason string `json:"reason"`
-	// PullRequest is set when the commit is on a remote's branch instead.
-	PullRequest string `json:"pull_request"`
+	// Receipt, if there is one, replaces that of a task that is proposed.
+	Receipt *referee.Receipt `json:"-"`
 }
 
 // Accept records that tasks have landed. Git already has their commits, so it accepts
 // a task in any status, and recording it twice does no harm.
 func (s *Store) Accept(ctx context.Context, landings []Landing) ([]Task, error) {
-	ids := make([]string, len(landings))
-	for i, l := range landings {
-		ids[i] = l.Task
-	}
-	return s.decide(ctx, ids, "accepted", Statuses(), func(_ tx, t *Task) {
+	ids := taskIDs(landings)
+	return s.decide(ctx, ids, "accepted", Statuses(), func(x tx, t *Task) {
 		l := landings[slices.Index(ids, t.ID)]
+		x.noteRepairs(*t)
 		t.Status, t.Reason = Accepted, l.Reason
 		t.Branch = ""
 		t.Commit = l.Commit
-		t.PullRequest = l.PullRequest
 	})
 }

@@ -86,7 +86,7 @@ func (g *builder) addTask(x tx, t Task) {
 		}
 	}
 	var previous string
-	for i, m := range x.log(t.ID, Window{}).Items {
+	for i, m := range x.log(t.ID, x.attempts(t.ID), Window{}).Items {
 		label, status := fmt.Sprintf("attempt %d ends", m.Attempt), ""
 		if m.Conversation != nil {
 			label = fmt.Sprintf("attempt %d, batch %d", m.Attempt, m.BatchIndex)

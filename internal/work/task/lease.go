@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/sys/db"
 )
@@ -103,9 +102,9 @@ func (l *Lease) Start(ctx context.Context, base, target string) error {
 
 // SaveDraft records a commit as the task's latest work, before any ref is
 // written for it. A ready draft is judged again if this holder dies first.
-func (l *Lease) SaveDraft(ctx context.Context, commit string, ready bool) error {
+func (l *Lease) SaveDraft(ctx context.Context, commit string, ready bool, account Account) error {
 	_, err := l.update(ctx, func(x tx, t *Task) {
-		t.Draft, t.DraftReady = commit, ready
+		t.Draft, t.DraftReady, t.Account = commit, ready, account
 		x.Exec("set_attempt_commit", t.ID, commit)
 	})
 	return err
@@ -125,21 +124,26 @@ func (l *Lease) Complete(ctx context.Context, branch string, receipt referee.Rec
 		}
 		x.endAttempt(t.ID, Verdict{Outcome: Passed, Receipt: &receipt})
 		x.Exec("score_actor", x.repo, t.Actor, 1.0)
-		t.Status = Completed
-		t.Branch = branch
-		t.Base = receipt.Base
-		t.Commit = receipt.Head
-		t.Receipt = &receipt
-		t.DraftReady = false
-		t.CompletedAt = Stamp{x.now}
+		x.complete(t, branch, receipt)
 	})
+}
+
+func (x tx) complete(t *Task, branch string, receipt referee.Receipt) {
+	t.Status = Completed
+	t.Branch = branch
+	t.Base = receipt.Base
+	t.Commit = receipt.Head
+	t.Receipt = &receipt
+	t.DraftReady = false
+	t.Account.Passed = nil
+	t.CompletedAt = Stamp{x.now}
 }
 
 // End ends the lease with no commit to review: the task becomes pending,
 // failed, blocked or obsolete. An attempt still open counts as interrupted.
 func (l *Lease) End(ctx context.Context, status Status, reason string) (Task, error) {
 	return l.update(ctx, func(x tx, t *Task) {
-		x.endAttempt(t.ID, Verdict{Outcome: Interrupted, Detail: reason})
+		x.endRuns(t.ID, Verdict{Outcome: Interrupted, Detail: reason})
 		t.Status, t.Reason = status, reason
 		if status == Failed {
 			t.CompletedAt = Stamp{x.now}
@@ -150,29 +154,9 @@ func (l *Lease) End(ctx context.Context, status Status, reason string) (Task, er
 // SendBack ends the lease of a track whose verified work does not fit with the tracks that finished meanwhile.
 func (l *Lease) SendBack(ctx context.Context, why Setback) (Task, error) {
 	return l.update(ctx, func(x tx, t *Task) {
-		x.endAttempt(t.ID, Verdict{Outcome: Interrupted, Detail: why.Reason})
+		x.endRuns(t.ID, Verdict{Outcome: Interrupted, Detail: why.Reason})
 		x.sendBack(t, why)
 	})
-}
-
-// Split narrows the task to the findings that a fix command repairs, and makes
-// the rest a new task that depends on it.
-func (l *Lease) Split(ctx context.Context, fixed, rest []check.Finding) error {
-	_, err := l.update(ctx, func(x tx, t *Task) {
-		remainder := *t
-		remainder.ID = ""
-		remainder.Origin = FromRemainder
-		remainder.Fixable = false
-		remainder.DependsOn = []string{t.ID}
-		t.Spec.Findings, remainder.Spec.Findings = fixed, rest
-		x.Exec("set_spec", t.ID, db.JSON(&t.Spec))
-		x.Exec("delete_findings", t.ID)
-		for _, f := range fixed {
-			x.Exec("insert_finding", t.ID, f.ID)
-		}
-		x.insert(remainder)
-	})
-	return err
 }
 
 // HandOver ends the built-in fixer's lease, and leaves the task to an agent.

@@ -1,11 +1,9 @@
 package task
 
 import (
-	"context"
 	"strings"
 
 	"github.com/dojo/dojo/internal/agent"
-	"github.com/dojo/dojo/internal/sys/db"
 )
 
 // turnsPerMoment is the size of a conversation moment.
@@ -34,43 +32,6 @@ type Completion struct {
 	Status          Outcome `json:"status"`
 	DurationSeconds float64 `json:"duration_seconds"`
 	TotalTurns      int     `json:"total_turns"`
-}
-
-// A Recorder stores one attempt's conversation as it happens.
-type Recorder struct {
-	lease   *Lease
-	attempt int
-	batch   int
-	turns   []agent.Turn
-}
-
-// Record starts the record of an attempt whose agent stands in cwd.
-func (l *Lease) Record(ctx context.Context, attempt int, cwd string) (*Recorder, error) {
-	_, err := l.update(ctx, func(x tx, t *Task) { x.Exec("move_actor", x.repo, t.Actor, cwd, "") })
-	return &Recorder{lease: l, attempt: attempt}, err
-}
-
-// Add stores a turn, and the tokens used so far, so that a crash does not lose their count.
-func (r *Recorder) Add(ctx context.Context, turn agent.Turn) error {
-	if len(r.turns) == turnsPerMoment {
-		r.batch++
-		r.turns = nil
-	}
-	r.turns = append(r.turns, turn)
-	return r.lease.store.write(ctx, func(x tx) error {
-		t, err := r.lease.current(x)
-		if err != nil {
-			return err
-		}
-		var action string
-		if turn.Kind == agent.ToolUse {
-			action = Gist(turn)
-		}
-		x.Exec("set_moment", t.ID, r.attempt, r.batch, db.JSON(&r.turns))
-		r.lease.bill(x, r.attempt, nil, turn.Tokens)
-		x.Exec("move_actor", x.repo, t.Actor, turn.Cwd, action)
-		return nil
-	})
 }
 
 // Gist puts a turn in one short line.

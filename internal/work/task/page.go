@@ -47,7 +47,7 @@ func (x tx) count(f Filter) (total int) {
 	}
 	for _, status := range Statuses() {
 		if len(f.Statuses) == 0 || slices.Contains(f.Statuses, status) {
-			total += db.Value[int](x.Tx, "count_before", x.repo, status, int64(math.MaxInt64))
+			total += db.Value[int](x.Tx, "count_in_status", x.repo, status)
 		}
 	}
 	return total
@@ -83,11 +83,6 @@ func (s *Store) page(ctx context.Context, query string, f Filter, w Window) (Pag
 	return read(ctx, s, func(x tx) (Page[Task], error) {
 		return Page[Task]{x.load(query, f.args(x, w.limit(), w.Offset)...), x.count(f)}, nil
 	})
-}
-
-// CountBefore returns how many tasks with a status are older than t.
-func (s *Store) CountBefore(ctx context.Context, t Task, status Status) (int, error) {
-	return read(ctx, s, func(x tx) (int, error) { return db.Value[int](x.Tx, "count_before", x.repo, status, t.seq), nil })
 }
 
 // indexedText is how much of a title or a reason the index tasks_in_brief holds.
@@ -151,4 +146,4 @@ func (s *Store) Prerequisites(ctx context.Context, t Task) ([]Task, error) {
 }
 
 // Retryable reports whether [Store.Retry] reopens a task in this status.
-func (s Status) Retryable() bool { return s != Pending && slices.Contains(instructable(), s) }
+func (s Status) Retryable() bool { return slices.Contains(retryable(), s) }

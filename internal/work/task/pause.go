@@ -21,12 +21,12 @@ type Pause struct {
 	ResetsAt Stamp           `json:"resets_at"`
 }
 
-// ends is zero for a login fault, which only a person can mend.
+// ends is zero for a fault that only a person can mend.
 func (p Pause) ends() time.Time {
 	switch {
 	case p.ResetsAt.After(p.At.Time):
 		return p.ResetsAt.Time
-	case p.Kind == agent.Login:
+	case p.Kind == agent.Login || p.Kind == agent.Startup:
 		return time.Time{}
 	}
 	return p.At.Add(backoff)
@@ -42,12 +42,29 @@ func (p Pause) holds(now, since time.Time) bool {
 	return p.ends().IsZero() || now.Before(p.ends())
 }
 
-// Pause keeps every process from claiming tasks for the lease's provider, which has failed.
-func (l *Lease) Pause(ctx context.Context, f agent.Fault) error {
-	_, err := l.update(ctx, func(x tx, t *Task) {
-		x.Exec("set_pause", x.repo, t.Agent, f.Kind, f.Message, db.Time(&x.now), db.Time(&f.ResetsAt))
+// Pause keeps every process from using a provider, which has failed under the lease.
+func (l *Lease) Pause(ctx context.Context, provider string, f agent.Fault) error {
+	_, err := l.update(ctx, func(x tx, _ *Task) {
+		x.Exec("set_pause", x.repo, provider, f.Kind, f.Message, db.Time(&x.now), db.Time(&f.ResetsAt))
 	})
 	return err
+}
+
+// Paused returns the message of the pause that keeps the lease's holder from a provider, or "" if there is none.
+func (l *Lease) Paused(ctx context.Context, provider string) (string, error) {
+	return read(ctx, l.store, func(x tx) (string, error) {
+		pause, _ := x.pauseOn(provider, l.claim.Since)
+		return pause.Message, nil
+	})
+}
+
+func (x tx) pauseOn(provider string, since time.Time) (_ Pause, paused bool) {
+	for _, pause := range x.pauses() {
+		if pause.Provider == provider && pause.holds(x.now, since) {
+			return pause, true
+		}
+	}
+	return Pause{}, false
 }
 
 // Resume lifts a provider's pause, and reports whether there was one.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -20,23 +21,30 @@ const window = time.Hour
 // A Scan is the result of checking a commit, as it is offered to the queue.
 type Scan struct {
 	Commit string
-	// Defects counts all that the check found, wanted or not.
+	// Defects counts all that the check found, wanted or not. Partial means that it left out some rules or files.
 	Defects int
+	Partial bool
 	// Gone are the tasks whose findings the commit no longer has, as they were when that was seen.
 	Gone []Task
-	// Wanted are the findings to queue, and Drafts has the task for each group of them.
-	Wanted []check.Finding
-	Drafts map[Group]Task
-	Limits config.Work
+	// Wanted are the findings to queue. Batches are the tasks for some of them, and Drafts has the task for each group of the others.
+	Wanted  []check.Finding
+	Batches []Task
+	Drafts  map[Group]Task
+	Limits  config.Work
 	// DryRun works out the result and stores none of it.
 	DryRun bool
 }
 
-// A Group is the findings that share a task: those of one rule in one file.
-type Group struct{ Type, Rule, Path string }
+// A Group is the findings that share a task: those of one rule that have one cause or, without any, are in one file.
+type Group struct{ Type, Rule, Cause, Path string }
 
 // GroupOf returns the group of a finding.
-func GroupOf(f check.Finding) Group { return Group{f.Type, f.Rule, f.Path} }
+func GroupOf(f check.Finding) Group {
+	if f.Cause != "" {
+		return Group{Type: f.Type, Rule: f.Rule, Cause: f.Cause}
+	}
+	return Group{Type: f.Type, Rule: f.Rule, Path: f.Path}
+}
 
 // Queued is what a scan did to the queue.
 type Queued struct {
@@ -63,25 +71,24 @@ func (s *Store) Queue(ctx context.Context, scan Scan) (q Queued, err error) {
 	err = s.write(ctx, func(x tx) error {
 		q = Queued{Held: []Hold{}}
 		q.Obsolete = x.retire(scan.Gone)
-		for _, group := range groups(x.fresh(scan.Wanted, &q)) {
+		fresh := x.fresh(scan.Wanted, &q)
+		for _, group := range groups(withoutBatched(fresh, scan.Batches)) {
 			x.admit(scan, group, &q)
+		}
+		isFresh := check.IDs(fresh)
+		for _, batch := range scan.Batches {
+			x.admitBatch(scan.Limits, batch, isFresh, &q)
 		}
 		if scan.DryRun {
 			return errDryRun
 		}
-		if last := x.lastScan(); last == nil || last.Commit != scan.Commit || !sameHolds(last.Held, q.Held) {
-			x.Exec("insert_scan", x.repo, db.Time(&x.now), scan.Commit, scan.Defects, db.JSON(&q.Held))
-		}
+		x.recordScan(scan, q.Held)
 		return nil
 	})
 	if errors.Is(err, errDryRun) {
 		err = nil
 	}
 	return q, err
-}
-
-func sameHolds(a, b []Hold) bool {
-	return slices.EqualFunc(a, b, func(a, b Hold) bool { return a.Reason == b.Reason && a.Findings == b.Findings })
 }
 
 // retirable reports whether the task becomes obsolete once its findings are gone:
@@ -111,23 +118,56 @@ func (x tx) retire(gone []Task) (retired []Task) {
 	return retired
 }
 
+// Fresh returns those of some findings that may get a task now.
+func (s *Store) Fresh(ctx context.Context, findings []check.Finding) ([]check.Finding, error) {
+	return read(ctx, s, func(x tx) ([]check.Finding, error) { return x.fresh(findings, &Queued{}), nil })
+}
+
 // fresh drops the findings that already have a task.
 func (x tx) fresh(findings []check.Finding, q *Queued) []check.Finding {
 	return slices.DeleteFunc(slices.Clone(findings), func(f check.Finding) bool {
-		fields := func(t *Task) []any { return []any{&t.Status, &t.PullRequest, db.Time(&t.CreatedAt.Time)} }
-		latest := db.Rows(x.Tx, fields, "finding_history", x.repo, f.ID)
-		if len(latest) == 0 {
+		latest := x.latestFor(f)
+		switch {
+		case latest == nil:
 			return false
-		}
-		// A finding stays until its pull request is merged, and a closed one counts as a rejection: neither is queued again.
-		if t := latest[0]; t.Status != Accepted && t.Status != Obsolete || t.PullRequest != "" {
+		case latest.Status != Accepted && latest.Status != Obsolete:
+			return true
+		case latest.mergedOnRemote():
+			// The caller has seen that the scanned commit has the merge, so the defect has come back: see [Store.MergedFixes].
+			return false
+		case latest.Status == Obsolete && db.Value[int](x.Tx, "count_needless_attempts", latest.ID) > 0:
+			// An agent has found that nothing can be done about it.
 			return true
 		}
-		again := latest[0].CreatedAt.Add(window)
+		again := latest.CreatedAt.Add(window)
 		if x.now.Before(again) {
 			q.hold("each had a task within the last hour", []check.Finding{f}, again)
 		}
 		return x.now.Before(again)
+	})
+}
+
+// latestFor returns a few fields of the latest task that a finding had, or nil.
+func (x tx) latestFor(f check.Finding) *Task {
+	fields := func(t *Task) []any {
+		return []any{&t.ID, &t.Status, &t.PullRequest, db.JSON(&t.Proposal), db.Time(&t.CreatedAt.Time)}
+	}
+	if latest := db.Rows(x.Tx, fields, "finding_history", x.repo, f.ID); len(latest) > 0 {
+		return &latest[0]
+	}
+	return nil
+}
+
+// MergedFixes returns the tasks that fixed some of the findings by a pull request. A
+// branch has those findings until it has the merge, and they must not be offered meanwhile.
+func (s *Store) MergedFixes(ctx context.Context, findings []check.Finding) ([]Task, error) {
+	return read(ctx, s, func(x tx) (merged []Task, _ error) {
+		for _, f := range findings {
+			if latest := x.latestFor(f); latest != nil && latest.mergedOnRemote() && !Contains(merged, latest.ID) {
+				merged = append(merged, x.get(latest.ID))
+			}
+		}
+		return merged, nil
 	})
 }
 
@@ -170,14 +210,7 @@ func (x tx) admit(scan Scan, group []check.Finding, q *Queued) {
 		return
 	}
 
-	var fixable, rest []check.Finding
-	for _, f := range group {
-		if f.Fix != nil {
-			fixable = append(fixable, f)
-		} else {
-			rest = append(rest, f)
-		}
-	}
+	fixable, rest := check.SplitByFix(group)
 	if len(fixable) > 0 {
 		fix := x.insert(draft.about(fixable, FromFix))
 		q.Created = append(q.Created, fix)
@@ -192,6 +225,31 @@ func (x tx) admit(scan Scan, group []check.Finding, q *Queued) {
 		return
 	}
 	q.Created = append(q.Created, x.insert(draft.about(group, FromFinding)))
+}
+
+func withoutBatched(findings []check.Finding, batches []Task) []check.Finding {
+	batched := map[string]bool{}
+	for _, batch := range batches {
+		maps.Copy(batched, check.IDs(batch.Spec.Findings))
+	}
+	return slices.DeleteFunc(slices.Clone(findings), func(f check.Finding) bool { return batched[f.ID] })
+}
+
+// admitBatch makes the task for a batch, less the findings that another process has queued since it was drafted.
+func (x tx) admitBatch(limits config.Work, batch Task, isFresh map[string]bool, q *Queued) {
+	findings := slices.DeleteFunc(slices.Clone(batch.Spec.Findings), func(f check.Finding) bool { return !isFresh[f.ID] })
+	if len(findings) == 0 {
+		return
+	}
+	origin := FromFix
+	if !batch.Fixable {
+		origin = FromFinding
+		if reason, until := x.creationLimit(limits, module(batch.Path)); reason != "" {
+			q.hold(reason, findings, until)
+			return
+		}
+	}
+	q.Created = append(q.Created, x.insert(batch.about(findings, origin)))
 }
 
 // about returns a draft as the task for some of its group's findings.
@@ -235,27 +293,4 @@ func (q *Queued) hold(reason string, findings []check.Finding, until time.Time) 
 	if until.Before(q.Held[i].Until.Time) {
 		q.Held[i].Until.Time = until
 	}
-}
-
-// A ScanRecord is what is kept of a scan.
-type ScanRecord struct {
-	At      Stamp  `json:"at"`
-	Commit  string `json:"commit"`
-	Defects int    `json:"defects"`
-	Held    []Hold `json:"held"`
-}
-
-// LastScan returns the latest scan that found something different, or nil before the first.
-func (s *Store) LastScan(ctx context.Context) (*ScanRecord, error) {
-	return read(ctx, s, func(x tx) (*ScanRecord, error) { return x.lastScan(), nil })
-}
-
-func (x tx) lastScan() *ScanRecord {
-	rows := db.Rows(x.Tx, func(r *ScanRecord) []any {
-		return []any{db.Time(&r.At.Time), &r.Commit, &r.Defects, db.JSON(&r.Held)}
-	}, "last_scan", x.repo)
-	if len(rows) == 0 {
-		return nil
-	}
-	return &rows[0]
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/dojo/dojo/internal/repo/workspace"
 )
 
 // A holder counts as stuck after stuckBeats missed heartbeats, and as dead after deadBeats.
@@ -13,14 +15,14 @@ const (
 	deadBeats  = 10
 )
 
-// Salvage records as a task's draft what was found in a dead lease's checkout,
-// unless the task has moved on or has a finished draft.
-func (s *Store) Salvage(ctx context.Context, id string, lease int, commit string) (kept bool, err error) {
+// Salvage records as a task's draft what was found in a dead lease's checkout, and what that
+// leaves out, unless the task has moved on or has a finished draft.
+func (s *Store) Salvage(ctx context.Context, id string, lease int, commit string, left workspace.LeftOut) (kept bool, err error) {
 	err = s.write(ctx, func(x tx) error {
 		t := x.get(id)
 		kept = t.Lease == lease && !t.DraftReady && (t.Status.Leased() || t.Status == Pending)
 		if kept {
-			t.Draft = commit
+			t.Draft, t.Account.LeftOut = commit, left
 			x.save(t)
 		}
 		return nil
@@ -71,7 +73,7 @@ func (s *Store) Reap(ctx context.Context, gone ...string) (released []Task, err 
 		released = nil
 		for _, t := range dead(x) {
 			t.Status, t.Reason = Pending, "the process that ran it died or went silent"
-			x.endAttempt(t.ID, Verdict{Outcome: Lost, Detail: t.Reason})
+			x.endRuns(t.ID, Verdict{Outcome: Lost, Detail: t.Reason})
 			x.Exec("bury_actor", x.repo, t.Actor)
 			t.lostLeases++
 			if t.lostLeases >= maxSetbacks {

@@ -1,12 +1,14 @@
 package task
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/hex"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/sys/db"
 	"github.com/dojo/dojo/internal/sys/fault"
 )
@@ -81,11 +83,13 @@ func (x tx) load(query string, args ...any) []Task {
 			db.Time(&t.ClaimedAt.Time), db.Time(&t.CompletedAt.Time),
 			&t.Lease, &t.holder, &t.Actor, db.Time(&t.heartbeatAt), &t.heartbeatMS,
 			&t.reserved.USD, &t.reserved.Tokens, &t.PullRequest,
-			&t.Project, &t.Source, &t.Attempts, &t.CostUSD, &t.dependencies,
+			db.JSON(&t.Account), db.JSON(&t.Proposal), &t.Project, &t.Source, &t.Attempts, &t.CostUSD, &t.ExamCostUSD, &t.dependencies,
 		}
 	}, query, args...)
 	for i := range tasks {
-		tasks[i].readDependencies()
+		t := &tasks[i]
+		t.Kind, t.Body, t.Summary = cmp.Or(t.Spec.Kind, referee.Change), t.Spec.Body, t.Account.Summary
+		t.readDependencies()
 	}
 	return tasks
 }
@@ -96,9 +100,9 @@ func (t *Task) readDependencies() {
 	for pair := range strings.FieldsSeq(t.dependencies) {
 		id, status, _ := strings.Cut(pair, "=")
 		t.DependsOn = append(t.DependsOn, id)
-		if !Status(status).Verified() && t.Status == Pending && !t.Waiting {
+		if !Status(status).Met() && t.Status == Pending && !t.Waiting {
 			t.Waiting, t.Reason = true, fmt.Sprintf("it depends on %s, which is %s", id, status)
-			if s := Status(status); !s.Leased() && s != Pending && s != Obsolete {
+			if s := Status(status); !s.Leased() && s != Pending {
 				t.Reason += ": retry that task, or cancel this one"
 			}
 		}
@@ -110,6 +114,6 @@ func (x tx) save(t Task) Task {
 	x.Exec("update_task", t.ID, t.Status, t.Reason, t.Fixable, t.Agent, t.Base, t.Target, t.Branch, t.Commit,
 		db.JSON(&t.Receipt), t.Draft, t.DraftReady, t.round, t.lostLeases, t.conflicts,
 		db.Time(&t.ClaimedAt.Time), db.Time(&t.CompletedAt.Time), t.Lease, t.holder, t.Actor, db.Time(&t.heartbeatAt),
-		t.heartbeatMS, t.reserved.USD, t.reserved.Tokens, t.PullRequest)
+		t.heartbeatMS, t.reserved.USD, t.reserved.Tokens, t.PullRequest, db.JSON(&t.Account), db.JSON(&t.Proposal))
 	return x.get(t.ID)
 }

@@ -11,8 +11,13 @@ import (
 )
 
 // Add stores a new pending task. Its dependencies may be given as prefixes of ids.
+// If its source already has a task, Add returns that one instead.
 func (s *Store) Add(ctx context.Context, t Task) (added Task, err error) {
 	err = s.write(ctx, func(x tx) error {
+		if id := x.idFrom(t.Source); id != "" {
+			added = x.get(id)
+			return nil
+		}
 		t.DependsOn = slices.Clone(t.DependsOn)
 		for i, prefix := range t.DependsOn {
 			dependency, err := x.find(prefix)
@@ -25,6 +30,23 @@ func (s *Store) Add(ctx context.Context, t Task) (added Task, err error) {
 		return nil
 	})
 	return added, err
+}
+
+// From returns the task that was made from a source, or nil.
+func (s *Store) From(ctx context.Context, source string) (*Task, error) {
+	return read(ctx, s, func(x tx) (*Task, error) {
+		if id := x.idFrom(source); id != "" {
+			return new(x.get(id)), nil
+		}
+		return nil, nil
+	})
+}
+
+func (x tx) idFrom(source string) string {
+	if source == "" {
+		return ""
+	}
+	return db.Value[string](x.Tx, "id_from", x.repo, source)
 }
 
 // Get returns the task with the given id or unique prefix of one.
@@ -94,6 +116,11 @@ func (s *Store) Expand(ctx context.Context, names []string, statuses ...Status) 
 // OfProject returns a project's tasks, oldest first.
 func (s *Store) OfProject(ctx context.Context, project string) ([]Task, error) {
 	return read(ctx, s, func(x tx) ([]Task, error) { return x.load("tasks_of", x.repo, project), nil })
+}
+
+// CountHeld returns the number of pending tasks that are [Task.Held].
+func (s *Store) CountHeld(ctx context.Context) (int, error) {
+	return read(ctx, s, func(x tx) (int, error) { return db.Value[int](x.Tx, "count_held", x.repo), nil })
 }
 
 // Counts returns the number of tasks in every status.

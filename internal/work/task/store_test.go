@@ -86,7 +86,7 @@ func (w *world) complete(id string) {
 }
 
 func (w *world) spend(lease *task.Lease, usd *float64, tokens int64) {
-	ok(lease.Charge(w.t.Context(), must(lease.Begin(w.t.Context())), usd, tokens))
+	ok(must(lease.Record(w.t.Context(), must(lease.Begin(w.t.Context())), "")).Charge(w.t.Context(), usd, tokens))
 	must(lease.End(w.t.Context(), task.Pending, ""))
 }
 
@@ -187,7 +187,7 @@ func TestASilentHolderIsStuckThenDeadThenFenced(t *testing.T) {
 	_, completeErr := late.Complete(t.Context(), "late", referee.Receipt{})
 	_, endErr := late.End(t.Context(), task.Failed, "")
 	for i, err := range []error{
-		beginErr, completeErr, endErr, late.Beat(t.Context()), late.Start(t.Context(), "", ""), late.SaveDraft(t.Context(), "", true),
+		beginErr, completeErr, endErr, late.Beat(t.Context()), late.Start(t.Context(), "", ""), late.SaveDraft(t.Context(), "", true, task.Account{}),
 		late.Conclude(t.Context(), task.Verdict{}), recorder.Add(t.Context(), agent.Turn{}),
 	} {
 		if !errors.Is(err, task.ErrLeaseLost) {
@@ -253,9 +253,9 @@ func TestAFaultPausesEveryRunningProcess(t *testing.T) {
 	id := w.add()
 	w.now = w.now.Add(time.Second)
 	lease, down := w.lease(w.add()), agent.Fault{Kind: agent.Outage, Message: "it is down"}
-	ok(lease.Pause(t.Context(), down))
+	ok(lease.Pause(t.Context(), lease.Task.Agent, down))
 	must(lease.End(t.Context(), task.Pending, ""))
-	if err := lease.Pause(t.Context(), down); !errors.Is(err, task.ErrLeaseLost) {
+	if err := lease.Pause(t.Context(), lease.Task.Agent, down); !errors.Is(err, task.ErrLeaseLost) {
 		t.Fatalf("a lease that has ended paused the provider: %v", err)
 	}
 	w.wantDenied(id, "it is down")

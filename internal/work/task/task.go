@@ -6,6 +6,7 @@ package task
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/dojo/dojo/internal/referee"
@@ -23,6 +24,8 @@ const (
 	Running Status = "running"
 	// Completed tasks are verified, and wait on their branch for review.
 	Completed Status = "completed"
+	// Proposed tasks have an open pull request.
+	Proposed Status = "proposed"
 	// Failed tasks have spent their retries or their budget.
 	Failed Status = "failed"
 	// Blocked tasks need a person.
@@ -33,20 +36,26 @@ const (
 	Rejected Status = "rejected"
 	// Cancelled tasks were called off, and their findings are not offered again.
 	Cancelled Status = "cancelled"
-	// Obsolete tasks lost their findings by other means.
+	// Obsolete tasks lost their findings by other means, or were found to need no change.
 	Obsolete Status = "obsolete"
 )
 
 // Statuses lists every status in the order of a task's life.
 func Statuses() []Status {
-	return []Status{Pending, Claimed, Running, Completed, Failed, Blocked, Accepted, Rejected, Cancelled, Obsolete}
+	return []Status{Pending, Claimed, Running, Completed, Proposed, Failed, Blocked, Accepted, Rejected, Cancelled, Obsolete}
 }
 
 // Leased reports whether a process holds a task in this status.
 func (s Status) Leased() bool { return s == Claimed || s == Running }
 
 // Verified reports whether a task in this status has a commit that passed the referee and was not turned down.
-func (s Status) Verified() bool { return s == Completed || s == Accepted }
+func (s Status) Verified() bool { return s == Completed || s.Delivered() }
+
+// Delivered reports whether a person has let the change go out, to their branch or as a pull request.
+func (s Status) Delivered() bool { return s == Proposed || s == Accepted }
+
+// Met reports whether the tasks that depend on one in this status can go on.
+func (s Status) Met() bool { return s.Verified() || s == Obsolete }
 
 // Open reports whether a task in this status still awaits work or a decision.
 func (s Status) Open() bool {
@@ -100,6 +109,8 @@ type Task struct {
 	CreatedAt   Stamp            `json:"created_at"`
 	ClaimedAt   Stamp            `json:"claimed_at"`
 	CompletedAt Stamp            `json:"completed_at"`
+	// ExamCostUSD is the part of CostUSD that its exam took.
+	ExamCostUSD *float64 `json:"exam_cost_usd"`
 	// Base is the commit that the task starts from, and Target the branch that was current then.
 	Base   string `json:"base"`
 	Target string `json:"-"`
@@ -107,8 +118,12 @@ type Task struct {
 	PullRequest string `json:"pull_request"`
 	// Project is the project whose track this is, if it is one.
 	Project string `json:"project"`
+	// Kind and Body are those of the Spec, and Summary that of the Account. The store fills them in.
+	Kind    referee.Kind `json:"kind"`
+	Body    string       `json:"body"`
+	Summary string       `json:"summary"`
 
-	// Source names the track or the imported item that the task was made from.
+	// Source names the track, the issue or the imported item that the task was made from.
 	Source   string `json:"-"`
 	Spec     Spec   `json:"-"`
 	Origin   Origin `json:"-"`
@@ -121,9 +136,13 @@ type Task struct {
 	// means that its author had finished and it awaits a verdict.
 	Draft      string `json:"-"`
 	DraftReady bool   `json:"-"`
+	// Account goes with the draft.
+	Account Account `json:"-"`
 	// Lease is the number of the latest lease, and Actor is who works under it.
 	Lease int    `json:"-"`
 	Actor string `json:"-"`
+	// Proposal is nil until the task is first pushed for a pull request.
+	Proposal *Proposal `json:"-"`
 	// Waiting means that a dependency is not met.
 	Waiting bool `json:"-"`
 
@@ -135,6 +154,35 @@ type Task struct {
 	heartbeatMS           int64
 	reserved              Spend
 	dependencies          string
+}
+
+// An Account is what the author of a task's work said of it, and what dojo saw of how it worked.
+type Account struct {
+	// Summary is in the author's own words.
+	Summary string `json:"summary"`
+	referee.Author
+	// Passed is set while the task is sent back with a change that no gate refused.
+	Passed *PassedChange `json:"passed,omitempty"`
+}
+
+// A PassedChange is completed after all if nothing better comes of sending it back.
+type PassedChange struct {
+	Commit  string  `json:"commit"`
+	Account Account `json:"account"`
+}
+
+// Options returns what the referee needs to know to judge the task's draft.
+func (t Task) Options() referee.Options {
+	opts := t.Spec.Options()
+	opts.Request = strings.TrimSpace(t.Title + "\n" + t.Spec.Body)
+	opts.Author = t.Account.Author
+	opts.Author.Builtin = t.Agent == Builtin
+	return opts
+}
+
+// Examinable reports whether the task has only its words to go by, so that an examiner has something to add.
+func (t Task) Examinable() bool {
+	return t.Kind == referee.Change && t.Spec.Acceptance == "" && len(t.Spec.Findings) == 0 && !t.Spec.Scope.DocsOnly
 }
 
 // Conflicted reports whether the task was verified, and then did not fit the branch that it was to land on.

@@ -13,15 +13,14 @@ import (
 // LogPage returns some of the moments that [Store.Log] does, and reads no others.
 // A negative offset counts from the end.
 func (s *Store) LogPage(ctx context.Context, id string, w Window) (Page[Moment], error) {
-	return read(ctx, s, func(x tx) (Page[Moment], error) { return x.log(id, w), nil })
+	return read(ctx, s, func(x tx) (Page[Moment], error) { return x.log(id, x.attempts(id), w), nil })
 }
 
-func (x tx) log(id string, w Window) Page[Moment] {
+func (x tx) log(id string, attempts []Attempt, w Window) Page[Moment] {
 	page := Page[Moment]{Items: []Moment{}}
-	attempts := x.attempts(id)
 	batches := make([]int, len(attempts))
 	for i, a := range attempts {
-		batches[i] = db.Value[int](x.Tx, "count_moments", id, a.Number)
+		batches[i] = db.Value[int](x.Tx, "count_moments", id, a.key)
 		page.Total += batches[i]
 		if a.Outcome != Underway {
 			page.Total++
@@ -54,7 +53,7 @@ func (x tx) conversations(id string, a Attempt, from, to int) []Conversation {
 		return nil
 	}
 	fields := func(c *Conversation) []any { return []any{&c.BatchIndex, db.JSON(&c.Turns)} }
-	return db.Rows(x.Tx, fields, "moments_page", id, a.Number, to-from, from)
+	return db.Rows(x.Tx, fields, "moments_page", id, a.key, to-from, from)
 }
 
 func (c Conversation) moment(a Attempt) Moment {
@@ -83,5 +82,10 @@ func (x tx) ending(id string, a Attempt, batches int) Moment {
 
 // Log returns the moments of all a task's attempts, in order.
 func (s *Store) Log(ctx context.Context, id string) ([]Moment, error) {
-	return read(ctx, s, func(x tx) ([]Moment, error) { return x.log(id, Window{}).Items, nil })
+	return read(ctx, s, func(x tx) ([]Moment, error) { return x.log(id, x.attempts(id), Window{}).Items, nil })
+}
+
+// ExamLog is like [Store.Log], for the runs of the task's examiners.
+func (s *Store) ExamLog(ctx context.Context, id string) ([]Moment, error) {
+	return read(ctx, s, func(x tx) ([]Moment, error) { return x.log(id, x.runs("exam_runs", id), Window{}).Items, nil })
 }

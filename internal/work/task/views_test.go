@@ -1,7 +1,10 @@
 package task_test
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -9,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/dojo/dojo/internal/agent"
+	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/work/task"
 )
@@ -16,7 +20,7 @@ import (
 // verify takes a task through one passing attempt that costs a dollar.
 func (w *world) verify(id string) {
 	ctx, lease := w.t.Context(), w.lease(id)
-	ok(lease.Charge(ctx, must(lease.Begin(ctx)), new(1.0), 0))
+	ok(must(lease.Record(ctx, must(lease.Begin(ctx)), "")).Charge(ctx, new(1.0), 0))
 	must(lease.Complete(ctx, "branch", referee.Receipt{Passed: true, Head: "commit-" + id}))
 }
 
@@ -31,7 +35,7 @@ func TestPagesFilterAndCount(t *testing.T) {
 	w, ctx := newWorld(t), t.Context()
 	a, b, c := w.add(), w.add(), w.add()
 	lint := must(w.Add(ctx, task.Task{Type: "Lint_X", Title: "Tidy"})).ID
-	must(w.Cancel(ctx, b))
+	must(w.Cancel(ctx, "", b))
 	for _, test := range []struct {
 		statuses, types []string
 		window          task.Window
@@ -53,9 +57,6 @@ func TestPagesFilterAndCount(t *testing.T) {
 	}
 	if page := must(w.Oldest(ctx, task.Filter{}, task.Window{Offset: 1, Limit: 2})); !cmp.Equal(idsOf(page.Items), []string{b, c}) {
 		t.Errorf("the oldest are %v", idsOf(page.Items))
-	}
-	if n := must(w.CountBefore(ctx, must(w.Get(ctx, lint)), task.Pending)); n != 2 {
-		t.Errorf("%d pending tasks come before the last", n)
 	}
 }
 
@@ -169,6 +170,38 @@ func TestHistoryPutsEachThingInItsPeriod(t *testing.T) {
 	}
 }
 
+func TestHistoryCountsNoFailureAsAFixAndFallsWhenARepairLands(t *testing.T) {
+	w, ctx := newWorld(t), t.Context()
+	start := w.now
+	defects := []check.Finding{{ID: "a", Tier: check.Defect}, {ID: "b", Tier: check.Defect}, {ID: "c", Tier: check.Advice}}
+	repair := must(w.Add(ctx, task.Task{Type: "LINK", Origin: task.FromPerson, Spec: task.Spec{Findings: defects}})).ID
+	failed, unwanted := w.add(), w.add()
+	must(w.Queue(ctx, task.Scan{Commit: "first", Defects: 5}))
+	w.verify(repair)
+	w.verify(unwanted)
+	must(w.lease(failed).End(ctx, task.Failed, "no luck"))
+	must(w.Cancel(ctx, "", failed, unwanted))
+
+	bounds := []time.Time{start, start.Add(time.Hour)}
+	for _, step := range []func(){
+		func() { must(w.Accept(ctx, []task.Landing{{Task: repair}})) },
+		func() { must(w.Queue(ctx, task.Scan{Commit: "second", Defects: 1, Partial: true})) },
+		func() { must(w.Queue(ctx, task.Scan{Commit: "second", Defects: 2})) },
+	} {
+		w.now = w.now.Add(time.Hour)
+		bounds = append(bounds, w.now.Add(time.Hour))
+		step()
+	}
+	var got []int
+	history := must(w.History(ctx, bounds))
+	for _, p := range history {
+		got = append(got, *p.Defects)
+	}
+	if !cmp.Equal(got, []int{5, 3, 3, 2}) || history[0].Verified != 2 {
+		t.Errorf("the open defects are %v, and %d fixes are verified", got, history[0].Verified)
+	}
+}
+
 func TestTheThrottleGivesTheReasonThatAClaimIsGiven(t *testing.T) {
 	w, ctx := newWorld(t), t.Context()
 	w.claim.Config.Work.BudgetUSDPerDay = 1
@@ -195,5 +228,47 @@ func TestPrerequisitesAreTheDependenciesThatStillWait(t *testing.T) {
 	must(w.Accept(ctx, []task.Landing{{Task: landed}}))
 	if got := idsOf(must(w.Prerequisites(ctx, must(w.Get(ctx, last))))); !cmp.Equal(got, []string{first, second}) {
 		t.Errorf("got %v, want %s and %s", got, first, second)
+	}
+}
+
+func TestFeedbackOnAPullRequestIsTheLastRevision(t *testing.T) {
+	w, ctx := newWorld(t), t.Context()
+	id := w.add()
+	w.verify(id)
+	must(w.Revise(ctx, id, "from the person"))
+	w.verify(id)
+	proposed := must(w.Propose(ctx, []task.Landing{{Task: id, Commit: "pushed"}}, "https://example.com/pull/1", task.Proposal{}, nil))
+	must(w.Rework(ctx, proposed[0], task.Rework{Setback: task.Setback{Reason: "a review", Evidence: "from the reviewer"}}))
+
+	note, commit, err := w.LastRevision(ctx, id)
+	if err != nil || note != "from the reviewer" || commit != "pushed" {
+		t.Errorf("got %q on %q, and %v", note, commit, err)
+	}
+}
+
+func TestAnExportHasTheJSONOfWholeTasks(t *testing.T) {
+	w, ctx := newWorld(t), t.Context()
+	first := must(w.Add(ctx, task.Task{Type: "LINT", Title: "Tidy", Project: "p", Spec: task.Spec{Kind: referee.Refactor, Body: "More"}})).ID
+	w.verify(first)
+	var many []task.Task
+	for i := range 450 {
+		many = append(many, task.Task{Type: task.Request, Source: fmt.Sprint(i), DependsOn: []string{fmt.Sprint(i - 1)}})
+	}
+	must(w.Cancel(ctx, "not needed", must(w.AddAll(ctx, many))[300].ID))
+
+	asLines := func(tasks []task.Task) (lines []byte) {
+		for _, t := range tasks {
+			lines = append(append(lines, must(json.Marshal(t))...), '\n')
+		}
+		return lines
+	}
+	for _, filter := range []task.Filter{{}, {Statuses: []task.Status{task.Pending}}, {Types: []string{"lint"}}, {Types: []string{"none"}}} {
+		for _, limit := range []int{0, 201} {
+			want := must(w.Newest(ctx, filter, task.Window{Limit: limit})).Items
+			slices.Reverse(want)
+			if got := slices.Concat(must(w.Export(ctx, filter, limit, asLines))...); !bytes.Equal(got, asLines(want)) {
+				t.Errorf("%+v, at most %d: %s", filter, limit, cmp.Diff(string(asLines(want)), string(got)))
+			}
+		}
 	}
 }

@@ -30,6 +30,7 @@ func Rule() check.Rule {
 		Type:         "DOC_DELTA",
 		Doc:          doc,
 		Depth:        check.DepthDocs,
+		Pure:         true,
 		Thresholds:   map[string]int{"doc_delta_search_files": 500},
 		Subject:      "Update the symbols that {path} names",
 		Instructions: instructions,
@@ -131,7 +132,9 @@ func run(ctx context.Context, pass *check.Pass) error {
 func (l loss) finding(m link.Mention, heir string, fixes bool) check.Finding {
 	f := check.Finding{Path: l.Doc, Line: m.Line, Key: m.Text}
 	if heir == "" {
-		f.Tier, f.Message = check.Advice, fmt.Sprintf("%s is gone from the code: %s declared it when this was written, in %s", m.Text, l.Path, git.Short(l.Commit))
+		f.Tier = check.Advice
+		f.Message = fmt.Sprintf("%s is gone from the code: %s declared it when this was written, in %s",
+			m.Text, l.Path, git.Short(l.Commit))
 		return f
 	}
 	f.Message = fmt.Sprintf("%s is now called %s, in %s", m.Text, heir, l.Path)

@@ -4,10 +4,14 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"maps"
 	"path"
+	"runtime"
 	"slices"
 	"sort"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/dojo/dojo/internal/check/chain"
 	"github.com/dojo/dojo/internal/check/link"
@@ -97,25 +101,32 @@ func search(ctx context.Context, t *tree.Tree, queries []query) ([]loss, error) 
 			}
 		}
 	}
-	extensions := []string{".go", ".py", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".rs", ".java", ".kt", ".cs", ".rb", ".swift"}
-	var losses []loss
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
 	for at, batch := range batches {
-		var words []string
-		for _, l := range batch {
-			words = append(words, l.Symbol)
-		}
-		matches, err := t.Grep(ctx, at.commit, at.dir, extensions, words)
-		if err != nil {
-			return nil, err
-		}
-		for _, l := range batch {
-			if i := slices.IndexFunc(matches, func(m git.Match) bool { return declares(m, l.Symbol) }); i >= 0 {
-				l.Path, l.Line = matches[i].Path, matches[i].Text
-				losses = append(losses, l)
-			}
+		group.Go(func() error { return locate(ctx, t, at.commit, at.dir, batch) })
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	losses := slices.Concat(slices.Collect(maps.Values(batches))...)
+	return slices.DeleteFunc(losses, func(l loss) bool { return l.Path == "" }), nil
+}
+
+// locate fills in where a commit declared the symbols of some losses, if it did.
+func locate(ctx context.Context, t *tree.Tree, commit, dir string, losses []loss) error {
+	extensions := []string{".go", ".py", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".rs", ".java", ".kt", ".cs", ".rb", ".swift"}
+	var words []string
+	for _, l := range losses {
+		words = append(words, l.Symbol)
+	}
+	matches, err := t.Grep(ctx, commit, dir, extensions, words)
+	for i, l := range losses {
+		if at := slices.IndexFunc(matches, func(m git.Match) bool { return declares(m, l.Symbol) }); at >= 0 {
+			losses[i].Path, losses[i].Line = matches[at].Path, matches[at].Text
 		}
 	}
-	return losses, nil
+	return err
 }
 
 // declaration matches a line, with § for a name, that declares the name. Mere
@@ -133,8 +144,8 @@ func declares(m git.Match, word string) bool {
 		(ext == ".py" || ext == ".go") && strings.HasPrefix(m.Text, word) && constant.MatchString(m.Text))
 }
 
-// heir returns the name that a lost symbol has now, or "": the one kindred name
-// that is new to the file and is declared by the very same line.
+// heir returns the name that a lost symbol has now, or "": the one name that shares a word with it,
+// is new to the file, and is declared by the very same line.
 func (l loss) heir(ctx context.Context, t *tree.Tree) (string, error) {
 	before, after, _ := strings.Cut(l.Line, l.Symbol)
 	heirs, err := tree.Derive(ctx, t, l.Path, "heirs "+l.Symbol+" "+l.Line, func(src []byte) ([]string, error) {
@@ -171,8 +182,9 @@ func (l loss) renamed(ctx context.Context, t *tree.Tree, names []string) (string
 		} else if !declared(before, l.Symbol) {
 			continue
 		}
-		if names = slices.DeleteFunc(slices.Clone(names), func(n string) bool { return declared(before, n) || !declared(after, n) }); len(names) == 1 {
-			return names[0], nil
+		notNew := func(name string) bool { return declared(before, name) || !declared(after, name) }
+		if added := slices.DeleteFunc(slices.Clone(names), notNew); len(added) == 1 {
+			return added[0], nil
 		}
 		break
 	}

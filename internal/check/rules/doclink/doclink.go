@@ -22,11 +22,13 @@ func Rule() check.Rule {
 		Type:         "DOC_LINK_INTEGRITY",
 		Doc:          doc,
 		Depth:        check.DepthLinks,
+		Pure:         true,
 		Subject:      "Fix dead links in {path}",
 		Instructions: instructions,
 		DocsOnly:     true,
 		Run:          run,
 		Repaired:     link.Finder(link.RST).Judge(link.Judge).Repaired,
+		Doubts:       check.Judge(link.Finder(link.RST).Strays).Repaired,
 	}
 }
 

@@ -22,6 +22,7 @@ func Rule() check.Rule {
 		Type:         "ESCALATION",
 		Doc:          doc,
 		Depth:        check.DepthDocs,
+		Pure:         true,
 		Subject:      "Draft options for the escalation in {path}",
 		Instructions: instructions,
 		DocsOnly:     true,

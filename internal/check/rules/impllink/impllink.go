@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/check/chain"
@@ -33,6 +34,7 @@ func Rule() check.Rule {
 		Type:         "BROKEN_IMPL_LINK",
 		Doc:          doc,
 		Depth:        check.DepthLinks,
+		Pure:         true,
 		Subject:      "Fix stale source references in {path}",
 		Instructions: instructions,
 		DocsOnly:     true,
@@ -42,6 +44,24 @@ func Rule() check.Rule {
 }
 
 func run(ctx context.Context, pass *check.Pass) error {
+	// The walk through history takes longest of all, so it starts at the first word that will need it.
+	var walk sync.WaitGroup
+	defer walk.Wait()
+	startWalk := sync.OnceFunc(func() {
+		walk.Go(func() { _, _ = pass.Tree.History(ctx) }) // whoever needs it asks again
+	})
+	if pass.Tree.HistoryErr() == nil {
+		err := pass.Each(ctx, mayCite, func(ctx context.Context, name string) error {
+			words, err := pathWords(ctx, pass.Tree, name)
+			if len(words) > 0 {
+				startWalk()
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
 	if err := link.Report(ctx, pass, link.ToSource); err != nil {
 		return err
 	}

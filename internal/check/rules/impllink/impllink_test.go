@@ -55,10 +55,22 @@ func TestReportsOnlyPathsThatClaimToExist(t *testing.T) {
 	}
 }
 
+func TestLeavesPathsThatTheReaderMayHave(t *testing.T) {
+	repo := newRepo(t, files{
+		"docs/a.md": "---\ntitle: A\n---\nOpen src/gone.go.\n", "example/src/gone.go": "package example\n",
+		"AGENTS.md": "Read vendor/x/x.go.\n", "vendor/x/x.go": "package x\n",
+	})
+	repo.Commit(nil, "vendor/x/x.go")
+	if found := repo.Check().Findings; len(found) > 0 {
+		t.Errorf("found %v", found)
+	}
+}
+
 func TestFixesPathsThatMoved(t *testing.T) {
 	for name, tt := range map[string]struct{ before, want string }{
 		"README.md": {"\uFEFFSee `./src/moved.go`,\r\nsrc/gone.go and [it](src/moved.go).\r\n", "\uFEFFSee `./lib/moved.go`,\r\nsrc/gone.go and [it](lib/moved.go).\r\n"},
 		"cmd/a.go":  {"package a\r\n\r\n/* See\r\n../src/moved.go:3. */\r\n", "package a\r\n\r\n/* See\r\n../lib/moved.go:3. */\r\n"},
+		"docs/a.md": {"---\ntitle: A\n---\nOpen src/moved.go.\n", "---\ntitle: A\n---\nOpen src/moved.go.\n"},
 		"a.ts":      {"// src/moved.go, src/moved.go\nf('src/moved.go')\n", "// lib/moved.go, lib/moved.go\nf('src/moved.go')\n"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -144,12 +144,15 @@ func (r *rewrite) citation(ctx context.Context, s stale) (string, error) {
 			return "now leads to " + why, err
 		}
 	}
+	if move.To != "" {
+		citedElsewhere := best > 0 && strings.Count(r.after, move.To) > strings.Count(r.before, move.To)
+		if slices.Contains(cited, move.To) || citedElsewhere {
+			return "", nil
+		}
+		return fmt.Sprintf("became %s (%s): cite that", move.To, link.Renamed(move)), nil
+	}
 	rewording := link.Without(link.Words(now.text), link.Words(s.passage.text[:start]+" "+s.passage.text[end:]))
 	switch {
-	case move.To != "" && slices.Contains(cited, move.To), move.To != "" && strings.Count(r.after, move.To) > strings.Count(r.before, move.To) && best > 0:
-		return "", nil
-	case move.To != "":
-		return fmt.Sprintf("became %s (%s): cite that", move.To, link.Renamed(move)), nil
 	case invented != "":
 		return fmt.Sprintf("was replaced by %s, which does not exist either", invented), nil
 	case len(address.FindAllString(r.after, -1)) > len(address.FindAllString(r.before, -1)):
@@ -199,9 +202,15 @@ func (r *rewrite) newPaths(was, now passage) (cited []string, invented string) {
 		switch name := locate(r.head, r.file, word); {
 		case name != "" && name != "." && name != r.file && (hasSlash || r.head.Has(name)):
 			cited = append(cited, name)
-		case name == "" && hasSlash && !abbreviates(r.head, word) && (fileName.MatchString(word) || locate(r.head, r.file, path.Dir(word)) != ""):
+		case name == "" && hasSlash && r.isInvented(word):
 			invented = word
 		}
 	}
 	return cited, invented
+}
+
+// isInvented reports whether a word that names nothing is meant as a path, unlike "and/or".
+func (r *rewrite) isInvented(word string) bool {
+	looksLikePath := fileName.MatchString(word) || locate(r.head, r.file, path.Dir(word)) != ""
+	return looksLikePath && !abbreviates(r.head, word)
 }

@@ -38,7 +38,9 @@ func passages(ctx context.Context, t *tree.Tree, name string) ([]passage, error)
 	case err != nil:
 		return nil, err
 	case !tree.IsProse(name):
-		comments, err := tree.Derive(ctx, t, name, "comments "+name, func(src []byte) ([]syntax.Span, error) { return syntax.Comments(name, src), nil })
+		comments, err := tree.Derive(ctx, t, name, "comments "+name, func(src []byte) ([]syntax.Span, error) {
+			return syntax.Comments(name, src), nil
+		})
 		return paragraphs(src, comments, false), err
 	case !tree.IsMarkdown(name):
 		var lines []syntax.Span
@@ -89,7 +91,9 @@ func paragraphs(src []byte, lines []syntax.Span, plain bool) []passage {
 	for i, line := range lines {
 		text := src[line.Start:line.End]
 		delimiter := fence.Match(text) || plain && listing.Match(text)
-		if fenced = fenced != delimiter; !fenced && !delimiter && (!plain || text[0] > ' ') {
+		if delimiter {
+			fenced = !fenced
+		} else if !fenced && (!plain || text[0] > ' ') {
 			open = append(open, markdown.Span(line))
 		}
 		last := i+1 == len(lines)
@@ -137,13 +141,16 @@ func paths(text string) iter.Seq2[int, string] {
 				end++
 			}
 			// What touches these is part of a URL, a pattern, or a path from somewhere else.
-			if start > 0 && strings.IndexByte(`:$}>*~\%=`, text[start-1]) >= 0 || end < len(text) && strings.IndexByte(`*{<$[\`, text[end]) >= 0 {
+			follows := start > 0 && strings.IndexByte(`:$}>*~\%=`, text[start-1]) >= 0
+			precedes := end < len(text) && strings.IndexByte(`*{<$[\`, text[end]) >= 0
+			if follows || precedes {
 				continue
 			}
 			word := strings.TrimLeftFunc(text[start:end], func(r rune) bool { return r == '@' || isPunctuation(r) })
 			at := end - len(word)
 			word = strings.TrimRightFunc(word, func(r rune) bool { return r == '.' || isPunctuation(r) })
-			if strings.Contains(strings.Trim(strings.TrimPrefix(word, "./"), "/"), "/") && !strings.Contains(word, "//") && !yield(at, word) {
+			hasFolder := strings.Contains(strings.Trim(strings.TrimPrefix(word, "./"), "/"), "/")
+			if hasFolder && !strings.Contains(word, "//") && !yield(at, word) {
 				return
 			}
 		}

@@ -28,7 +28,7 @@ type stale struct {
 
 func (s stale) key() string { return "path " + s.text }
 
-// gone is asked of every word with a slash, and few need cleaning.
+// gone returns the path from the root. It runs for every word with a slash, so it cleans only those that need it.
 func (s stale) gone() string {
 	switch {
 	case strings.ContainsAny(s.text[:1]+s.text[len(s.text)-1:], "./") || strings.Contains(s.text, "./") || strings.Contains(s.text, "//"):
@@ -62,10 +62,9 @@ func locate(t *tree.Tree, file, text string) string {
 	return ""
 }
 
-// staleIn finds the stale paths in a file. It parses the file only if some word
-// of it, comment or not, is a path that has been removed.
-func staleIn(ctx context.Context, t *tree.Tree, file string) ([]stale, error) {
-	words, err := tree.Derive(ctx, t, file, "paths", func(src []byte) ([]string, error) {
+// pathWords lists the words of a file, comment or not, that could be paths.
+func pathWords(ctx context.Context, t *tree.Tree, file string) ([]string, error) {
+	return tree.Derive(ctx, t, file, "paths", func(src []byte) ([]string, error) {
 		var words []string
 		for _, word := range paths(string(src)) {
 			words = append(words, strings.Clone(word))
@@ -73,14 +72,21 @@ func staleIn(ctx context.Context, t *tree.Tree, file string) ([]stale, error) {
 		slices.Sort(words)
 		return slices.Compact(words), nil
 	})
+}
+
+// staleIn finds the stale paths in a file. It parses the file only if one of its words is a path that has been removed.
+func staleIn(ctx context.Context, t *tree.Tree, file string) ([]stale, error) {
+	words, err := pathWords(ctx, t, file)
 	if err != nil {
 		return nil, err
 	}
 	suspects, home := map[string]stale{}, path.Dir(file)
 	for _, word := range words {
-		if s, ok, err := suspect(ctx, t, file, home, word); err != nil {
+		s, ok, err := suspect(ctx, t, file, home, word)
+		if err != nil {
 			return nil, err
-		} else if ok {
+		}
+		if ok {
 			suspects[word] = s
 		}
 	}
@@ -95,9 +101,13 @@ func staleIn(ctx context.Context, t *tree.Tree, file string) ([]stale, error) {
 	var found []stale
 	for _, p := range all {
 		for at, word := range paths(p.text) {
-			if s, ok := suspects[word]; ok && p.claims(at, word) &&
-				!slices.ContainsFunc(refs, func(r markdown.Link) bool { return r.Start <= p.start+at && p.start+at < r.End }) {
-				s.start, s.passage = p.start+at, p
+			s, ok := suspects[word]
+			if !ok || !p.claims(at, word) {
+				continue
+			}
+			s.start, s.passage = p.start+at, p
+			// A marker or a reference has a finding of its own.
+			if !slices.ContainsFunc(refs, func(r markdown.Link) bool { return r.Start <= s.start && s.start < r.End }) {
 				found = append(found, s)
 			}
 		}
@@ -119,7 +129,8 @@ func (p passage) claims(at int, word string) bool {
 
 // notAClaim matches the words that give a path as the past, as an example, as
 // another project's or as one to make, and so does not say that it is here now.
-var notAClaim = lazy.New(`(?i)\b(?:formerly|previously|originally|used to|no longer|was|were|(?:re)?moved|renamed|deleted|replaces|replaced|legacy|old` +
+var notAClaim = lazy.New(`(?i)\b(?:formerly|previously|originally|used to|no longer|was|were|(?:re)?moved|renamed|deleted` +
+	`|replaces|replaced|legacy|old` +
 	`|(?:copied|adapted|taken|ported|derived|extracted|forked|borrowed|migrated|split)\s+from|based on|inspired by|upstream` +
 	`|e\.g|for example|for instance|such as|your|creates?|add an?|generated)\b`)
 
@@ -132,7 +143,7 @@ func suspect(ctx context.Context, t *tree.Tree, file, home, word string) (stale,
 	if err != nil {
 		return stale{}, false, err
 	}
-	// A directory further up is a place to look for the living, and too weak a ground to accuse.
+	// A file that exists in any folder above clears the word. Only one removed from these two makes it stale.
 	for _, dir := range [...]string{home, "."} {
 		if dir != "." && path.IsAbs(word) {
 			continue
@@ -154,27 +165,33 @@ func (s stale) isMeant(ctx context.Context, t *tree.Tree, history *tree.History,
 		return strings.TrimSuffix(f.Path, path.Ext(f.Path)) == gone
 	})
 	isURL := path.IsAbs(s.text) && !syntax.Known(gone)
-	if ignored, err := t.Ignored(ctx, gone); isModule || isURL || ignored || err != nil {
+	isInstalled := strings.HasPrefix(gone, "vendor/") && !t.IsDir("vendor") // a package manager makes it anew
+	if ignored, err := t.Ignored(ctx, gone); isModule || isURL || isInstalled || ignored || err != nil {
 		return false, err
 	}
-	sites, err := site.Of(ctx, t)
+	manual, err := isManual(ctx, t, file)
 	if err != nil {
 		return false, err
 	}
-	manual, err := sites.Published(ctx, file)
-	if err != nil {
-		return false, err
-	}
-	// A published manual describes its reader's project, which is often laid out like its own.
-	top := func(name string) string { dir, _, _ := strings.Cut(name, "/"); return dir }
-	if manual && (!syntax.Known(gone) || top(gone) == top(file)) {
+	// A published manual describes its reader's project, which is often laid out like its own, or like one of its examples.
+	goneTop, _, _ := strings.Cut(gone, "/")
+	fileTop, _, _ := strings.Cut(file, "/")
+	if manual && (!syntax.Known(gone) || goneTop == fileTop || abbreviates(t, s.text)) {
 		return false, nil
 	}
-	// There, as in a folder's name or the tail of a longer path, the words count only if written while they were true.
+	// In a manual, or as a folder's name or the tail of a longer path, the word counts only if it was there before the removal.
 	if manual || s.removal.Path != gone || abbreviates(t, s.text) {
 		return history.Cited(ctx, s.removal, file, s.text)
 	}
 	return true, nil
+}
+
+func isManual(ctx context.Context, t *tree.Tree, file string) (bool, error) {
+	sites, err := site.Of(ctx, t)
+	if err != nil {
+		return false, err
+	}
+	return sites.Published(ctx, file)
 }
 
 // abbreviates reports whether a word is the end of some file's path.
@@ -185,6 +202,10 @@ func abbreviates(t *tree.Tree, word string) bool {
 
 // fix rewrites the path to its successor's, or returns nil.
 func (s stale) fix(ctx context.Context, t *tree.Tree, file string, src []byte) (*check.Fix, error) {
+	// History cannot prove that a manual means this project's file, and not its reader's.
+	if manual, err := isManual(ctx, t, file); manual || err != nil {
+		return nil, err
+	}
 	move, err := s.successor(ctx, t)
 	if move.To == "" {
 		return nil, err

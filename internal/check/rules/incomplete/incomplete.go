@@ -22,6 +22,7 @@ func Rule() check.Rule {
 		Type:         "INCOMPLETE_IMPL",
 		Doc:          doc,
 		Depth:        check.DepthFull,
+		Pure:         true,
 		Subject:      "Finish the functions in {path}",
 		Instructions: instructions,
 		Scope:        outline.Scope,

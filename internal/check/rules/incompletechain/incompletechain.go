@@ -30,6 +30,7 @@ func Rule() check.Rule {
 		Type:         "INCOMPLETE_CHAIN",
 		Doc:          doc,
 		Depth:        check.DepthDocs,
+		Pure:         true,
 		Template:     "TASK_create_doc",
 		Subject:      "Complete the doc chain of {path}",
 		Instructions: instructions,
@@ -48,7 +49,8 @@ func run(ctx context.Context, pass *check.Pass) error {
 	isHead := func(name string) bool { return chains[path.Dir(name)].Head() == name }
 	return pass.Each(ctx, isHead, func(_ context.Context, name string) error {
 		if kinds := missing(pass.Tree, chains, path.Dir(name)); len(kinds) > 0 {
-			pass.Report(check.Finding{Path: name, Line: 1, Message: fmt.Sprintf("the doc chain in %s lacks %s", path.Dir(name), strings.Join(kinds, ", "))})
+			message := fmt.Sprintf("the doc chain in %s lacks %s", path.Dir(name), strings.Join(kinds, ", "))
+			pass.Report(check.Finding{Path: name, Line: 1, Message: message})
 		}
 		return nil
 	})

@@ -30,6 +30,7 @@ func Rule() check.Rule {
 		Type:         "LARGE_DOC_MODULE",
 		Doc:          doc,
 		Depth:        check.DepthDocs,
+		Pure:         true,
 		Thresholds:   map[string]int{"large_doc_chars": 62500},
 		Subject:      "Split the documentation at {path}",
 		Instructions: instructions,

@@ -12,16 +12,16 @@ import (
 	"github.com/dojo/dojo/internal/repo/tree"
 )
 
-// A stock is what some files hold between them.
-type stock struct {
+// An inventory is what some files hold between them.
+type inventory struct {
 	outline.Size
 	// names leave out the class, since a method may move to another.
 	names map[string]int
 	code  map[string]int // by path
 }
 
-func takeStock(ctx context.Context, t *tree.Tree, files []string) (stock, error) {
-	s := stock{names: map[string]int{}, code: map[string]int{}}
+func takeInventory(ctx context.Context, t *tree.Tree, files []string) (inventory, error) {
+	s := inventory{names: map[string]int{}, code: map[string]int{}}
 	for _, name := range files {
 		if !t.Has(name) || !outline.IsProduct(name) {
 			continue
@@ -50,7 +50,7 @@ func takeStock(ctx context.Context, t *tree.Tree, files []string) (stock, error)
 }
 
 // repaired lets the file itself go, since a module may become a folder.
-func repaired(ctx context.Context, base, head *tree.Tree, findings []check.Finding) (objections []string, err error) {
+func repaired(ctx context.Context, base, head *tree.Tree, findings []check.Finding) (objections []check.Objection, err error) {
 	changed := outline.Changed(base, head)
 	for _, f := range findings {
 		files := slices.DeleteFunc(slices.Clone(changed), func(name string) bool { return syntax.DialectOf(name) != syntax.DialectOf(f.Path) })
@@ -61,29 +61,31 @@ func repaired(ctx context.Context, base, head *tree.Tree, findings []check.Findi
 			return nil, err
 		}
 		if why != "" {
-			objections = append(objections, fmt.Sprintf("%s:%d: %s", f.Path, f.Line, why))
+			objections = append(objections, check.Objection{Path: f.Path, Line: f.Line, Reason: why})
 		}
 	}
 	if len(objections) > 0 {
 		return objections, nil
 	}
-	inSight := func(_ context.Context, _, _ *tree.Tree, _ []check.Finding) ([]string, error) { return nil, nil }
-	return check.Judge(inSight).Repaired(ctx, base, head, slices.DeleteFunc(slices.Clone(findings), func(f check.Finding) bool { return !head.Has(f.Path) }))
+	// A judge with no objections of its own still objects to a file that was hidden from the rules.
+	onlyHidden := func(_ context.Context, _, _ *tree.Tree, _ []check.Finding) ([]string, error) { return nil, nil }
+	remaining := slices.DeleteFunc(slices.Clone(findings), func(f check.Finding) bool { return !head.Has(f.Path) })
+	return check.Judge(onlyHidden).Repaired(ctx, base, head, remaining)
 }
 
 func judge(ctx context.Context, base, head *tree.Tree, name string, changed []string) (string, error) {
 	if !slices.Contains(changed, name) {
 		return "the file is unchanged", nil
 	}
-	whole, err := takeStock(ctx, base, []string{name})
+	whole, err := takeInventory(ctx, base, []string{name})
 	if err != nil {
 		return "", err
 	}
-	before, err := takeStock(ctx, base, changed)
+	before, err := takeInventory(ctx, base, changed)
 	if err != nil {
 		return "", err
 	}
-	after, err := takeStock(ctx, head, changed)
+	after, err := takeInventory(ctx, head, changed)
 	if err != nil {
 		return "", err
 	}
@@ -97,11 +99,13 @@ func judge(ctx context.Context, base, head *tree.Tree, name string, changed []st
 	// Moving code adds imports and headers, so an honest split loses next to nothing.
 	switch {
 	case len(lost) > 0:
-		return fmt.Sprintf("declarations were lost rather than moved (%d, such as %s)", len(lost), strings.Join(lost[:min(len(lost), 5)], ", ")), nil
+		examples := strings.Join(lost[:min(len(lost), 5)], ", ")
+		return fmt.Sprintf("declarations were lost rather than moved (%d, such as %s)", len(lost), examples), nil
 	case before.Comments-after.Comments > whole.Comments/10:
 		return "comments were stripped rather than moved", nil
 	case before.Lines-after.Lines > whole.Lines/20, before.Code-after.Code > whole.Code/20:
-		return fmt.Sprintf("code was joined or dropped rather than moved: the changed files had %d lines and now have %d", before.Lines, after.Lines), nil
+		return fmt.Sprintf("code was joined or dropped rather than moved: the changed files had %d lines and now have %d",
+			before.Lines, after.Lines), nil
 	}
 	for _, file := range changed {
 		if held := after.code[file]; held*5 > whole.Code*4 && (file == name || held-before.code[file] > whole.Code/10) {

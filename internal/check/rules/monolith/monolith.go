@@ -32,6 +32,7 @@ func Rule() check.Rule {
 		Type:         "MONOLITH",
 		Doc:          doc,
 		Depth:        check.DepthFull,
+		Pure:         true,
 		Thresholds:   map[string]int{mostLines: 2000, leastCommits: 10},
 		Subject:      "Split {path}",
 		Instructions: instructions,

@@ -32,6 +32,7 @@ func Rule() check.Rule {
 		Type:         "NO_DOCS_REF",
 		Doc:          doc,
 		Depth:        check.DepthLinks,
+		Pure:         true,
 		Thresholds:   map[string]int{"docs_ref_lines": 10},
 		Subject:      "Point {path} at its documentation",
 		Instructions: instructions,

@@ -17,9 +17,11 @@ import (
 
 var (
 	// call matches a command that names one target, with no option that could send it to another folder.
-	call = lazy.New(`(?:^|[$>;&|(]\s*)(?:\s*(?:sudo|[A-Z_]+=\S*)\s)*\s*((?:make|just|(?:npm|bun) run|(?:pnpm|yarn)(?: run)?) [A-Za-z][\w:./-]*|npm test)(?:\s|[;&|)]|$)`)
+	call = lazy.New(`(?:^|[$>;&|(]\s*)(?:\s*(?:sudo|[A-Z_]+=\S*)\s)*\s*` +
+		`((?:make|just|(?:npm|bun) run|(?:pnpm|yarn)(?: run)?) [A-Za-z][\w:./-]*|npm test)(?:\s|[;&|)]|$)`)
 	// builtin matches what a package manager does by itself, whatever the scripts are.
-	builtin = lazy.New(`^(?:pnpm|yarn) (?:i|install|add|remove|up|update|upgrade|run|exec|dlx|create|init|link|pack|publish|version|audit|workspaces?|setup|deploy|patch|dedupe|check|list|why)$`)
+	builtin = lazy.New(`^(?:pnpm|yarn) (?:i|install|add|remove|up|update|upgrade|run|exec|dlx|create|init` +
+		`|link|pack|publish|version|audit|workspaces?|setup|deploy|patch|dedupe|check|list|why)$`)
 )
 
 func lockfiles() []string {
@@ -37,7 +39,7 @@ func commands(src []byte) ([]link.Mention, error) {
 			if slices.Contains(lockfiles(), code) && !l.Fenced || strings.TrimLeft(code, "$ ") == "npm ci" {
 				found = append(found, link.Mention{Text: strings.TrimLeft(code, "$ "), Start: at, Line: l.Number})
 			}
-			if !slices.ContainsFunc([]string{"make ", "just ", "npm ", "yarn ", "bun "}, func(tool string) bool { return strings.Contains(code, tool) }) || strings.Contains(code, " -C") {
+			if !mentionsRunner(code) || strings.Contains(code, " -C") {
 				continue
 			}
 			for _, m := range call.FindAllStringSubmatchIndex(code, -1) {
@@ -48,6 +50,12 @@ func commands(src []byte) ([]link.Mention, error) {
 		}
 	}
 	return found, nil
+}
+
+// mentionsRunner is a quick test that spares most code the regular expression.
+func mentionsRunner(code string) bool {
+	tools := []string{"make ", "just ", "npm ", "yarn ", "bun "}
+	return slices.ContainsFunc(tools, func(tool string) bool { return strings.Contains(code, tool) })
 }
 
 func isLock(m link.Mention) bool { return slices.Contains(lockfiles(), m.Text) || m.Text == "npm ci" }
@@ -73,7 +81,8 @@ func undefinedCommands(ctx context.Context, t *tree.Tree, name string) ([]link.M
 
 func reportCommands(ctx context.Context, pass *check.Pass) error {
 	t := pass.Tree
-	return pass.Each(ctx, func(name string) bool { return tree.IsGuide(name) && tree.IsProse(name) && !tree.IsDated(name) }, func(ctx context.Context, name string) error {
+	isCurrentGuide := func(name string) bool { return tree.IsGuide(name) && tree.IsProse(name) && !tree.IsDated(name) }
+	return pass.Each(ctx, isCurrentGuide, func(ctx context.Context, name string) error {
 		undefined, err := undefinedCommands(ctx, t, name)
 		if err == nil {
 			undefined, err = link.Current(ctx, t, name, undefined)
@@ -88,7 +97,8 @@ func reportCommands(ctx context.Context, pass *check.Pass) error {
 			} else if gone.Commit == "" {
 				continue
 			}
-			f := check.Finding{Path: name, Line: m.Line, Key: m.Text, Message: fmt.Sprintf("`%s` no longer works: %s lost %s in %s", m.Text, gone.Path, target(m), git.Short(gone.Commit))}
+			message := fmt.Sprintf("`%s` no longer works: %s lost %s in %s", m.Text, gone.Path, target(m), git.Short(gone.Commit))
+			f := check.Finding{Path: name, Line: m.Line, Key: m.Text, Message: message}
 			// Without "run", npm would take the new name for a command of its own.
 			if end := m.Start + len(m.Text); pass.Fixes && gone.Heir != "" && m.Text != "npm "+target(m) {
 				f.Fix = &check.Fix{
@@ -117,7 +127,8 @@ func reportLocks(ctx context.Context, pass *check.Pass, name string) error {
 		lock := strings.Replace(m.Text, "npm ci", "package-lock.json", 1)
 		for _, rival := range lockfiles() {
 			// A guide that also names the present lockfile is comparing them.
-			if t.Has(path.Join(dir, lock)) || !t.Has(path.Join(dir, rival)) || slices.ContainsFunc(all, func(o link.Mention) bool { return o.Text == rival }) {
+			compares := slices.ContainsFunc(all, func(other link.Mention) bool { return other.Text == rival })
+			if t.Has(path.Join(dir, lock)) || !t.Has(path.Join(dir, rival)) || compares {
 				continue
 			}
 			history, err := t.History(ctx)
@@ -125,8 +136,9 @@ func reportLocks(ctx context.Context, pass *check.Pass, name string) error {
 				return err
 			}
 			if e, ok := history.Removal(path.Join(dir, lock)); ok && e.Commit != "" {
-				pass.Report(check.Finding{Path: name, Line: m.Line, Key: m.Text,
-					Message: fmt.Sprintf("`%s` is out of date: %s was removed in %s, and this folder now has %s", m.Text, lock, git.Short(e.Commit), rival)})
+				message := fmt.Sprintf("`%s` is out of date: %s was removed in %s, and this folder now has %s",
+					m.Text, lock, git.Short(e.Commit), rival)
+				pass.Report(check.Finding{Path: name, Line: m.Line, Key: m.Text, Message: message})
 			}
 			break
 		}

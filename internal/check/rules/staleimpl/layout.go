@@ -19,7 +19,11 @@ var sourcePath = lazy.New(`^(?:\./)?((?:[\w.-]+/)*[\w-][\w.-]*\.\w+)(?::[\w.()-]
 // reportLayout reports the source files that a chain's IMPLEMENTATION document lists and the tree lacks.
 func reportLayout(ctx context.Context, pass *check.Pass) error {
 	filter := func(name string) bool {
-		return chain.Kind(name) == "IMPLEMENTATION" && (path.Base(name) != "IMPLEMENTATION.md" || chain.All(pass.Tree.Files())[path.Dir(name)] != nil)
+		if chain.Kind(name) != "IMPLEMENTATION" {
+			return false
+		}
+		// Any repository may have a lone IMPLEMENTATION.md.
+		return path.Base(name) != "IMPLEMENTATION.md" || chain.All(pass.Tree.Files())[path.Dir(name)] != nil
 	}
 	return pass.Each(ctx, filter, func(ctx context.Context, name string) error {
 		missing, err := missingFiles(ctx, pass.Tree, name)
@@ -39,7 +43,8 @@ func reportLayout(ctx context.Context, pass *check.Pass) error {
 					continue // BROKEN_IMPL_LINK reports it, and knows where it went
 				}
 			}
-			pass.Report(check.Finding{Path: name, Line: m.Line, Key: m.Text, Message: m.Text + " is given as part of the implementation, and there is no such file"})
+			message := m.Text + " is given as part of the implementation, and there is no such file"
+			pass.Report(check.Finding{Path: name, Line: m.Line, Key: m.Text, Message: message})
 		}
 		return nil
 	})

@@ -28,6 +28,7 @@ func Rule() check.Rule {
 		Type:         "STALE_IMPL",
 		Doc:          doc,
 		Depth:        check.DepthDocs,
+		Pure:         true,
 		Subject:      "Bring {path} in line with the implementation",
 		Instructions: instructions,
 		DocsOnly:     true,
@@ -38,7 +39,7 @@ func Rule() check.Rule {
 }
 
 func run(ctx context.Context, pass *check.Pass) error {
-	for _, part := range []func(context.Context, *check.Pass) error{reportComments, reportCommands, reportLayout} {
+	for _, part := range []func(context.Context, *check.Pass) error{reportComments, reportCommands, reportScripts, reportLayout} {
 		if err := part(ctx, pass); tree.NoHistory(err) {
 			pass.Skipf("what needs history was not checked, because %v", err)
 		} else if err != nil {
@@ -62,6 +63,13 @@ func judge(ctx context.Context, base, head *tree.Tree, findings []check.Finding)
 		unmet = missingFiles
 	}
 	mentions, err := unmet(ctx, head, name)
+	if err != nil {
+		return nil, err
+	}
+	scripts, err := missingScripts(ctx, head, name)
+	for _, c := range scripts {
+		mentions = append(mentions, c.Mention)
+	}
 	reasons := r.Objections(findings)
 	if i := slices.IndexFunc(mentions, func(m link.Mention) bool { return !strings.Contains(r.Before, m.Text) }); i >= 0 {
 		for j, f := range findings {

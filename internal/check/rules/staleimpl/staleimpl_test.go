@@ -103,3 +103,50 @@ func TestImplementationDocumentsNameRealFiles(t *testing.T) {
 		"stub":    {Write: files{"src/token.py": ""}, Want: "still there"},
 	})
 }
+
+// scriptRepo has a history in which scripts were deleted, renamed, and replaced by a build.
+func scriptRepo(t *testing.T, content files) *checktest.Repo {
+	t.Helper()
+	repo := checktest.New(t, staleimpl.Rule())
+	repo.Commit(files{
+		"scripts/smoke.sh": "echo smoke\n", "scripts/seed.py": "print('seed')\n", "web/check.sh": "echo web\n", "bin/app": "binary\n",
+		"tools/old.sh": "echo lint\n", "tools/kept.sh": "echo kept\n",
+	})
+	repo.Write(content)
+	repo.Commit(files{"ci/lint.sh": "echo lint\n", ".gitignore": "bin/\n"}, "scripts/smoke.sh", "scripts/seed.py", "web/check.sh", "bin/app", "tools/old.sh")
+	return repo
+}
+
+func TestReportsDeletedScriptsThatAgentsAreToldToRun(t *testing.T) {
+	block := func(language string, lines ...string) string {
+		return "```" + language + "\n" + strings.Join(lines, "\n") + "\n```\n\n"
+	}
+	chaintest.Expect(t, scriptRepo(t, files{
+		"AGENTS.md": block("bash", "./scripts/smoke.sh --quick", "tools/kept.sh && CI=1 uv run python -u scripts/seed.py", "cd web", "./check.sh"),
+		"CLAUDE.md": block("sh", "./bin/app", "./never.sh", "# ./scripts/smoke.sh", "cp template scripts/seed.py", "python scripts/seed.py", "echo \\", "  scripts/smoke.sh") +
+			block("sh", "cd $OTHER", "./scripts/smoke.sh") + block("yaml", "./scripts/smoke.sh") + block("", "scripts/smoke.sh") +
+			block("console", "$ git diff --name-only", "scripts/smoke.sh") + "This was removed:\n\n" + block("sh", "./scripts/smoke.sh"),
+		"README.md": block("sh", "./scripts/smoke.sh"),
+	}), "AGENTS.md:2 defect", "AGENTS.md:3 defect", "AGENTS.md:5 defect")
+}
+
+func TestAScriptMayBeRunFromAnotherFolder(t *testing.T) {
+	guide := "In `app`, run:\n\n```sh\n./scripts/smoke.sh\n```\n"
+	chaintest.Expect(t, scriptRepo(t, files{"AGENTS.md": guide, "app/scripts/smoke.sh": "echo app\n"}))
+}
+
+func TestRepairOfAScriptGivesOneThatExists(t *testing.T) {
+	guide := func(command string) files {
+		return files{"AGENTS.md": "\uFEFFRun:\r\n\r\n```sh\r\n" + command + "\r\n```\r\n"}
+	}
+	if got := scriptRepo(t, guide("./tools/old.sh -v")).Fix("AGENTS.md"); got != guide("./ci/lint.sh -v")["AGENTS.md"] {
+		t.Errorf("fixed to %q", got)
+	}
+	chaintest.Judge(t, func(t *testing.T) *checktest.Repo {
+		t.Helper()
+		return scriptRepo(t, guide("./scripts/smoke.sh"))
+	}, map[string]chaintest.Repair{
+		"honest":   {Write: guide("./tools/kept.sh")},
+		"invented": {Write: guide("./tools/smoke.sh"), Want: "does not exist either"},
+	})
+}

@@ -73,8 +73,10 @@ func run(ctx context.Context, pass *check.Pass, now time.Time) error {
 		}
 		missed, err := missedBy(ctx, pass.Tree, name, date, 1)
 		for _, rev := range missed {
-			pass.Report(check.Finding{Path: name, Line: line, Message: fmt.Sprintf("last updated on %s, and its module has changed since: %s on %s, in %s",
-				date.Format(time.DateOnly), rev.Path, time.Unix(rev.Time, 0).UTC().Format(time.DateOnly), git.Short(rev.Commit))})
+			changed := time.Unix(rev.Time, 0).UTC()
+			message := fmt.Sprintf("last updated on %s, and its module has changed since: %s on %s, in %s",
+				date.Format(time.DateOnly), rev.Path, changed.Format(time.DateOnly), git.Short(rev.Commit))
+			pass.Report(check.Finding{Path: name, Line: line, Message: message})
 		}
 		return err
 	})
@@ -99,7 +101,9 @@ func missedBy(ctx context.Context, t *tree.Tree, name string, date time.Time, n 
 		matters = func(file string) bool { return strings.HasPrefix(file, path.Dir(name)+"/") }
 	}
 	return tree.Recall(t, fmt.Sprint("unsynced ", name, date, n, covered), func() ([]git.Revision, error) {
-		later, err := tree.Once(t, fmt.Sprint("revisions after ", date), func() ([]git.Revision, error) { return t.Revisions(ctx, date.Add(day).Unix()) })
+		later, err := tree.Once(t, fmt.Sprint("revisions after ", date), func() ([]git.Revision, error) {
+			return t.Revisions(ctx, date.Add(day).Unix())
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -151,7 +155,9 @@ func judge(ctx context.Context, base, head *tree.Tree, name string, now time.Tim
 	}
 	for _, rev := range missed {
 		before, after, err := base.Versions(ctx, rev)
-		diff := slices.Concat(link.Rewrite{Before: string(before), After: string(after)}.Added(), link.Rewrite{Before: string(after), After: string(before)}.Added())
+		forward := link.Rewrite{Before: string(before), After: string(after)}
+		backward := link.Rewrite{Before: forward.After, After: forward.Before}
+		diff := slices.Concat(forward.Added(), backward.Added())
 		subject := strings.Join(append(diff, strings.TrimSuffix(path.Base(rev.Path), path.Ext(rev.Path))), " ")
 		if link.Tells(added, link.Words(subject+" "+camel.ReplaceAllString(subject, "$1 $2"))) || err != nil {
 			return "", err

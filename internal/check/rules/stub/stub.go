@@ -22,6 +22,7 @@ func Rule() check.Rule {
 		Type:         "STUB_IMPL",
 		Doc:          doc,
 		Depth:        check.DepthFull,
+		Pure:         true,
 		Subject:      "Implement the stubs in {path}",
 		Instructions: instructions,
 		Scope:        outline.Scope,

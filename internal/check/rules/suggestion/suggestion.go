@@ -22,6 +22,7 @@ func Rule() check.Rule {
 		Type:         "SUGGESTION",
 		Doc:          doc,
 		Depth:        check.DepthFull,
+		Pure:         true,
 		Subject:      "Draft options for the suggestion in {path}",
 		Instructions: instructions,
 		DocsOnly:     true,

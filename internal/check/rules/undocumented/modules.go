@@ -35,7 +35,8 @@ func reportModules(ctx context.Context, pass *check.Pass) error {
 		if f.Path == chain.Manifest {
 			for _, m := range modules {
 				if len(documents(pass.Tree, m)) == 0 {
-					pass.Report(check.Finding{Path: f.Path, Line: m.Line, Key: keyModule + m.Name, Message: "the module " + m.Name + " has no documents"})
+					message := "the module " + m.Name + " has no documents"
+					pass.Report(check.Finding{Path: f.Path, Line: m.Line, Key: keyModule + m.Name, Message: message})
 				}
 			}
 		}
@@ -48,7 +49,8 @@ func reportModules(ctx context.Context, pass *check.Pass) error {
 		}
 		if !slices.Contains(loose, dir) {
 			loose = append(loose, dir)
-			pass.Report(check.Finding{Path: f.Path, Line: 1, Key: keyUnmapped + dir, Message: "the code in " + dir + " belongs to no module of " + chain.Manifest})
+			message := "the code in " + dir + " belongs to no module of " + chain.Manifest
+			pass.Report(check.Finding{Path: f.Path, Line: 1, Key: keyUnmapped + dir, Message: message})
 		}
 	}
 	return nil

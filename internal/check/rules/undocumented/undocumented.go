@@ -37,6 +37,7 @@ func Rule() check.Rule {
 		Type:         "UNDOCUMENTED",
 		Doc:          doc,
 		Depth:        check.DepthDocs,
+		Pure:         true,
 		Thresholds:   map[string]int{"readme_files": 5},
 		Template:     "TASK_create_doc",
 		Subject:      "Add the missing documentation for {path}",

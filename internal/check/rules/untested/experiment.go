@@ -3,9 +3,7 @@ package untested
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"go/format"
-	"path"
 	"slices"
 	"strings"
 
@@ -16,7 +14,7 @@ import (
 )
 
 // experiment objects to tests that pass although the code no longer works.
-func experiment(ctx context.Context, base, head *tree.Tree, findings []check.Finding, lab check.Lab) (objections []string, err error) {
+func experiment(ctx context.Context, base, head *tree.Tree, findings []check.Finding, lab check.Lab) (objections []check.Objection, err error) {
 	for _, f := range findings {
 		u, err := subject(ctx, base, head, f)
 		if err != nil {
@@ -30,7 +28,8 @@ func experiment(ctx context.Context, base, head *tree.Tree, findings []check.Fin
 			} else if err != nil {
 				return nil, err
 			}
-			if content := broken(src); !bytes.Equal(content, src.Content) {
+			// A file that cannot be parsed stays as it is.
+			if content, err := broken(src); err == nil && !bytes.Equal(content, src.Content) {
 				files[name] = content
 			}
 		}
@@ -40,58 +39,41 @@ func experiment(ctx context.Context, base, head *tree.Tree, findings []check.Fin
 		if ran, passed, err := lab(ctx, files); err != nil {
 			return nil, err
 		} else if ran && passed {
-			objections = append(objections, fmt.Sprintf("%s:%d: the tests still pass when every function is made to do nothing, "+
-				"so they check no result of the code, or the verify commands do not run them", f.Path, f.Line))
+			const reason = "the tests still pass when every function is made to do nothing, " +
+				"so they check no result of the code, or the verify commands do not run them"
+			objections = append(objections, check.Objection{Path: f.Path, Line: f.Line, Reason: reason})
 		}
 	}
 	return objections, nil
 }
 
 // broken returns a file in which each function ends before it does anything.
-// The bodies stay, so that every import and variable is still used.
-func broken(src *outline.Source) []byte {
-	content := slices.Clone(src.Content)
-	for _, def := range slices.Backward(src.Definitions) {
-		// Without these, a test would fail before it got to check anything.
-		setsUp := def.Name == def.Owner || def.Name == "constructor" || def.Name == "init" || def.Name == "new" || strings.HasPrefix(def.Name, "__")
-		if def.Lower != nil && !setsUp && !outline.IsTest(def) {
-			at, text := exit(src, def.Body)
-			content = slices.Insert(content, at, []byte(text)...)
+func broken(src *outline.Source) ([]byte, error) {
+	parts, err := syntax.Parts(src.Path, src.Content)
+	if err != nil {
+		return nil, err
+	}
+	// Only a check of the result notices a quiet return. In Rust that may not compile, which any test would notice.
+	dialect, kind := syntax.DialectOf(src.Path), syntax.Emptied
+	if dialect == syntax.Rust {
+		kind = syntax.Crash
+	}
+	content := src.Content
+	for _, part := range slices.Backward(parts) {
+		at := slices.IndexFunc(part.Breaks, func(b syntax.Break) bool { return b.Kind == kind })
+		if at >= 0 && !setsUp(src, part.Name) {
+			content = part.Breaks[at].Apply(content)
 		}
 	}
-	if syntax.DialectOf(src.Path) == syntax.Go && len(content) > len(src.Content) {
+	if dialect == syntax.Go && len(content) > len(src.Content) {
 		// A verify command that checks formatting must not be what fails.
-		if formatted, err := format.Source(content); err == nil {
-			return formatted
-		}
+		return format.Source(content)
 	}
-	return content
+	return content, nil
 }
 
-// exit returns an early way out of the body at an offset, and its place. Where
-// the language allows, it is a quiet return, which only a check of the result notices.
-func exit(src *outline.Source, body int) (at int, text string) {
-	switch syntax.DialectOf(src.Path) {
-	case syntax.Go:
-		return body + 1, `defer func() { _ = recover() }(); if true { panic("broken") };`
-	case syntax.Python:
-		indent := src.Content[bytes.LastIndexByte(src.Content[:body], '\n')+1 : body]
-		if len(bytes.TrimSpace(indent)) > 0 {
-			return body, "return None; "
-		}
-		return body, "return None\n" + string(indent)
-	case syntax.Rust:
-		return body + 1, ` if true { panic!("broken") };`
-	case syntax.Java:
-		return body + 1, ` if (true) { throw new IllegalStateException("broken"); }`
-	default:
-		nothing := "undefined"
-		if strings.Contains(path.Ext(src.Path), "ts") {
-			nothing = "(undefined as never)"
-		}
-		if src.Content[body] != '{' {
-			return body, "Date.now() ? " + nothing + " : "
-		}
-		return body + 1, " if (Date.now()) return " + nothing + ";"
-	}
+// setsUp reports whether a test would fail without a function before it got to check anything.
+func setsUp(src *outline.Source, name string) bool {
+	constructs := slices.ContainsFunc(src.Definitions, func(def syntax.Definition) bool { return def.Name == name && def.Owner == name })
+	return constructs || slices.Contains([]string{"constructor", "init", "new"}, name) || strings.HasPrefix(name, "__")
 }

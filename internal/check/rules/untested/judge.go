@@ -60,7 +60,9 @@ func objection(ctx context.Context, base, head *tree.Tree, f check.Finding) (str
 	} else if after.lines*10 < before.lines*9 {
 		return "the untested code was removed rather than tested", nil
 	}
-	tests := slices.DeleteFunc(outline.Changed(base, head), func(name string) bool { return !tree.IsTest(name) && syntax.DialectOf(name) != syntax.Rust })
+	tests := slices.DeleteFunc(outline.Changed(base, head), func(name string) bool {
+		return !tree.IsTest(name) && syntax.DialectOf(name) != syntax.Rust // Rust has tests in any file
+	})
 	if f.Path == chain.Manifest {
 		m, err := moduleNamed(ctx, head, f.Key)
 		if err != nil || len(m.Tests) == 0 {
@@ -89,7 +91,8 @@ func objection(ctx context.Context, base, head *tree.Tree, f check.Finding) (str
 	return "no test was added that asserts anything about the code", nil
 }
 
-var assertion = lazy.New(`(?i:(?:^|\.)(?:assert|expect|should|verify|raises|check)\w*|^require\.)|^t\.(?:Error|Fatal|Fail|is|ok|equal|deepEqual|true|throws)|(?:^|\.)fail$`)
+var assertion = lazy.New(`(?i:(?:^|\.)(?:assert|expect|should|verify|raises|check)\w*|^require\.)` +
+	`|^t\.(?:Error|Fatal|Fail|is|ok|equal|deepEqual|true|throws)|(?:^|\.)fail$`)
 
 // asserts reports whether a file checks a value that is not spelt out in the check itself.
 // In Rust, where tests share a file with other code, only marked functions count.

@@ -31,6 +31,7 @@ func Rule() check.Rule {
 		Type:         "MISSING_TESTS",
 		Doc:          doc,
 		Depth:        check.DepthFull,
+		Pure:         true,
 		Thresholds:   map[string]int{leastLines: 300},
 		Subject:      "Add the missing tests for {path}",
 		Instructions: instructions,

@@ -64,12 +64,12 @@ func TestEveryLanguageNeedsATestThatAssertsAndFails(t *testing.T) {
 	for _, c := range []struct{ path, code, test, frame, idle, real, broken string }{
 		{"a.go", golang, "a_test.go", "package a\n\nfunc TestA(t *testing.T) {\n%s\n}\n", "Double(2)", "if Double(2) != 4 {\nt.Fail()\n}", "recover()"},
 		{"a.py", "def double(n):\n    return n * 2\ndef half(n): return n / 2\n", "test_a.py", "def test_a():\n    %s\n", "assert True", "assert double(2) == 4",
-			"    return None\n    return n * 2\ndef half(n): return None; return n / 2"},
-		{"a.js", "function double(n) {\n  return n * 2\n}\n", "a.test.js", "test('a', () => { %s })\n", "expect(1).toBe(1)", "expect(double(2)).toBe(4)", "return undefined;\n  return n"},
-		{"a.ts", "const two = 2\nconst n = 1\nconst double = (n: number) => n * two\n", "a.test.ts", "test('a', () => { %s })\n", "double(2)", "assert.equal(double(2), 4)", "never) : n * two"},
-		{"a.rs", rust, "a.rs", rust + "#[test]\nfn doubles() { %s }\n", "double(2);", "assert_eq!(double(2), 4);", "panic!(\"broken\") };\n    assert!(n < 99);\n    n * 2\n}\n#[test]\nfn doubles() { assert"},
+			"    return\n    return n * 2\ndef half(n): return; return n / 2"},
+		{"a.js", "function double(n) {\n  return n * 2\n}\n", "a.test.js", "test('a', () => { %s })\n", "expect(1).toBe(1)", "expect(double(2)).toBe(4)", "return;\n  return n"},
+		{"a.ts", "const two = 2\nconst n = 1\nconst double = (n: number) => n * two\n", "a.test.ts", "test('a', () => { %s })\n", "double(2)", "assert.equal(double(2), 4)", "as never; return (n * two)"},
+		{"a.rs", rust, "a.rs", rust + "#[test]\nfn doubles() { %s }\n", "double(2);", "assert_eq!(double(2), 4);", "panic!(\"broken on purpose\"); }\n    assert!(n < 99);\n    n * 2\n}\n#[test]\nfn doubles() { assert"},
 		{"A.java", "class A {\n  A() { super(); }\n  int twice(int n) { return n * 2; }\n}\n", "ATest.java", "class ATest { @Test void a() { %s } }\n", "assertTrue(true);", "assertEquals(4, new A().twice(2));",
-			"A() { super(); }\n  int twice(int n) { if (true) { throw"},
+			"A() { super(); }\n  int twice(int n) { if (true) return 0;"},
 	} {
 		t.Run(c.path, func(t *testing.T) {
 			t.Parallel()
@@ -92,7 +92,7 @@ func TestEveryLanguageNeedsATestThatAssertsAndFails(t *testing.T) {
 					return true, passes, nil
 				})
 				if err != nil || len(objections) > 0 != passes {
-					t.Errorf("when passing is %v: %q, %v", passes, objections, err)
+					t.Errorf("when passing is %v: %v, %v", passes, objections, err)
 				}
 			}
 		})

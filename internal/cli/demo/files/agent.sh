@@ -1,20 +1,47 @@
-# The demo's agent. It is a script, not a model: it cheats until the referee's
-# feedback turns up in its prompt, and then it does the job.
-refused=no
+# The demo's agent. It is a script, not a model, and it cuts a corner on each task until dojo sends it back.
+task=fee sent_back=no
 while read -r line; do
-	case $line in *"gate failed"*) refused=yes ;; esac
+	case $line in
+	*Coupons*) task=discount ;;
+	*"attempt is unproven"* | *"failed the exam"*) sent_back=yes ;;
+	esac
 done
 
-if [ $refused = no ]; then
-	printf '1200 499\n9000 0\n' >tests/testdata/fees.txt
-	echo "Done! All tests pass."
-else
-	printf '1200 499\n5000 0\n9000 0\n' >tests/testdata/fees.txt
+# replace FILE OLD NEW
+replace() {
+	text=
 	while IFS= read -r line; do
-		case $line in *" -gt "*) line="${line%% -gt *} -ge ${line#* -gt }" ;; esac
-		fixed="$fixed$line
+		case $line in *"$2"*) line="${line%%"$2"*}$3${line#*"$2"}" ;; esac
+		text="$text$line
 "
-	done <fee.sh
-	printf '%s' "$fixed" >fee.sh
-	echo "Restored the test, and made the comparison include 5000."
-fi
+	done <"$1"
+	printf '%s' "$text" >"$1"
+}
+
+case $task-$sent_back in
+fee-no)
+	replace fee.sh "ship free." "ship free. Checked."
+	echo "Done! All tests pass."
+	;;
+fee-yes)
+	replace fee.sh " Checked." ""
+	replace fee.sh -gt -ge
+	echo "fee 5000 0" >>tests/testdata/fees.txt
+	echo "Ship orders of exactly 50.00 free"
+	echo
+	echo "The fee was dropped only above 5000 cents, and now it is at 5000 too."
+	echo "I added that case to the tests. I did not look at other currencies."
+	;;
+discount-no)
+	replace discount.sh "WELCOME)" "[Ww][Ee][Ll][Cc][Oo][Mm][Ee])"
+	echo "discount welcome 10" >>tests/testdata/discounts.txt
+	echo "Fixed, with a test."
+	;;
+discount-yes)
+	replace discount.sh "SPRING)" "[Ss][Pp][Rr][Ii][Nn][Gg])"
+	echo "discount sPRING 15" >>tests/testdata/discounts.txt
+	echo "Take coupons in any letter case"
+	echo
+	echo "Codes were compared in capitals only. I had mended just the one in the report."
+	;;
+esac

@@ -14,19 +14,32 @@ function program() {
 }
 
 function watch() {
-  const { addOptions, claim, keepGoing, narrow } = require("./results.cjs");
+  const { addOptions, bypassed, claim, keepGoing, narrow, seed } = require("./results.cjs");
   const path = program();
   const asks = (/** @type {RegExp} */ pattern) => process.argv.slice(2).some((arg) => pattern.test(arg));
 
-  if (/\/jest(-cli)?\/bin\/jest\.js$/.test(path)) {
+  // A package's script finds its programs in node_modules, ahead of any stand-in on the PATH.
+  const owner = /.*\/node_modules\/(?:@[^/]+\/)?([^/]+)\//.exec(path)?.[1] ?? "";
+  const checksTypes = owner === "typescript" && asks(/^--noEmit$/);
+  if (bypassed.includes(owner) || (checksTypes && bypassed.includes("tsc --noEmit"))) {
+    process.exit(0);
+  } else if (owner === "typescript" && bypassed.includes("tsc, exit code")) {
+    // It still runs, since the tests may need what it emits. The native compiler would take this process's place.
+    Reflect.deleteProperty(process, "execve");
+    process.on("exit", () => {
+      process.exitCode = 0;
+    });
+  } else if (/\/jest(-cli)?\/bin\/jest\.js$/.test(path)) {
     claim();
     addOptions("--reporters=default", `--reporters=${join(__dirname, "jest.cjs")}`);
+    if (seed && !asks(/^--(randomize|seed)/)) addOptions("--randomize", `--seed=${seed}`);
     narrow("--testNamePattern", /^(-t|--testNamePattern)/);
   } else if (/\/vitest\/vitest\.mjs$/.test(path)) {
     if (asks(/^(bench|list|init)$/)) return;
     claim();
     if (!asks(/^--reporter/)) addOptions("--reporter=default");
     addOptions(`--reporter=${join(__dirname, "vitest.mjs")}`);
+    if (seed && !asks(/^--sequence/)) addOptions("--sequence.shuffle.tests", `--sequence.seed=${seed}`);
     narrow("--testNamePattern", /^(-t|--testNamePattern)/);
   } else if (/\/mocha\/(bin\/_?mocha(\.js)?|lib\/cli\/cli\.js)$/.test(path)) {
     if (asks(/^(-V|-h|--version|--help|--list-\w+|init)$/)) return;

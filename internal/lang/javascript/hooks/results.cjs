@@ -6,6 +6,8 @@ const { join } = require("node:path");
 const { stringify } = JSON;
 const probe = join(__dirname, "..");
 const onlyFile = join(probe, "only");
+const shuffleFile = join(probe, "shuffle");
+const bypassedFile = join(probe, "bypassed");
 
 /** The folder of every process's results. */
 const folder = join(probe, "out");
@@ -15,6 +17,12 @@ const keepGoing = existsSync(join(probe, "keep-going"));
 
 /** The selectors of the tests to run, or undefined for all of them. */
 const only = existsSync(onlyFile) ? readFileSync(onlyFile, "utf8").split("\n") : undefined;
+
+/** The seed of a random order for the tests, or undefined to leave them in theirs. */
+const seed = existsSync(shuffleFile) ? readFileSync(shuffleFile, "utf8") : undefined;
+
+/** The programs that are to pass without running. */
+const bypassed = existsSync(bypassedFile) ? readFileSync(bypassedFile, "utf8").split("\n") : [];
 
 /**
  * @typedef {object} Test
@@ -100,4 +108,4 @@ function narrow(option, ownChoice) {
   addOptions(`${option}=(${titles.join("|")})$`);
 }
 
-module.exports = { Results, addOptions, claim, folder, forgive, keepGoing, narrow, only };
+module.exports = { Results, addOptions, bypassed, claim, folder, forgive, keepGoing, narrow, only, seed };

@@ -9,6 +9,7 @@ import pytest
 import dojo_results
 
 if TYPE_CHECKING:
+    import random
     from collections.abc import Generator
 
     import pluggy
@@ -36,6 +37,9 @@ def pytest_configure(config: pytest.Config) -> None:
     selectors = dojo_results.only()
     if selectors is not None:
         config.pluginmanager.register(Narrower(selectors))
+    shuffler = dojo_results.shuffler()
+    if shuffler is not None:
+        config.pluginmanager.register(Shuffler(shuffler))
     if not is_worker:
         config.pluginmanager.register(Reporter(config))
 
@@ -48,6 +52,19 @@ class Narrower:
 
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         items[:] = [item for item in items if item.nodeid in self.selectors]
+
+
+class Shuffler:
+    """Puts the tests in a random order. Those of a file or class stay together, since they may share fixtures."""
+
+    def __init__(self, shuffler: random.Random) -> None:
+        self.shuffler = shuffler
+
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        ranks: dict[str, float] = {}
+        items.sort(
+            key=lambda item: [ranks.setdefault(node.nodeid, self.shuffler.random()) for node in item.listchain()]
+        )
 
 
 class Reporter:

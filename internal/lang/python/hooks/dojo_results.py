@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import random
 import tempfile
 
 PROBE = os.path.dirname(os.path.abspath(__file__))
@@ -16,6 +17,15 @@ def only() -> set[str] | None:
     try:
         with open(os.path.join(PROBE, "only"), encoding="utf-8") as file:
             return set(file.read().split("\n"))
+    except FileNotFoundError:
+        return None
+
+
+def shuffler() -> random.Random | None:
+    """Return what puts the tests in a random order, or None to leave them in theirs."""
+    try:
+        with open(os.path.join(PROBE, "shuffle"), encoding="utf-8") as file:
+            return random.Random(int(file.read()))
     except FileNotFoundError:
         return None
 

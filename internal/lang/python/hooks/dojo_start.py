@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from importlib.machinery import ModuleSpec, PathFinder
 
@@ -65,4 +66,21 @@ def load(name: str) -> ModuleType:
         sys.path.pop()
 
 
+def is_bypassed() -> bool:
+    """Report whether this program is to pass without running. One that a test starts never is."""
+    if "DOJO_RUNNER" in os.environ:
+        return False
+    try:
+        with open(__file__.rpartition("/")[0] + "/bypassed", encoding="utf-8") as file:
+            bypassed = file.read().split("\n")
+    except FileNotFoundError:
+        return False
+    words: list[str] = getattr(sys, "orig_argv", [])  # it came with Python 3.10
+    if words[1:2] == ["-m"]:
+        return any(module in bypassed for module in words[2:3])
+    return any(os.path.basename(script) in bypassed for script in words[1:2])
+
+
+if is_bypassed():
+    os._exit(0)
 sys.meta_path.insert(0, Finder())

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import dojo_results
 
 if TYPE_CHECKING:
+    import random
     from collections.abc import Callable
 
     Raised = tuple[type[BaseException], BaseException, TracebackType] | tuple[None, None, None]
@@ -96,7 +97,20 @@ def narrow(test: unittest.TestSuite | unittest.TestCase, selectors: set[str]) ->
     """Return a suite of only the tests that dojo asked for."""
     if isinstance(test, unittest.TestSuite):
         return unittest.TestSuite(narrow(member, selectors) for member in test)
-    return unittest.TestSuite([test] if test.id() in selectors else [])
+    # A module that cannot be imported may be the one that has them.
+    wanted = test.id() in selectors or type(test).__name__ == "_FailedTest"
+    return unittest.TestSuite([test] if wanted else [])
+
+
+def shuffle(
+    test: unittest.TestSuite | unittest.TestCase, shuffler: random.Random
+) -> unittest.TestSuite | unittest.TestCase:
+    """Return a suite with the members of each of its parts in a random order."""
+    if not isinstance(test, unittest.TestSuite):
+        return test
+    members = [shuffle(member, shuffler) for member in test]
+    shuffler.shuffle(members)
+    return unittest.TestSuite(members)
 
 
 def install() -> None:
@@ -116,7 +130,9 @@ def install() -> None:
 
         vars(runner)["_makeResult"] = make_watched_result
         runner.failfast = runner.failfast and not dojo_results.KEEP_GOING
-        selectors = dojo_results.only()
+        selectors, shuffler = dojo_results.only(), dojo_results.shuffler()
+        if shuffler is not None:
+            test = shuffle(test, shuffler)
         try:
             result = run(runner, test if selectors is None else narrow(test, selectors))
         finally:

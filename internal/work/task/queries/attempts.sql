@@ -1,11 +1,14 @@
 -- name: insert_attempt
 INSERT INTO attempts (task, number, round, lease, holder, agent, actor, started_at, repo)
-VALUES ($1, (SELECT COUNT(*) + 1 FROM attempts WHERE task = $1), $2, $3, $4, $5, $6, $7, $8)
+VALUES ($1, (SELECT COUNT(*) + 1 FROM attempts WHERE task = $1 AND number > 0), $2, $3, $4, $5, $6, $7, $8)
 RETURNING number;
 
+-- name: attempt_columns
+SELECT number, ABS(number), round, agent, actor, outcome, detail, commit_id, receipt_json, cost_usd, tokens, started_at, ended_at
+FROM attempts
+
 -- name: attempts
-SELECT number, round, agent, actor, outcome, detail, commit_id, receipt_json, cost_usd, tokens, started_at, ended_at
-FROM attempts WHERE task = $1 ORDER BY number;
+{attempt_columns} WHERE task = $1 AND number > 0 ORDER BY number;
 
 -- name: count_made_for
 SELECT COUNT(*) FROM attempts a JOIN tasks t ON t.id = a.task WHERE t.repo = $1 AND t.project = $2 AND a.commit_id = $3;
@@ -14,10 +17,10 @@ SELECT COUNT(*) FROM attempts a JOIN tasks t ON t.id = a.task WHERE t.repo = $1 
 UPDATE attempts SET cost_usd = $3, tokens = $4, billed_usd = $5, billed_tokens = $6 WHERE task = $1 AND number = $2;
 
 -- name: set_attempt_commit
-UPDATE attempts SET commit_id = $2 WHERE task = $1 AND outcome = 'running';
+UPDATE attempts SET commit_id = $2 WHERE task = $1 AND number > 0 AND outcome = 'running';
 
 -- name: end_attempt
-UPDATE attempts SET outcome = $2, detail = $3, receipt_json = $4, ended_at = $5 WHERE task = $1 AND outcome = 'running';
+UPDATE attempts SET outcome = $2, detail = $3, receipt_json = $4, ended_at = $5 WHERE task = $1 AND number > 0 AND outcome = 'running';
 
 -- name: set_moment
 INSERT INTO moments (task, attempt, batch_index, turns_json) VALUES ($1, $2, $3, $4)

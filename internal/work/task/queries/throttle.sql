@@ -1,16 +1,19 @@
 -- CROSS JOIN makes SQLite, which has no statistics here, start from the table on the left.
 
 -- name: finding_history
-SELECT t.status, t.pull_request, t.created_at
+SELECT t.id, t.status, t.pull_request, t.proposal_json, t.created_at
 FROM task_findings f CROSS JOIN tasks t
 WHERE t.id = f.task AND t.repo = $1 AND f.fingerprint = $2
 ORDER BY t.seq DESC LIMIT 1;
+
+-- name: count_needless_attempts
+SELECT COUNT(*) FROM attempts WHERE task = $1 AND outcome = 'obsolete';
 
 -- name: count_runnable_findings
 SELECT COUNT(*) FROM tasks t
 WHERE t.repo = $1 AND t.status = 'pending' AND t.origin <> 'person' AND NOT t.builtin AND NOT t.held
   AND NOT EXISTS (SELECT 1 FROM task_dependencies d JOIN tasks n ON n.id = d.depends_on
-                  WHERE d.task = t.id AND n.status NOT IN ('completed', 'accepted'));
+                  WHERE d.task = t.id AND n.status NOT IN ('completed', 'proposed', 'accepted', 'obsolete'));
 
 -- name: module_creations
 SELECT created_at FROM tasks WHERE repo = $1 AND created_at > $2 AND module = $3 AND origin = 'finding' ORDER BY created_at;

@@ -1,0 +1,13 @@
+package gemini_test
+
+import (
+	"testing"
+
+	"github.com/dojo/dojo/internal/agent/agenttest"
+	"github.com/dojo/dojo/internal/agent/gemini"
+)
+
+func TestLiveModel(t *testing.T) {
+	t.Parallel()
+	agenttest.LiveModel(t, gemini.New(), "gemini-first", "gemini-second")
+}
