@@ -89,11 +89,13 @@ type Results struct {
 	ByID map[string]report.Test
 	// Unbuilt means that some tests did not build or load, and Hung that a command went past a limit.
 	Unbuilt, Hung bool
+	// NotSetUp means that a setup command failed, which counts as Unbuilt too.
+	NotSetUp bool
 }
 
 // Results returns those of all the run's commands together.
 func (r Run) Results() Results {
-	results := Results{ByID: map[string]report.Test{}, Unbuilt: r.Setup != nil}
+	results := Results{ByID: map[string]report.Test{}, Unbuilt: r.Setup != nil, NotSetUp: r.Setup != nil}
 	for _, trial := range r.Trials {
 		for id, test := range trial.ByID() {
 			if !results.ByID[id].Status.Failed() {

@@ -85,6 +85,9 @@ func (p *prover) findFailToPass(ctx context.Context, oldCode string, suite refer
 		// A download may have failed by chance, which must not pass for tests that do not build.
 		before, err = p.try(ctx, oldCode, s, rounds+1)
 	}
+	if before.NotSetUp && !p.testsNameNewCode() {
+		return failToPass{}, err // nothing in the tests explains that
+	}
 	tests := before.With(report.Fail, candidates)
 	if len(tests) == 0 && (before.Unbuilt || before.Hung || p.addsFileWithTests()) {
 		tests = before.With("", candidates)

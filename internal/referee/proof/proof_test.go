@@ -149,6 +149,16 @@ func TestChange(t *testing.T) {
 			change: files{"fee.py": fixed, "test_fee.py": with("more", "assert fee.fee(5001) == 0")},
 			grade:  referee.Unproven, says: "No test fails on the old code",
 		},
+		"a setup that always fails on the old code, for no reason in the tests": {
+			setup:  []string{`! (grep -q test_more test_fee.py && ! grep -q '>=' fee.py)`},
+			change: files{"fee.py": fixed, "test_fee.py": with("more", "assert fee.fee(5001) == 0")},
+			grade:  referee.Unproven, says: "No test fails on the old code",
+		},
+		"a setup that builds the tests": {
+			setup:  []string{`! (grep -q discount test_fee.py && ! grep -q discount fee.py)`},
+			change: files{"fee.py": buggy + discount, "test_fee.py": with("discount", "assert fee.discount(100) == 10")},
+			grade:  referee.Proven, says: "does not build or load",
+		},
 		"a test that looks for a comment": {
 			change: files{"fee.py": buggy + "# Looked.\n", "test_fee.py": with("looked", "assert 'Looked' in open('fee.py').read()")},
 			grade:  referee.Unproven, says: "only comments",
