@@ -75,7 +75,7 @@ func (f *feed) refill(ctx context.Context) (task.Queued, error) {
 // partlyUnseen reports whether a task has findings outside the path that was scanned.
 func (f *feed) partlyUnseen(t task.Task) bool {
 	outside := func(found check.Finding) bool { return !tree.Match([]string{f.selection.path}, found.Path) }
-	return t.Spec.Batch && slices.ContainsFunc(t.Spec.Findings, outside)
+	return slices.ContainsFunc(t.Spec.Findings, outside)
 }
 
 func (f *feed) origin(ctx context.Context) (attempt.Origin, error) {
