@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/dojo/dojo/internal/agent/modeltest"
+	"github.com/dojo/dojo/internal/sys/testenv"
 	"github.com/dojo/dojo/internal/work/task"
 )
 
@@ -171,6 +172,39 @@ func TestAClaimedTaskKeepsItsWorkWhenItsAgentGoes(t *testing.T) {
 	c.refused("cancelled: stop", "agent_heartbeat", `{}`)
 	c.leave()
 	u.wantTidy()
+}
+
+// untested claims a task, and makes a change that passes with no proof. The tests wait for the file out/go.
+func untested(t *testing.T) (*user, *mcpClient) {
+	t.Parallel()
+	testenv.Require(t, "python3")
+	u := newUser(t, "", map[string]string{
+		"fee.py":            "FEE = 499\n",
+		"test_fee.py":       "import unittest\nclass T(unittest.TestCase):\n    def test_a(self): import fee\n",
+		"wait.sh":           `until [ -e "$WORK/out/go" ]; do sleep 0.05; done`,
+		".dojo/config.toml": "[verify]\ncommands = ['sh wait.sh', 'python3 -m unittest']\n",
+	})
+	id := u.dojo(0, "task", "add", "Lower the fee").Task.ID
+	u.set(`examiner = "none"`)
+	c := u.connect()
+	write(t, filepath.Join(c.call("task_claim", `{"task_id": %q}`, id).at("worktree"), "fee.py"), "FEE = 399\n")
+	return u, c
+}
+
+func TestAClientThatGivesUpKeepsTheChangeThatPassed(t *testing.T) {
+	u, c := untested(t)
+	u.sh(`touch "$WORK/out/go"`)
+	c.call("task_complete", `{}`).want("receipt.grade", "unproven", "task.status", "running")
+	c.call("task_fail", `{"reason": "No test comes to mind"}`).want("task.status", "completed", "task.receipt.grade", "unproven")
+}
+
+func TestAClientThatTimesOutKeepsItsSecondTry(t *testing.T) {
+	u, c := untested(t)
+	c.ask("callTool", `{"name": "task_complete", "arguments": {}}, null, {"timeout": 1000}`).want("protocolError", ".*timed out.*")
+	c.call("task_list", `{}`) // the server has now read that the call is cancelled
+	u.sh(`touch "$WORK/out/go"`)
+	c.call("task_complete", `{}`).want("receipt.grade", "unproven", "task.status", "running")
+	c.call("task_complete", `{}`).want("receipt.grade", "unproven", "task.status", "completed")
 }
 
 func TestASpawnedAgentStopsWithTheConnection(t *testing.T) {

@@ -167,9 +167,10 @@ func (s *server) complete(ctx context.Context, _ *sdk.CallToolRequest, in comple
 	}
 	done := make(chan error, 1)
 	// A client that stops waiting for slow tests gets the verdict when it asks again.
-	s.background(func(ctx context.Context) {
-		done <- s.sessions.with(ctx, in.TaskID, func(a *attempt.Connected) error {
-			receipt, err := a.Complete(ctx, in.Summary)
+	s.background(func(lasting context.Context) {
+		done <- s.sessions.with(lasting, in.TaskID, func(a *attempt.Connected) error {
+			receipt, err := a.Complete(lasting, in.Summary)
+			a.Unheard = ctx.Err() != nil
 			if err != nil {
 				return err
 			}
@@ -226,7 +227,7 @@ func (s *server) fail(ctx context.Context, _ *sdk.CallToolRequest, in failInput)
 		if err := a.Fail(context.WithoutCancel(ctx), in.Reason); err != nil {
 			return err
 		}
-		if a.Task.Status != task.Failed {
+		if a.Task.Status != task.Failed && a.Task.Status != task.Completed {
 			return notHeld(a.Task) // the lease was lost meanwhile
 		}
 		out.Task = a.Task

@@ -17,11 +17,14 @@ type Connected struct {
 	Task task.Task
 	// Prompt is the whole brief, and Dir the checkout.
 	Prompt, Dir string
+	// Unheard is for the caller to set when the latest verdict did not reach the agent.
+	Unheard bool
 
 	attempt  *Attempt
 	recorder *task.Recorder
-	// verdict is the latest receipt, and claim the agent's claim at that time.
+	// verdict is the latest receipt. It is about judged, for which the agent made claim.
 	verdict *referee.Receipt
+	judged  submission
 	claim   agent.Claim
 }
 
@@ -120,15 +123,16 @@ func (c *Connected) Complete(ctx context.Context, account string) (*referee.Rece
 			return err
 		}
 		claim := c.recordAccount(account).Claim
-		// The same files and claim get the earlier verdict, so a client that timed out and asks again spends no retry.
 		work, err := a.checkout.Collect(ctx)
-		repeated := submissionOf(work) == a.refused && claim == c.claim
-		if err != nil || repeated {
+		// The same files and claim get the earlier verdict, so a client that timed out and asks again spends no try.
+		// But one that repeats a change which it knows to have passed stands by it.
+		repeated := earlier != nil && submissionOf(work) == c.judged && claim == c.claim
+		if err != nil || repeated && (c.Unheard || !earlier.Passed) {
 			c.verdict = earlier
 			return err
 		}
 		judged, err := a.Judge(ctx)
-		c.claim = claim
+		c.judged, c.claim = submissionOf(work), claim
 		if judged.Receipt != nil {
 			c.verdict = new(judged.Receipt.Sealed())
 		}
@@ -144,6 +148,7 @@ func (c *Connected) Complete(ctx context.Context, account string) (*referee.Rece
 }
 
 // Fail gives the task up. The reason goes to the person, and to the next agent.
+// If a change had passed before it was sent back, the task is completed with that.
 func (c *Connected) Fail(ctx context.Context, reason string) error {
 	a := c.attempt
 	reason = a.checkout.Masker().Mask(reason)
@@ -151,7 +156,7 @@ func (c *Connected) Fail(ctx context.Context, reason string) error {
 		if err := a.giveUp(ctx, reason); err != nil {
 			return err
 		}
-		return stopf(task.Failed, "its agent gave up: %s", reason)
+		return a.fallBack(ctx, stopf(task.Failed, "its agent gave up: %s", reason))
 	})
 }
 
