@@ -65,6 +65,9 @@ func (d *dispatcher) loop(parent context.Context) error {
 
 	var failure error
 	for {
+		if d.run.pastDeadline() {
+			cancel()
+		}
 		if failure == nil && ctx.Err() == nil {
 			// An error that comes after the context has ended is due to that, and is no failure.
 			err := d.round(ctx)

@@ -91,7 +91,7 @@ func (f *follower) loop(ctx context.Context) error {
 			if silent && now().Sub(began) > noWorkerDelay {
 				f.say(attempt.Milestone, "waiting for a free worker like `dojo worker "+f.fleet.Wanted()+"`")
 			}
-		case f.pastDeadline(), f.failure != nil, !f.anyEnded && !f.run.worthWaiting():
+		case f.run.pastDeadline(), f.failure != nil, !f.anyEnded && !f.run.worthWaiting():
 			return cmp.Or(f.fleet.Withdraw(ctx), f.failure, f.run.providerFault(), f.run.feed.fault())
 		case f.anyEnded:
 			// What held them back may have gone with the tasks that have ended.
@@ -108,11 +108,6 @@ func (f *follower) loop(ctx context.Context) error {
 		case <-time.After(pause):
 		}
 	}
-}
-
-func (f *follower) pastDeadline() bool {
-	until := f.run.opts.Until
-	return !until.IsZero() && f.run.now().After(until)
 }
 
 // say reports a text, the first time.
@@ -185,7 +180,7 @@ func (f *follower) refresh(ctx context.Context) ([]task.Task, error) {
 // handOver reports whether a pending task goes to the fleet, and otherwise notes any new reason that it does not.
 func (f *follower) handOver(t task.Task) bool {
 	switch {
-	case f.run.denials[t.ID] != nil || f.pastDeadline():
+	case f.run.denials[t.ID] != nil || f.run.pastDeadline():
 		// It has its reason already, or needs none.
 	case f.outdated[t.ID] || task.Contains(f.run.feed.ahead, t.ID):
 		f.run.denials[t.ID] = denyOutdated()

@@ -131,6 +131,11 @@ func (r *run) tookOn(id string) {
 	}
 }
 
+// pastDeadline reports whether the run's time is up. It goes by the wall clock, which alone runs while the machine sleeps.
+func (r *run) pastDeadline() bool {
+	return !r.opts.Until.IsZero() && r.now().After(r.opts.Until.Round(0))
+}
+
 // atMax reports whether a count of tasks has reached the run's --max.
 func (r *run) atMax(taken int) bool { return r.opts.Max > 0 && taken >= r.opts.Max }
 

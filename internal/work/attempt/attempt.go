@@ -49,7 +49,7 @@ type Attempt struct {
 	needless string
 	// refused is the work that was last refused.
 	refused submission
-	// unsaved means that the checkout's work could not be stored.
+	// unsaved means that the checkout may hold work that no draft has.
 	unsaved bool
 	// examination is nil if the task has no exam, and is to get none.
 	examination *examination
@@ -80,7 +80,7 @@ func (a *Attempt) report(kind EventKind, format string, args ...any) {
 	a.runner.report(Event{kind, a.task, fmt.Sprintf(format, args...)})
 }
 
-// Close stops an examiner, and removes the checkout or, if its work could not be stored, leaves it to recovery.
+// Close stops an examiner, and removes the checkout or, if its work has not been stored, leaves it to recovery.
 func (a *Attempt) Close(ctx context.Context) error {
 	a.examination.stop()
 	if a.checkout == nil {

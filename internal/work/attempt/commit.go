@@ -10,7 +10,6 @@ import (
 func (a *Attempt) commit(ctx context.Context, tree string, ready bool) (string, error) {
 	if !ready {
 		if err := a.noteUnjudged(ctx, tree); err != nil {
-			a.unsaved = true
 			return "", err
 		}
 	}
@@ -32,6 +31,7 @@ func (a *Attempt) saveDraft(ctx context.Context, commit string, ready bool) erro
 	if err := a.lease.SaveDraft(ctx, commit, ready, a.task.Account); err != nil {
 		return err
 	}
+	a.unsaved = false
 	_, err := a.runner.repo.Run(ctx, "update-ref", a.task.Ref(task.DraftPrefix), commit)
 	return err
 }
@@ -41,7 +41,6 @@ func (a *Attempt) saveUnfinished(ctx context.Context) error {
 	ctx = context.WithoutCancel(ctx)
 	tree, err := a.checkout.Snapshot(ctx)
 	if err != nil {
-		a.unsaved = true
 		return err
 	}
 	_, err = a.commit(ctx, tree, false)

@@ -13,7 +13,7 @@ import (
 	"github.com/dojo/dojo/internal/work/task"
 )
 
-// examShare is the part of a lease's budget that an examiner may take.
+// examShare is the part of a lease's budget that its examiners may take together.
 const examShare = 0.25
 
 // An examination gets a task its exam, while the task's own agent is at work.
@@ -108,6 +108,7 @@ func (e *examination) ask(ctx context.Context, examiner agent.Adapter) (exam.Res
 	}
 	result, err := e.runner.exams.Write(ctx, order)
 	err = errors.Join(err, recorder.Charge(finishing, result.Run.CostUSD, result.Run.Tokens))
+	e.order.Budget = e.order.Budget.Less(recorder.Charged())
 	if fault := result.Run.Fault; fault != nil {
 		err = errors.Join(err, e.lease.Pause(finishing, name, *fault))
 	}

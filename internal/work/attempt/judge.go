@@ -60,11 +60,10 @@ func (a *Attempt) Judge(ctx context.Context) (Judgement, error) {
 func (a *Attempt) collect(ctx context.Context) (workspace.Work, error) {
 	ctx = context.WithoutCancel(ctx)
 	work, err := a.checkout.Collect(ctx)
-	if err == nil {
-		err = a.noteLeftOut(ctx, work)
+	if err != nil {
+		return work, err
 	}
-	a.unsaved = err != nil
-	return work, err
+	return work, a.noteLeftOut(ctx, work)
 }
 
 // endIfNeedless takes the agent's word that there is nothing to do, if it has changed nothing and dojo has seen nothing fail.

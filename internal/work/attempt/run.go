@@ -25,6 +25,7 @@ func (a *Attempt) Run(ctx context.Context, adapter agent.Adapter) error {
 	if err := a.checkout.MarkAsWork(); err != nil {
 		return err
 	}
+	a.unsaved = true
 	stopTools := a.offerTools(ctx, &req)
 	defer stopTools()
 	number, err := a.lease.Begin(ctx)

@@ -131,13 +131,16 @@ func (r *Runner) hold(ctx context.Context, lease *task.Lease, work func(context.
 	return t, errors.Join(err, getErr)
 }
 
-func (r *Runner) do(ctx context.Context, lease *task.Lease, crew Crew) error {
+func (r *Runner) do(ctx context.Context, lease *task.Lease, crew Crew) (err error) {
 	ctx = workspace.TellWaits(ctx, func(text string) { r.report(Event{Milestone, lease.Task, text}) })
 	a, err := r.Prepare(ctx, lease)
 	if err != nil {
 		return err
 	}
 	defer func() {
+		if errors.Is(errors.Join(err, context.Cause(ctx)), task.ErrLeaseLost) {
+			a.unsaved = false // the work is no longer wanted
+		}
 		if err := a.Close(ctx); err != nil {
 			a.report(Warning, "%v", err)
 		}

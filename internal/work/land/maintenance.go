@@ -54,9 +54,7 @@ func (m *Maintenance) Recover(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := m.workspaces.Sweep(ctx, m.salvage); err != nil {
-		m.warn(err.Error())
-	}
+	m.sweep(ctx)
 	released, err := m.Reap(ctx)
 	for _, t := range released {
 		m.warn(fmt.Sprintf("task %s is %s: %s", t.ID, t.Status, t.Reason))
@@ -85,5 +83,15 @@ func (m *Maintenance) Reap(ctx context.Context) ([]task.Task, error) {
 		return nil, err
 	}
 	gone := slices.DeleteFunc(holders, func(holder string) bool { return !m.workspaces.Gone(holder) })
+	if len(gone) > 0 {
+		m.sweep(ctx) // their work has to be a draft before another process can claim the task
+	}
 	return m.store.Reap(ctx, gone...)
+}
+
+// sweep saves the work in the checkouts of dead processes, and removes them.
+func (m *Maintenance) sweep(ctx context.Context) {
+	if err := m.workspaces.Sweep(ctx, m.salvage); err != nil {
+		m.warn(err.Error())
+	}
 }

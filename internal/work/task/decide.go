@@ -106,8 +106,9 @@ func (s *Store) Cancel(ctx context.Context, why string, ids ...string) ([]Task, 
 func (s *Store) Retry(ctx context.Context, note string, ids ...string) ([]Task, error) {
 	return s.decide(ctx, ids, "retried", retryable(), func(x tx, t *Task) {
 		x.note(t, RetryNote, note)
-		// Work that only waited for an answer goes on. Work that was refused starts afresh.
-		if t.Status != Blocked {
+		// Work that only waited for an answer, or ran out of time or money, goes on. Any other starts afresh.
+		cutShort := t.Status == Failed && t.Account.Unfinished != ""
+		if t.Status != Blocked && !cutShort {
 			t.Draft, t.Commit, t.Account = "", "", Account{}
 		}
 		if !t.HasOpenProposal() {

@@ -62,16 +62,16 @@ func (x tx) forgetAnswers(t *Task) {
 }
 
 func (x tx) setDependencies(t Task) error {
+	ids, err := x.dependencies(t.DependsOn)
+	if err != nil {
+		return err
+	}
 	x.Exec("delete_dependencies", t.ID)
-	for _, prefix := range t.DependsOn {
-		dependency, err := x.find(prefix)
-		if err != nil {
-			return err
+	for _, id := range ids {
+		if x.buildsOn(x.get(id), t.ID, map[string]bool{}) {
+			return fault.Input("cycle", "task %s cannot come after %s: they would wait for one another", t.ID, id)
 		}
-		if x.buildsOn(dependency, t.ID, map[string]bool{}) {
-			return fault.Input("cycle", "task %s cannot come after %s: they would wait for one another", t.ID, dependency.ID)
-		}
-		x.Exec("insert_dependency", t.ID, dependency.ID)
+		x.Exec("insert_dependency", t.ID, id)
 	}
 	return nil
 }

@@ -54,6 +54,22 @@ func (l *Lease) Beat(ctx context.Context) error {
 	return err
 }
 
+// lookInterval is how often a holder makes sure that it still has its lease.
+const lookInterval = time.Second / 2
+
+// look returns [ErrLeaseLost] if the lease has ended. It makes up for a
+// missed heartbeat, since tickers stand still while the machine sleeps.
+func (l *Lease) look(ctx context.Context) error {
+	overdue, err := read(ctx, l.store, func(x tx) (bool, error) {
+		t, err := l.current(x)
+		return x.silent(t, overdueBeats), err
+	})
+	if err != nil || !overdue {
+		return err
+	}
+	return l.Beat(ctx)
+}
+
 // Keep beats until stop is called. The context ends with [ErrLeaseLost] soon
 // after the lease does.
 func (l *Lease) Keep(ctx context.Context) (kept context.Context, stop func()) {
@@ -65,7 +81,7 @@ func (l *Lease) Keep(ctx context.Context) (kept context.Context, stop func()) {
 		defer close(done)
 		interval := time.Duration(l.Task.heartbeatMS) * time.Millisecond
 		beat := time.NewTicker(interval)
-		look := time.NewTicker(time.Second / 2)
+		look := time.NewTicker(lookInterval)
 		defer beat.Stop()
 		defer look.Stop()
 		for {
@@ -76,7 +92,7 @@ func (l *Lease) Keep(ctx context.Context) (kept context.Context, stop func()) {
 			case <-beat.C:
 				err = l.Beat(beating)
 			case <-look.C:
-				_, err = read(beating, l.store, l.current)
+				err = l.look(beating)
 			}
 			// A database that is busy now may answer next time, and if it never does the lease runs out.
 			if errors.Is(err, ErrLeaseLost) {

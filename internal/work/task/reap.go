@@ -9,10 +9,11 @@ import (
 	"github.com/dojo/dojo/internal/repo/workspace"
 )
 
-// A holder counts as stuck after stuckBeats missed heartbeats, and as dead after deadBeats.
+// After so many missed heartbeats a holder is overdue, is stuck, and counts as dead.
 const (
-	stuckBeats = 5
-	deadBeats  = 10
+	overdueBeats = 2
+	stuckBeats   = 5
+	deadBeats    = 10
 )
 
 // Salvage records as a task's draft what was found in a dead lease's checkout, and what that
@@ -67,6 +68,12 @@ func (s *Store) Reap(ctx context.Context, gone ...string) (released []Task, err 
 	found, err := read(ctx, s, func(x tx) ([]Task, error) { return dead(x), nil })
 	if err != nil || len(found) == 0 {
 		return nil, err
+	}
+
+	// If the machine has just woken, a silent holder is about to beat.
+	onlySilent := func(t Task) bool { return !slices.Contains(gone, t.Process()) }
+	if slices.ContainsFunc(found, onlySilent) {
+		time.Sleep(3 * lookInterval)
 	}
 
 	err = s.write(ctx, func(x tx) error {

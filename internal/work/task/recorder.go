@@ -18,11 +18,15 @@ type Recorder struct {
 	turns []agent.Turn
 	// usesTools means that the agent reports its tool calls. Until then, what it says is all that shows what it does.
 	usesTools bool
+	charged   Spend
 }
 
-// Record starts the record of an attempt whose agent stands in cwd.
+// Record starts the record of an attempt whose agent stands in cwd. Its work will outdate a finished draft.
 func (l *Lease) Record(ctx context.Context, attempt int, cwd string) (*Recorder, error) {
-	_, err := l.update(ctx, func(x tx, t *Task) { x.Exec("move_actor", x.repo, t.Actor, cwd, "") })
+	_, err := l.update(ctx, func(x tx, t *Task) {
+		t.DraftReady = false
+		x.Exec("move_actor", x.repo, t.Actor, cwd, "")
+	})
 	return &Recorder{lease: l, attempt: attempt, reportsCost: l.claim.ReportsCost, actor: l.Task.Actor}, err
 }
 
@@ -55,14 +59,17 @@ func (r *Recorder) Add(ctx context.Context, turn agent.Turn) error {
 // since the money is gone either way and the budgets must know.
 func (r *Recorder) Charge(ctx context.Context, costUSD *float64, tokens int64) error {
 	return r.lease.store.write(context.WithoutCancel(ctx), func(x tx) error {
-		bill := r.bill(x, costUSD, tokens)
+		r.charged = r.bill(x, costUSD, tokens)
 		if t, err := r.lease.current(x); err == nil {
-			t.reserved = t.reserved.Less(bill)
+			t.reserved = t.reserved.Less(r.charged)
 			x.save(t)
 		}
 		return nil
 	})
 }
+
+// Charged returns what [Recorder.Charge] took.
+func (r *Recorder) Charged() Spend { return r.charged }
 
 // bill stores the run's spend so far, and returns what it counts for.
 func (r *Recorder) bill(x tx, costUSD *float64, tokens int64) Spend {

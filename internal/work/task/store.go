@@ -18,18 +18,28 @@ func (s *Store) Add(ctx context.Context, t Task) (added Task, err error) {
 			added = x.get(id)
 			return nil
 		}
-		t.DependsOn = slices.Clone(t.DependsOn)
-		for i, prefix := range t.DependsOn {
-			dependency, err := x.find(prefix)
-			if err != nil {
-				return err
-			}
-			t.DependsOn[i] = dependency.ID
+		if t.DependsOn, err = x.dependencies(t.DependsOn); err != nil {
+			return err
 		}
 		added = x.insert(t)
 		return nil
 	})
 	return added, err
+}
+
+// dependencies returns the ids to depend on, for a task that is to come after some that a person has named.
+func (x tx) dependencies(prefixes []string) (ids []string, err error) {
+	for _, prefix := range prefixes {
+		named, err := x.find(prefix)
+		if err != nil {
+			return nil, err
+		}
+		if named.Status == Obsolete {
+			ids = append(ids, named.DependsOn...) // it has no commit that holds their work
+		}
+		ids = append(ids, named.ID)
+	}
+	return ids, nil
 }
 
 // From returns the task that was made from a source, or nil.

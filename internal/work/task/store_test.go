@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
@@ -16,6 +17,7 @@ import (
 	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/check"
 	"github.com/dojo/dojo/internal/referee"
+	"github.com/dojo/dojo/internal/repo/workspace"
 	"github.com/dojo/dojo/internal/sys/config"
 	"github.com/dojo/dojo/internal/work/task"
 )
@@ -200,6 +202,66 @@ func TestASilentHolderIsStuckThenDeadThenFenced(t *testing.T) {
 	w.lease(id)
 	if got := must(w.Reap(t.Context(), gone))[0].Status; got != task.Blocked {
 		t.Errorf("after a third lost lease the task is %s", got)
+	}
+}
+
+func TestAHolderKeepsItsTaskWhenTheMachineSleeps(t *testing.T) {
+	t.Setenv(serverVariable, "")
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld(t)
+		lease := w.lease(w.add())
+		w.now = w.now.Add(8 * time.Hour)
+		_, stop := lease.Keep(t.Context())
+		defer stop()
+		if released := must(w.Reap(t.Context())); len(released) > 0 {
+			t.Errorf("it released %+v", released)
+		}
+	})
+}
+
+func TestWorkThatFollowsAFinishedDraftIsSalvaged(t *testing.T) {
+	w := newWorld(t)
+	id := w.add()
+	lease := w.lease(id)
+	salvage := func() bool { return must(w.Salvage(t.Context(), id, lease.Task.Lease, "later", workspace.LeftOut{})) }
+	ok(lease.SaveDraft(t.Context(), "finished", true, task.Account{}))
+	if salvage() {
+		t.Fatal("a finished draft was replaced, though no agent has worked since")
+	}
+	must(lease.Record(t.Context(), must(lease.Begin(t.Context())), "/"))
+	if !salvage() {
+		t.Error("an agent's work was dropped for an older draft")
+	}
+}
+
+func TestARetryKeepsWorkThatWasCutShort(t *testing.T) {
+	for unfinished, want := range map[string]string{"it ran out of budget": "draft", "": ""} {
+		w := newWorld(t)
+		lease := w.lease(w.add())
+		ok(lease.SaveDraft(t.Context(), "draft", true, task.Account{Author: referee.Author{Unfinished: unfinished}}))
+		must(lease.End(t.Context(), task.Failed, "it was refused"))
+		if got := must(w.Retry(t.Context(), "", lease.Task.ID))[0].Draft; got != want {
+			t.Errorf("after %q the draft is %q, want %q", unfinished, got, want)
+		}
+	}
+}
+
+func TestATaskAfterAnObsoleteOneBuildsOnWhatThatWouldHave(t *testing.T) {
+	w := newWorld(t)
+	first := w.add()
+	w.complete(first)
+	needless := w.add(first)
+	must(w.lease(needless).End(t.Context(), task.Obsolete, "there is nothing to do"))
+
+	added, edited := w.add(needless), w.add()
+	must(w.Edit(t.Context(), edited, func(t *task.Task) error {
+		t.DependsOn = []string{needless}
+		return nil
+	}))
+	for _, later := range must(w.Some(t.Context(), []string{added, edited})) {
+		if beneath := must(w.Beneath(t.Context(), later)); len(beneath) != 1 || beneath[0].ID != first {
+			t.Errorf("it builds on %+v", beneath)
+		}
 	}
 }
 
