@@ -157,6 +157,11 @@ func (c *Case) Replace(ctx context.Context, commit, name string, content []byte)
 	return c.lab.Alter(ctx, commit, git.Entry{Path: name, Mode: entry.Mode, Object: blob})
 }
 
+// Alter is [lab.Lab.Alter].
+func (c *Case) Alter(ctx context.Context, commit string, entries ...git.Entry) (string, error) {
+	return c.lab.Alter(ctx, commit, entries...)
+}
+
 // Without is [lab.Lab.Without].
 func (c *Case) Without(ctx context.Context, commit, past string) (string, error) {
 	return c.lab.Without(ctx, commit, past)

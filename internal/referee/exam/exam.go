@@ -22,6 +22,8 @@ type examination struct {
 	exam referee.Exam
 	// suite is how the verify commands came out without the exam.
 	suite referee.Suite
+	// own holds the results of the base's own tests, those behind a command that fails included.
+	own lab.Results
 	// sample holds the exam's tests that give the same result each time on the base, and unsteady the ids of the others.
 	sample   lab.Sample
 	unsteady map[string]bool
@@ -63,13 +65,20 @@ func (e *examination) tryOnBase(ctx context.Context) (flaw string, _ error) {
 	if err != nil {
 		return "", err
 	}
-	first, without := run.Results(), e.suite.Base.Results()
-	tests := newTests(run, without, report.Pass, report.Fail)
-	unloaded := slices.DeleteFunc(newTests(run, without, report.Error), func(broken report.Test) bool {
+	own := e.suite.Base
+	if !own.Passed() {
+		if own, err = e.Do(ctx, everything.Order(e.Base.Commit, 0)); err != nil {
+			return "", err
+		}
+	}
+	e.own = own.Results()
+	first := run.Results()
+	tests := newTests(run, e.own, report.Pass, report.Fail)
+	unloaded := slices.DeleteFunc(newTests(run, e.own, report.Error), func(broken report.Test) bool {
 		return slices.ContainsFunc(tests, func(t report.Test) bool { return t.Unit == broken.Unit })
 	})
 	switch {
-	case run.Setup != nil, len(unloaded) > 0, len(tests) == 0 && first.Unbuilt && !without.Unbuilt:
+	case run.Setup != nil, len(unloaded) > 0, len(tests) == 0 && first.Unbuilt && !e.own.Unbuilt:
 		return "some do not build or load on the old code", nil
 	case first.Hung:
 		return "one does not end on the old code", nil
@@ -151,7 +160,7 @@ func (e *examination) tryOnChange(ctx context.Context) ([]report.Test, error) {
 	}
 
 	var tests []report.Test
-	now, known := run.Results(), e.suite.Base.Results()
+	now, known := run.Results(), e.own
 	for _, t := range e.sample.Tests {
 		t.Status, t.Message = now.ByID[t.ID()].Status, now.ByID[t.ID()].Message
 		if t.Status == "" {

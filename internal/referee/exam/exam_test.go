@@ -181,3 +181,14 @@ func TestTheOtherRowsOfATableStayHidden(t *testing.T) {
 		t.Errorf("the person is to see all of the test:\n%s", receipt.Concerns[0].Evidence)
 	}
 }
+
+func TestOldTestsBehindAFailureAreNotTheExams(t *testing.T) {
+	t.Parallel()
+	rig := labtest.New(t)
+	rig.Require("pytest")
+	rig.Config.Verify.Commands = []string{"pytest test_unit.py && pytest later"}
+	const fails = "def test_old():\n    assert False\n"
+	base := rig.Commit(files{"a.py": "A = 1\n", "test_unit.py": fails, "later/test_later.py": fails})
+	written := files{"later/test_exam.py": "def test_idle():\n    pass\n"}
+	want(t, judge(t, rig, base, rig.Commit(files{"a.py": "A = 2\n"}), written), referee.Skip, "none fails on the old code,", 0)
+}

@@ -39,6 +39,23 @@ func (f function) text() string {
 	return strings.Join(lines[f.Line-1:min(f.End, len(lines))], "\n")
 }
 
+// withoutLayout returns the function's text with only the blank space that has a meaning: in Python, how its lines are indented.
+func (f function) withoutLayout() string {
+	text := f.text()
+	squeezed := strings.Join(strings.Fields(text), " ")
+	if syntax.DialectOf(f.path) != syntax.Python {
+		return squeezed
+	}
+	indent := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+	var depths []int
+	for line := range strings.Lines(text) {
+		if strings.TrimSpace(line) != "" {
+			depths = append(depths, indent(line)-indent(text))
+		}
+	}
+	return fmt.Sprint(squeezed, depths)
+}
+
 // breaks returns those of the function's breaks that keep selects.
 func (f function) breaks(keep func(syntax.Break) bool) (found []mutant) {
 	for _, b := range f.Breaks {
@@ -157,12 +174,11 @@ func changedFunctions(f diff.File) (changed []function, outside function, err er
 		return nil, outside, err
 	}
 	before, _ := functionsIn(f.Path, f.Before) // if it could not be parsed, every function has changed
-	squeezed := func(fn function) string { return strings.Join(strings.Fields(fn.text()), " ") }
 	had := map[string]bool{}
 	for _, fn := range before {
-		had[squeezed(fn)] = true
+		had[fn.withoutLayout()] = true
 	}
-	return slices.DeleteFunc(slices.Clone(after[1:]), func(fn function) bool { return had[squeezed(fn)] }), after[0], nil
+	return slices.DeleteFunc(slices.Clone(after[1:]), func(fn function) bool { return had[fn.withoutLayout()] }), after[0], nil
 }
 
 // breaksInNewCode returns the first few ways to break what the change adds, the likeliest to be caught first.

@@ -29,7 +29,7 @@ func (p *prover) change(ctx context.Context) (referee.Proof, error) {
 	if !p.changesProduct() {
 		unproven = missing("it changes no code, only comments, documents or tests, so nothing shows that it does what was asked")
 	}
-	oldCode, err := p.OldCode(ctx)
+	oldCode, err := p.oldBehaviour(ctx)
 	if err != nil {
 		return unproven, err
 	}
@@ -229,7 +229,7 @@ func (p *prover) seeBreakCaught(ctx context.Context, t *failToPass, failed bool)
 		tests, how, tests.do("passes", "pass"), search.survivor), nil
 }
 
-// accepted takes an acceptance command as the proof, unless it runs new tests that are seen to check nothing.
+// accepted takes an acceptance command as the proof, unless it runs only new tests that are not seen to check the code.
 func (p *prover) accepted(ctx context.Context, proof referee.Proof) (referee.Proof, error) {
 	if !proof.Holds {
 		return proof, nil
@@ -243,15 +243,39 @@ func (p *prover) accepted(ctx context.Context, proof referee.Proof) (referee.Pro
 		carrying = suite.Head.Sample(slices.DeleteFunc(suite.Head.SteadyPasses(), notInProof))
 	}
 	onlyOwnTests := len(carrying.Tests) > 0 && len(p.touched(carrying.Tests)) == len(carrying.Tests)
-	if onlyOwnTests && p.testsNameNewCode() {
-		search, err := p.firstCaught(ctx, p.Head.Commit, carrying, p.breaksInNewCode())
-		if err != nil {
-			return proof, err
-		}
-		if search.caught == nil && search.survived > 0 {
-			const idle = "the acceptance command runs only tests that came with the change, and also passes with %s"
-			return advise(missing(idle, search.survivor), adviseTest), nil
+	if onlyOwnTests {
+		if flaw, err := p.whyIdle(ctx, carrying); err != nil || flaw != "" {
+			return advise(missing("the acceptance command runs only tests that came with the change, and %s", flaw), adviseTest), err
 		}
 	}
 	return proof, p.takeBackHunks(ctx, carrying)
+}
+
+// whyIdle says why some new tests, which do not pass on the base, show nothing of the code. It returns "" if they do.
+func (p *prover) whyIdle(ctx context.Context, s lab.Sample) (string, error) {
+	oldCode, err := p.OldCode(ctx)
+	if err != nil {
+		return "", err
+	}
+	equipped, err := p.withNewDependencies(ctx, oldCode)
+	if err != nil {
+		return "", err
+	}
+	if equipped != oldCode {
+		before, err := p.try(ctx, equipped, s, 0)
+		if err != nil || before.Passes(s.Tests) {
+			return "also passes on the old code once that has the new dependencies", err
+		}
+	}
+	if !p.testsNameNewCode() {
+		return "", nil
+	}
+	search, err := p.firstCaught(ctx, p.Head.Commit, s, p.breaksInNewCode())
+	switch {
+	case search.caught != nil:
+		return "", err
+	case search.survived == 0:
+		return "dojo found no way to break the new code and see more" + p.lateness(), err
+	}
+	return fmt.Sprintf("also passes with %s", search.survivor), err
 }

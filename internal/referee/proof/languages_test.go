@@ -105,6 +105,7 @@ func TestUpgrade(t *testing.T) {
 		"it moves":                             {install, story{change: files{"package.json": manifest("1.0.0", "left2")}, request: "Upgrade left", grade: referee.Proven, says: "`left` moved"}},
 		"only the project's own version moves": {install, story{change: files{"package.json": manifest("2.0.0", "left1")}, grade: referee.Unproven, says: "No dependency has moved"}},
 		"another one moves":                    {install, story{change: files{"package.json": manifest("1.0.0", "left2")}, request: "Upgrade right", grade: referee.Unproven, says: "right"}},
+		"the title gives a version":            {install, story{change: files{"package.json": manifest("1.0.0", "left2")}, request: "Upgrade right@2.0.", grade: referee.Unproven, says: "right"}},
 		"it breaks a test":                     {install, story{change: files{"package.json": manifest("1.0.0", "left3")}, grade: referee.Refused, remarks: "failure a.test.js:2: newly failing"}},
 		"the setup installs something else": {
 			[]string{"mkdir -p node_modules && cp -R vendor/left1 node_modules/left"},

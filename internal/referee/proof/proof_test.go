@@ -48,6 +48,7 @@ type story struct {
 	command      string
 	past         files
 	base, change files
+	remove       []string
 	request      string
 	accept       string
 
@@ -78,7 +79,7 @@ func tell(t *testing.T, kind referee.Kind, stories map[string]story) {
 			if s.accept != "" {
 				options.Acceptance = []string{s.accept}
 			}
-			s.check(t, refereetest.Judge(t, rig, base, rig.Commit(s.change), options))
+			s.check(t, refereetest.Judge(t, rig, base, rig.Commit(s.change, s.remove...), options))
 		})
 	}
 }
@@ -208,9 +209,58 @@ func TestChange(t *testing.T) {
 		"a test that only imports it": {
 			change: files{"off.py": discount, "test_off.py": "from off import discount\n" + unit("old", small)}, grade: referee.Unproven, says: "does not build or load",
 		},
+		"an acceptance command for a constant that nothing uses": {
+			change: files{"fee.py": buggy + "FREE = None\n", "test_fee.py": with("free", "fee.FREE")}, accept: "python3 -m unittest -k free",
+			grade: referee.Unproven, says: "no way to break",
+		},
 		"an acceptance command for a test that only calls it": {
 			change: files{"fee.py": buggy + discount, "test_fee.py": with("off", "fee.discount(500)")}, accept: "python3 -m unittest -k off",
 			grade: referee.Unproven, says: "only tests that came with the change",
+		},
+	})
+}
+
+func TestANewNameOrDependencyIsNoProof(t *testing.T) {
+	with := func(name, body string) string { return unit("small", small, "large", large, name, body) }
+	// Here the function is named apart from its module.
+	as := func(name string, more ...string) func(string) string {
+		return strings.NewReplacer(append(more, "def fee", "def "+name, "fee.fee", "fee."+name)...).Replace
+	}
+	old, function := as("charge"), as("cost")
+	module := as("charge", ", fee", ", price", "fee.fee", "price.charge")
+	named := files{"fee.py": old(buggy), "test_fee.py": old(unit("small", small, "large", large))}
+	install := []string{"rm -f helper.py; if grep -q helper requirements.txt; then touch helper.py; fi"}
+	manifest := files{"requirements.txt": "", ".gitignore": "helper.py\n"}
+	tell(t, referee.Change, map[string]story{
+		"a rename": {
+			base:   named,
+			change: files{"fee.py": function(buggy), "test_fee.py": function(with("more", "assert fee.fee(5001) == 0"))},
+			grade:  referee.Unproven, says: "No test fails on the old code",
+		},
+		"a rename and a fix": {
+			base:   named,
+			change: files{"fee.py": function(fixed), "test_fee.py": function(with("edge", edge))},
+			grade:  referee.Proven, tests: "test_fee > T.test_edge fail",
+		},
+		"a renamed module": {
+			base: named, remove: []string{"fee.py"},
+			change: files{"price.py": old(buggy), "test_fee.py": module(unit("small", small, "large", large))},
+			grade:  referee.Unproven, says: "No test fails on the old code",
+		},
+		"a dependency": {
+			setup: install, base: manifest,
+			change: files{"requirements.txt": "helper==1\n", "fee.py": fixed, "test_fee.py": with("more", "import helper; "+large)},
+			grade:  referee.Unproven, says: "No test fails on the old code",
+		},
+		"a dependency, by an acceptance command": {
+			setup: install, base: manifest, accept: "python3 -m unittest -k more",
+			change: files{"requirements.txt": "helper==1\n", "fee.py": fixed, "test_fee.py": with("more", "import helper; "+large)},
+			grade:  referee.Unproven, says: "the new dependencies",
+		},
+		"a dependency and a fix": {
+			setup: install, base: manifest,
+			change: files{"requirements.txt": "helper==1\n", "fee.py": fixed, "test_fee.py": with("edge", "import helper; "+edge)},
+			grade:  referee.Proven, tests: "test_fee > T.test_edge fail",
 		},
 	})
 }
@@ -232,6 +282,11 @@ func TestRefactor(t *testing.T) {
 		"tested code": {change: files{"fee.py": tidy}, grade: referee.Proven, says: "pass unedited, and a test fails when `fee` is broken"},
 		"untested code beside it": {
 			change: files{"fee.py": strings.Replace(tidy, "name.title()", "str.title(name)", 1)}, grade: referee.Unproven, says: "the body of label emptied",
+		},
+		"untested code that is only indented": {
+			base:   files{"fee.py": buggy + "\ndef shout(names):\n    for name in names:\n        print(name)\n    print('!')\n"},
+			change: files{"fee.py": tidy + "\ndef shout(names):\n    for name in names:\n        print(name)\n        print('!')\n"},
+			grade:  referee.Unproven, says: "shout",
 		},
 		"a new test does not count": {
 			change: files{"fee.py": strings.Replace(buggy, "title", "upper", 1), "test_b.py": unit("label", "assert fee.label('a') == 'A'")},

@@ -13,6 +13,7 @@ import (
 	"github.com/dojo/dojo/internal/referee/diff"
 	"github.com/dojo/dojo/internal/repo/tree"
 	"github.com/dojo/dojo/internal/sys/display"
+	"github.com/dojo/dojo/internal/sys/lazy"
 )
 
 // upgrade sees that a dependency has moved, and that after a clean install every test that passed still does.
@@ -130,10 +131,13 @@ func (p *prover) isLocked(ctx context.Context, manifest diff.File, dependency st
 	return false, nil
 }
 
+// packageName matches a name without the version or the full stop that may follow it.
+var packageName = lazy.New(`@?[\pL\d_]([\pL\d_./-]*[\pL\d_])?`)
+
 // dependenciesAskedFor returns those of the base's direct dependencies that the request's first line names.
 func (p *prover) dependenciesAskedFor(ctx context.Context) (names []string, err error) {
 	title, _, _ := strings.Cut(strings.ToLower(p.Options.Request), "\n")
-	words := strings.FieldsFunc(title, func(r rune) bool { return strings.ContainsRune(" \t,;:`'\"()=", r) })
+	words := packageName.FindAllString(title, -1)
 	if len(words) == 0 {
 		return nil, nil
 	}

@@ -16,12 +16,14 @@ type renames struct {
 	before, after map[string]bool
 	// followed holds the one new name that each old one has been seen to become.
 	followed map[string]string
+	// modules holds the same for the last parts of imported paths.
+	modules map[string]string
 	// used means that some test follows a rename.
 	used bool
 }
 
 func renamesIn(files []diff.File) *renames {
-	r := &renames{before: map[string]bool{}, after: map[string]bool{}, followed: map[string]string{}}
+	r := &renames{before: map[string]bool{}, after: map[string]bool{}, followed: map[string]string{}, modules: map[string]string{}}
 	for _, f := range files {
 		if f.Role != diff.Code || !tree.IsSource(f.Path) {
 			continue
@@ -118,6 +120,8 @@ func (r *renames) sameImport(old, now *syntax.Node) bool {
 	}
 	_, stays := r.after[last(from)]
 	moved := r.before[last(from)] && !stays && r.after[last(to)]
-	r.used = r.used || moved
+	if moved {
+		r.modules[last(from)], r.used = last(to), true
+	}
 	return moved
 }

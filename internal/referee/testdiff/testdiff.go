@@ -5,6 +5,7 @@
 package testdiff
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/dojo/dojo/internal/lang/report"
@@ -54,6 +55,8 @@ type Diff struct {
 	Touched, Written []Title
 	// Renames means that tests follow the code to new names.
 	Renames bool
+	// Renamed holds the new name of each function, value or module that they follow.
+	Renamed map[string]string
 }
 
 // Follows reports whether one name is another, or what the code of a change has renamed that to.
@@ -79,7 +82,8 @@ func Compare(files []diff.File) Diff {
 			c.Edits[i].Fate = Removed
 		}
 	}
-	c.Renames = c.renames.used
+	c.Renames, c.Renamed = c.renames.used, c.renames.modules
+	maps.Copy(c.Renamed, c.renames.followed)
 	return c.Diff
 }
 
