@@ -22,12 +22,17 @@ func (s *study) failing(ctx context.Context) (o outcome, err error) {
 	if err != nil || why != "" {
 		return outcome{fault: why}, err
 	}
+	results := run.Results().ByID
 	for _, trial := range run.Trials {
+		neverRan := trial.State() == lab.NotSetUp || trial.State() == lab.TimedOut
+		if neverRan && len(results) == 0 {
+			return outcome{fault: outsideTests(trial)}, nil
+		}
+		o.unfinished = o.unfinished || trial.State() == lab.TimedOut
 		if !trial.Passed() && len(trial.Failures()) == 0 {
 			o.Remarks = append(o.Remarks, outsideTests(trial))
 		}
 	}
-	results := run.Results().ByID
 	failures := innermost(slices.DeleteFunc(slices.Collect(maps.Values(results)), func(t report.Test) bool { return !t.Status.Failed() }))
 	failures = slices.DeleteFunc(failures, func(t report.Test) bool { return !s.asksAbout(t.ID()) })
 	sample, err := s.settle(ctx, run.Sample(failures))

@@ -40,8 +40,10 @@ type search struct {
 func (s *study) gaps(ctx context.Context) (o outcome, err error) {
 	record := s.Workspaces.Path("suite", "fixes.json")
 	known := verdicts{}
-	earlier, _ := memo.Load[verdicts](record)
-	maps.Copy(known, earlier)
+	if s.pass.Recall || s.pass.About != nil {
+		earlier, _ := memo.Load[verdicts](record)
+		maps.Copy(known, earlier)
+	}
 	fixes, err := s.fixes(ctx)
 	if err != nil {
 		return o, err
@@ -82,17 +84,21 @@ func (s *study) gaps(ctx context.Context) (o outcome, err error) {
 			return o, err
 		}
 	}
-	return summarise(fixes, known, len(due)), memo.Store(record, known)
+	return g.summarise(fixes, known, len(due)), memo.Store(record, known)
 }
 
-func summarise(fixes []commit, known verdicts, left int) (o outcome) {
+func (g *search) summarise(fixes []commit, known verdicts, left int) (o outcome) {
 	tried := 0
 	for _, fix := range fixes {
 		if known[fix.id].Tried {
 			tried++
 		}
-		if gap := known[fix.id].Gap; gap != nil {
-			o.Findings = append(o.Findings, *gap)
+		if v := known[fix.id]; v.Gap != nil {
+			gap := *v.Gap
+			if v.Tree != g.tree {
+				gap.Message = fmt.Sprintf("every test passed without the fix %s, when that was last tried", fix)
+			}
+			o.Findings = append(o.Findings, gap)
 		}
 	}
 	o.Account = fmt.Sprintf("Took back past fixes that came with no test: %d tried, and %d unguarded.", tried, len(o.Findings))
@@ -195,7 +201,9 @@ func (g *search) firstChangeOfCode(ctx context.Context, undone string) (file git
 }
 
 func (g *search) testsPass(ctx context.Context, commit string) (bool, error) {
-	run, err := g.Lab.Do(ctx, g.sample.Order(commit, 0))
+	order := g.sample.Order(commit, 0)
+	order.Once = false // a verdict is kept for good, so it must not rest on a chance failure
+	run, err := g.Lab.Do(ctx, order)
 	return run.Results().Passes(g.sample.Tests), err
 }
 
