@@ -13,8 +13,10 @@ import (
 func clippy() toolchain.Linter {
 	return toolchain.Linter{
 		Name: "clippy", Type: "LINT", Find: findClippy, Arguments: clippyArguments, Bypass: "cargo-clippy",
-		// The short format does not name the lint.
-		Layout: &diagnostic.Layout{Problems: []string{"%f:%l:%c: warning: %m", "%f:%l:%c: error: %m"}},
+		// The short format does not name the lint, and only a few have a code.
+		Layout: &diagnostic.Layout{Problems: []string{
+			"%f:%l:%c: warning: %m", "%f:%l:%c: error: %m", "%f:%l:%c: warning[%s]: %m", "%f:%l:%c: error[%s]: %m",
+		}},
 		// With every lint capped at a warning, it fails only if a crate does not compile.
 		Exits: []int{0},
 		Scope: []string{"**/*.rs"}, Settings: []string{"**/{.,}clippy.toml"},
