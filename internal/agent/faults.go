@@ -33,6 +33,12 @@ func StartupFault(cli, cause, fix string) Fault {
 	return Fault{Kind: Startup, Message: fmt.Sprintf("%s cannot start (%s); %s", cli, cause, fix)}
 }
 
+// ModelFault says that a CLI's provider does not have the model that it was asked for.
+func ModelFault(cli, cause string) Fault {
+	fix := fmt.Sprintf("name another with --model, or as `model` under [agents.%s]", cli)
+	return Fault{Kind: Startup, Message: faultMessage(cli, "cannot use its model", cause, fix)}
+}
+
 func faultMessage(cli, problem, cause, fix string) string {
 	cause, _, _ = strings.Cut(strings.TrimSpace(cause), "\n")
 	return fmt.Sprintf("%s %s (%s); %s", cli, problem, cause, fix)

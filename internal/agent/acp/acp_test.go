@@ -160,6 +160,12 @@ func TestTheModelIsChosenThroughTheProtocol(t *testing.T) {
 		t.Errorf("it heard %s", set)
 	}
 
+	// One that offers no choice when it resumes is started afresh.
+	req = speaking(t, `if mkdir tried; then greet '"loadSession":true'; answer null; hear; exit; fi
+		`+options+`answer "{$(options big)}"; hear; end`)
+	req.Previous = &agent.Result{Session: "s"}
+	agenttest.Run(t, agent.WithModel(mine(), "big"), req).Want(t, agent.Finished)
+
 	for _, c := range []struct{ model, script, cause, fix string }{
 		{"huge", options, `it has no model "huge"`, "its models are small, big"},
 		{"big", options + `refuse '{"code":-32602,"message":"not on this plan"}'`, "not on this plan", "its models are big, small"},

@@ -24,6 +24,10 @@ func (s *session) chooseModel(options []protocol.SessionConfigOption) {
 		s.prompt()
 		return
 	}
+	if selector == nil && s.req.Previous != nil {
+		s.giveUp("cannot set the model of a resumed conversation")
+		return
+	}
 	if selector == nil {
 		const fix = "name no model to dojo, and choose it with the program's own arguments, in `acp` under [agents.%s]"
 		cause := fmt.Sprintf("it offers no choice of model, so %q cannot be set", s.req.Model)

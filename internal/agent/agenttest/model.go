@@ -1,6 +1,7 @@
 package agenttest
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 
@@ -38,4 +39,11 @@ func LiveModel(t *testing.T, a agent.Adapter, configured, chosen string) {
 		t.Fatal(err)
 	}
 	want("the reply", chosen)
+}
+
+// LiveUnknownModel has the real CLI ask for a model that the provider does not have. That is no fault of the task's.
+func LiveUnknownModel(t *testing.T, a agent.Adapter) {
+	t.Helper()
+	req, _ := Checkout(t, a, modeltest.New(t, modeltest.Fail(http.StatusNotFound)), nil)
+	Run(t, agent.WithModel(a, "no-such-model"), req).WantFault(t, agent.Startup, "cannot use its model", "--model")
 }

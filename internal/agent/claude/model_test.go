@@ -11,3 +11,8 @@ func TestLiveModel(t *testing.T) {
 	t.Parallel()
 	agenttest.LiveModel(t, claude.New(), "claude-haiku-4-5", "claude-sonnet-4-5")
 }
+
+func TestLiveUnknownModel(t *testing.T) {
+	t.Parallel()
+	agenttest.LiveUnknownModel(t, claude.New())
+}

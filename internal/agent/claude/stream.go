@@ -173,6 +173,8 @@ func (s *stream) result(e event) {
 		s.rec.Fail(agent.LoginFault(program, cause, loginFix))
 	case s.apiError == "rate_limit" || s.apiError == "billing_error" || e.Status == http.StatusTooManyRequests:
 		s.rec.Fail(agent.QuotaFault(program, cause, s.resets))
+	case e.Status == http.StatusNotFound:
+		s.rec.Fail(agent.ModelFault(program, cause))
 	case s.apiError == "server_error" || e.Status >= http.StatusInternalServerError || s.unreachable:
 		s.rec.Fail(agent.OutageFault(program, cause))
 	default:

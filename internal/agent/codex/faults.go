@@ -11,6 +11,7 @@ import (
 var (
 	loginWords  = lazy.New(`(?i)status:? 401|(sign|log) in again|missing environment variable`)
 	quotaWords  = lazy.New(`(?i)status:? 429|(usage|rate) limit|quota exceeded|out of credits|upgrade to plus`)
+	modelWords  = lazy.New(`(?i)status:? 404|model.{0,80} (does not exist|is not supported)`)
 	outageWords = lazy.New(`(?i)status:? 5\d\d|high demand|at capacity|stream disconnected|` +
 		`error sending request|connection failed|timed out`)
 	resetWords = lazy.New(`(?i)try again at (?:(\w{3} \d+)\w\w, (\d{4}) )?(\d+:\d\d [AP]M)`)
@@ -23,6 +24,8 @@ func classify(message, loginFix string, now time.Time) (agent.Fault, bool) {
 		return agent.LoginFault(program, message, loginFix), true
 	case quotaWords.MatchString(message):
 		return agent.QuotaFault(program, message, resetTime(message, now)), true
+	case modelWords.MatchString(message):
+		return agent.ModelFault(program, message), true
 	case outageWords.MatchString(message):
 		return agent.OutageFault(program, message), true
 	}

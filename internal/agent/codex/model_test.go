@@ -11,3 +11,8 @@ func TestLiveModel(t *testing.T) {
 	t.Parallel()
 	agenttest.LiveModel(t, codex.New(), "first-model", "second-model")
 }
+
+func TestLiveUnknownModel(t *testing.T) {
+	t.Parallel()
+	agenttest.LiveUnknownModel(t, codex.New())
+}

@@ -57,8 +57,8 @@ func (s *stream) handle(e event) {
 		s.rec.SessionTokens(e.Usage.Input - e.Usage.Cached + e.Usage.Output)
 		s.rec.Done("")
 	case "error":
-		// Codex retries after such a line, which helps with anything but a bad login.
-		if f, ok := classify(e.Message, s.loginFix, time.Now()); ok && f.Kind == agent.Login {
+		// Codex retries after such a line, which helps with anything but a bad login or model.
+		if f, ok := classify(e.Message, s.loginFix, time.Now()); ok && (f.Kind == agent.Login || f.Kind == agent.Startup) {
 			s.rec.Fail(f)
 		}
 	case "turn.failed":

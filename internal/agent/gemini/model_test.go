@@ -11,3 +11,8 @@ func TestLiveModel(t *testing.T) {
 	t.Parallel()
 	agenttest.LiveModel(t, gemini.New(), "gemini-first", "gemini-second")
 }
+
+func TestLiveUnknownModel(t *testing.T) {
+	t.Parallel()
+	agenttest.LiveUnknownModel(t, gemini.New())
+}

@@ -35,7 +35,8 @@ const (
 )
 
 var (
-	// Google refuses a wrong key with 400, and a refused connection has no status.
+	// Google refuses a wrong key with 400. A refused connection and an unknown model give no status.
+	noModel     = lazy.New(`(?i)API Error.* not found`)
 	badKey      = lazy.New(`API_KEY_INVALID|API key (not valid|expired)`)
 	unreachable = lazy.New(`fetch failed|ECONN|ENOTFOUND|ETIMEDOUT|EAI_AGAIN`)
 )
@@ -105,6 +106,8 @@ func (s *stream) exit(code int) {
 		s.rec.Fail(agent.LoginFault(program, s.problem, loginFix))
 	case status == http.StatusTooManyRequests:
 		s.rec.Fail(agent.QuotaFault(program, s.problem, time.Time{}))
+	case noModel.MatchString(s.problem):
+		s.rec.Fail(agent.ModelFault(program, s.problem))
 	case status >= http.StatusInternalServerError || unreachable.MatchString(s.problem):
 		s.rec.Fail(agent.OutageFault(program, s.problem))
 	}
