@@ -51,6 +51,21 @@ func (c Choice) Examiners(fixer Adapter) []Adapter {
 	return append(others, fixer)
 }
 
+// All returns each agent that may run: the chosen one, the fallbacks, and their examiners.
+func (c Choice) All() (all []Adapter) {
+	if c.Adapter == nil {
+		return nil
+	}
+	for _, fixer := range append([]Adapter{c.Adapter}, c.Fallback...) {
+		for _, adapter := range append([]Adapter{fixer}, c.Examiners(fixer)...) {
+			if !among(all, adapter) {
+				all = append(all, adapter)
+			}
+		}
+	}
+	return all
+}
+
 // A Chooser picks the agents for one command. It looks for none until it is
 // asked to choose, and then keeps to its choice. It is safe for concurrent use.
 type Chooser struct {

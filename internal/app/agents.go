@@ -5,6 +5,7 @@ import (
 	"context"
 	"path/filepath"
 	"reflect"
+	"slices"
 
 	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/sys/config"
@@ -55,6 +56,15 @@ func (a *App) consent(cfg config.Config, ask agent.Asker) (agent.Consent, error)
 		return proc.Confinement().Shortfall
 	}
 	return agent.Consent{Dir: filepath.Join(dirs.State, "consent"), Ask: ask, Unconfined: unconfined}, err
+}
+
+// allVariables returns the user's variables, with those that they keep in the files of agent CLIs.
+func (a *App) allVariables() []string {
+	env := slices.Clone(a.Env)
+	for _, adapter := range adapters() {
+		env = append(env, adapter.Needs(a.Env).Saved...)
+	}
+	return env
 }
 
 // Chooser is [App.Chooser] for when nobody is there to ask.

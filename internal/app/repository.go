@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
+	"sync"
 
 	"github.com/dojo/dojo/internal/app/status"
 	"github.com/dojo/dojo/internal/check/capability"
@@ -63,7 +64,7 @@ func (a *App) Repository(ctx context.Context) (*Repository, error) {
 		Git: repo, Trees: tree.NewSource(repo),
 		Trust: trust.Store{Dir: filepath.Join(dirs.Data, "trust"), Clone: repo.Common, Everything: a.getenv("DOJO_TRUST") == "1"},
 		app:   a,
-		clone: &clone{workspaces: workspaces.Withholding(a.Env, dirs.Config, dirs.Data, dirs.State)},
+		clone: &clone{workspaces: workspaces.Withholding(sync.OnceValue(a.allVariables), dirs.Config, dirs.Data, dirs.State)},
 	}
 	if a.worker == nil || a.worker.origin == nil {
 		a.repository = r

@@ -34,6 +34,18 @@ commands = ['test -e "$WORK/out/testing" || { echo yes >"$WORK/out/testing"; sle
 	}
 }
 
+func TestAKeyInTheFilesOfAnAgentCLIIsASecret(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, "echo DUMMYgemini0123456789 >a.ini; echo DUMMYclaude0123456789 >b.ini", readme)
+	write(t, filepath.Join(u.dir, "home/.gemini/.env"), "GEMINI_API_KEY=DUMMYgemini0123456789\n")
+	write(t, filepath.Join(u.dir, "home/.claude/settings.json"), `{"env": {"ANTHROPIC_AUTH_TOKEN": "DUMMYclaude0123456789"}}`)
+	u.dojo(0, "task", "add", "Write settings")
+	got := refereetest.Lines(u.dojo(0, "work", "--agent", "script").Tasks[0].Receipt.Concerns)
+	if !strings.Contains(got, "secret a.ini:1") || !strings.Contains(got, "secret b.ini:1") {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestAWorkerPushesNoSecret(t *testing.T) {
 	// The agent leaves the database's password. If its task says so, it removes that when told, and then crashes.
 	m := newTeam(t, `brief=$(cat)

@@ -30,10 +30,12 @@ func (a *runAgent) Choose(ctx context.Context) (agent.Choice, error) {
 	for _, warning := range choice.Warnings {
 		a.report(attempt.Event{Kind: attempt.Warning, Text: warning})
 	}
-	if a.budgeted && choice.Adapter != nil && !choice.Adapter.ReportsCost() {
-		const limits = "work.tokens_per_task, work.tokens_per_day and work.timeout"
-		text := choice.Adapter.Name() + " reports no cost, so --budget cannot hold it; " + limits + " do"
-		a.report(attempt.Event{Kind: attempt.Warning, Text: text})
+	for _, adapter := range choice.All() {
+		if a.budgeted && !adapter.ReportsCost() {
+			const limits = "work.tokens_per_task, work.tokens_per_day and work.timeout"
+			text := adapter.Name() + " reports no cost, so --budget cannot hold it; " + limits + " do"
+			a.report(attempt.Event{Kind: attempt.Warning, Text: text})
+		}
 	}
 	return choice, nil
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/dojo/dojo/internal/agent"
 	"github.com/dojo/dojo/internal/sys/proc"
@@ -39,11 +40,13 @@ func (adapter) Needs(env []string) agent.Needs {
 	// The settings may hold variables, which outrank the environment's.
 	var set struct{ Env map[string]string }
 	_ = json.Unmarshal(settings, &set) // Claude Code will say what is wrong with them
-	env = slices.Clone(env)
-	for name, value := range set.Env {
-		env = append(env, name+"="+value)
+	var saved []string
+	for _, name := range slices.Sorted(maps.Keys(set.Env)) {
+		saved = append(saved, name+"="+set.Env[name])
 	}
-	return withProvider(n, env)
+	n = withProvider(n, slices.Concat(env, saved))
+	n.Saved = proc.Only(saved, n.Env...)
+	return n
 }
 
 // loginIn returns the part of Claude Code's state that says who is logged in. The rest tells of the user's projects and servers.
@@ -62,18 +65,21 @@ func loginIn(file string) []byte {
 func withProvider(n agent.Needs, env []string) agent.Needs {
 	home := proc.Getenv(env, "HOME")
 	n.Hosts = agent.Endpoints(env, "ANTHROPIC_*BASE_URL")
-	switch agent.FirstSet(env, "CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY") {
-	case "CLAUDE_CODE_USE_BEDROCK":
+	isOn := func(name string) bool {
+		return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(strings.TrimSpace(proc.Getenv(env, name))))
+	}
+	switch {
+	case isOn("CLAUDE_CODE_USE_BEDROCK"):
 		region := cmp.Or(proc.Getenv(env, "AWS_REGION"), "us-east-1")
 		n.Env = append(n.Env, "AWS_*")
 		n.Read = append(n.Read, filepath.Join(home, ".aws"))
 		for _, service := range []string{"bedrock-runtime", "bedrock", "sts", "portal.sso", "oidc"} {
 			n.Hosts = append(n.Hosts, service+"."+region+".amazonaws.com")
 		}
-	case "CLAUDE_CODE_USE_VERTEX":
+	case isOn("CLAUDE_CODE_USE_VERTEX"):
 		n.Env = append(n.Env, "CLOUD_ML_REGION", "VERTEX_REGION_*")
 		n = agent.WithVertex(n, env, proc.Getenv(env, "CLOUD_ML_REGION"))
-	case "CLAUDE_CODE_USE_FOUNDRY":
+	case isOn("CLAUDE_CODE_USE_FOUNDRY"):
 		n.Hosts = append(n.Hosts, proc.Getenv(env, "ANTHROPIC_FOUNDRY_RESOURCE")+".services.ai.azure.com")
 	default:
 		if len(n.Hosts) == 0 {

@@ -23,7 +23,7 @@ const mostRead = 4 << 20
 
 // Withholding returns a manager of the same checkouts that knows what dojo keeps from
 // all that it starts: the secrets among some variables, and some folders of records.
-func (m *Manager) Withholding(env []string, records ...string) *Manager {
+func (m *Manager) Withholding(env func() []string, records ...string) *Manager {
 	withholding := *m
 	withholding.withheld, withholding.records = env, records
 	return &withholding
@@ -35,7 +35,10 @@ type maskerKey [sha256.Size]byte
 // Masker knows the secrets that any checkout of a recipe could come by: those in
 // the environment and in the copied files. It reads the files again only if they change.
 func (m *Manager) Masker(recipe Recipe) proc.Masker {
-	env := append(m.repo.Env(), m.withheld...)
+	env := m.repo.Env()
+	if m.withheld != nil {
+		env = append(env, m.withheld()...)
+	}
 	var files []copiedFile
 	for _, name := range recipe.Copy {
 		files = append(files, m.copiedFiles(name)...)

@@ -26,8 +26,9 @@ type Manager struct {
 	state  string
 	tools  Tools
 	key    string // tells this clone from others on the machine
-	// withheld and records are the variables and the folders that are dojo's alone.
-	withheld, records []string
+	// withheld, if set, returns more variables that may hold secrets. records are the folders that are dojo's alone.
+	withheld func() []string
+	records  []string
 	// maskers holds, by its key, a function that returns each masker.
 	maskers *sync.Map
 	// remote is nil unless other clones share the tasks.

@@ -116,6 +116,16 @@ func TestARepositoryOnlySuggestsTheAgentsThatTheUserHasNotChosen(t *testing.T) {
 	}
 }
 
+func TestARepositorysOwnProgramDoesNotReplaceTheUsersAgentUnasked(t *testing.T) {
+	const repo = "[work]\nagent = 'theirs'\n[agents.theirs]\ncommand = ['x']"
+	if cfg := mustLoad(t, "[work]\nagent = 'claude'", repo); cfg.Work.Agent != "claude" || cfg.Suggested.Agent != "theirs" {
+		t.Errorf("%q is in force, and %q suggested", cfg.Work.Agent, cfg.Suggested.Agent)
+	}
+	if cfg := mustLoad(t, "", repo); cfg.Work.Agent != "theirs" {
+		t.Errorf("with no choice of the user's, %q is in force", cfg.Work.Agent)
+	}
+}
+
 func TestTheNotifierIsTheUsersAloneAndStaysOnTheirMachine(t *testing.T) {
 	cfg := mustLoad(t, "[work]\nnotify = ['my-pager']", "[work]\nnotify = ['theirs']")
 	onWorker, overruled := cfg.Under(config.Default().Work)

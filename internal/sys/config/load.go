@@ -86,8 +86,8 @@ func Load(user, repo File) (Config, error) {
 
 // castUnder divides a repository's choice of agents into what is in force, given the user's own choice, and what needs their consent.
 func (c Config) castUnder(users Cast) (inForce, suggested Cast) {
-	// To trust a program of the repository's own is to consent to it.
-	agreed := func(name string) bool { return name == users.Agent || c.Agents[name].HasProgram() }
+	// To trust a program of the repository's own is to consent to it, unless the user has chosen another agent.
+	agreed := func(name string) bool { return name == users.Agent || users.Agent == "" && c.Agents[name].HasProgram() }
 	choose := func(name, theirs string) (inForce, suggested string) {
 		switch {
 		case name == "" || name == theirs:

@@ -73,13 +73,17 @@ func (r *Recorder) Charged() Spend { return r.charged }
 
 // bill stores the run's spend so far, and returns what it counts for.
 func (r *Recorder) bill(x tx, costUSD *float64, tokens int64) Spend {
-	// A CLI that is stopped never says what it cost. Taking that for nothing
-	// would let a run of timeouts spend without end, so it is priced high.
-	bill := Spend{Tokens: tokens}
-	if costUSD != nil {
-		bill = Spend{USD: *costUSD}
-	} else if r.reportsCost {
-		bill = Spend{USD: float64(tokens) * agent.USDPerToken}
+	var bill Spend
+	switch {
+	case costUSD != nil && *costUSD > 0:
+		bill.USD = *costUSD
+	case costUSD == nil && r.reportsCost:
+		// A CLI that is stopped never says what it cost. Taking that for nothing
+		// would let a run of timeouts spend without end, so it is priced high.
+		bill.USD = float64(tokens) * agent.USDPerToken
+	default:
+		// A cost of zero may only mean that the CLI does not know the model's price.
+		bill.Tokens = tokens
 	}
 	x.Exec("set_attempt_spend", r.lease.Task.ID, r.attempt, costUSD, tokens, bill.USD, bill.Tokens)
 	return bill

@@ -310,6 +310,12 @@ func TestTokensCapAnAgentThatReportsNoCost(t *testing.T) {
 	w.wantDenied(id, "tokens_per_day")
 }
 
+func TestTokensCapAModelWithNoKnownPrice(t *testing.T) {
+	w := newWorld(t)
+	w.spend(w.lease(w.add()), new(0.0), w.claim.Config.Work.TokensPerDay)
+	w.wantDenied(w.add(), "tokens_per_day")
+}
+
 func TestAFaultPausesEveryRunningProcess(t *testing.T) {
 	w := newWorld(t)
 	id := w.add()
