@@ -93,8 +93,10 @@ func (s *Store) Queue(ctx context.Context, scan Scan) (q Queued, err error) {
 
 // retirable reports whether the task becomes obsolete once its findings are gone:
 // it has some, and it is either pending or a question that nobody has answered.
+// A revision does not, since it starts from its pull request's target and not from the commit that was scanned.
 func (t Task) retirable() bool {
-	return len(t.Spec.Findings) > 0 && (t.Status == Pending || t.Status == Blocked && t.Spec.IsQuestion())
+	waits := t.Status == Pending || t.Status == Blocked && t.Spec.IsQuestion()
+	return waits && len(t.Spec.Findings) > 0 && !t.HasOpenProposal()
 }
 
 // Without returns the tasks that could be retired, and have none of the given findings.

@@ -119,6 +119,18 @@ func TestATaskIsNotRetiredOnAScanFromBeforeItWasTakenOn(t *testing.T) {
 	}
 }
 
+func TestARevisionIsNotRetiredByAScanOfAnotherBranch(t *testing.T) {
+	w := newWorld(t)
+	id := w.queue(finding("README.md")).Created[0].ID
+	w.complete(id)
+	must(w.Propose(t.Context(), []task.Landing{{Task: id, Commit: "pushed"}}, "https://example.com/pull/1", task.Proposal{}, nil))
+	must(w.Revise(t.Context(), id, "link to the guide"))
+
+	if retired := w.queue().Obsolete; len(retired) > 0 {
+		t.Errorf("it retired %s: %s", retired[0].ID, retired[0].Reason)
+	}
+}
+
 func TestAFindingIsNotQueuedTwice(t *testing.T) {
 	w := newWorld(t)
 	a, b := finding("a.md"), finding("b.md")
