@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/dojo/dojo/internal/repo/forge"
+	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/sys/fault"
 	"github.com/dojo/dojo/internal/work/task"
 )
@@ -192,7 +193,10 @@ func (d *Delivery) Outgoing(ctx context.Context, commit string) (Push, error) {
 	if err != nil {
 		return push, err
 	}
-	sameFiles := c.Tree == there.Tree
+	sameFiles, err := d.offers(ctx, there, c.Tree)
+	if err != nil {
+		return push, err
+	}
 	d.unaltered = d.proposal.Open && tip == d.proposal.Tip && sameFiles
 	// A worker's commit has the same files and message, and no signature.
 	lacksSignature := sign && tip == d.task.Commit
@@ -215,6 +219,19 @@ func (d *Delivery) Outgoing(ctx context.Context, commit string) (Push, error) {
 	}
 	push.New, err = repo.WriteCommit(ctx, c, sign)
 	return push, err
+}
+
+// offers reports whether the branch, whose tip is given, has the files of a tree, and would give the target just those.
+// A conflict that is resolved in the branch's favour alters none of its files, and still has to be pushed.
+func (d *Delivery) offers(ctx context.Context, tip git.CommitData, tree string) (bool, error) {
+	if tip.Tree != tree {
+		return false, nil
+	}
+	merged, err := mergeOf(ctx, d.service.repo, d.Base(), d.branches.tip)
+	if git.IsConflict(err) {
+		return false, nil
+	}
+	return merged == tree, err
 }
 
 // link returns where a person can open the pull request on a forge that dojo does not know.
