@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/dojo/dojo/internal/referee"
 )
@@ -19,16 +20,21 @@ func (l *Lander) secretIn(ctx context.Context, p *plan) (string, error) {
 		}
 		for _, concern := range step.Task.Receipt.Concerns {
 			if concern.Kind == referee.Secret && !waived(concern) {
-				const advice = "%s, so it is not pushed. " +
-					"Have task %s revised or, if that is no secret, run `dojo accept %[2]s --pr --waive %s`"
-				return fmt.Sprintf(advice, concern, step.Task.ID, concern.ID), nil
+				return p.batch.describeSecret(concern), nil
 			}
 		}
 	}
 	found, err := l.referee.Secrets(ctx, p.stack.Base, p.stack.Tip())
 	found = slices.DeleteFunc(found, waived)
 	if len(found) > 0 {
-		return found[0].String() + ", so it is not pushed", err
+		return p.batch.describeSecret(found[0]), err
 	}
 	return "", err
+}
+
+// describeSecret says why a batch is not pushed, and gives the command that pushes it all the same.
+func (b batch) describeSecret(secret referee.Remark) string {
+	waivers := strings.Join(append(slices.Clone(b.waived), secret.ID), " --waive ")
+	const advice = "%s, so it is not pushed. Have the change revised or, if that is no secret, run `dojo accept %s --pr --waive %s`"
+	return fmt.Sprintf(advice, secret, b.last().ID, waivers)
 }

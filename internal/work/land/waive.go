@@ -25,6 +25,10 @@ func (l *Lander) waive(ctx context.Context, opts Options, result *Result) error 
 	if err != nil {
 		return err
 	}
+	if isRevision(t) || t.Status == task.Completed && opts.PullRequest {
+		// The ids are of secrets, which may be in a dependency or in no receipt: see [Lander.secretIn].
+		return nil
+	}
 	judged := t.Status == task.Failed || t.Status == task.Completed
 	if !judged || t.Receipt == nil {
 		return fault.Input("status", "task %s is %s, and has no refused change to land", t.ID, t.Status)
