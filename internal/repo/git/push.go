@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/dojo/dojo/internal/sys/fault"
 )
@@ -16,6 +17,12 @@ func (r *Repo) PushOver(ctx context.Context, remote, branch, old, commit string)
 	if err := r.uploadLargeFiles(ctx, remote, commit); err != nil {
 		return nil, err
 	}
+	return r.pushWithin(ctx, remoteTimeout, remote, branch, old, commit)
+}
+
+func (r *Repo) pushWithin(ctx context.Context, limit time.Duration, remote, branch, old, commit string) (said []string, _ error) {
+	ctx, cancel := awaitRemote(ctx, "push", limit)
+	defer cancel()
 	ref := "refs/heads/" + branch
 	var stderr bytes.Buffer
 	cmd := r.Command(ctx, "push", "--no-follow-tags", "--no-recurse-submodules", "--force-with-lease="+ref+":"+old,

@@ -74,10 +74,15 @@ func Clone(ctx context.Context, address, dir string, env []string) error {
 }
 
 func (m *Remote) run(ctx context.Context, args ...string) ([]byte, error) {
-	silence := fault.Outside("git", "git %s got no answer from the remote in %v", args[0], remoteTimeout)
-	ctx, cancel := context.WithTimeoutCause(ctx, remoteTimeout, silence)
+	ctx, cancel := awaitRemote(ctx, args[0], remoteTimeout)
 	defer cancel()
 	return m.repo.Run(ctx, args...)
+}
+
+// awaitRemote returns the context for a git command that talks to a remote.
+func awaitRemote(ctx context.Context, command string, limit time.Duration) (context.Context, context.CancelFunc) {
+	silence := fault.Outside("git", "git %s got no answer from the remote in %v", command, limit)
+	return context.WithTimeoutCause(ctx, limit, silence)
 }
 
 // Tracking returns the name of the local ref that mirrors a branch of the remote.

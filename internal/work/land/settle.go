@@ -8,7 +8,7 @@ import (
 )
 
 // withSettlingLock runs do under the lock that keeps a verified task from being landed and turned down at once.
-// Unlike the landing lock, this one is never held while the gates run, so nobody waits long for it.
+// Unlike the landing lock, this one is never held while the gates or the hooks run. It is held for a push, which has a time limit.
 func (m *Maintenance) withSettlingLock(ctx context.Context, do func() error) error {
 	lock, err := m.workspaces.Lock(ctx, "settling", "a change to land")
 	if err != nil {
