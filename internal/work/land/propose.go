@@ -51,20 +51,40 @@ func (l *Lander) proposeAll(ctx context.Context, b batch, tasks []task.Task, res
 	for _, last := range tasks {
 		one := b
 		one.tasks = task.InOrder(b.tasks, func(t task.Task) bool { return t.ID == last.ID })
-		for i, t := range one.tasks {
-			// A dependency may have just gone out with another task.
-			var err error
-			if one.tasks[i], err = l.store.Get(ctx, t.ID); err != nil {
-				return err
-			}
+		err := l.catchUp(ctx, one, result)
+		if err == nil {
+			err = l.propose(ctx, one, result)
 		}
-		err := l.propose(ctx, one, result)
 		if isFailure(err) {
 			return err
 		}
 		refusals = errors.Join(refusals, err)
 	}
 	return refusals
+}
+
+// catchUp takes note, in the batch of one pull request, of the dependencies that have just gone out with another.
+// It refuses the batch if a task has moved on in any other way, as when it was rejected or done again.
+func (l *Lander) catchUp(ctx context.Context, b batch, result *Result) error {
+	last := b.last()
+	for i, chosen := range b.tasks {
+		now, err := l.store.Get(ctx, chosen.ID)
+		isDependency := chosen.ID != last.ID
+		switch {
+		case err != nil:
+			return err
+		case !hasMovedOn(chosen, now):
+			continue
+		case isDependency && now.Status.Delivered():
+			b.tasks[i] = now
+			continue
+		case isDependency:
+			result.leaveOut(last, "it depends on "+now.ID+", which has moved on")
+		}
+		return fault.Refused("stale",
+			"nothing was pushed for task %s, because task %s has moved on, and is now %s", last.ID, now.ID, now.Status)
+	}
+	return nil
 }
 
 // propose delivers the last task of a batch, with the others beneath it.

@@ -56,9 +56,14 @@ func (l *Lander) requireUnchanged(ctx context.Context, batch []task.Task) error 
 		if err != nil {
 			return err
 		}
-		if now.Status != t.Status || now.Lease != t.Lease {
+		if hasMovedOn(t, now) {
 			return fault.Refused("stale", "nothing landed, because task %s has moved on, and is now %s", t.ID, now.Status)
 		}
 	}
 	return nil
+}
+
+// hasMovedOn reports whether a task was decided on, or worked on again, between two readings.
+func hasMovedOn(then, now task.Task) bool {
+	return now.Status != then.Status || now.Lease != then.Lease
 }
