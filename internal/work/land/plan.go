@@ -21,6 +21,19 @@ type plan struct {
 	conflicts, deferred []task.Task
 	// folded means that the last commit has gained edits that people pushed to its pull request.
 	folded bool
+	// apartFrom names the remote branch that the stack is on, if its files are not those of HEAD.
+	apartFrom string
+}
+
+// canRedo reports whether a task that is sent back would be done again on the plan's base, where its agent can see
+// what is wrong. A revision starts from its pull request's target, and new work from HEAD.
+func (p *plan) canRedo(t task.Task) bool { return p.apartFrom == "" || t.HasOpenProposal() }
+
+// refuseApart leaves out a pull request for a fault that its agent would not see, and so sends nothing back.
+func (p *plan) refuseApart(code, problem string, result *Result) error {
+	last := p.batch.last()
+	result.leaveOut(last, problem+" on "+p.apartFrom+"; bring that and your branch together first")
+	return fault.Refused(code, "could not open the pull request of task %s", last.ID)
 }
 
 // stuck returns the tasks that cannot land, each with the reason.

@@ -95,17 +95,17 @@ func (l *Lander) propose(ctx context.Context, b batch, result *Result) error {
 		result.Tasks = append(result.Tasks, ended...)
 		return err
 	}
-	p, err := l.plan(ctx, delivery.Base(), b)
+	p, err := l.planPush(ctx, delivery, b)
 	if err != nil {
 		return err
 	}
-	if stuck := p.stuck(); len(stuck) > 0 {
-		if last.HasOpenProposal() && stuck[0].ID == last.ID {
-			return l.sendBack(ctx, p, result)
+	for _, t := range p.conflicts {
+		if !p.canRedo(t) {
+			return p.refuseApart("conflict", t.Reason, result)
 		}
-		// New work that conflicts with the remote is no fault of the task's, so it is not sent back.
-		result.leaveOut(last, stuck[0].Reason+" on "+delivery.Target()+"; bring that and your branch together first")
-		return fault.Refused("conflict", "could not open the pull request of task %s", last.ID)
+	}
+	if len(p.stuck()) > 0 {
+		return l.sendBack(ctx, p, result)
 	}
 	if err := l.acceptPresent(ctx, p, result); err != nil {
 		return err
@@ -117,6 +117,19 @@ func (l *Lander) propose(ctx context.Context, b batch, result *Result) error {
 		return err
 	}
 	return l.withHooks(ctx, p, func(hooks *githook.Runner) error { return l.push(ctx, delivery, p, hooks, result) })
+}
+
+// planPush replays a batch onto the target of its pull request.
+func (l *Lander) planPush(ctx context.Context, delivery *pull.Delivery, b batch) (*plan, error) {
+	p, err := l.plan(ctx, delivery.Base(), b)
+	if err != nil {
+		return nil, err
+	}
+	differences, err := l.repo.Diff(ctx, "HEAD", delivery.Base())
+	if len(differences) > 0 {
+		p.apartFrom = delivery.Target()
+	}
+	return p, err
 }
 
 // acceptPresent accepts the waiting tasks whose changes the target has already.

@@ -41,7 +41,7 @@ func (l *Lander) recheck(ctx context.Context, p *plan, result *Result) error {
 		if err != nil {
 			return err
 		}
-		return l.refuseBatch(ctx, steps, culprit, refusal, result)
+		return l.refuseBatch(ctx, p, culprit, refusal, result)
 	}
 	if p.batch.unread {
 		return requireStillProven(steps, receipt, result)
@@ -112,19 +112,20 @@ func (l *Lander) bisect(ctx context.Context, stack *replay.Stack, refusal refere
 }
 
 // refuseBatch sends back the task that breaks a batch, and leaves the others out.
-func (l *Lander) refuseBatch(
-	ctx context.Context, steps []replay.Step, culprit task.Task, receipt referee.Receipt, result *Result,
-) error {
+func (l *Lander) refuseBatch(ctx context.Context, p *plan, culprit task.Task, receipt referee.Receipt, result *Result) error {
 	if culprit.Status.Delivered() {
 		return fault.Refused("recheck",
 			"nothing landed, because this branch lacks the dependency %s, which fails here. %s", culprit.ID, receipt.Objection())
+	}
+	if !p.canRedo(culprit) {
+		return p.refuseApart("recheck", "task "+culprit.ID+" fails the gates", result)
 	}
 	sent, err := l.store.SendBack(ctx, culprit.ID, replay.BranchMoved().Refusal(receipt))
 	if err != nil {
 		return err
 	}
 	result.Tasks = append(result.Tasks, sent)
-	for _, step := range steps {
+	for _, step := range p.stack.Steps {
 		if step.Task.ID != culprit.ID {
 			result.leaveOut(step.Task, "its batch did not pass, but it may land without "+culprit.ID)
 		}
