@@ -161,10 +161,18 @@ func CopyIndex(from, to string) error {
 	return errors.Join(os.WriteFile(to, content, 0o644), os.Chtimes(to, info.ModTime(), info.ModTime()))
 }
 
-// Lacks reports whether onto is without the change that commit makes, and
-// could take it. A change that no longer applies has been built on since, and
-// one that git has collected cannot be supplied.
+// Lacks is [Repo.Adds] for a change that has landed. If that no longer applies, it has been built on since.
 func (r *Repo) Lacks(ctx context.Context, commit, onto string) (bool, error) {
+	adds, err := r.Adds(ctx, commit, onto)
+	if IsConflict(err) {
+		return false, nil
+	}
+	return adds, err
+}
+
+// Adds reports whether the change that commit makes would add anything to onto. One that git has
+// collected adds nothing. The error is a [ConflictError] if the change does not apply.
+func (r *Repo) Adds(ctx context.Context, commit, onto string) (bool, error) {
 	if found, err := r.Resolve(ctx, commit); found == "" {
 		return false, err
 	}
@@ -172,8 +180,5 @@ func (r *Repo) Lacks(ctx context.Context, commit, onto string) (bool, error) {
 		return false, err
 	}
 	replayed, err := r.AsDojo().Replay(ctx, commit, onto)
-	if IsConflict(err) {
-		return false, nil
-	}
-	return replayed != onto, err
+	return err == nil && replayed != onto, err
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/dojo/dojo/internal/repo/tree"
 	"github.com/dojo/dojo/internal/sys/fault"
 	"github.com/dojo/dojo/internal/work/launch"
-	"github.com/dojo/dojo/internal/work/pull"
 	"github.com/dojo/dojo/internal/work/task"
 )
 
@@ -153,7 +152,7 @@ func (a *Attempt) openCheckout(ctx context.Context) error {
 // restoreDraft puts earlier work on the task in the checkout or, if it no longer applies, in the brief.
 func (a *Attempt) restoreDraft(ctx context.Context) error {
 	r := a.runner
-	earlier, err := a.earlierWork(ctx)
+	earlier, err := r.earlierWork(ctx, a.task)
 	if earlier == "" {
 		return err
 	}
@@ -168,19 +167,4 @@ func (a *Attempt) restoreDraft(ctx context.Context) error {
 	}
 	a.brief.Resumed = draft != a.base
 	return a.checkout.Restore(ctx, a.base, draft)
-}
-
-// earlierWork returns the task's draft or else what its pull request holds, as one commit. It is "" if there is neither.
-func (a *Attempt) earlierWork(ctx context.Context) (string, error) {
-	// A draft may have stayed on another machine, or git may have collected one that never got its ref.
-	absent, err := a.runner.workspaces.Obtain(ctx, []string{a.task.Draft}, task.BranchPrefixes()...)
-	switch {
-	case err != nil:
-		return "", err
-	case a.task.Draft != "" && len(absent) == 0:
-		return a.task.Draft, nil
-	case a.task.HasOpenProposal():
-		return pull.Draft(ctx, a.runner.repo, *a.task.Proposal)
-	}
-	return "", nil
 }

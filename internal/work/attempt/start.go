@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/work/pull"
 	"github.com/dojo/dojo/internal/work/replay"
 	"github.com/dojo/dojo/internal/work/task"
 )
@@ -79,6 +80,10 @@ func (r *Runner) start(ctx context.Context, t task.Task) (Origin, error) {
 			// The stack has its change now.
 		case !needed:
 			// It is no dependency, and will be sent back when someone accepts it.
+		case other.Status == task.Proposed && t.HasOpenProposal():
+			if err := r.requireAbsorbed(ctx, t, other, result.Conflict); err != nil {
+				return Origin{}, err
+			}
 		case stack.Tip() == origin.Commit:
 			// It does not fit the branch any more, so the work starts from the dependency as it was verified.
 			stack = replay.Onto(r.repo, other.Commit)
@@ -89,4 +94,33 @@ func (r *Runner) start(ctx context.Context, t task.Task) (Origin, error) {
 	}
 	origin.Commit = stack.Tip()
 	return origin, nil
+}
+
+// requireAbsorbed blocks a revision whose proposed dependency conflicts with the target, unless the
+// work that its agent is given has that dependency in it. The built-in fixer is given no earlier work.
+func (r *Runner) requireAbsorbed(ctx context.Context, t, dependency task.Task, conflict string) error {
+	earlier, err := r.earlierWork(ctx, t)
+	if err != nil {
+		return err
+	}
+	absorbed, err := replay.Absorbs(ctx, r.repo, earlier, dependency)
+	if err != nil || absorbed && t.Agent != task.Builtin {
+		return err
+	}
+	return stopf(task.Blocked, "%s, and then this task", replay.DependencyConflict(dependency, conflict))
+}
+
+// earlierWork returns a task's draft or else what its pull request holds, as one commit. It is "" if there is neither.
+func (r *Runner) earlierWork(ctx context.Context, t task.Task) (string, error) {
+	// A draft may have stayed on another machine, or git may have collected one that never got its ref.
+	absent, err := r.workspaces.Obtain(ctx, []string{t.Draft}, task.BranchPrefixes()...)
+	switch {
+	case err != nil:
+		return "", err
+	case t.Draft != "" && len(absent) == 0:
+		return t.Draft, nil
+	case t.HasOpenProposal():
+		return pull.Draft(ctx, r.repo, *t.Proposal)
+	}
+	return "", nil
 }

@@ -57,8 +57,11 @@ func (l *Lander) plan(ctx context.Context, base string, b batch) (*plan, error) 
 	p := &plan{batch: b, stack: replay.Onto(l.repo, base)}
 	for _, t := range b.tasks {
 		stuck := p.stuck()
-		if slices.ContainsFunc(t.DependsOn, func(id string) bool { return task.Contains(stuck, id) }) {
+		if at := slices.IndexFunc(stuck, func(other task.Task) bool { return slices.Contains(t.DependsOn, other.ID) }); at >= 0 {
 			t.Reason = "a task that it depends on did not land"
+			if stuck[at].Status.Delivered() {
+				t.Reason = stuck[at].Reason
+			}
 			p.deferred = append(p.deferred, t)
 			continue
 		}
@@ -100,12 +103,26 @@ func (l *Lander) addToPlan(ctx context.Context, p *plan, t task.Task) error {
 		return err
 	case result.Status == replay.Present:
 		p.present = append(p.present, replay.Step{Task: t, Commit: p.stack.Tip()})
+	case result.Status == replay.Conflicted && t.Status.Delivered():
+		return l.deferDependency(ctx, p, t, result.Conflict)
 	case result.Status == replay.Conflicted && commit != t.Commit:
 		t.Reason = "with its exam " + result.Conflict + "; accept it without --exam"
 		p.deferred = append(p.deferred, t)
 	case result.Status == replay.Conflicted:
 		p.setAside(t, result.Conflict)
 	}
+	return nil
+}
+
+// deferDependency holds up the tasks that build on a proposed one that conflicts, unless the batch is a revision that has it inside.
+func (l *Lander) deferDependency(ctx context.Context, p *plan, t task.Task, conflict string) error {
+	if last := p.batch.last(); isRevision(last) {
+		if absorbed, err := replay.Absorbs(ctx, l.repo, last.Commit, t); absorbed || err != nil {
+			return err
+		}
+	}
+	t.Reason = replay.DependencyConflict(t, conflict)
+	p.deferred = append(p.deferred, t)
 	return nil
 }
 
@@ -144,6 +161,9 @@ func (l *Lander) sendBack(ctx context.Context, p *plan, result *Result) error {
 		ids = append(ids, t.ID)
 	}
 	for _, t := range p.deferred {
+		if t.Status.Delivered() {
+			continue // the tasks that build on it have its reason
+		}
 		result.leaveOut(t, t.Reason)
 		ids = append(ids, t.ID)
 	}

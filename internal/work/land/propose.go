@@ -16,21 +16,27 @@ import (
 func isRevision(t task.Task) bool { return t.Status == task.Completed && t.HasOpenProposal() }
 
 // withoutRevisions divides a batch into its revisions, which go to their pull requests, and the rest.
-// A task that builds on a revision waits for the next accept, when it is known what became of that.
+// A revision takes its dependencies along. A task that builds on any of those waits for the next accept,
+// when it is known what became of them.
 func withoutRevisions(b batch, result *Result) (rest batch, revisions []task.Task) {
+	revised := task.InOrder(b.tasks, isRevision)
+	goesFirst := func(t task.Task) bool { return t.Status == task.Completed && task.Contains(revised, t.ID) }
 	var kept []task.Task
 	for _, t := range b.tasks {
 		if t.Status != task.Completed {
 			continue
 		}
 		beneath := task.InOrder(b.tasks, func(other task.Task) bool { return other.ID == t.ID })
-		switch at := slices.IndexFunc(beneath, isRevision); {
+		isFirstRevision := slices.IndexFunc(beneath, isRevision) == len(beneath)-1
+		switch at := slices.IndexFunc(beneath, goesFirst); {
 		case at < 0:
 			kept = append(kept, t)
-		case beneath[at].ID == t.ID:
+		case isFirstRevision:
 			revisions = append(revisions, t)
+		case goesFirst(t) && !slices.ContainsFunc(beneath, isRevision):
+			// It goes along with the revision that depends on it.
 		default:
-			result.leaveOut(t, "it builds on "+beneath[at].ID+", whose revision goes to its pull request first; then accept this again")
+			result.leaveOut(t, "it builds on "+beneath[at].ID+", which goes to its pull request first; then accept this again")
 		}
 	}
 	rest = b

@@ -94,8 +94,27 @@ func (s *Stack) HasDelivered(ctx context.Context, t task.Task) (bool, error) {
 	if HasMerge(ctx, s.repo, t, s.Tip()) {
 		return true, nil
 	}
-	lacks, err := s.repo.Lacks(ctx, t.Commit, s.Tip())
-	return err == nil && !lacks, err
+	adds, err := s.repo.Adds(ctx, t.Commit, s.Tip())
+	if !git.IsConflict(err) {
+		return err == nil && !adds, err
+	}
+	// A change that has landed and no longer applies has been built on since. One that is only proposed may never have got here.
+	if t.Status == task.Accepted {
+		return true, nil
+	}
+	landed, err := LandedIn(ctx, s.repo, t, s.Tip())
+	return landed != "", err
+}
+
+// Absorbs reports whether some work on a pull request has a proposed dependency in it, and not beneath it.
+// That is so once a person has brought the pull request up to date, since their commit mixes the two.
+func Absorbs(ctx context.Context, repo *git.Repo, work string, dependency task.Task) (bool, error) {
+	parent, err := repo.Line(ctx, "rev-parse", work+"^")
+	if err != nil {
+		return false, err
+	}
+	beneath, err := Onto(repo, parent).HasDelivered(ctx, dependency)
+	return err == nil && !beneath, err
 }
 
 // Amend puts another commit in the place of the topmost.

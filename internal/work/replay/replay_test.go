@@ -54,6 +54,25 @@ func TestOnlyATasksOwnCommitIsTaken(t *testing.T) {
 	}
 }
 
+func TestAProposedChangeThatConflictsIsPresentOnlyWhereItWasMerged(t *testing.T) {
+	repo := gittest.New(t)
+	base := repo.Commit(gittest.Files{"a": "old\n"})
+	proposed := verified(repo, base, "one", gittest.Files{"a": "new\n"})
+	proposed.Status = task.Proposed
+
+	rival := verified(repo, base, "rival", gittest.Files{"a": "other\n"}).Commit
+	if got, err := replay.Onto(repo.Repo, rival).AddVerified(t.Context(), proposed); err != nil || got.Status != replay.Conflicted {
+		t.Errorf("beside a rival change, got %+v, %v", got, err)
+	}
+
+	verified(repo, base, "squashed", gittest.Files{"a": "new\n"})
+	repo.Git("commit", "--quiet", "--amend", "--message", "Squash\n\n"+task.Trailer+": one")
+	builtOn := repo.Commit(gittest.Files{"a": "newer\n"})
+	if got, err := replay.Onto(repo.Repo, builtOn).AddVerified(t.Context(), proposed); err != nil || got.Status != replay.Present {
+		t.Errorf("after its merge, got %+v, %v", got, err)
+	}
+}
+
 func TestALandedChangeIsPresentAfterItsLinesHaveChangedAgain(t *testing.T) {
 	repo := gittest.New(t)
 	base := repo.Commit(gittest.Files{"a": "old\n"})

@@ -1,6 +1,8 @@
 package replay
 
 import (
+	"fmt"
+
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/work/task"
 )
@@ -32,4 +34,10 @@ func (c Cause) Refusal(receipt referee.Receipt) task.Setback {
 		Reason:   "it fails " + c.place + ". " + receipt.Objection(),
 		Evidence: c.news + ", and with this change on top of " + c.pronoun + " the referee says:\n\n" + receipt.Feedback(),
 	}
+}
+
+// DependencyConflict tells a person why a task cannot go on, when a proposed task that it depends on no longer applies.
+func DependencyConflict(dependency task.Task, conflict string) string {
+	return fmt.Sprintf("its dependency %s is not merged, and %s. "+
+		"Resolve that in the pull request and merge it, or else pull, reject %[1]s and retry it", dependency.ID, conflict)
 }
