@@ -16,7 +16,7 @@ type Request struct {
 	Fixes bool
 	// Since names a revision, and leaves out what was already wrong where HEAD parted from it.
 	Since string
-	// Staged checks the index instead of the working tree, since HEAD unless Since is set.
+	// Staged checks the index instead of the working tree, since the next commit's parents unless Since is set.
 	Staged bool
 	// NoCache neither reads the caches of facts and of linters' results nor writes them.
 	NoCache bool
@@ -53,7 +53,7 @@ func (c *Checker) Check(ctx context.Context, req Request) (Scan, error) {
 	if err != nil {
 		return Scan{}, err
 	}
-	base, err := c.baseline(ctx, t, req)
+	bases, err := c.baselines(ctx, t, req)
 	if err != nil {
 		return Scan{}, err
 	}
@@ -66,13 +66,11 @@ func (c *Checker) Check(ctx context.Context, req Request) (Scan, error) {
 		return Scan{}, err
 	}
 
-	switch {
-	case base != "" && len(scan.Findings) > 0:
-		if scan.Findings, err = c.introduced(ctx, trees, base, scan); err != nil {
-			return Scan{}, err
-		}
-	case base == "" && req.Staged:
+	if len(bases) == 0 && req.Staged {
 		scan.Findings = IntroducedFirst(scan.Findings)
+	}
+	if scan.Findings, err = c.introduced(ctx, trees, bases, scan); err != nil {
+		return Scan{}, err
 	}
 	scan.Findings = Distinct(scan.Findings)
 	_ = trees.Save(t) // in a git directory that is read-only or full, the next run is only slower
@@ -99,34 +97,43 @@ func (c *Checker) subject(ctx context.Context, trees *tree.Source, req Request) 
 	return t, t.Require(req.Paths...)
 }
 
-// baseline returns the commit whose findings a request leaves out, or "".
-func (c *Checker) baseline(ctx context.Context, t *tree.Tree, req Request) (string, error) {
-	switch {
-	case req.Since == "" && req.Staged:
-		return t.Commit, nil
-	case req.Since == "":
-		return "", nil
+// baselines returns the commits whose findings a request leaves out.
+func (c *Checker) baselines(ctx context.Context, t *tree.Tree, req Request) ([]string, error) {
+	if req.Since == "" && (!req.Staged || t.Commit == "") {
+		return nil, nil
 	}
-	since, err := c.repo.RequireCommit(ctx, req.Since)
-	if err != nil || t.Commit == "" {
-		return since, err
-	}
-	// Compare with the merge base, so that what the other branch has repaired since is not blamed on this one.
-	fork, err := c.repo.Line(ctx, "merge-base", since, t.Commit)
-	if git.Exited(err, 1) {
-		return since, nil // unrelated, or cut off by a shallow clone
-	}
-	return fork, err
-}
-
-// introduced returns those of a scan's findings that a commit did not have.
-func (c *Checker) introduced(ctx context.Context, trees *tree.Source, commit string, scan Scan) ([]Finding, error) {
-	base, err := trees.Commit(ctx, commit)
+	merging, err := c.repo.Merging()
 	if err != nil {
 		return nil, err
 	}
-	calls := slices.DeleteFunc(slices.Clone(scan.Calls), func(call Call) bool { return !scan.Found(call.Check) })
-	// The whole base is scanned, since a file may have come from outside the paths that were asked for.
-	_, findings, err := c.checks.Compare(ctx, scan, base, calls, ScanOptions{Recall: scan.recall})
-	return findings, err
+	parents := append([]string{t.Commit}, merging...)
+	if req.Since == "" {
+		return parents, nil
+	}
+	since, err := c.repo.RequireCommit(ctx, req.Since)
+	if err != nil || t.Commit == "" {
+		return []string{since}, err
+	}
+	// Compare with the merge base, so that what the other branch has repaired since is not blamed on this one.
+	fork, err := c.repo.Line(ctx, append([]string{"merge-base", since}, parents...)...)
+	if git.Exited(err, 1) {
+		return []string{since}, nil // unrelated, or cut off by a shallow clone
+	}
+	return []string{fork}, err
+}
+
+// introduced returns those of a scan's findings that none of some commits had.
+func (c *Checker) introduced(ctx context.Context, trees *tree.Source, commits []string, scan Scan) ([]Finding, error) {
+	findings := slices.Clone(scan.Findings)
+	for _, commit := range commits {
+		if len(findings) == 0 {
+			break
+		}
+		_, isNew, err := c.checks.NewSince(ctx, trees, commit, scan)
+		if err != nil {
+			return nil, err
+		}
+		findings = slices.DeleteFunc(findings, func(f Finding) bool { return !isNew[f.ID] })
+	}
+	return findings, nil
 }

@@ -119,6 +119,19 @@ func (s *Set) Compare(
 	return earlier, introduced, err
 }
 
+// NewSince repeats on a commit the calls of a scan that found something. It returns
+// that earlier scan, and the ids of the later one's findings that the commit did not have.
+func (s *Set) NewSince(ctx context.Context, trees *tree.Source, commit string, later Scan) (Scan, map[string]bool, error) {
+	base, err := trees.Commit(ctx, commit)
+	if err != nil {
+		return Scan{}, nil, err
+	}
+	calls := slices.DeleteFunc(slices.Clone(later.Calls), func(call Call) bool { return !later.Found(call.Check) })
+	// The whole base is scanned, since a file may have come from outside the paths that were asked for.
+	earlier, introduced, err := s.Compare(ctx, later, base, calls, ScanOptions{Recall: later.recall})
+	return earlier, IDs(introduced), err
+}
+
 // Source returns the rule that reported one of the scan's findings, and the call to it.
 func (scan Scan) Source(f Finding) (Rule, Call) {
 	at := slices.IndexFunc(scan.Calls, func(c Call) bool { return c.Check == f.Rule })

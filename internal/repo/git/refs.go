@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -47,6 +48,15 @@ func (r *Repo) InProgress() string {
 		}
 	}
 	return ""
+}
+
+// Merging returns the commits that a merge in progress brings in, which will be the next commit's other parents.
+func (r *Repo) Merging() ([]string, error) {
+	heads, err := os.ReadFile(filepath.Join(r.Dir, "MERGE_HEAD"))
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, nil
+	}
+	return strings.Fields(string(heads)), err
 }
 
 // Config returns a setting, or "" if it is not set.

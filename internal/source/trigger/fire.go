@@ -127,6 +127,11 @@ func (s *Service) fire(ctx context.Context, trees *tree.Source, e Event) (Result
 		_, call := scan.Source(f)
 		return e.saved() && !call.HasOccasion() && !uncommitted[f.ID] && !slices.Contains(e.Files, f.Path)
 	})
+	if beforeCommit {
+		if err := s.dropMergedIn(ctx, trees, scan, &result); err != nil {
+			return result, err
+		}
+	}
 	for _, f := range result.Findings {
 		if uncommitted[f.ID] {
 			result.Uncommitted = append(result.Uncommitted, f.ID)
@@ -167,6 +172,25 @@ func (s *Service) atHead(
 	}
 	head, introduced, err := s.checks.Compare(ctx, scan, base, calls, opts)
 	return head, check.IDs(introduced), err
+}
+
+// dropMergedIn takes out of a result the findings that a merge in progress brings from its other branches.
+func (s *Service) dropMergedIn(ctx context.Context, trees *tree.Source, scan check.Scan, result *Result) error {
+	merging, err := s.repo.Merging()
+	if err != nil || len(result.Findings) == 0 {
+		return err
+	}
+	for _, commit := range merging {
+		theirs, isNew, err := s.checks.NewSince(ctx, trees, commit, scan)
+		if err != nil {
+			return err
+		}
+		result.Fault = cmp.Or(result.Fault, theirs.Fault())
+		result.Findings = slices.DeleteFunc(result.Findings, func(f check.Finding) bool {
+			return !isNew[f.ID] || theirs.Faults[f.Rule] != ""
+		})
+	}
+	return nil
 }
 
 // offer queues the findings with some ids in a scan of HEAD.
