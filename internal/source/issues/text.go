@@ -7,7 +7,6 @@ import (
 
 	"github.com/dojo/dojo/internal/repo/forge"
 	"github.com/dojo/dojo/internal/sys/display"
-	"github.com/dojo/dojo/internal/sys/lazy"
 	"github.com/dojo/dojo/internal/sys/proc"
 	"github.com/dojo/dojo/internal/work"
 )
@@ -37,13 +36,10 @@ func bodyOf(issue forge.Issue, comments []forge.Comment, masker proc.Masker) str
 	return report + discussion
 }
 
-// codeOrComment matches code, in its group, or else a comment of HTML.
-var codeOrComment = lazy.New("(?s)(```.*?```|`[^`\n]+`)|<!--.*?-->")
-
 // visible returns the start of what a forge shows of a text. Comments are left out,
 // since the person who vouched for the issue did not see them.
 func visible(text string, most int) string {
-	text = strings.TrimSpace(display.Drop(codeOrComment.ReplaceAllString(text, "$1")))
+	text = strings.TrimSpace(display.Drop(withoutComments(text)))
 	if len(text) > most {
 		return strings.ToValidUTF8(text[:most], "") + "\n[the rest is cut]"
 	}

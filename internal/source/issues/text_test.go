@@ -29,3 +29,21 @@ func TestOnlyWhatTheForgeShowsIsTaken(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestACommentIsWhatMarkdownTakesForOne(t *testing.T) {
+	for text, want := range map[string]string{
+		"See\n<!-- hidden\n\nwords":                 "See",
+		"See\r<!-- hidden":                          "See",
+		"See\n\n> <!-- hidden\n\nwords":             "See\n\n>",
+		"<p>See<!-- a --><!-- hidden\n\nb --> c":    "<p>See",
+		"See \\`<!-- hidden -->\\`":                 "See \\`\\`",
+		"a ``` b\n\n<!-- hidden -->\n\nc ```":       "a ``` b\n\n\n\nc ```",
+		"It fails on <!-- in a line.\n\nMend it.":   "It fails on <!-- in a line.\n\nMend it.",
+		"~~~\n<!-- a -->\n<!-- b\n~~~\nMend it.":    "~~~\n<!-- a -->\n<!-- b\n~~~\nMend it.",
+		"See `<!--` and\n<!-- hidden -->\nmend it.": "See `<!--` and\n\nmend it.",
+	} {
+		if got := visible(text, 100); got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
