@@ -16,7 +16,11 @@ import (
 // An entry is a checkbox in a Markdown list.
 type entry struct {
 	passage
+	// box is what stands between its brackets.
+	box  string
 	done bool
+	// deferred and optional may be its own marks, or those of what it stands under.
+	deferred, optional bool
 	// parent is the checkbox that it is nested in, or nil.
 	parent *entry
 	// below is the text that is nested under it.
@@ -38,13 +42,19 @@ type checklist struct {
 	prose, diagrams []passage
 	// strays has a warning for each line that has a box and is no item.
 	strays []string
+	// marks holds the line of each item of a list whose mark defers a checkbox.
+	marks map[int]bool
 }
+
+// ticks are what people put in the box of a finished item.
+const ticks = "xXvV✓✔✅☑√"
 
 // gap is a space of any kind, or one of no width.
 const gap = `[\t\p{Zs}\p{Cf}]`
 
 var (
-	checkbox = lazy.New(`(?s)^\[(.?)\]\s+(\S.*)`)
+	// checkbox takes what is in the box, Kiro's star for an optional item, and the text.
+	checkbox = lazy.New(`(?s)^\[(.?)\]\s+(\\?\*\s+)?(\S.*)`)
 	// typedItem takes the indent, the bullet, the mark, the gap and the text. typedHeading takes the hashes and the text.
 	typedItem = lazy.New(`^(` + gap + `*)([*+\p{Pd}−•◦▪·]|\d+[.)])` + gap +
 		`*\[` + gap + `*([^\]]??)` + gap + `*\](` + gap + `*)(.+)`)
@@ -91,13 +101,13 @@ func plainSpace(r rune) rune {
 
 // readCheckboxes parses the Markdown, so that examples in fences and comments do not count.
 func readCheckboxes(content []byte) checklist {
-	r := &reader{source: retyped(content)}
+	r := &reader{source: retyped(content), checklist: checklist{marks: map[int]bool{}}}
 	for at, b := range r.source {
 		if b == '\n' {
 			r.breaks = append(r.breaks, at)
 		}
 	}
-	r.visit(parser.New().Parse(r.source), nil)
+	r.visit(parser.New().Parse(r.source), nil, 0)
 	return r.checklist
 }
 
@@ -107,25 +117,33 @@ type reader struct {
 	// breaks holds the offset of each line break.
 	breaks         []int
 	phase, heading string
+	// deferredLevel is the level of the heading whose section is deferred, or 0 outside such a section.
+	deferredLevel int
 }
 
 // phaseHeading begins a phase at any level. Otherwise only the first two levels do.
 var phaseHeading = lazy.New(`(?i)^\W*(?:phase|user story)\s+\d`)
 
 // visit reads a block, which is nested under the checkbox within unless that is nil.
-func (r *reader) visit(n ast.Node, within *entry) {
+// markLine is the line of a deferred item that it is nested in, with or without a box, or 0.
+func (r *reader) visit(n ast.Node, within *entry, markLine int) {
 	var own ast.Node // the child that holds a checkbox's own text
 	switch n := n.(type) {
 	case *ast.Heading:
-		r.heading = strings.Map(plainSpace, joined(r.lines(n.Source())))
-		if n.Level <= 2 || phaseHeading.MatchString(r.heading) {
-			r.phase = r.heading
-		}
+		r.enterSection(n)
 	case *ast.ListItem:
-		if e := r.entry(n.FirstChild()); e != nil {
-			e.parent = within
-			within = e
-			own = n.FirstChild()
+		lines := r.firstLines(n)
+		text := joined(lines)
+		e := r.entry(lines, within)
+		if e != nil {
+			text, within, own = e.text, e, n.FirstChild()
+		}
+		if markedDeferred(text) {
+			markLine = lines[0].line
+		}
+		if e != nil {
+			e.deferred = markLine > 0 || r.deferredLevel > 0
+			r.marks[markLine] = true
 		}
 	case *ast.Paragraph:
 		lines := r.lines(n.Source())
@@ -148,25 +166,42 @@ func (r *reader) visit(n ast.Node, within *entry) {
 	}
 	for child := range n.Children() {
 		if child != own {
-			r.visit(child, within)
+			r.visit(child, within, markLine)
 		}
 	}
 }
 
-// entry adds the checkbox that a list item's first block is, and returns nil if it is none.
-func (r *reader) entry(first ast.Node) *entry {
-	block, ok := first.(ast.BlockNode)
-	if !ok {
-		return nil
+func (r *reader) enterSection(h *ast.Heading) {
+	r.heading = strings.Map(plainSpace, joined(r.lines(h.Source())))
+	if h.Level <= 2 || phaseHeading.MatchString(r.heading) {
+		r.phase = r.heading
 	}
-	lines := r.lines(block.Source())
+	if h.Level <= r.deferredLevel {
+		r.deferredLevel = 0
+	}
+	if r.deferredLevel == 0 && markedDeferred(r.heading) {
+		r.deferredLevel = h.Level
+	}
+}
+
+// firstLines returns the first block of a list's item.
+func (r *reader) firstLines(item *ast.ListItem) []passage {
+	if block, ok := item.FirstChild().(ast.BlockNode); ok {
+		return r.lines(block.Source())
+	}
+	return nil
+}
+
+// entry adds the checkbox that some lines are, and returns nil if they are none.
+func (r *reader) entry(lines []passage, parent *entry) *entry {
 	match := checkbox.FindStringSubmatch(joined(lines))
 	if match == nil {
 		return nil
 	}
 	r.noteStrays(lines[1:])
-	e := &entry{passage: lines[0], done: strings.EqualFold(match[1], "x")}
-	e.text = match[2]
+	e := &entry{passage: lines[0], box: match[1], done: strings.ContainsAny(match[1], ticks), parent: parent}
+	e.text = match[3]
+	e.optional = match[2] != "" || parent != nil && parent.optional
 	r.entries = append(r.entries, e)
 	return e
 }

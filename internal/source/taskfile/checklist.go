@@ -15,11 +15,8 @@ import (
 var (
 	numbered    = lazy.New(`(?s)^(\d+(?:\.\d+)+)\.?[\s\p{Zs}]+(.*)`)
 	anyNumber   = lazy.New(`\d+(?:\.\d+)*`)
+	ownNumber   = lazy.New(`^[*_]*(\d+(?:\.\d+)*)`)
 	wrappedJSON = lazy.New(`(?m)^[ \t]*(\{)\s*["“]`)
-	// putOff is a mark on an item or a heading, and not a word in it like that of "add deferred loading".
-	putOff = lazy.New(`(?i:(?:^|[\[(:—–]|\s-)[\s*_]*(?:deferred|postponed|on hold|skipped)[*_]*` +
-		`(?:$|[\]):,]|\s+(?:to|until|for|[-—–(])))` +
-		`|\b(?:DEFERRED|POSTPONED|SKIPPED)[*_]*(?:$|[\]):,]|\s+[-—–(])|(?:^|\*\*)(?:DEFERRED|POSTPONED|SKIPPED)\b|^~~.*~~`)
 )
 
 func readChecklist(content []byte) (*graph, error) {
@@ -36,14 +33,18 @@ func readChecklist(content []byte) (*graph, error) {
 		return nil, noChecklist(content)
 	}
 	g.warnings = append(list.strays, g.warnings...)
+	g.warnOfRemarks(list)
 	return g, nil
 }
 
 // addEntry adds a checkbox as an item.
 func (g *graph) addEntry(e *entry, id, title, details string) *node {
 	n := g.add(id, title, paragraphs(details, sections("Notes", e.notes())), e.done)
-	if slices.ContainsFunc([]string{title, e.phase, e.heading}, putOff.MatchString) {
+	if e.deferred {
 		n.leaveOut(held, isDeferred)
+	}
+	if e.optional {
+		n.leaveOut(passed, "each has a star after its box, which makes it optional")
 	}
 	n.passIfCheck(e.notes())
 	return n
@@ -73,13 +74,14 @@ func openSpec(entries []*entry) *graph {
 		if match := numbered.FindStringSubmatch(e.text); match != nil {
 			title = match[2]
 		}
-		if at := anyNumber.FindStringIndex(e.text); at != nil && at[0] == 0 {
-			numbers[e] = e.text[:at[1]]
+		if match := ownNumber.FindStringSubmatch(e.text); match != nil {
+			numbers[e] = match[1]
 		}
 		n := g.addEntry(e, title, title, sections("Section", e.phase))
 		n.waitFor(byOrder, last)
-		// 2.1 under 2 is a part of it. A box with no number may be only a point to check.
-		if whole := nodes[e.parent]; whole != nil && strings.HasPrefix(numbers[e], numbers[e.parent]+".") {
+		// 2.1 under 2 or 2.0 is a part of it. A box with no number may be only a point to check.
+		isPart := strings.HasPrefix(numbers[e], strings.TrimSuffix(numbers[e.parent], ".0")+".")
+		if whole := nodes[e.parent]; whole != nil && isPart && !e.optional {
 			whole.leaveOut(passed, onlyHolds)
 			n.Details = paragraphs(n.Details, partOf(whole))
 			n.waitFor(byPart, whole)

@@ -44,6 +44,8 @@ const (
 	byPart
 	// byStatement is a dependency that the file states.
 	byStatement
+	// byHold only spreads a hold. It gives no order.
+	byHold
 )
 
 type link struct {

@@ -39,6 +39,7 @@ const (
 
 // plans has the order that each file must give, and the words of each warning.
 func plans() []struct{ name, text, order, warnings string } {
+	deferredStory := strings.Replace(stories, "User Story 1", "User Story 1 (deferred)", 1)
 	return []struct{ name, text, order, warnings string }{
 		{"an epic's children stand for it", bead("z", "") + bead("e", epic+`"description":"All",`, "blocks:z") + bead("f", epic, "parent-child:e") +
 			bead("a", "", "parent-child:f") + bead("b", "", "parent-child:e") + bead("c", "", "blocks:e"), "z a<z b<z c<a,b,z", "only holds"},
@@ -72,6 +73,24 @@ func plans() []struct{ name, text, order, warnings string } {
 			"- [ ] T4 Run `ruff --fix` lint\n", "T1 T3<T1 T4<T3", "only runs checks"},
 		{"a deferred step", "- [ ] T1 Add deferred loading\n- [ ] T2 Sync (deferred to v2)\n- [ ] T3 C\n- [ ] T4 D (depends on T2)\n",
 			"T1 T3<T1", "deferred: T2|left out for now: T4"},
+		{"the parts of a deferred item", "- [ ] Sync (deferred)\n  - [ ] Add\n    - [ ] Test\n- Mail (on hold)\n  - [ ] Send\n- [ ] Show\n",
+			"Show", "deferred: Sync (deferred), Add, Test, Send"},
+		{"the parts of a deferred task", "- [ ] T1 A (deferred)\n  - [ ] T1.1 B\n- [ ] T2 C\n", "T2", "deferred: T1, T1.1"},
+		{"the sections of a deferred one", "## Plan\n### Later (deferred)\n#### Sync\n- [ ] Add\n### Now\n- [ ] Show\n", "Show", "deferred: Add"},
+		{"a story after a deferred one", deferredStory + "- US2 depends on US1\n", "T3", "deferred: T1|left out for now: T2"},
+		{"two stories after a deferred one", deferredStory + "- US2 depends on US1\n- US3 depends on US2\n", "", "deferred: T1|for now: T2, T3"},
+		{"a finished story between", strings.Replace(deferredStory, "[ ] T2", "[x] T2", 1) + "- US2 depends on US1\n- US3 depends on US2\n",
+			"T3", "deferred: T1"},
+		{"a story with one deferred task", strings.Replace(stories, " A\n", " A\n- [ ] T9 Z (deferred)\n", 1) +
+			"- US2 depends on US1\n- US3 depends on T9\n", "T1 T2<T1", "deferred: T9|left out for now: T3"},
+		{"a remark that may defer", "## Tests\n- [ ] T1 A\n\n(Tests deferred — no time)\n\n- [ ] T2 B\n  - Status: on hold\n" +
+			"## Done\n- [x] T3 C\n\nThe rest is deferred.\n", "T1 T2<T1", "leaves it out: line 4, 7"},
+		{"spec-kit's legend", "- [ ] T1 A\n## Notes\n- [P] tasks = different files\n- [ ] B\n", "T1", "left out: line 4"},
+		{"other ticks", "- [v] A\n- [✓] B\n- [-] C\n", "C", ""},
+		{"a whole that ends in zero", "- [ ] 1.0 Store\n  - [ ] 1.1 Add\n- [ ] 2.0 Show\n  - Depends on 1.0\n", "Add Show<Add", "only holds"},
+		{"numbers in bold", "- [ ] **1 Store**\n  - [ ] **1.1 Add**\n", "**1.1 Add**", "only holds"},
+		{"Kiro's optional items", "- [ ] 1. Store\n  - [ ]* 1.1 Test\n    - [ ] Case\n- [ ]\\* 1.2 Time\n- [ ] *Show* it\n",
+			"1. Store *Show* it<1. Store", "optional: Test, Case, Time"},
 		{"a story after another", stories + "- **US1**: None\n- **US2**: Depends on US1 (it extends the service)\n", "T1 T2<T1 T3", ""},
 		{"a story before another", stories + "- US1 depends on US3\n", "T1<T3 T2 T3", ""},
 		{"stories that are free", stories + "- **User Story 2 (P2)**: Can start after Foundational - May integrate with US1 but stands alone\n" +
@@ -101,6 +120,38 @@ func TestEachKindOfPlan(t *testing.T) {
 		want := strings.FieldsFunc(c.warnings, func(r rune) bool { return r == '|' })
 		if !slices.EqualFunc(f.Warnings, want, strings.Contains) {
 			t.Errorf("%s: the warnings are %q, want %q", c.name, f.Warnings, want)
+		}
+	}
+}
+
+func TestWhichTitlesAreLeftOut(t *testing.T) {
+	for why, titles := range map[string][]string{
+		"deferred": {
+			"Sync (deferred)", "Sync [ON HOLD]", "[DEFERRED] Sync", "Deferred: sync", "DEFERRED Sync", "**Deferred** Sync", "~~Sync~~",
+			"Sync — postponed until May", "Sync - **DEFERRED**", "Sync **DEFERRED** (no server)", "Sync ⏸️ DEFERRED", "Sync. Deferred to v2.",
+			"Sync (optional, deferred)", "Sync (deferred, no server)", "Sync (Skipped: no server)", "Deferred items",
+		},
+		"only runs checks": {
+			"Run the tests (`make test`)", "Run all tests: `cd backend && go test -p 1 ./... -v`", "Run `npm run lint` and `npm run test:unit`",
+			"Run the type check (`npx tsc --noEmit && npm run build`)", "Run `python -m pytest tests/`", "Run `quickstart.md` validation",
+		},
+		"": {
+			"Fix: deferred tokens are lost", "Deferred formatting of dates", "Add the states PASSED, FAILED, SKIPPED",
+			"SKIPPED tests count as passed", "Show **SKIPPED** in the report", "Count the results (skipped, failed, passed)",
+			"Print `[skipped]` for them", "Call resolve(deferred) once", "Skipped items are lost", "Deferred Loading of Images",
+			"Run `go generate ./...` and the tests", "Run `npm install -D vitest` and the tests", "Run `go run ./test/seed.go` and the tests",
+			"Run `./migrate.sh && go test ./...`", "Run `go test ./... && ./migrate.sh`", "Run `npm run test:record`", "Run `go test >log.txt`",
+		},
+	} {
+		for _, title := range titles {
+			for _, label := range []string{"", "1.1 ", "T1 [P] "} {
+				f, err := read("- [ ] " + label + title + "\n")
+				warnings := strings.Join(f.Warnings, "\n")
+				imported := len(f.Items) == 1 && warnings == ""
+				if err != nil || imported != (why == "") || !strings.Contains(warnings, why) {
+					t.Errorf("%s%s: got %d items, %q, %v; want it left out as %q", label, title, len(f.Items), warnings, err, why)
+				}
+			}
 		}
 	}
 }

@@ -24,7 +24,7 @@ func (r reducer) visit(n *node) *reach {
 	var before []*reach
 	seen := map[*reach]bool{}
 	for _, l := range n.links {
-		if found := r.visit(l.to); !seen[found] && len(found.items) > 0 {
+		if found := r.visit(l.to); l.kind != byHold && !seen[found] && len(found.items) > 0 {
 			seen[found] = true
 			before = append(before, found)
 		}

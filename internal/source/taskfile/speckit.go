@@ -89,7 +89,7 @@ func (p *specPlan) withIDs(all []*entry) (entries []*entry) {
 		case specKitID.MatchString(e.text):
 			entries = append(entries, e)
 			continue
-		case e.parent == nil && !e.done:
+		case e.parent == nil && !e.done && e.box != "P": // spec-kit's notes explain [P] in a list
 			lines = append(lines, fmt.Sprint(e.line))
 		}
 		owner := e.parent
@@ -125,6 +125,7 @@ func (p *specPlan) addPhase(entries []*entry, story bool) *span {
 			n.waitFor(byOrder, latest(last, beside)...)
 			last, beside = n, nil
 		}
+		n.waitFor(byHold, phase.start)
 		item := &span{n, n, len(p.items), len(p.items)}
 		p.items = append(p.items, item)
 		p.spans[match[1]] = append(p.spans[match[1]], item)
@@ -137,6 +138,7 @@ func (p *specPlan) addPhase(entries []*entry, story bool) *span {
 	}
 	phase.end = p.point()
 	phase.end.waitFor(byOrder, latest(last, beside)...)
+	phase.holdAsOne(entries)
 	phase.start.Title = strconv.Quote(heading)
 	phase.end.Title = phase.start.Title
 
@@ -155,6 +157,17 @@ func (p *specPlan) addPhase(entries []*entry, story bool) *span {
 		p.spans["US"+number] = append(p.spans["US"+number], members[number]...)
 	}
 	return phase
+}
+
+// holdAsOne makes an unfinished phase hold back what names it, if the phase is deferred or needs something that is.
+func (s *span) holdAsOne(entries []*entry) {
+	if !slices.ContainsFunc(entries, func(e *entry) bool { return !e.done }) {
+		return
+	}
+	s.end.waitFor(byHold, s.start)
+	if !slices.ContainsFunc(entries, func(e *entry) bool { return !e.deferred }) {
+		s.start.role = held
+	}
 }
 
 // latest returns the parallel tasks if there are any, since they come after the last of the others.

@@ -17,9 +17,11 @@ var checkWords string
 var (
 	orderToRun = lazy.New(`(?i)^(?:re-?)?(?:run|execute)\b`)
 	namesCheck = lazy.New(`(?i)\b(?:\w*tests?|lint(?:ers?|ing)?|type.?check\w*|clippy|vet|validation)\b`)
-	// commandSpan is code with no file in it to write to, and no flag that mends or updates.
-	commandSpan = lazy.New("`[^`>]*`")
-	mends       = lazy.New(`(?i)fix|write|update|format|fmt|\s-[uw]\b`)
+	// mends is a word or a flag that makes a check change files, or a file to write to.
+	mends    = lazy.New(`(?i)fix|write|update|format|fmt|\s-[uw]\b|>`)
+	codeSpan = lazy.New("`[^`]*`")
+	// runsCheck is the word of a command after which come the things to check.
+	runsCheck = lazy.New(`^(?:\w*test|lint|clippy|vet|build|check|tsc|eslint|mypy)$`)
 )
 
 // passIfCheck leaves out an item that only says to run the tests or the linters.
@@ -34,10 +36,33 @@ func (n *node) passIfCheck(details ...string) {
 	}
 	known := strings.Fields(checkWords)
 	apart := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-	for _, word := range strings.FieldsFunc(strings.ToLower(commandSpan.ReplaceAllString(text, "")), apart) {
+	text = codeSpan.ReplaceAllStringFunc(text, whatItRuns)
+	for _, word := range strings.FieldsFunc(strings.ToLower(text), apart) {
 		if !slices.Contains(known, word) {
 			return
 		}
 	}
 	n.leaveOut(passed, "each only runs checks, and the verify commands run on every change")
+}
+
+// whatItRuns returns the words of a span of code, less those that only say where and how a check runs.
+func whatItRuns(span string) string {
+	var words []string
+	endsCommand := func(r rune) bool { return strings.ContainsRune("`&|;", r) }
+	for command := range strings.FieldsFuncSeq(span, endsCommand) {
+		if strings.HasPrefix(strings.TrimSpace(command), "cd ") {
+			continue
+		}
+		checking := false
+		for word := range strings.FieldsSeq(command) {
+			isFlag := strings.HasPrefix(word, "-")
+			isPathOrNumber := strings.ContainsAny(word, "./0123456789")
+			if isFlag || checking && isPathOrNumber {
+				continue
+			}
+			words = append(words, word)
+			checking = checking || runsCheck.MatchString(word)
+		}
+	}
+	return " " + strings.Join(words, " ") + " "
 }
