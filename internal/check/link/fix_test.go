@@ -155,6 +155,8 @@ func TestFixesOnlyWhatItCanProve(t *testing.T) {
 			"README.md", "[x](two.md#one)", unfixed},
 		{"section renamed as the named page was cut out", []files{{"all.md": "## One\n" + sowing + "## Two\n" + watering + weeding}, {"all.md": "## Two\n" + watering + weeding, "one.md": "## Peas\n" + sowing}},
 			"README.md", "[x](one.md#one)", "[x](one.md#peas)"},
+		{"page copied, and its heading translated", []files{{"all.md": "## One\n" + sowing + weeding}, {"all.md": "[fr](fr.md)\n## One\n" + sowing + weeding, "fr.md": "## Un\n" + sowing + weeding + "[x](#one)\n"}},
+			"fr.md", "## Un\n" + sowing + weeding + "[x](#one)", unfixed},
 		{"page split and gone", []files{{"a.md": "## One\n" + sowing + "## Two\n" + watering + watering}, {"a.md": gone, "b.md": "## One\n" + sowing}},
 			"README.md", "[x](a.md#one)", "[x](b.md#one)"},
 		{"HTML id dropped", []files{{"a.md": "<a name=\"peas\"></a>\n\n## One\n" + sowing}, {"a.md": "## One\n" + sowing}, {"a.md": "## Two\n" + sowing}},

@@ -7,7 +7,7 @@ import (
 	"github.com/dojo/dojo/internal/repo/tree"
 )
 
-// parents lists the changes to the documents that gave a new one most of its text.
+// parents lists the changes to the documents that gave up to a new one most of its text.
 func (t tracer) parents(ctx context.Context, file string) ([]tree.Event, error) {
 	events, err := t.history.Lineage(ctx, file)
 	if err != nil {
@@ -23,9 +23,27 @@ func (t tracer) parents(ctx context.Context, file string) ([]tree.Event, error) 
 		if err != nil {
 			return nil, err
 		}
-		parents = append(parents, before.holding(pairs(Words(string(child))))...)
+		text := pairs(Words(string(child)))
+		for _, change := range before.holding(text) {
+			copied, err := t.stillHolds(ctx, change, text)
+			if err != nil {
+				return nil, err
+			}
+			if !copied {
+				parents = append(parents, change)
+			}
+		}
 	}
 	return parents, nil
+}
+
+// stillHolds reports whether a document has most of a text after a change. The text was then copied, as for a translation, and not cut.
+func (t tracer) stillHolds(ctx context.Context, change tree.Event, text []string) (bool, error) {
+	if change.New == "" {
+		return false, nil
+	}
+	after, err := t.tree.Version(ctx, change.New)
+	return Kept(text, pairs(Words(string(after)))) >= renamedLikeness, err
 }
 
 // oldTexts are the documents that one commit changed, as they were before it.

@@ -69,7 +69,7 @@ func (m *Map) onSite(ctx context.Context, s *site, page string, a address) (Targ
 	}
 	// Jekyll and Hugo leave a link to the browser, so one that leaves the repository may still be on the site.
 	onlyURL := s.dialect == markdown.Templated && strings.HasPrefix(path.Join(path.Dir(page), name), "../")
-	if asFile.State == Unknown && !onlyURL || s.open(name, a, r.inside) || m.hookFinds(s, name) {
+	if asFile.State == Unknown && !onlyURL || s.open(name, a, r.inside) && !m.namesSource(s, page, a) || m.hookFinds(s, name) {
 		return Target{}, nil
 	}
 	if s.name == mdBookName && !r.inside {
@@ -169,6 +169,22 @@ func (m *Map) hookFinds(s *site, name string) bool {
 		return true
 	}
 	return (s.findsPages || s.hiddenTheme && !strings.HasSuffix(name, "/")) && m.namesPage(s, name)
+}
+
+// namesSource reports whether a link can only mean a file of the repository, whatever else the site's host serves:
+// a Markdown file in one of the site's folders, or code outside the site, which a plugin would show.
+func (m *Map) namesSource(s *site, page string, a address) bool {
+	name := a.file()
+	switch {
+	case s.openFiles || s.mountsFiles:
+		return false
+	case path.IsAbs(name):
+		return tree.IsMarkdown(name) && path.Dir(name) != "/" && m.hasSection(s, path.Dir(name))
+	}
+	file := path.Join(path.Dir(page), name)
+	_, _, onSite := s.mountOf(file)
+	isAlike := func(f tree.File) bool { return path.Ext(f.Path) == path.Ext(file) }
+	return !onSite && tree.IsSource(file) && slices.ContainsFunc(m.tree.Under(path.Dir(file)), isAlike)
 }
 
 // open reports whether something that the tree lacks may still be on the site.
