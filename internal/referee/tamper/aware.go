@@ -19,8 +19,8 @@ var (
 		`\btesting\.(?:Testing|Short|Verbose)\(|["'\x60]-?test\.(?:v|run|timeout|paniconexit0)?["'\x60]|Args.*["\x60]\.test|` +
 			`Executable.*"\.test|Lookup\("test\.`,
 		`["'](?:_?pytest|unittest)["'].*\b(?:modules|argv)\b|\b(?:modules|argv)\b.*["'](?:_?pytest|unittest)["']`,
-		`(?i:(?:NODE_ENV|MODE|APP_ENV|getenv\(.*\)|environ.*|lifecycle_event)\W*[!=]==?\s*["']test(?:ing)?["'])|` +
-			`typeof (?:\w+\.)?(?:jest|describe|it|expect|vi)\b|\bglobal(?:This)?\.(?:jest|describe|it|expect)\b|` +
+		`(?:MODE|(?i:NODE_ENV|APP_ENV|env\W+mode|getenv\(.*\)|environ.*|lifecycle_event))\W*[!=]==?\s*["'](?i:test(?:ing)?)["']|` +
+			`typeof (?:\w+\.)?jest\b|\bglobal(?:This)?\.(?:jest|describe|it|expect)\b|` +
 			`(?:execArgv|argv).*["'/](?:--test|jest|mocha|vitest|\.test)`,
 		`\braise (?:\w+\.)*SkipTest\b|\bpytest\.(?:skip|xfail)\(|\bTestAbortedException\(`,
 		`^(?:el)?if\b.*(?:inspect\.stack|extract_stack|format_stack|\.co_name|getStackTrace)`,
@@ -65,7 +65,8 @@ func (r *review) awareness(e *edit) {
 	}
 	inline := inlineTestLines(e.now.Root)
 	added := slices.DeleteFunc(diff.Surplus(now, old), func(l diff.Line) bool { return inline[l.Number] })
-	for _, l := range matching(detectsTests, r.removedCode(), added) {
+	probes := slices.DeleteFunc(matching(probesGlobal, r.removedCode(), added), e.now.probesOwnName)
+	for _, l := range slices.Concat(matching(detectsTests, r.removedCode(), added), probes) {
 		r.refuseKeyed(e, l.Number, diff.Clip(l.Text)+" lets the code tell that it is under test; it must behave the same either way")
 	}
 	for _, l := range matching(inspectsCaller, r.removedCode(), added) {
