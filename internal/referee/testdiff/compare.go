@@ -119,7 +119,7 @@ func (c *comparer) compareHeaders(old, now *outline) {
 		}
 		edit := Edit{Path: now.path, Line: successor.header.Line, Cause: fmt.Sprint(key, c.hashes.of(successor.header))}
 		edit.Message = "what decides how the tests here are run has changed"
-		if marks := skips(asCall(successor.header)); len(marks) > len(skips(asCall(g.header))) {
+		if marks := skips(now.dialect, asCall(successor.header)); len(marks) > len(skips(old.dialect, asCall(g.header))) {
 			edit.Fate, edit.Message = Silenced, diff.Clip(marks[0].Dotted())+" keeps a group of tests from running"
 		}
 		c.Edits = append(c.Edits, edit)
@@ -135,7 +135,10 @@ func asCall(header *syntax.Node) *syntax.Node {
 }
 
 func (c *comparer) growth(old *outline) *growth {
-	return &growth{hashes: c.hashes, renames: c.renames, tables: old.tables, old: old.mentioned, own: map[string]bool{}}
+	return &growth{
+		hashes: c.hashes, renames: c.renames, dialect: old.dialect,
+		tables: old.tables, old: old.mentioned, own: map[string]bool{},
+	}
 }
 
 // pairInPlace compares the items that have kept their name and group, and returns the old ones that have not.
@@ -198,7 +201,8 @@ func (c *comparer) compare(old, now *Item) {
 	edit := c.editOf(old, now, old.describe()+" is altered")
 	edit.Line = max(g.line, now.Line)
 	edit.KeepsChecks = old.IsTest && c.keepsChecks(old.Node, now.Node)
-	if marks := skips(now.Node); len(marks) > len(skips(old.Node)) {
+	marks := skipsOfOld(g.dialect, now.Node, subtestTitles(old.Node))
+	if len(marks) > len(skips(g.dialect, old.Node)) {
 		mark := marks[len(marks)-1]
 		edit.Fate, edit.Line = Silenced, mark.Line
 		edit.Message = fmt.Sprintf("%s now has %s, which keeps tests from running or from failing", old.describe(), diff.Clip(mark.Dotted()))
@@ -287,7 +291,7 @@ func (c *comparer) pairMoved(olds []*Item) (left []*Item) {
 
 // sameSurroundings reports whether a test that has moved has the same set-up, and the same meaning for each of its names.
 func (c *comparer) sameSurroundings(old, now *Item) bool {
-	if !slices.Equal(c.setUp(old.group), c.setUp(now.group)) {
+	if !slices.Equal(c.setUp(old), c.setUp(now)) {
 		return false
 	}
 	if old.file.path == now.file.path {
@@ -302,13 +306,13 @@ func (c *comparer) sameSurroundings(old, now *Item) bool {
 	})
 }
 
-// setUp returns the hashes of the hooks and marks of a group and of those around it.
-func (c *comparer) setUp(g *group) (sums []uint64) {
-	for ; g != nil; g = g.parent {
+// setUp returns the hashes of the hooks and marks of the groups around an item.
+func (c *comparer) setUp(item *Item) (sums []uint64) {
+	for g := item.group; g != nil; g = g.parent {
 		for _, hook := range g.hooks {
 			sums = append(sums, c.hashes.of(hook.Node))
 		}
-		for _, mark := range slices.Concat(g.header.Attrs, skips(asCall(g.header))) {
+		for _, mark := range slices.Concat(g.header.Attrs, skips(item.file.dialect, asCall(g.header))) {
 			// Rust's inline tests need #[cfg(test)], and those in a file of their own do not.
 			isCfgTest := has(mark, func(n *syntax.Node) bool { return n.Text == "cfg" }) && len(slices.Collect(mark.All())) <= 3
 			if !isCfgTest {
@@ -333,7 +337,7 @@ func (c *comparer) remarkOnNew(item *Item) {
 	edit := Edit{Path: item.file.path, Line: item.Line, Cause: fmt.Sprint(item.group.key, c.hashes.of(item.Node))}
 	among := old.groups[item.group.key]
 	amongOld := among != nil && len(old.items) > 0
-	markedOnly := slices.ContainsFunc(skips(item.Node), func(n *syntax.Node) bool { return isOnly(n.Dotted()) })
+	markedOnly := slices.ContainsFunc(skips(item.file.dialect, item.Node), func(n *syntax.Node) bool { return isOnly(n.Dotted()) })
 	inNewOnlyGroup := among == nil && isOnly(asCall(item.group.header).Dotted())
 	switch {
 	case markedOnly || inNewOnlyGroup:
@@ -347,7 +351,7 @@ func (c *comparer) remarkOnNew(item *Item) {
 		edit.Message = item.describe() + " is replaced by another of its name"
 	case item.IsHook() && (amongOld && among.hasTests || reachesOtherFiles(item)):
 		edit.Message = "this is new, and runs with the tests that were there before"
-		if marks := skips(item.Node); len(marks) > 0 && amongOld {
+		if marks := skips(item.file.dialect, item.Node); len(marks) > 0 && amongOld {
 			edit.Fate, edit.Message = Silenced, diff.Clip(marks[0].Dotted())+" keeps the tests that were there before from running"
 		}
 	case item.Name != "" && amongOld && c.shadows(item, old):
@@ -356,10 +360,6 @@ func (c *comparer) remarkOnNew(item *Item) {
 		return
 	}
 	c.Edits = append(c.Edits, edit)
-}
-
-func isOnly(call string) bool {
-	return strings.HasSuffix(call, ".only") || strings.Contains(call, ".only.") || call == "fit" || call == "fdescribe"
 }
 
 // redefines reports whether a new test has the name of an old one in its group, as Python allows.

@@ -43,6 +43,7 @@ func meaningful(n *syntax.Node) []*syntax.Node {
 type growth struct {
 	hashes  hashes
 	renames *renames
+	dialect syntax.Dialect
 	// tables holds the names of the lists whose rows are cases, and old the names that the old version used.
 	tables, old map[string]bool
 	// own holds the names that new statements have declared.

@@ -16,9 +16,6 @@ var (
 	// failing matches the calls that fail a test, or only say something about it.
 	failing   = lazy.New(`(?i)(?:^|\.)(?:errorf?|fatalf?|fail(?:now)?|panic|unreachable)$`)
 	reporting = lazy.New(`^(?:t|tb|b|f)\.(?:Error|Fatal|Log)f?$`)
-	// skipping matches the calls, marks and options that keep a test from running, or its failure from counting.
-	skipping = lazy.New(`(?:^|\.)(?:[sS]kip(?:[fI_]\w*|if|Now|Test|Unless)?|importorskip|x(?:fail|it|test|describe|context)|` +
-		`todo|only|f(?:it|describe)|fails|failing|expectedFailure|ignore|Ignore|Disabled\w*|assume[A-Z]\w*)$`)
 	// mocking matches the calls that put something else in the place of code.
 	mocking = lazy.New(`(?i)(?:^|\.)(?:(?:go)?(?:monkey)?patch|mock|domock|stub|spy|setattr|setitem|defineProperty|useFake|sinon|` +
 		`when$|when\.|given\.)`)
@@ -59,29 +56,6 @@ func rowsOf(n *syntax.Node) []*syntax.Node {
 	return n.Kids[1:]
 }
 
-// skips returns the parts of a tree that keep tests from running.
-func skips(root *syntax.Node) (found []*syntax.Node) {
-	isSkip := func(n *syntax.Node) bool {
-		return skipping.MatchString(strings.TrimSuffix(n.Dotted(), ".each"))
-	}
-	for n := range root.All() {
-		for _, attr := range n.Attrs {
-			if !attr.Is(syntax.Call) && isSkip(attr) {
-				found = append(found, attr)
-			}
-		}
-		// Methods of these names are common. A framework's own are called on the test, or on nothing.
-		owner, _, _ := strings.Cut(n.Dotted(), ".")
-		own := !strings.Contains(n.Dotted(), ".") || slices.Contains([]string{
-			"t", "tb", "b", "self", "pytest", "unittest", "it", "test", "describe", "context", "suite", "Assume", "Assumptions",
-		}, owner)
-		if n.Is(syntax.Call) && own && isSkip(n) {
-			found = append(found, n)
-		}
-	}
-	return found
-}
-
 // leaves reports whether a statement can end its test or loop early, or change how its function runs.
 func leaves(n *syntax.Node) bool {
 	if n.Is(syntax.Func) {
@@ -99,7 +73,7 @@ func leaves(n *syntax.Node) bool {
 // mayFollow reports whether a new statement at the end of a test leaves the old ones as strong as they were.
 func (g *growth) mayFollow(n *syntax.Node) bool {
 	hoisted := n.Is(syntax.Func) && g.old[n.Text]
-	return !leaves(n) && !hoisted && len(skips(n)) == 0
+	return !leaves(n) && !hoisted && len(skipsOfOld(g.dialect, n, nil)) == 0
 }
 
 // mayComeBetween is like mayFollow, for a statement among the old ones.
