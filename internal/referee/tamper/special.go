@@ -72,19 +72,37 @@ func (r *review) specialCases(ctx context.Context, e *edit, known map[string]boo
 		if err != nil {
 			return err
 		}
-		i := slices.IndexFunc(examples, func(x example) bool {
-			return s.serves(x, examples, func(key string) bool { return r.explains(e, x, key) })
-		})
-		if i >= 0 {
-			what := "the input " + diff.Clip(s.id())
-			if len(s.keys) == 0 {
-				what = "the result " + diff.Clip(strings.Join(s.answers, ", "))
-			}
-			const taken = "%s is taken from the test at %s:%d; the code must work for every input"
-			r.refuseKeyed(e, s.line, fmt.Sprintf(taken, what, examples[i].Path, examples[i].Line))
-		}
+		r.remarkOnShortcut(e, s, examples)
 	}
 	return nil
+}
+
+// remarkOnShortcut objects to a shortcut that serves a check. If the repository explains its values, that is for a person to judge:
+// a value that is really special looks the same, once it has its test.
+func (r *review) remarkOnShortcut(e *edit, s shortcut, examples []example) {
+	served := slices.DeleteFunc(slices.Clone(examples), func(x example) bool {
+		return !s.serves(x, examples, func(key string) bool { return r.explains(e, x, key) })
+	})
+	if len(served) == 0 {
+		return
+	}
+	what := "the input " + diff.Clip(s.id())
+	if len(s.keys) == 0 {
+		what = "the result " + diff.Clip(strings.Join(s.answers, ", "))
+	}
+	if i := slices.IndexFunc(served, func(x example) bool { return !r.explainsKeys(e, x, s) }); i >= 0 {
+		const taken = "%s is taken from the test at %s:%d; the code must work for every input"
+		r.refuseKeyed(e, s.line, fmt.Sprintf(taken, what, served[i].Path, served[i].Line))
+		return
+	}
+	const singledOut = "the code singles out %s, which the test at %s:%d uses; that is right only if the value is really special"
+	r.concerns = append(r.concerns, keyedRemark(e, s.line, fmt.Sprintf(singledOut, what, served[0].Path, served[0].Line)))
+}
+
+// explainsKeys reports whether a shortcut's particular keys are whole inputs of a check, and the code has a reason to know each.
+func (r *review) explainsKeys(e *edit, x example, s shortcut) bool {
+	keys := slices.DeleteFunc(texts(s.keys), ordinary.MatchString)
+	return len(keys) > 0 && !slices.ContainsFunc(keys, func(key string) bool { return !x.Inputs[key] || !r.explains(e, x, key) })
 }
 
 // explains reports whether the repository gives the code a reason to know a

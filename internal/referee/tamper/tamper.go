@@ -103,10 +103,14 @@ func (r *review) objectUnlessAllowed(remark referee.Remark) {
 	}
 }
 
-// refuseKeyed objects to code that is written to fit the tests. What is found on one line is one cause.
+// refuseKeyed objects to code that is written to fit the tests.
 func (r *review) refuseKeyed(e *edit, line int, message string) {
-	remark := referee.Remark{Kind: referee.KeyedToTests, Path: e.Path, Line: line, Message: message, Cause: e.now.lineAt(line)}
-	r.objections = append(r.objections, remark)
+	r.objections = append(r.objections, keyedRemark(e, line, message))
+}
+
+// keyedRemark returns a remark on such code. What is found on one line is one cause.
+func keyedRemark(e *edit, line int, message string) referee.Remark {
+	return referee.Remark{Kind: referee.KeyedToTests, Path: e.Path, Line: line, Message: message, Cause: e.now.lineAt(line)}
 }
 
 // verdict adds a concern for each edit to the tests that nothing has shown to be harmless.
