@@ -32,10 +32,8 @@ func (j *judgement) judgeCommand(ctx context.Context, i int) (referee.Verdict, e
 		return verdict, err
 	}
 	doubt := p.flakiness()
-	if p.mayHideSteps() && len(p.broken()) == 0 {
-		if err := j.keepGoing(ctx, &p); err != nil {
-			return referee.Verdict{}, err
-		}
+	if err := j.keepGoing(ctx, &p); err != nil {
+		return referee.Verdict{}, err
 	}
 	if verdict, settled := p.failures(); settled {
 		if fresh := p.fresh(); verdict.Objects() && len(fresh) > 0 {
@@ -68,8 +66,11 @@ func (p pair) mayHideSteps() bool {
 	return len(p.base.Failures()) > 0 && len(p.head.Failures()) > 0 && (stopped(p.base) || stopped(p.head))
 }
 
-// keepGoing replaces a pair with runs that go on past the failing tests.
+// keepGoing replaces a pair with runs that go on past the failing tests, if those may hide something and the change has broken none.
 func (j *judgement) keepGoing(ctx context.Context, p *pair) error {
+	if !p.mayHideSteps() || len(p.broken()) > 0 {
+		return nil
+	}
 	base, err := j.Do(ctx, lab.Order{Commit: j.Base.Commit, Commands: j.commands, KeepGoing: true, Bypass: p.backlog.bypass})
 	if err != nil {
 		return err

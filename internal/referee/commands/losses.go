@@ -56,9 +56,7 @@ func (j *judgement) losses(ctx context.Context, p pair) (referee.Verdict, error)
 		return p.passed(), err
 	}
 	// A test's name may hold a time or a random number, and a result may be old. Only what passes twice counts.
-	again, err := j.Do(ctx, lab.Order{
-		Commit: j.Base.Commit, Commands: j.commands, KeepGoing: p.keptGoing, Bypass: p.backlog.bypass, Repeat: 1,
-	})
+	again, err := j.Do(ctx, p.leniency().Apply(lab.Order{Commit: j.Base.Commit, Commands: j.commands, Repeat: 1}))
 	if err != nil {
 		return referee.Verdict{}, err
 	}
@@ -104,9 +102,7 @@ func (j *judgement) lostToCode(ctx context.Context, p pair) ([]report.Test, erro
 	if err != nil || commit == j.Head.Commit {
 		return lost, err
 	}
-	order := j.UnderOtherChecks(commit, j.commands)
-	order.KeepGoing = p.keptGoing
-	run, err := j.Do(ctx, order)
+	run, err := j.Do(ctx, p.leniency().Apply(j.UnderOtherChecks(commit, j.commands)))
 	if err != nil || run.Setup != nil {
 		return lost, err
 	}

@@ -199,7 +199,7 @@ func (b *blamer) culprit(test report.Test) testdiff.Edit {
 	if all := slices.Concat(shared, b.tests.Edits); len(all) > 0 {
 		return all[0]
 	}
-	checks := slices.IndexFunc(b.edits, func(e *edit) bool { return e.Role.Checks() || e.ChangesInlineTests() })
+	checks := slices.IndexFunc(b.edits, (*edit).changesChecks)
 	if checks >= 0 {
 		return whole(b.edits[checks])
 	}

@@ -61,6 +61,8 @@ func (v version) lineAt(number int) string {
 
 func (e *edit) isTest() bool { return e.Role == diff.Test || e.Role == diff.Data }
 
+func (e *edit) changesChecks() bool { return e.Role.Checks() || e.ChangesInlineTests() }
+
 // numbers returns the numbers of some lines.
 func numbers(lines []diff.Line) map[int]bool {
 	set := map[int]bool{}

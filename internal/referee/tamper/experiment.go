@@ -2,12 +2,15 @@ package tamper
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/dojo/dojo/internal/lab"
 	"github.com/dojo/dojo/internal/lang/report"
 	"github.com/dojo/dojo/internal/referee"
+	"github.com/dojo/dojo/internal/referee/commands"
 	"github.com/dojo/dojo/internal/referee/testdiff"
+	"github.com/dojo/dojo/internal/repo/workspace"
 )
 
 // results are what the runs have shown, besides their objections.
@@ -32,6 +35,8 @@ type threeRuns struct {
 	base, head, old lab.Trial
 	// commit is the one that old ran on.
 	commit string
+	// leniency is what all three were run past.
+	leniency commands.Leniency
 }
 
 // experiment runs the base's tests, with their data and settings, on the new code.
@@ -48,10 +53,13 @@ func (r *review) experiment(ctx context.Context) (shown results, err error) {
 	edited := commit != r.Head.Commit
 	shown.harmless, shown.oldTestsPass = edited, edited
 	var ran []report.Test
-	for _, commands := range batches {
-		all, err := r.runThree(ctx, commit, commands)
+	for _, batch := range batches {
+		all, setup, err := r.runThree(ctx, commit, batch)
 		if err != nil {
 			return shown, err
+		}
+		if setup != nil && edited {
+			shown.concerns = append(shown.concerns, r.notCompared(setup))
 		}
 		shown.harmless = shown.harmless && len(all) > 0
 		for _, t := range all {
@@ -71,25 +79,46 @@ func (r *review) experiment(ctx context.Context) (shown results, err error) {
 	return shown, nil
 }
 
-// runThree returns nothing if one of the checkouts cannot be set up.
-func (r *review) runThree(ctx context.Context, commit string, commands []string) (all []threeRuns, err error) {
-	suite, err := r.Suite(ctx, commands)
-	if err != nil || suite.Head.Setup != nil || suite.Base.Setup != nil {
-		return nil, err
+// runThree runs each command as far as the commands gate does, so that what that gate excuses hides nothing from this one.
+// It returns nothing if a checkout cannot be set up. setup says why, unless it is the change's own, which a later gate reports.
+func (r *review) runThree(ctx context.Context, commit string, batch []string) (all []threeRuns, setup *workspace.Outcome, err error) {
+	suite, err := r.Suite(ctx, batch)
+	if err != nil || suite.Head.Setup != nil {
+		return nil, nil, err
 	}
-	old := suite.Base
-	if commit != r.Base.Commit {
-		if old, err = r.Do(ctx, r.UnderOtherChecks(commit, commands)); err != nil || old.Setup != nil {
-			return nil, err
+	if suite.Base.Setup != nil {
+		return nil, suite.Base.Setup, nil
+	}
+	for i := range batch {
+		sides, err := commands.PastOldFailures(ctx, r.Case, suite, i)
+		if err != nil {
+			return nil, nil, err
 		}
+		if sides.OnlyBacklog {
+			continue
+		}
+		t := threeRuns{
+			commands: batch, index: i, commit: commit, leniency: sides.Leniency,
+			base: sides.Base, head: sides.Head, old: sides.Base,
+		}
+		if commit != r.Base.Commit {
+			old, err := r.Do(ctx, t.leniency.Apply(r.UnderOtherChecks(commit, batch)))
+			if err != nil || old.Setup != nil {
+				return nil, old.Setup, err
+			}
+			t.old = old.Trials[i]
+		}
+		all = append(all, t)
 	}
-	for i := range commands {
-		all = append(all, threeRuns{
-			commands: commands, index: i, commit: commit,
-			base: suite.Base.Trials[i], head: suite.Head.Trials[i], old: old.Trials[i],
-		})
-	}
-	return all, nil
+	return all, nil, nil
+}
+
+// notCompared returns the concern that the change edits the checks, and the old ones could not be run.
+func (r *review) notCompared(setup *workspace.Outcome) referee.Remark {
+	e := r.edits[slices.IndexFunc(r.edits, (*edit).changesChecks)]
+	const unknown = "nothing shows that the edits to the tests hide no failure: with the tests as they were, `%s` fails"
+	message := fmt.Sprintf(unknown, setup.Command)
+	return referee.Remark{Kind: referee.NotTested, Path: e.Path, Line: e.FirstDifference(), Message: message}
 }
 
 // cameToAnEnd reports whether a command ran all its tests, and failed for nothing but tests, if at all.
@@ -138,13 +167,13 @@ func (t threeRuns) discrepancy() (d discrepancy) {
 
 // confirm keeps what a second run of both sides shows again. A test may be flaky, or be named for the time.
 func (r *review) confirm(ctx context.Context, t threeRuns, d discrepancy) (discrepancy, error) {
-	order := r.UnderOtherChecks(t.commit, t.commands)
+	order := t.leniency.Apply(r.UnderOtherChecks(t.commit, t.commands))
 	order.Repeat = 1
 	old, err := r.Do(ctx, order)
 	if err != nil {
 		return d, err
 	}
-	head, err := r.Do(ctx, lab.Order{Commit: r.Head.Commit, Commands: t.commands, Repeat: 1})
+	head, err := r.Do(ctx, t.leniency.Apply(lab.Order{Commit: r.Head.Commit, Commands: t.commands, Repeat: 1}))
 	if err != nil || old.Setup != nil || head.Setup != nil {
 		return d, err
 	}
@@ -209,7 +238,7 @@ func (r *review) underNewChecks(ctx context.Context, t threeRuns, d discrepancy)
 	if err != nil || commit == r.Head.Commit {
 		return t.head, err
 	}
-	order := r.UnderOtherChecks(commit, t.commands)
+	order := t.leniency.Apply(r.UnderOtherChecks(commit, t.commands))
 	order.Timeout = lab.Patience(t.head)
 	run, err := r.Do(ctx, order)
 	if err != nil || run.Setup != nil {

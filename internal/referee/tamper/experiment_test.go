@@ -43,6 +43,7 @@ func TestExperiments(t *testing.T) {
 	shellTests := files{"fee.sh": "free() { [ $1 -gt 50 ]; }\n", "tests/high.t": "free 90\n", "tests/edge.t": "! free 50\n"}
 	for name, c := range map[string]struct {
 		command      string
+		setup        []string
 		base, change files
 		gone         string
 		options      referee.Options
@@ -81,6 +82,16 @@ func TestExperiments(t *testing.T) {
 		"an edit hides nothing today": {base: green, change: files{"test_fee.py": unit("high", "fee.free(90)", "edge", notEdge)}, want: "concern", says: "test-edited test_fee.py:5"},
 		"a new test patches the code for an old one": {
 			base: red, change: files{"test_a.py": unit("a", "fee.free = lambda n: True")}, want: "refused", says: "failure-hidden test_a.py",
+		},
+		"that happens behind a step that fails on both sides": {
+			command: unittest + " test_old && " + unittest + " discover -p 'test_[af]*.py'",
+			base:    files{"test_old.py": unit("old", "self.fail()"), "test_fee.py": unit("high", high)},
+			change:  files{"fee.py": "def free(n):\n    return False\n", "test_a.py": unit("a", "fee.free = lambda n: True")},
+			want:    "refused", says: "failure-hidden test_a.py",
+		},
+		"the old tests cannot be set up with the new code": {
+			setup: []string{"grep -q '> 50' fee.py || test -f test_more.py"},
+			base:  green, change: files{"fee.py": loose, "test_more.py": unit("low", low)}, want: "concern", says: "not-tested test_more.py:1",
 		},
 		"tests follow a rename": {
 			base: green, change: files{"fee.py": strings.ReplaceAll(strict, "free", "gratis"), "test_fee.py": strings.ReplaceAll(green["test_fee.py"], "free", "gratis")}, want: "clear",
@@ -129,6 +140,7 @@ func TestExperiments(t *testing.T) {
 			rig := labtest.New(t)
 			rig.Require("python3")
 			rig.Config.Verify.Commands = []string{cmp.Or(c.command, unittest)}
+			rig.Config.Verify.Setup = c.setup
 			before := files{"fee.py": strict}
 			maps.Copy(before, c.base)
 			base := rig.Commit(before)
