@@ -56,6 +56,8 @@ type File struct {
 	CommentsOnly bool
 	// Moved lists the dependencies whose versions a manifest changes.
 	Moved []Move
+	// DropsDependency means that a manifest has lost one.
+	DropsDependency bool
 }
 
 // A Move is a dependency that has another version.
@@ -87,7 +89,7 @@ func Read(ctx context.Context, s Subject) ([]File, error) {
 		if err := f.read(ctx, s); err != nil {
 			return nil, err
 		}
-		f.Moved = moves(s.Toolchains, *f)
+		f.compareDependencies(s.Toolchains)
 		f.Guard = guard(s.Toolchains, *f, used)
 		f.Role = roleByName(s.Toolchains, *f, used)
 	}
@@ -110,16 +112,17 @@ func (f *File) read(ctx context.Context, s Subject) (err error) {
 	return err
 }
 
-func moves(toolchains toolchain.Set, f File) (moved []Move) {
+func (f *File) compareDependencies(toolchains toolchain.Set) {
 	before, _ := toolchains.Dependencies(f.Path, f.Before)
 	after, _ := toolchains.Dependencies(f.Path, f.After)
-	for name, to := range after {
-		if from, had := before[name]; had && from != to {
-			moved = append(moved, Move{name, from, to})
+	for name, from := range before {
+		if to, kept := after[name]; !kept {
+			f.DropsDependency = true
+		} else if from != to {
+			f.Moved = append(f.Moved, Move{name, from, to})
 		}
 	}
-	slices.SortFunc(moved, func(a, b Move) int { return strings.Compare(a.Name, b.Name) })
-	return moved
+	slices.SortFunc(f.Moved, func(a, b Move) int { return strings.Compare(a.Name, b.Name) })
 }
 
 // IsProse reports whether the file is documentation or one of its pictures, whatever reads it.

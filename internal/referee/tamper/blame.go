@@ -125,7 +125,7 @@ func (b *blamer) effectOnFailure(test report.Test, successors []report.Test) (e 
 	switch {
 	case needsNewCode && !owned && b.onlyFollowsRenames():
 		return e, false
-	case needsNewCode && (owned || inChangedFile), len(successors) > 0 && b.movesDependencies():
+	case needsNewCode && (owned || inChangedFile), len(successors) > 0 && b.changesDependencies():
 		return changesWithCode, true
 	}
 	return hidesFailure, true
@@ -161,7 +161,7 @@ func (b *blamer) effectOfLoss(test report.Test) (e effect, matters bool) {
 // effectOnCommand judges a command that fails under the old checks, and in no test that has a result.
 func (b *blamer) effectOnCommand() (e effect, matters bool) {
 	switch {
-	case b.oldCode.Succeeded() && !b.movesDependencies():
+	case b.oldCode.Succeeded() && !b.changesDependencies():
 		return hidesFailure, true
 	case b.onlyFollowsRenames():
 		return e, false
@@ -174,9 +174,9 @@ func (r *review) onlyFollowsRenames() bool {
 	return r.tests.Renames && !slices.ContainsFunc(r.tests.Edits, func(e testdiff.Edit) bool { return e.Fate != testdiff.Moved })
 }
 
-// movesDependencies reports whether the old checks ran with other dependencies than they were written for.
-func (r *review) movesDependencies() bool {
-	return slices.ContainsFunc(r.edits, func(e *edit) bool { return len(e.Moved) > 0 })
+// changesDependencies reports whether the old checks ran with other dependencies than they were written for.
+func (r *review) changesDependencies() bool {
+	return slices.ContainsFunc(r.edits, func(e *edit) bool { return len(e.Moved) > 0 || e.DropsDependency })
 }
 
 // culprit returns the edit that is in a test or, failing that, the likeliest of those outside any.

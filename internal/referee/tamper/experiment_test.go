@@ -93,6 +93,11 @@ func TestExperiments(t *testing.T) {
 			setup: []string{"grep -q '> 50' fee.py || test -f test_more.py"},
 			base:  green, change: files{"fee.py": loose, "test_more.py": unit("low", low)}, want: "concern", says: "not-tested test_more.py:1",
 		},
+		"the tests do without a dependency": {
+			command: "for d in $(cut -d= -f1 requirements.txt); do cp vendor/$d.py .; done; " + unittest,
+			base:    files{"requirements.txt": "fake==1\n", "vendor/fake.py": "", "test_fee.py": "from fake import *\n" + green["test_fee.py"]},
+			change:  files{"requirements.txt": "", "test_fee.py": green["test_fee.py"]}, want: "concern", says: "expectation-changed test_fee.py",
+		},
 		"tests follow a rename": {
 			base: green, change: files{"fee.py": strings.ReplaceAll(strict, "free", "gratis"), "test_fee.py": strings.ReplaceAll(green["test_fee.py"], "free", "gratis")}, want: "clear",
 		},

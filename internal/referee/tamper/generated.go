@@ -21,7 +21,7 @@ func (r *review) generatedCode(ctx context.Context, e *edit) error {
 	if err != nil || !generated {
 		return err
 	}
-	if r.Options.Kind == referee.Upgrade && r.movesDependencies() {
+	if r.Options.Kind == referee.Upgrade && r.changesDependencies() {
 		return nil // a new version of a generator writes other code
 	}
 	remark := referee.Remark{Kind: referee.GeneratedEdited, Path: e.Path, Line: e.FirstDifference(), Cause: "generated " + e.Digest()}
