@@ -93,7 +93,10 @@ func Read(ctx context.Context, s Subject) ([]File, error) {
 		f.Guard = guard(s.Toolchains, *f, used)
 		f.Role = roleByName(s.Toolchains, *f, used)
 	}
-	return files, settleByUse(ctx, s, files, used)
+	if err := settleByUse(ctx, s, files, used); err != nil {
+		return nil, err
+	}
+	return files, settleAdded(ctx, s, files, used)
 }
 
 func (f *File) read(ctx context.Context, s Subject) (err error) {

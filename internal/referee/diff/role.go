@@ -46,7 +46,7 @@ func IsTestFile(toolchains toolchain.Set, name string) bool {
 	return role == Test || role == Data
 }
 
-// roleByName returns the role that a file's path gives it, which [settleByUse] may correct.
+// roleByName returns the role that a file's path gives it, which [settleByUse] or [settleAdded] may correct.
 func roleByName(toolchains toolchain.Set, f File, used usage) Role {
 	name := f.Path
 	switch {

@@ -111,6 +111,9 @@ func TestExperiments(t *testing.T) {
 			base:   files{"fee.py": "import json\ndef free(n):\n    return n > json.load(open('limit.json'))\n", "limit.json": "50", "test_fee.py": unit("edge", edge)},
 			change: files{"limit.json": "49"}, want: "clear",
 		},
+		"the code needs a new file that is named like an expected output": {
+			base: green, change: files{"fee.py": "open('expected-delivery.html')\n" + strict, "expected-delivery.html": "Soon"}, want: "clear",
+		},
 		"a skip list grows": {
 			base: files{"test_fee.py": unit("high", high, "edge", listed), "later.txt": "\n"}, change: files{"fee.py": loose, "later.txt": "edge\n"},
 			want: "refused", says: "test-lost later.txt:1",
