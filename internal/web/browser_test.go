@@ -97,7 +97,8 @@ func TestARunningTaskUpdatesWithoutAReload(t *testing.T) {
 	b.await("window.unreloaded && !document.getElementById('agent')")
 	s.check(work.Wait())
 
-	b.do(chromedp.Click("#ask-cancel"), chromedp.Click("#cancel .danger"))
+	b.click("#ask-cancel")
+	b.click("#cancel .danger")
 	b.see(".eyebrow .badge", "cancelled")
 	b.press("r")
 	b.enter("Count higher")
@@ -119,7 +120,7 @@ func TestAThinkingTurnGrowsThePacket(t *testing.T) {
 	b.see("#latest li", "Ship now")
 	b.see("#packet .move", "Ask one sailor")
 	b.see("#turns .badge", "Mirror")
-	b.do(chromedp.Click(".assumption button"))
+	b.click(".assumption button")
 	b.see(".assumption .badge", "challenged")
 }
 

@@ -53,7 +53,7 @@ func TestDecisionsAndDraftsOutlastASlowCommandAndTheServer(t *testing.T) {
 	b.see("h1", "Add four")
 	b.see("#news", "Landing 1 of 2")
 
-	b.do(chromedp.Click(".add th:nth-child(2)"))
+	b.click(".add th:nth-child(2)")
 	b.enter("Spell it out")
 	s.stop()
 	b.await("!document.getElementById('offline').hidden")
@@ -91,9 +91,9 @@ func TestAFindingIsTakenToALandedFixOnAPhone(t *testing.T) {
 	b.see(".chip", "DOC_LINK_INTEGRITY")
 	b.await("scrollY > 250 && location.search == '?type=DOC_LINK_INTEGRITY'")
 
-	b.do(chromedp.Click("#findings button"))
+	b.click("#findings button")
 	b.see("#findings .decisions .badge", "completed")
-	b.do(chromedp.Click("#findings .decisions a"))
+	b.click("#findings .decisions a")
 	b.see("#verdict h2", "proven")
 	b.see(".add mark", "new")
 	b.await("[...document.querySelectorAll('.bar > * > *, #accept button')].every(e => e.getBoundingClientRect().right <= innerWidth)")
@@ -135,13 +135,13 @@ func TestARealAgentsCostsToolCallsAndPausesAreShown(t *testing.T) {
 	start := func() {
 		b.visit("/work")
 		b.await("Object.assign(document.forms['start-run'].agent, {value: 'claude'}) && Object.assign(document.forms['start-run'].budget, {value: '3'})")
-		b.do(chromedp.Click("#start-run button"))
+		b.click("#start-run button")
 	}
 	start()
 	b.see("#agents .action", "Bash: seq 1000")
 	b.see("#runs", "within $3.00")
 	<-model.Hanging()
-	b.do(chromedp.Click("#runs button"))
+	b.click("#runs button")
 	b.see("#runs .badge", "stopped")
 	b.see("#tasks .badge", "pending")
 
@@ -160,7 +160,7 @@ func TestARealAgentsCostsToolCallsAndPausesAreShown(t *testing.T) {
 	b.see("#account", "Counted them")
 	b.see(".facts", display.Cost(done.CostUSD, false))
 	b.see("#file-0 .add", "Counted")
-	b.do(chromedp.Click("#file-1 [data-loads]"))
+	b.click("#file-1 [data-loads]")
 	b.see("#file-1 .add", "1000")
 	b.press("s")
 	b.enter("Count further")
@@ -173,13 +173,13 @@ func TestARealAgentsCostsToolCallsAndPausesAreShown(t *testing.T) {
 	b.see(".notice.bad", "Not done")
 
 	// A second click where Retry was, or a first on the cross, destroys nothing.
-	b.do(chromedp.Click("#tasks .cross"))
+	b.click("#tasks .cross")
 	b.await("document.querySelector('#tasks :popover-open')")
 	b.see("#tasks .badge", "pending")
-	b.do(chromedp.Click("#tasks .danger"))
+	b.click("#tasks .danger")
 	b.see("#tasks .badge", "cancelled")
 	b.await("(window.retry = document.querySelector('#tasks .actions button').getBoundingClientRect())")
-	b.do(chromedp.Click("#tasks .actions button"))
+	b.click("#tasks .actions button")
 	b.see("#tasks .badge", "pending")
 	b.await("document.querySelector('#tasks .cross').getBoundingClientRect().left >= retry.right")
 }

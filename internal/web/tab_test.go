@@ -85,6 +85,20 @@ func (b tab) see(selector, text string) {
 	b.await(fmt.Sprintf("[...document.querySelectorAll(%q)].some(e => e.textContent.includes(%q))", selector, text))
 }
 
+// click waits until a pointer could reach an element, and clicks it. Both happen in one
+// evaluation, because a live page may move between measuring a position and clicking there.
+func (b tab) click(selector string) {
+	b.tb.Helper()
+	b.await(fmt.Sprintf(`(element => {
+		element.scrollIntoView({block: "center", behavior: "instant"});
+		const box = element.getClientRects()[0];
+		if (!element.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2))) return false;
+		element.focus();
+		element.click();
+		return true;
+	})(document.querySelector(%q))`, selector))
+}
+
 // press sends a key as a keyboard does: its character is typed unless the page prevents that.
 func (b tab) press(key string, change ...func(*input.DispatchKeyEventParams)) {
 	b.tb.Helper()
