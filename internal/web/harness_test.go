@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -143,6 +144,25 @@ func (s *site) serve(flags ...string) *site {
 	s.url, s.token = printed.URL, printed.Token
 	s.base, _, _ = strings.Cut(s.url, "/?")
 	return s
+}
+
+// goDown stops the server, and drops every connection to its port until a restart, so that no other test is given that port.
+func (s *site) goDown() {
+	s.tb.Helper()
+	s.stop()
+	listener, err := new(net.ListenConfig).Listen(s.tb.Context(), "tcp", strings.TrimPrefix(s.base, "http://"))
+	s.check(err)
+	go func() {
+		for {
+			conn, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			_ = conn.Close()
+		}
+	}()
+	s.stop = sync.OnceFunc(func() { s.check(listener.Close()) })
+	s.tb.Cleanup(s.stop)
 }
 
 // restart starts another server at the same address, with a new token.

@@ -55,7 +55,7 @@ func TestDecisionsAndDraftsOutlastASlowCommandAndTheServer(t *testing.T) {
 
 	b.click(".add th:nth-child(2)")
 	b.enter("Spell it out")
-	s.stop()
+	s.goDown()
 	b.await("!document.getElementById('offline').hidden")
 	b.press("s")
 	b.enter("Nearly there")
@@ -140,7 +140,11 @@ func TestARealAgentsCostsToolCallsAndPausesAreShown(t *testing.T) {
 	start()
 	b.see("#agents .action", "Bash: seq 1000")
 	b.see("#runs", "within $3.00")
-	<-model.Hanging()
+	select {
+	case <-model.Hanging():
+	case <-b.ctx.Done():
+		t.Fatal("the agent never asked the model again")
+	}
 	b.click("#runs button")
 	b.see("#runs .badge", "stopped")
 	b.see("#tasks .badge", "pending")

@@ -19,8 +19,8 @@ import (
 	"github.com/dojo/dojo/internal/think"
 )
 
-// slowModel returns the variables for a model that holds back each reply until it is let go.
-func slowModel(t *testing.T, script ...modeltest.Step) (env []string, letGo chan<- struct{}) {
+// slowModel returns the settings for a model that holds back each reply until it is let go, however long that takes.
+func slowModel(t *testing.T, script ...modeltest.Step) (settings string, letGo chan<- struct{}) {
 	t.Helper()
 	model := modeltest.New(t, script...)
 	target, err := url.Parse(model.URL)
@@ -36,10 +36,7 @@ func slowModel(t *testing.T, script ...modeltest.Step) (env []string, letGo chan
 		}
 	}))
 	t.Cleanup(gate.Close)
-	for _, variable := range model.DeepSeekEnv() {
-		env = append(env, strings.Replace(variable, model.URL, gate.URL, 1))
-	}
-	return env, release
+	return fmt.Sprintf("[[models]]\nmodel = 'slow'\nbase_url = '%s/v1'\ntimeout = '10m'\n", gate.URL), release
 }
 
 // paste puts text in a field in place of what it holds.
@@ -57,8 +54,9 @@ func (b tab) holds(selector, text string) {
 
 func TestDraftsAndRepliesSurviveWhateverHappensOnTheThinkPage(t *testing.T) {
 	t.Parallel()
-	env, letGo := slowModel(t, modeltest.Say(reflection), modeltest.Say(strings.Replace(routes, "Ship now", "Ship — right now", 1)))
-	s := newSite(t, nil, env...)
+	settings, letGo := slowModel(t, modeltest.Say(reflection), modeltest.Say(strings.Replace(routes, "Ship now", "Ship — right now", 1)))
+	s := newSite(t, nil)
+	s.write("config.toml", settings)
 	b := s.serve().browse()
 	// Chromium logs each request that fails, as some are meant to here. Exceptions still fail the test.
 	_, err := chromedp.Call(b.ctx, log.Disable, cdp.Empty{})

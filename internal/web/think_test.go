@@ -69,12 +69,7 @@ func TestEachModesExampleSelectsIt(t *testing.T) {
 // awaitPage waits for a page to hold a text.
 func (s *site) awaitPage(path, text string) {
 	s.tb.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
-		if strings.Contains(s.want(http.StatusOK, "GET "+path, ""), text) {
-			return
-		}
-	}
-	s.want(http.StatusOK, "GET "+path, "", text)
+	s.eventually(path+" holds "+text, func() bool { return strings.Contains(s.want(http.StatusOK, "GET "+path, ""), text) })
 }
 
 func TestAStatedDecisionIsOfferedThenRecordedOnceAndNeedsNoSecondPlan(t *testing.T) {
