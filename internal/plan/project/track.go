@@ -191,7 +191,8 @@ func (t Track) correctedTo(terms Terms) (*Terms, error) {
 	return was, nil
 }
 
-// SetTracks replaces the tracks that are not commissioned. Those that are stay, and are corrected if they are given.
+// SetTracks replaces the tracks that are not commissioned. One with the same id and acceptance command keeps its status.
+// Commissioned tracks stay, and are corrected if they are given.
 func (p *Project) SetTracks(tracks []Track) error {
 	old := p.Tracks
 	p.Tracks = slices.DeleteFunc(slices.Clone(old), func(t Track) bool { return t.Task == "" })
@@ -212,6 +213,9 @@ func (p *Project) SetTracks(tracks []Track) error {
 		}
 		if err := p.add(t); err != nil {
 			return err
+		}
+		if at >= 0 && old[at].Acceptance == t.Acceptance {
+			p.Tracks[len(p.Tracks)-1].Status = old[at].Status
 		}
 	}
 	if p.CurrentTrack != nil && find(p.Tracks, *p.CurrentTrack) < 0 {

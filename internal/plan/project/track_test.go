@@ -114,3 +114,15 @@ func TestANewPlanCorrectsATrackUntilItHasLanded(t *testing.T) {
 		t.Error("a track that has landed was changed")
 	}
 }
+
+func TestANewPlanKeepsATrackCompletedWhileItsAcceptanceCommandStays(t *testing.T) {
+	a, b := track("A"), track("B")
+	a.Acceptance, b.Acceptance = "make a", "make b"
+	f := open(t, "")
+	f.update("", set(a, b))
+	f.write("projects/demo/state.json", strings.ReplaceAll(f.read("projects/demo/state.json"), `"pending"`, `"completed"`))
+	a.Name, b.Acceptance = "Renamed", "make more"
+	if got := summary(f.update("", set(a, b)).Tracks); got != "A:completed B:pending" {
+		t.Errorf("got %s", got)
+	}
+}
