@@ -95,9 +95,8 @@ type job struct {
 	// task is nil for a track that has none.
 	task    *task.Task
 	correct bool
-	// draft and promptFile are set once the prompt is written.
-	draft      task.Task
-	promptFile string
+	// draft is set once the prompt is written.
+	draft task.Task
 }
 
 // hasNewAcceptance reports whether the job gives a task an acceptance command that has not been tried.
@@ -138,8 +137,8 @@ func (s *Service) Run(ctx context.Context, opts Options) (Result, error) {
 		if j.correct {
 			asked.Revision = strings.TrimSpace(correctionRequest + "\n\n" + opts.Revision)
 		}
-		var instructions string
-		if instructions, j.promptFile, err = s.prompt(ctx, p, j.track, asked, &result); err != nil {
+		instructions, err := s.prompt(ctx, p, j.track, asked, &result)
+		if err != nil {
 			return Result{}, err
 		}
 		j.draft = s.draft(p, j.track, instructions)
@@ -279,9 +278,7 @@ func (s *Service) draft(p *project.Project, track project.Track, instructions st
 // record ties the tracks to their tasks, and moves the project to the commissioning phase if anything changed.
 func (s *Service) record(ctx context.Context, id string, tasks map[string]task.Task, jobs []*job) error {
 	_, err := s.projects.Update(ctx, id, func(p *project.Project) error {
-		files := map[string]string{}
 		for _, j := range jobs {
-			files[j.track.ID] = j.promptFile
 			if j.correct || j.task == nil && j.track.Was != nil {
 				p.Settle(j.track.ID, j.track.Terms())
 			}
@@ -293,12 +290,11 @@ func (s *Service) record(ctx context.Context, id string, tasks map[string]task.T
 			if t.Status == task.Accepted && proofChanged {
 				p.Withdraw(track.ID)
 			}
-			recorded := track.Task == t.ID && files[track.ID] == ""
-			if !exists || recorded {
+			if !exists || track.Task == t.ID {
 				continue
 			}
 			changed = true
-			if err := p.Commission(track.ID, t.ID, files[track.ID]); err != nil {
+			if err := p.Commission(track.ID, t.ID); err != nil {
 				return err
 			}
 		}

@@ -33,35 +33,33 @@ func (req promptRequest) context() string {
 	return req.Outline + "\n## The prompt so far\n\n" + req.Previous + "\n\n## How to rework it\n\n" + req.Revision + "\n"
 }
 
-// prompt saves a track's prompt, and returns its file and the instructions for the track's agent.
-func (s *Service) prompt(
-	ctx context.Context, p *project.Project, track project.Track, opts Options, result *Result,
-) (instructions, file string, err error) {
+// prompt saves a track's prompt, and returns the instructions for the track's agent.
+func (s *Service) prompt(ctx context.Context, p *project.Project, track project.Track, opts Options, result *Result) (string, error) {
 	req := promptRequest{Project: p, Track: track, Request: opts.Request, Revision: opts.Revision}
 	funcs := template.FuncMap{"quote": display.Fence, "join": strings.Join, "line": project.Line}
 	page, err := template.New("").Funcs(funcs).Parse(trackTemplate)
 	if err != nil {
-		return "", "", err
+		return "", err
 	}
 	var outline strings.Builder
 	if err := page.Execute(&outline, track); err != nil {
-		return "", "", err
+		return "", err
 	}
 	req.Outline = outline.String()
 	if track.PromptFile != nil {
 		// An imported project may name a prompt that is gone, and then gets a new one.
-		file, req.Previous, _ = p.Read(*track.PromptFile)
+		_, req.Previous, _ = p.Read(*track.PromptFile)
 	}
 	text := req.Previous
 	if text == "" || opts.Revision != "" {
 		if text, err = s.write(ctx, req); err != nil {
-			return "", "", err
+			return "", err
 		}
 	}
 	assembled := text == ""
 	brief, err := p.Brief(assembled)
 	if err != nil {
-		return "", "", err
+		return "", err
 	}
 	background := "\n\n## The project\n\n" + display.Fence(brief) + "\n"
 	if assembled {
@@ -70,12 +68,21 @@ func (s *Service) prompt(
 		background = ""
 	}
 	if text != req.Previous {
-		_, err = s.projects.Update(ctx, p.ID, func(p *project.Project) (err error) {
-			file, err = p.Save(project.Prompts, "track-"+track.ID+".md", text, skill.Prompt)
-			return err
-		})
+		err = s.savePrompt(ctx, p.ID, track.ID, text)
 	}
-	return strings.TrimSpace(text) + background, file, err
+	return strings.TrimSpace(text) + background, err
+}
+
+// savePrompt ties a prompt to its track at once, so that a run which stops later need not pay for it again.
+func (s *Service) savePrompt(ctx context.Context, projectID, trackID, text string) error {
+	_, err := s.projects.Update(context.WithoutCancel(ctx), projectID, func(p *project.Project) error {
+		file, err := p.Save(project.Prompts, "track-"+trackID+".md", text, skill.Prompt)
+		if err == nil {
+			p.SetPrompt(trackID, file)
+		}
+		return err
+	})
+	return err
 }
 
 // write has a model write a track's prompt. It returns "" if there is none to ask.

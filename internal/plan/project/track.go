@@ -225,15 +225,19 @@ func (p *Project) SetTracks(tracks []Track) error {
 	return err
 }
 
-// Commission ties a track to its task, and to its prompt unless that is "".
-func (p *Project) Commission(id, task, promptFile string) error {
+// SetPrompt ties a track to the file that holds its prompt.
+func (p *Project) SetPrompt(id, file string) {
+	if at := find(p.Tracks, id); at >= 0 {
+		p.Tracks[at].PromptFile = &file
+	}
+}
+
+// Commission ties a track to its task.
+func (p *Project) Commission(id, task string) error {
 	if _, err := p.Track(id); err != nil {
 		return err
 	}
 	t := &p.Tracks[find(p.Tracks, id)]
-	if promptFile != "" {
-		t.PromptFile = &promptFile
-	}
 	if t.Task != task {
 		t.Task, t.Status = task, Pending
 		p.Log("track:"+id, "Commissioned track "+id+" as task "+task)

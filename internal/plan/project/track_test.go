@@ -50,7 +50,7 @@ func TestACommissionedTrackOutlastsANewPlanAndHasItsTasksStatus(t *testing.T) {
 	f := open(t, "")
 	f.update("", set(track("A"), track("B"), track("C")))
 	f.update("", func(p *project.Project) error {
-		return errors.Join(p.Commission("A", "t1", ""), p.Commission("B", "lost", ""))
+		return errors.Join(p.Commission("A", "t1"), p.Commission("B", "lost"))
 	})
 	f.update("", set(track("B"), track("D", "A")))
 
@@ -70,7 +70,7 @@ func commissioned(t *testing.T, work project.Work) *project.Project {
 	t.Helper()
 	f := open(t, "")
 	f.update("", func(p *project.Project) error {
-		return errors.Join(p.SetTracks([]project.Track{track("A")}), p.Commission("A", "t1", ""), p.SetPhase(project.Implementing))
+		return errors.Join(p.SetTracks([]project.Track{track("A")}), p.Commission("A", "t1"), p.SetPhase(project.Implementing))
 	})
 	f.Progress = func(context.Context, *project.Project) (map[string]project.Work, error) {
 		return map[string]project.Work{"t1": work}, nil

@@ -40,7 +40,7 @@ func newCaller(t *testing.T) caller {
 	_, err := store.Create(t.Context(), "demo", "A demo", func(p *project.Project) error {
 		return errors.Join(p.Request("release-specification", "small"),
 			p.SetTracks([]project.Track{{ID: "A", Name: "A", Acceptance: "false"}, {ID: "B", Name: "B", Dependencies: []string{"A"}}}),
-			p.Commission("A", "t1", ""))
+			p.Commission("A", "t1"))
 	})
 	if err != nil {
 		t.Fatal(err)

@@ -20,7 +20,7 @@ func TestRevisingTracksAsksForAnAnswerThatIsAccepted(t *testing.T) {
 	p, err := store.Create(t.Context(), "demo", "", func(p *project.Project) error {
 		out, parseErr := tracks.Parse(earlier, p)
 		_, saveErr := p.Save(project.Tracks, "tracks.md", out.Text, skill.Tracks)
-		return errors.Join(parseErr, saveErr, p.SetTracks(out.Tracks), p.Commission("a", "t1", ""))
+		return errors.Join(parseErr, saveErr, p.SetTracks(out.Tracks), p.Commission("a", "t1"))
 	})
 	if err != nil {
 		t.Fatal(err)
