@@ -98,7 +98,7 @@ func (s *session) commission(ctx context.Context, opts commissionOptions, args [
 func (s *session) offerCommands(
 	ctx context.Context, repo *app.Repository, service *commission.Service, opts commissionOptions,
 ) (*app.Repository, error) {
-	verify, ofTracks, err := service.Commands(opts.Project)
+	verify, ofTracks, err := service.Commands(ctx, opts.Project)
 	if err != nil {
 		return nil, err
 	}

@@ -134,3 +134,20 @@ func (s *Service) built(ctx context.Context, track project.Track) (bool, error) 
 	}
 	return trial.Passed(), err
 }
+
+// builtElsewhere reports whether a track whose task is in another clone has reached HEAD.
+// Only its acceptance command can show that, so a track whose command cannot be run has not.
+func (s *Service) builtElsewhere(ctx context.Context, track project.Track) (bool, error) {
+	if track.Acceptance == "" {
+		return false, nil
+	}
+	trial, err := s.runner.run(ctx, track, track.Acceptance)
+	if errors.Is(err, errUntried) {
+		return false, nil
+	}
+	if err != nil || !trial.Passed() {
+		return false, err
+	}
+	s.warn("track " + track.ID + " has no task here and is taken as built, since its acceptance command passes")
+	return true, nil
+}

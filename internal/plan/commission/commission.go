@@ -71,10 +71,19 @@ type Result struct {
 
 // Commands returns what a model has proposed for a project, for the user to see before [Service.Run]:
 // the verify commands, and a grant of trust for each acceptance command that is about to be tried.
-func (s *Service) Commands(id string) (project.Verify, [][]string, error) {
+func (s *Service) Commands(ctx context.Context, id string) (project.Verify, [][]string, error) {
 	p, _, err := s.open(id)
 	if err != nil {
 		return project.Verify{}, nil, err
+	}
+	existing, err := s.tasks.OfProject(ctx, p.ID)
+	if err != nil {
+		return project.Verify{}, nil, err
+	}
+	// A track whose task is in another clone has none here, and its command is tried anew.
+	tasks := bySource(existing)
+	for i, track := range p.Tracks {
+		p.Tracks[i].Task = tasks[source(p, track.ID)].ID
 	}
 	return p.Verify, Grants(p), nil
 }
@@ -117,7 +126,7 @@ func (s *Service) Run(ctx context.Context, opts Options) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	jobs, err := s.plan(ctx, p, tracks, opts)
+	jobs, built, err := s.plan(ctx, p, tracks, opts)
 	if err != nil {
 		return Result{}, err
 	}
@@ -149,18 +158,21 @@ func (s *Service) Run(ctx context.Context, opts Options) (Result, error) {
 	if result.Tasks, err = s.tasks.OfProject(ctx, p.ID); err != nil {
 		return Result{}, err
 	}
-	return result, s.record(ctx, p.ID, bySource(result.Tasks), jobs)
+	return result, s.record(ctx, p.ID, bySource(result.Tasks), jobs, built)
 }
 
 // plan returns a job for each track that needs a task, a correction or a new prompt.
-func (s *Service) plan(ctx context.Context, p *project.Project, tracks []project.Track, opts Options) (jobs []*job, _ error) {
+// It also returns the tracks that were commissioned in another clone, and are built.
+func (s *Service) plan(
+	ctx context.Context, p *project.Project, tracks []project.Track, opts Options,
+) (jobs []*job, builtElsewhere []project.Track, _ error) {
 	existing, err := s.tasks.OfProject(ctx, p.ID)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if len(existing) == 0 && p.Commissioned() {
 		s.warn("the tracks of " + p.ID + " were commissioned before, in another clone or with DOJO_DATABASE_URL set otherwise. " +
-			"They get new tasks here, so cancel one set")
+			"Those that are not built get new tasks here, so cancel one set")
 	}
 	tasks := bySource(existing)
 	for _, track := range tracks {
@@ -171,10 +183,20 @@ func (s *Service) plan(ctx context.Context, p *project.Project, tracks []project
 		case exists && opts.Revision != "" && t.Instructable():
 			jobs = append(jobs, &job{track: track, task: &t})
 		case exists:
-		case track.Task == "" && track.Status == project.Completed:
+		case track.Task != "":
+			built, err := s.builtElsewhere(ctx, track)
+			if err != nil {
+				return nil, nil, err
+			}
+			if built {
+				builtElsewhere = append(builtElsewhere, track)
+			} else {
+				jobs = append(jobs, &job{track: track})
+			}
+		case track.Status == project.Completed:
 			built, err := s.built(ctx, track)
 			if err != nil {
-				return nil, err
+				return nil, nil, err
 			}
 			if !built {
 				jobs = append(jobs, &job{track: track})
@@ -183,7 +205,7 @@ func (s *Service) plan(ctx context.Context, p *project.Project, tracks []project
 			jobs = append(jobs, &job{track: track})
 		}
 	}
-	return jobs, nil
+	return jobs, builtElsewhere, nil
 }
 
 // store adds the new tasks first, since a corrected one may depend on them.
@@ -276,8 +298,11 @@ func (s *Service) draft(p *project.Project, track project.Track, instructions st
 }
 
 // record ties the tracks to their tasks, and moves the project to the commissioning phase if anything changed.
-func (s *Service) record(ctx context.Context, id string, tasks map[string]task.Task, jobs []*job) error {
+func (s *Service) record(ctx context.Context, id string, tasks map[string]task.Task, jobs []*job, built []project.Track) error {
 	_, err := s.projects.Update(ctx, id, func(p *project.Project) error {
+		for _, track := range built {
+			p.MarkBuilt(track.ID, track.Acceptance)
+		}
 		for _, j := range jobs {
 			if j.correct || j.task == nil && j.track.Was != nil {
 				p.Settle(j.track.ID, j.track.Terms())

@@ -245,6 +245,18 @@ func (p *Project) Commission(id, task string) error {
 	return nil
 }
 
+// MarkBuilt completes a track whose task is in another clone, and unties it from that task.
+// passed is the acceptance command that was seen to pass. A track that has another by now stays as it is.
+func (p *Project) MarkBuilt(id, passed string) {
+	at := find(p.Tracks, id)
+	if at < 0 || p.Tracks[at].Acceptance != passed {
+		return
+	}
+	t := &p.Tracks[at]
+	t.Task, t.Was, t.Status = "", nil, Completed
+	p.Log("track:"+id, "Found track "+id+" built")
+}
+
 // Settle records that a corrected track's task now has some terms. A correction that was made meanwhile stays due.
 func (p *Project) Settle(id string, given Terms) {
 	at := find(p.Tracks, id)
