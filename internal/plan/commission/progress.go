@@ -40,7 +40,9 @@ func Progress(
 func Follow(ctx context.Context, projects project.Store, report func(attempt.Event)) func(attempt.Event) {
 	var seen sync.Map
 	return func(e attempt.Event) {
-		if t := e.Task; t.Project != "" && t.Lease > 0 {
+		t := e.Task
+		worked := t.Status.Leased() || e.Kind == attempt.Ended && t.Lease > 0
+		if t.Project != "" && worked {
 			if _, again := seen.LoadOrStore(t.Ref(""), true); !again {
 				startImplementing(context.WithoutCancel(ctx), projects, t.Project)
 			}
@@ -50,7 +52,7 @@ func Follow(ctx context.Context, projects project.Store, report func(attempt.Eve
 }
 
 func startImplementing(ctx context.Context, projects project.Store, id string) {
-	if p, err := projects.Get(id); err != nil || p.Phase != project.Commissioning {
+	if p, err := projects.Get(id); err != nil || p.Phase == project.Implementing {
 		return // tasks outlive a project that was moved or deleted
 	}
 	start := func(p *project.Project) error { return p.SetPhase(project.Implementing) }
