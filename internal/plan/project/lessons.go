@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dojo/dojo/internal/lang/markdown"
 	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/sys/lazy"
 	"github.com/dojo/dojo/internal/sys/plaintext"
@@ -20,22 +21,57 @@ const (
 )
 
 var (
-	lessonsSection = lazy.New(`(?ims)^#+[ \t]+lessons\b[^\n]*$(.*?)(?:^#+[ \t]|\z)`)
+	lessonsHeading = lazy.New(`(?i)^lessons\b`)
+	saysNone       = lazy.New(`(?i)^\W*none\b`)
+	onlyNone       = lazy.New(`(?i)^\W*none\W*$`)
 	// listItem takes an item's text, with the indented lines that continue it.
 	listItem         = lazy.New(`(?m)^ ?(?:[-*+]|\d+[.)])[ \t]+(\S.*(?:\n[ \t]+\S.*)*)`)
 	commentOrHeading = lazy.New(`(?ms:<!--.*?-->)|(?m:^#+ .*)`)
 )
 
-// LessonsIn returns the list items under a retrospective's "Lessons" heading, and whether it has one.
-func LessonsIn(retro string) (lessons []string, found bool) {
-	section := lessonsSection.FindStringSubmatch(plaintext.Normalize(retro))
-	if section == nil {
-		return nil, false
+// LessonsIn returns the list items under a retrospective's "Lessons" headings.
+// usable means that there are some, or that it says that there are none.
+func LessonsIn(retro string) (lessons []string, usable bool) {
+	for _, section := range lessonSections(plaintext.Normalize(retro)) {
+		usable = usable || saysNone.MatchString(section)
+		for _, item := range listItem.FindAllStringSubmatch(section, -1) {
+			if !onlyNone.MatchString(item[1]) {
+				lessons = append(lessons, Line(item[1]))
+			}
+		}
 	}
-	for _, item := range listItem.FindAllStringSubmatch(section[1], -1) {
-		lessons = append(lessons, Line(item[1]))
+	return lessons, usable || len(lessons) > 0
+}
+
+// lessonSections returns the text under each "Lessons" heading, with its subsections.
+// A title stands over the whole document, so it counts only if no section does, and only up to the next heading.
+func lessonSections(retro string) (sections []string) {
+	headings := markdown.Skim([]byte(retro), markdown.CommonMark).Headings
+	var underTitle []string
+	taken := 0
+	for i, heading := range headings {
+		if heading.Start < taken || !lessonsHeading.MatchString(heading.Text) {
+			continue
+		}
+		isTitle := i == 0 && heading.Level == 1
+		end := len(retro)
+		for _, next := range headings[i+1:] {
+			if isTitle || next.Level <= heading.Level {
+				end = next.Start
+				break
+			}
+		}
+		if isTitle {
+			underTitle = []string{retro[heading.End:end]}
+		} else {
+			sections = append(sections, retro[heading.End:end])
+		}
+		taken = end
 	}
-	return lessons, true
+	if len(sections) == 0 {
+		return underTitle
+	}
+	return sections
 }
 
 // stageLessons adds a retrospective's lessons to LESSONS.md. It skips those of its earlier version,

@@ -24,7 +24,6 @@ type Output struct {
 // Parse checks what a model wrote for p, which may be nil. The error says what to repair.
 func (s Skill) Parse(text string, p *project.Project) (Output, error) {
 	text = strings.TrimSpace(plaintext.Normalize(strings.ToValidUTF8(text, "\ufffd"))) + "\n"
-	_, hasLessons := project.LessonsIn(text)
 	switch {
 	case len(text) > project.MaxArtifact:
 		return Output{}, fmt.Errorf("it is longer than %d bytes", project.MaxArtifact)
@@ -32,10 +31,15 @@ func (s Skill) Parse(text string, p *project.Project) (Output, error) {
 		return parseTracks(text, p)
 	case !lazy.New(`(?m)^#+ +\S.*\n+\S`).MatchString(text):
 		return Output{}, errors.New("it is not a Markdown document with a heading and text under it")
-	case s.Name == Retro && !hasLessons:
-		return Output{}, errors.New(`it has no "## Lessons" section`)
+	case s.Name == Retro && !hasLessons(text):
+		return Output{}, errors.New(`it has no "## Lessons" section that holds bullets or the word "None"`)
 	}
 	return Output{Text: text}, nil
+}
+
+func hasLessons(retro string) bool {
+	_, usable := project.LessonsIn(retro)
+	return usable
 }
 
 // A plan is the JSON in a tracks document. It has no field for a status or a task.
