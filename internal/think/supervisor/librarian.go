@@ -60,6 +60,8 @@ func (l Librarian) Search(ctx context.Context, query string, warn func(string)) 
 			case err != nil:
 			case entry.IsDir() && name != "." && strings.HasPrefix(entry.Name(), "."):
 				return fs.SkipDir
+			case entry.IsDir() && isHistory(path):
+				return fs.SkipDir
 			case entry.Type().IsRegular() && isDocument(name):
 				passages, err = appendDocument(passages, path)
 			}
@@ -120,6 +122,16 @@ func sessionPassages(s packet.Session) (passages []Excerpt) {
 		}
 	}
 	return passages
+}
+
+// isHistory reports whether a folder holds the superseded versions of a project's documents.
+// A project may itself be called history, so the name is not enough.
+func isHistory(folder string) bool {
+	if filepath.Base(folder) != "history" {
+		return false
+	}
+	_, err := os.Stat(filepath.Join(filepath.Dir(folder), "state.json"))
+	return err == nil
 }
 
 func isDocument(name string) bool {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
@@ -128,5 +129,23 @@ func TestTheLibrarianRanksExcerptsAndNamesTheirSources(t *testing.T) {
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {
 			t.Errorf("%q: %v %s", query, err, diff)
 		}
+	}
+}
+
+func TestTheLibrarianLeavesOutAProjectsEarlierVersions(t *testing.T) {
+	projects := t.TempDir()
+	// The project is itself called history.
+	err := os.CopyFS(projects, fstest.MapFS{
+		"history/state.json":            {Data: []byte("{}")},
+		"history/specs/v1.md":           {Data: []byte("Pricing is per seat")},
+		"history/history/specs/v1.1.md": {Data: []byte("Pricing is flat")},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	l := supervisor.Librarian{Sessions: packet.Store{Dir: t.TempDir()}, Folders: []string{projects}}
+	found, err := l.Search(t.Context(), "pricing", func(w string) { t.Error(w) })
+	if err != nil || len(found) != 1 || found[0].Text != "Pricing is per seat" {
+		t.Errorf("got %+v, %v", found, err)
 	}
 }
