@@ -197,3 +197,19 @@ func TestTheQueueNeverBreaksAGradeInTwo(t *testing.T) {
 	b.see("#queue em", "unproven")
 	b.await("document.querySelector('#queue em').getClientRects().length == 1")
 }
+
+func TestAnOldDraftOfAnEditLeavesLaterChangesAlone(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, nil).serve()
+	id := s.ask("Count", "true")
+	b := s.browse()
+	b.visit("/tasks/" + id + "/edit")
+	b.paste("[name=body]", "Up to ten")
+	s.want(http.StatusOK, "POST /api/tasks/"+id+"/edit", `{"acceptance": "test -f ten", "kind": "refactor", "allow_test_changes": true}`)
+
+	b.do(chromedp.Reload())
+	b.holds("[name=body]", "Up to ten")
+	b.click("#request .primary")
+	b.see(".terms", "Up to ten")
+	s.want(http.StatusOK, "GET /tasks/"+id+"/edit", "", "test -f ten</textarea>", "selected>refactor", `"allow_test_changes" checked`)
+}

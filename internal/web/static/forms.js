@@ -18,10 +18,20 @@ const fieldsOf = (form) => /** @type {Field[]} */ ([...form.querySelectorAll("te
  */
 const isCheckbox = (field) => field.type === "checkbox";
 
-/** @param {HTMLFormElement} form */
+/** @param {Field} field */
+const contentOf = (field) => (isCheckbox(field) ? field.checked : field.value);
+
+/**
+ * Keeps only the fields that were changed, so that a draft never undoes a later change to the others.
+ * @param {HTMLFormElement} form
+ */
 function keep(form) {
-  const draft = Object.fromEntries(fieldsOf(form).map((field) => [field.name, isCheckbox(field) ? field.checked : field.value]));
-  if (!keepDraft(draftKey(form), JSON.stringify(draft))) {
+  const untouched = /** @type {HTMLFormElement} */ (form.cloneNode(true));
+  untouched.reset();
+  const defaults = fieldsOf(untouched).map(contentOf);
+  const changed = fieldsOf(form).filter((field, i) => contentOf(field) !== defaults[i]);
+  const draft = Object.fromEntries(changed.map((field) => [field.name, contentOf(field)]));
+  if (!keepDraft(draftKey(form), changed.length ? JSON.stringify(draft) : "")) {
     showProblem(form, "This browser has no room to keep what you typed, so stay on the page until it is sent.");
   }
 }
