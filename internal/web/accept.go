@@ -91,7 +91,11 @@ func (s *Server) acceptAPI(c *call) (decisionResult, error) {
 	if err != nil {
 		return decisionResult{}, err
 	}
-	return s.acceptAndWait(c, []string{t.ID}, d.terms())
+	result, err := s.acceptAndWait(c, []string{t.ID}, d.terms())
+	if d.Why != "" || d.Note != "" || len(d.Comments) > 0 {
+		result.Warnings = append(result.Warnings, "an accept keeps no reason, note or comments")
+	}
+	return result, err
 }
 
 func (s *Server) acceptProvenAPI(c *call) (decisionResult, error) {

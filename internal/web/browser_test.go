@@ -213,3 +213,22 @@ func TestAnOldDraftOfAnEditLeavesLaterChangesAlone(t *testing.T) {
 	b.see(".terms", "Up to ten")
 	s.want(http.StatusOK, "GET /tasks/"+id+"/edit", "", "test -f ten</textarea>", "selected>refactor", `"allow_test_changes" checked`)
 }
+
+func TestTheReasonForACancellationIsDraftedAndSent(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, nil).serve()
+	s.ask("Stay", "true")
+	b := s.browse()
+	b.visit("/work")
+	// This row, with its form, joins a page that has loaded.
+	id := s.ask("Go", "true")
+	b.click("#task-" + id + " .cross")
+	b.paste("#cancel-"+id+" textarea", "Nobody needs it")
+
+	b.visit("/tasks/" + id)
+	b.click("#ask-cancel")
+	b.holds("#cancel textarea", "Nobody needs it")
+	b.click("#cancel .danger")
+	b.see("#reason", "Nobody needs it")
+	b.await("localStorage.length == 0")
+}

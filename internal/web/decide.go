@@ -22,9 +22,9 @@ type decision struct {
 	Also   []string `json:"also"`
 	// Branch is the one that they saw it would land on.
 	Branch string `json:"branch"`
-	Why    string `json:"why"`
-	Note   string `json:"note"`
-	// Comments are added to the reason for a rejection, or to the note that a change is sent back with.
+	// Why, Note and Comments make one text. It is the reason for a rejection or cancellation, and otherwise a note for the agent.
+	Why      string         `json:"why"`
+	Note     string         `json:"note"`
 	Comments []land.Comment `json:"comments"`
 	// Waive holds the ids of the objections in spite of which a failed task is accepted.
 	Waive []string `json:"waive"`
@@ -43,7 +43,7 @@ type verb struct {
 	name, done string
 	// reviews says that it ends the review of a change.
 	reviews bool
-	do      func(ctx context.Context, review *land.Review, t task.Task, d decision, seen land.Seen) ([]task.Task, error)
+	do      func(ctx context.Context, review *land.Review, id, text string, seen land.Seen) ([]task.Task, error)
 }
 
 func verbs() []verb {
@@ -55,34 +55,27 @@ func verbs() []verb {
 	}
 }
 
-func reject(ctx context.Context, review *land.Review, t task.Task, d decision, seen land.Seen) ([]task.Task, error) {
-	why, err := withComments(ctx, review, t, d.Why, d.Comments)
-	if err != nil {
-		return nil, err
-	}
-	return review.Reject(ctx, why, []string{t.ID}, seen)
+func reject(ctx context.Context, review *land.Review, id, why string, seen land.Seen) ([]task.Task, error) {
+	return review.Reject(ctx, why, []string{id}, seen)
 }
 
-func sendBack(ctx context.Context, review *land.Review, t task.Task, d decision, seen land.Seen) ([]task.Task, error) {
-	note, err := withComments(ctx, review, t, d.Note, d.Comments)
-	if err != nil {
-		return nil, err
-	}
-	t, err = review.Revise(ctx, t.ID, note, seen)
+func sendBack(ctx context.Context, review *land.Review, id, note string, seen land.Seen) ([]task.Task, error) {
+	t, err := review.Revise(ctx, id, note, seen)
 	return []task.Task{t}, err
 }
 
-func withComments(ctx context.Context, review *land.Review, t task.Task, text string, comments []land.Comment) (string, error) {
-	text, err := review.WithComments(ctx, t, text, comments)
+func cancelTask(ctx context.Context, review *land.Review, id, why string, _ land.Seen) ([]task.Task, error) {
+	return review.Cancel(ctx, why, []string{id})
+}
+
+func retry(ctx context.Context, review *land.Review, id, note string, _ land.Seen) ([]task.Task, error) {
+	return review.Retry(ctx, note, []string{id})
+}
+
+// text returns all that the person wrote: the reason, the note and the comments on the task's lines.
+func (d decision) text(ctx context.Context, review *land.Review, t task.Task) (string, error) {
+	text, err := review.WithComments(ctx, t, strings.TrimSpace(d.Why+"\n\n"+d.Note), d.Comments)
 	return text, cmp.Or(err, think.CheckText("the text with its comments", text))
-}
-
-func cancelTask(ctx context.Context, review *land.Review, t task.Task, _ decision, _ land.Seen) ([]task.Task, error) {
-	return review.Cancel(ctx, "", []string{t.ID})
-}
-
-func retry(ctx context.Context, review *land.Review, t task.Task, d decision, _ land.Seen) ([]task.Task, error) {
-	return review.Retry(ctx, d.Note, []string{t.ID})
 }
 
 // decide does a verb to the task that the address names. withdrew says that an accept of it had been waiting.
@@ -104,8 +97,12 @@ func (s *Server) decide(c *call, v verb, d decision) (result decisionResult, wit
 	if err != nil {
 		return result, false, err
 	}
+	text, err := d.text(c.Context(), review, t)
+	if err != nil {
+		return result, false, err
+	}
 	withdrew = c.accepts().of(t) != nil
-	if result.Tasks, err = v.do(c.Context(), review, t, d, seen); err != nil {
+	if result.Tasks, err = v.do(c.Context(), review, t.ID, text, seen); err != nil {
 		now, _ := store.Get(c.Context(), t.ID) // only for a better message
 		if now.Status == task.Accepted && fault.HasCode(err, "status") {
 			err = fmt.Errorf("too late, for it has landed as %s: %w", git.Short(now.Commit), err)

@@ -93,3 +93,16 @@ func TestOfManyAcceptsAtOnceOneLands(t *testing.T) {
 		t.Errorf("the answers were %s", got)
 	}
 }
+
+func TestEveryVerbKeepsItsTextUnderEitherName(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, nil).serve()
+	change := s.verified("Add it", "echo 1 >>1.txt")
+	s.decide(http.StatusOK, change, "reject", `, "note": "Too small"`, `"reason":"Too small"`)
+	s.decide(http.StatusOK, change, "retry", `, "why": "Worth another go"`)
+	s.want(http.StatusOK, "GET /tasks/"+change.ID, "", "Worth another go")
+	s.decide(http.StatusOK, change, "cancel", `, "why": "Not needed", "note": "Ask Kim"`, `"reason":"Not needed\n\nAsk Kim"`)
+
+	other := s.verified("Add another", "echo 2 >2.txt")
+	s.decide(http.StatusOK, other, "accept", `, "note": "Well done"`, `"status":"accepted"`, "an accept keeps no")
+}

@@ -80,15 +80,27 @@ async function send(event) {
   document.dispatchEvent(new Event("outdated"));
 }
 
+/** @type {WeakSet<HTMLFormElement>} */
+const watched = new WeakSet();
+
+/** Gives each form that is new to the page its draft, and keeps that from then on. */
+function watchDrafts() {
+  for (const form of /** @type {NodeListOf<HTMLFormElement>} */ (document.querySelectorAll("form[data-send][data-draft]"))) {
+    if (watched.has(form)) continue;
+    watched.add(form);
+    restore(form);
+    form.addEventListener("input", () => keep(form));
+    form.querySelector("[type=reset]")?.addEventListener("click", (event) => {
+      if (!confirm("Discard what you typed?")) event.preventDefault();
+    });
+    form.addEventListener("reset", () => keepDraft(draftKey(form), ""));
+  }
+}
+
 document.addEventListener("submit", send);
 document.addEventListener("trouble", (event) => {
   showProblem(/** @type {Element} */ (event.target), /** @type {CustomEvent<string>} */ (event).detail);
 });
-for (const form of /** @type {NodeListOf<HTMLFormElement>} */ (document.querySelectorAll("form[data-send][data-draft]"))) {
-  restore(form);
-  form.addEventListener("input", () => keep(form));
-  form.querySelector("[type=reset]")?.addEventListener("click", (event) => {
-    if (!confirm("Discard what you typed?")) event.preventDefault();
-  });
-  form.addEventListener("reset", () => keepDraft(draftKey(form), ""));
-}
+// A live page gains sheets after it has loaded.
+document.addEventListener("beforetoggle", watchDrafts, { capture: true });
+watchDrafts();
