@@ -1,7 +1,6 @@
 package web
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,10 +11,10 @@ import (
 	"strings"
 	"sync"
 	"time"
-	"unicode/utf8"
 
 	"github.com/dojo/dojo/internal/app"
 	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/sys/plaintext"
 	"github.com/dojo/dojo/internal/work/land"
 	"github.com/dojo/dojo/internal/work/task"
 )
@@ -92,27 +91,10 @@ func (c *call) readBody(w http.ResponseWriter, limit int64) (err error) {
 }
 
 // decode reads the body as a JSON object. An empty body is an empty object.
-func decode[T any](c *call) (value T, err error) {
-	if !utf8.Valid(c.body) {
-		return value, fault.Input("usage", "the body is not UTF-8")
-	}
-	decoder := json.NewDecoder(bytes.NewReader(c.body))
-	decoder.DisallowUnknownFields()
-	err = decoder.Decode(&value)
-	wrong, wrongType := errors.AsType[*json.UnmarshalTypeError](err)
-	switch {
-	case errors.Is(err, io.EOF):
-		return value, nil
-	case wrongType && wrong.Field != "":
-		field := wrong.Field[strings.LastIndexByte(wrong.Field, '.')+1:]
-		return value, fault.Input("usage", "%s cannot be a JSON %s", field, wrong.Value)
-	case wrongType:
-		return value, fault.Input("usage", "the body is a JSON %s, and must be an object", wrong.Value)
-	case err != nil:
+func decode[T any](c *call) (T, error) {
+	value, err := plaintext.DecodeObject[T](c.body)
+	if err != nil {
 		return value, fault.Input("usage", "cannot read the body as JSON: %w", err)
-	}
-	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-		return value, fault.Input("usage", "the body goes on after its JSON object")
 	}
 	return value, nil
 }

@@ -49,11 +49,12 @@ func renderProject(name string, p *project.Project, err error) (Reply, error) {
 	return render(name, page{Project: p})
 }
 
+// quotedCommand matches one of dojo's own commands in escaped text. Only those stay code.
+var quotedCommand = lazy.New("\\\\`/?dojo [\\w @-]+\\\\`")
+
 // Failure words an error for chat, where commands begin with a slash. One that chat lacks is left to the terminal.
 func Failure(err error) Reply {
-	// Only what reads as one of dojo's own commands stays code.
-	commands := lazy.New("\\\\`/?dojo [\\w @-]+\\\\`")
-	return Reply{Text: "**Not done:** " + commands.ReplaceAllStringFunc(escape(err.Error()), func(quoted string) string {
+	return Reply{Text: "**Not done:** " + quotedCommand.ReplaceAllStringFunc(escape(err.Error()), func(quoted string) string {
 		line := strings.Trim(quoted, "\\`/")
 		if name, _ := firstWord(strings.TrimPrefix(line, "dojo")); handlerOf(name) == nil {
 			return "`" + line + "` (in a terminal)"

@@ -17,9 +17,11 @@ func firstWord(text string) (word, rest string) {
 	return text, ""
 }
 
+var anyWord = lazy.New(`[^\s\pZ]+`)
+
 // wordsBackward gives the start and end of each word, from the last to the first, so that a caller can cut as it goes.
 func wordsBackward(text string) [][]int {
-	spans := lazy.New(`[^\s\pZ]+`).FindAllStringIndex(text, -1)
+	spans := anyWord.FindAllStringIndex(text, -1)
 	slices.Reverse(spans)
 	return spans
 }

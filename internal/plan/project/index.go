@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/think/packet"
 )
 
 const (
@@ -104,7 +105,7 @@ func (s Store) edit(ctx context.Context, change func(*index) error) error {
 	if err := change(ix); err != nil {
 		return err
 	}
-	ix.LastUpdated = stamp(s.Now())
+	ix.LastUpdated = packet.Stamp(s.Now())
 	text, err := document(ix, ix.unknown)
 	if err != nil {
 		return fmt.Errorf("saving %s: %w", indexFile, err)

@@ -51,28 +51,34 @@ func (p *Project) logEntries(before Phase, latest []Activity) (lines string) {
 	return lines
 }
 
+const logHeading = "## Activity Log"
+
+var (
+	phaseLine = lazy.New(`(?m)^\*\*Phase:\*\*[ \t]*\S*`)
+	logStart  = lazy.New(`(?m)^` + logHeading + `[ \t]*\n+`)
+)
+
 // stageOverview touches only the phase line of PROJECT.md and the top of its log, where the entries go.
 func (p *Project) stageOverview(entries string) error {
-	const heading = "## Activity Log"
 	created, phase := Date(p.Meta.CreatedAt), "**Phase:** "+Line(string(p.Phase))
 	intro := strings.TrimSpace("# " + p.ID + "\n\n" + plaintext.Normalize(p.Meta.Description))
-	fresh := fmt.Sprintf("%s\n\n%s\n**Created:** %s\n\n---\n\n%s\n\n- %[3]s — Project created\n", intro, phase, created, heading)
+	fresh := fmt.Sprintf("%s\n\n%s\n**Created:** %s\n\n---\n\n%s\n\n- %[3]s — Project created\n", intro, phase, created, logHeading)
 	return p.revise("PROJECT.md", fresh, func(text string) string {
 		// Skip the description, which may have lines that look like the phase or the log's heading.
 		var head string
 		if strings.HasPrefix(text, intro+"\n") {
 			head, text = intro, text[len(intro):]
 		}
-		if at := lazy.New(`(?m)^\*\*Phase:\*\*[ \t]*\S*`).FindStringIndex(text); at != nil {
+		if at := phaseLine.FindStringIndex(text); at != nil {
 			text = text[:at[0]] + phase + text[at[1]:]
 		}
 		if entries == "" {
 			return head + text
 		}
-		if at := lazy.New(`(?m)^` + heading + `[ \t]*\n+`).FindStringIndex(text); at != nil {
+		if at := logStart.FindStringIndex(text); at != nil {
 			return head + text[:at[1]] + entries + text[at[1]:]
 		}
-		return head + strings.TrimRight(text, "\n") + "\n\n" + heading + "\n\n" + entries
+		return head + strings.TrimRight(text, "\n") + "\n\n" + logHeading + "\n\n" + entries
 	})
 }
 

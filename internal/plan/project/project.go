@@ -5,10 +5,10 @@ package project
 import (
 	"slices"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/think/packet"
 )
 
 // MaxText is the size in bytes of the longest description, request, topic or command.
@@ -120,9 +120,7 @@ type Verify struct {
 	Commands []string `json:"commands,omitempty"`
 }
 
-func stamp(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }
-
-func (p *Project) now() string { return stamp(p.store.Now()) }
+func (p *Project) now() string { return packet.Stamp(p.store.Now()) }
 
 // Date returns the day of a timestamp.
 func Date(timestamp string) string {

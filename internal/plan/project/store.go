@@ -10,6 +10,7 @@ import (
 
 	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/sys/fault"
+	"github.com/dojo/dojo/internal/think/packet"
 )
 
 const stateFile = "state.json"
@@ -129,7 +130,7 @@ func (s Store) Create(ctx context.Context, name, description string, prepare fun
 			}
 			return fault.Input("project", "there is already a project %[1]s: go to it with `dojo switch %[1]s`", name)
 		}
-		meta := Metadata{ID: name, Name: name, Description: strings.TrimSpace(description), CreatedAt: stamp(s.Now())}
+		meta := Metadata{ID: name, Name: name, Description: strings.TrimSpace(description), CreatedAt: packet.Stamp(s.Now())}
 		if p, err = s.load(meta); errors.Is(err, fs.ErrNotExist) {
 			p = &Project{Meta: meta, State: State{ID: name, Phase: Initialized}, Dir: s.folder(name).path(""), store: s}
 			p.Log("command:init", "Project created")

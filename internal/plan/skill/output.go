@@ -2,7 +2,6 @@ package skill
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,6 +10,11 @@ import (
 	"github.com/dojo/dojo/internal/plan/project"
 	"github.com/dojo/dojo/internal/sys/lazy"
 	"github.com/dojo/dojo/internal/sys/plaintext"
+)
+
+var (
+	headingWithText = lazy.New(`(?m)^#+ +\S.*\n+\S`)
+	jsonBlock       = lazy.New("(?ims)^```json[ \t]*\n(.*?)^```")
 )
 
 // An Output is a skill's document, and what dojo reads from it.
@@ -29,7 +33,7 @@ func (s Skill) Parse(text string, p *project.Project) (Output, error) {
 		return Output{}, fmt.Errorf("it is longer than %d bytes", project.MaxArtifact)
 	case s.Name == Tracks:
 		return parseTracks(text, p)
-	case !lazy.New(`(?m)^#+ +\S.*\n+\S`).MatchString(text):
+	case !headingWithText.MatchString(text):
 		return Output{}, errors.New("it is not a Markdown document with a heading and text under it")
 	case s.Name == Retro && !hasLessons(text):
 		return Output{}, errors.New(`it has no "## Lessons" section that holds bullets or the word "None"`)
@@ -56,17 +60,12 @@ func parseTracks(text string, p *project.Project) (Output, error) {
 	if strings.HasPrefix(text, "{") {
 		text = "# Tracks\n\n```json\n" + text + "```\n"
 	}
-	blocks := lazy.New("(?ims)^```json[ \t]*\n(.*?)^```").FindAllStringSubmatch(text, -1)
+	blocks := jsonBlock.FindAllStringSubmatch(text, -1)
 	if len(blocks) != 1 {
 		return Output{}, fmt.Errorf("it has %d fenced json blocks, and needs exactly one", len(blocks))
 	}
-	var proposed plan
-	decoder := json.NewDecoder(strings.NewReader(blocks[0][1]))
-	decoder.DisallowUnknownFields() // a misspelt "dependencies" must not pass for having none
-	if err := decoder.Decode(&proposed); err != nil {
-		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			err = plaintext.WrongType(wrong)
-		}
+	proposed, err := plaintext.DecodeObject[plan]([]byte(blocks[0][1]))
+	if err != nil {
 		return Output{}, fmt.Errorf("its json block is not in the required shape: %w", err)
 	}
 	if len(proposed.Tracks) == 0 {

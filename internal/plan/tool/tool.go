@@ -5,12 +5,8 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"io"
 	"reflect"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -80,9 +76,12 @@ func define[In, Out any](name, description string, readOnly bool, run func(conte
 			reflect.TypeFor[project.Activity](): object,
 		}),
 		Call: func(ctx context.Context, input []byte) (json.RawMessage, error) {
-			var in In
-			if err := decode(input, &in); err != nil {
-				return nil, fault.Input("usage", "the input of %s %w", name, err)
+			if len(input) > MaxInput {
+				return nil, fault.Input("usage", "the input of %s is longer than %d bytes", name, MaxInput)
+			}
+			in, err := plaintext.DecodeObject[In](input)
+			if err != nil {
+				return nil, fault.Input("usage", "the input of %s is not usable: %w", name, err)
 			}
 			out, err := run(ctx, in)
 			if err != nil {
@@ -114,33 +113,6 @@ func oneOf[T ~string](values []T) *jsonschema.Schema {
 		s.Enum = append(s.Enum, string(value))
 	}
 	return s
-}
-
-// decode refuses an unknown parameter, since a misspelt one would otherwise be lost without a word.
-func decode[T any](input []byte, into *T) error {
-	if len(input) > MaxInput {
-		return fmt.Errorf("is longer than %d bytes", MaxInput)
-	}
-	input = bytes.TrimSpace(plaintext.Trim(input))
-	if len(input) == 0 {
-		return nil
-	}
-	if input[0] != '{' || !utf8.Valid(input) {
-		return errors.New("must be a JSON object, in UTF-8")
-	}
-	decoder := json.NewDecoder(bytes.NewReader(input))
-	decoder.DisallowUnknownFields()
-	err := decoder.Decode(into)
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		err = plaintext.WrongType(wrong)
-	}
-	if err != nil {
-		return fmt.Errorf("is not usable: %w", err)
-	}
-	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-		return errors.New("goes on after its JSON object")
-	}
-	return nil
 }
 
 // projects has a method for each tool.

@@ -203,9 +203,11 @@ func save(p *project.Project, req Request, result Result, now time.Time) (string
 	return path, err
 }
 
+var versionName = lazy.New(`\bv\d+(\.\d+)*\b`)
+
 // specVersion returns the version that a request names, or else the next number.
 func specVersion(p *project.Project, request string) string {
-	named := lazy.New(`\bv\d+(\.\d+)*\b`).FindString(request)
+	named := versionName.FindString(request)
 	return cmp.Or(named, fmt.Sprintf("v%d", len(p.Specs)+1))
 }
 
