@@ -129,14 +129,26 @@ func (m *Masker) add(secret string) {
 
 // spellings returns a secret as it is, and as it shows in a JSON string, a URL, base64 and UTF-16.
 func spellings(secret string) []string {
-	// The last characters of base64 depend on what follows.
-	encoded := base64.StdEncoding.EncodeToString([]byte(secret[:len(secret)/3*3]))
+	all := append(inBase64(secret), secret)
 	if !utf8.ValidString(secret) {
-		return []string{secret, encoded}
+		return all
 	}
 	quoted := strconv.Quote(secret)
 	wide := strings.Join(strings.Split(secret, ""), "\x00")
-	return []string{secret, quoted[1 : len(quoted)-1], url.QueryEscape(secret), encoded, wide}
+	return append(all, quoted[1:len(quoted)-1], url.QueryEscape(secret), wide)
+}
+
+// inBase64 returns a secret as it shows at each of the three places in a group of base64. The characters
+// at either end that also depend on its neighbours are left off. What remains is longer than the secret.
+func inBase64(secret string) (encodings []string) {
+	const byteBits, characterBits = 8, 6
+	for before := range 3 {
+		encoded := base64.StdEncoding.EncodeToString(append(make([]byte, before), secret...))
+		first := (before*byteBits + characterBits - 1) / characterBits
+		end := (before + len(secret)) * byteBits / characterBits
+		encodings = append(encodings, encoded[first:end])
+	}
+	return encodings
 }
 
 // Sparing returns a masker that leaves some secrets showing. [Masker.Scan] still finds them.

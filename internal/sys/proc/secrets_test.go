@@ -1,6 +1,7 @@
 package proc_test
 
 import (
+	"encoding/base64"
 	"slices"
 	"strings"
 	"testing"
@@ -62,5 +63,19 @@ func TestScanFindsASecretWhereverItIsCut(t *testing.T) {
 	}
 	if m.Mask(secret) != secret {
 		t.Error("a spared secret is masked")
+	}
+}
+
+func TestScanFindsASecretAnywhereInBase64(t *testing.T) {
+	for _, secret := range []string{"dummy-01", "dummy-012", "dummy-0123"} {
+		m := proc.NewMasker(nil, secret)
+		for _, before := range []string{"", "A=", "me:", "KEY="} {
+			for value, want := range map[string]int{secret: 1, secret + "\nB=1": 1, "X" + secret[1:]: 0} {
+				lines, err := m.Scan(strings.NewReader(base64.StdEncoding.EncodeToString([]byte(before + value))))
+				if err != nil || lines[secret] != want {
+					t.Errorf("%s in %q: got %v, %v", secret, before+value, lines, err)
+				}
+			}
+		}
 	}
 }
