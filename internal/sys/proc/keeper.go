@@ -129,7 +129,7 @@ func (o order) start() (pid int, err error) {
 	if o.Plan.Mechanism == sandbox.None {
 		err = cmd.Start()
 	} else {
-		err = o.Plan.Start(cmd, os.NewFile(socketFD, "socket"))
+		err = o.Plan.Start(cmd, socketFD)
 	}
 	if err != nil {
 		return 0, err

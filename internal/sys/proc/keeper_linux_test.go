@@ -111,7 +111,7 @@ func TestNothingMarkedOutlivesTheKeeper(t *testing.T) {
 
 func TestRunNeedsNoEOFAndLosesNoOutputToASlowWriter(t *testing.T) {
 	stdin, proceed := io.Pipe()
-	c := shell(t, `echo $PPID; read _; echo last`)
+	c := shell(t, `echo $PPID $$; read _; echo last`)
 	c.Stdin = stdin
 	var rest string
 	keeper := 0
@@ -120,8 +120,9 @@ func TestRunNeedsNoEOFAndLosesNoOutputToASlowWriter(t *testing.T) {
 			rest += string(p)
 			return
 		}
-		keeper = pidsIn(t, string(p))[0]
-		held, err := os.OpenFile(fmt.Sprintf("/proc/%d/fd/1", keeper), os.O_WRONLY, 0)
+		pids := pidsIn(t, string(p))
+		keeper = pids[0]
+		held, err := os.OpenFile(fmt.Sprintf("/proc/%d/fd/1", pids[1]), os.O_WRONLY, 0)
 		if err != nil {
 			t.Error(err)
 		}

@@ -1,6 +1,8 @@
 package sandbox_test
 
 import (
+	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,12 +18,13 @@ type world struct {
 	testing.TB
 	root   string
 	policy sandbox.Policy
+	env    []string
 }
 
 func newWorld(tb testing.TB, mechanism sandbox.Mechanism) *world {
 	tb.Helper()
-	if support := proc.Confinement(); support.Mechanism != sandbox.Namespaces {
-		testenv.Missing(tb, "user namespaces ("+support.Shortfall+")")
+	if support := proc.Confinement(); support.Mechanism != sandbox.Namespaces && support.Mechanism != mechanism {
+		testenv.Missing(tb, string(mechanism)+" ("+support.Shortfall+")")
 	}
 	w := &world{TB: tb, root: tb.TempDir()}
 	tb.Cleanup(func() { _ = sandbox.RemoveAll(w.root) })
@@ -48,6 +51,7 @@ func newWorld(tb testing.TB, mechanism sandbox.Mechanism) *world {
 			Files: map[string][]byte{w.path("home/.npmrc"): []byte("redacted\n")},
 		},
 	}
+	w.env = []string{"PATH=/usr/bin:/bin", "HOME=" + w.path("home"), "CACHE=" + w.path("elsewhere/cache"), "W=" + w.root}
 	return w
 }
 
@@ -65,7 +69,7 @@ func (w *world) run(script string) (output string, ok bool) {
 	var out strings.Builder
 	code, err := proc.Run(w.Context(), proc.Command{
 		Args: []string{"sh", "-c", script}, Dir: w.path("home/state/checkout"), Stdout: &out, Stderr: &out, Policy: &w.policy,
-		Env: []string{"PATH=/usr/bin:/bin", "HOME=" + w.path("home"), "CACHE=" + w.path("elsewhere/cache"), "W=" + w.root},
+		Env: w.env,
 	})
 	if err != nil {
 		w.Fatal(err)
@@ -168,4 +172,58 @@ func TestAReplacedFileServesOneCommand(t *testing.T) {
 			t.Errorf("the next command got %q", got)
 		}
 	})
+}
+
+func TestAKeeperWithNoSocketSurvivesGarbageCollection(t *testing.T) {
+	w := newWorld(t, sandbox.Landlock)
+	// The keeper gets these too. The first has it collect at every allocation, which watching the memory gives it cause to.
+	// The second keeps Go from holding a cgroup's file at the first free descriptor.
+	w.env = append(w.env, "GOMEMLIMIT=1", "GODEBUG=containermaxprocs=0,updatemaxprocs=0")
+	code, err := proc.Run(t.Context(), proc.Command{
+		Args: []string{"sleep", "1"}, Dir: w.path("home/state/checkout"), Env: w.env, Policy: &w.policy, Memory: 1 << 30,
+	})
+	if code != 0 || err != nil {
+		t.Errorf("exit %d, %v", code, err)
+	}
+}
+
+func TestAHiddenFileStaysHiddenWhenTheUserReplacesIt(t *testing.T) {
+	for name, hide := range map[string]func(path string) sandbox.Needs{
+		"redacted": func(path string) sandbox.Needs { return sandbox.Needs{Files: map[string][]byte{path: nil}} },
+		"closed":   func(path string) sandbox.Needs { return sandbox.Needs{Closed: []string{path}} },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, sandbox.Namespaces)
+			config := w.path("repo/.git/config")
+			err := errors.Join(
+				os.WriteFile(config, []byte("DUMMY\n"), 0o644), os.WriteFile(w.path("repo/next"), []byte("DUMMY\n"), 0o644),
+				os.Symlink("HEAD", w.path("repo/.git/near")), os.Symlink("../draft", w.path("repo/.git/far")),
+			)
+			if err != nil {
+				t.Fatal(err)
+			}
+			w.policy.Needs = w.policy.With(hide(config))
+			var out strings.Builder
+			stdin, proceed := io.Pipe()
+			_, err = proc.Run(t.Context(), proc.Command{
+				Args: []string{"sh", "-c", `echo ready >&2; read _; exec 2>&-; cd $W/repo/.git; cat config HEAD near far dojo/db; touch new && ls`},
+				Env:  w.env, Dir: w.path("home/state/checkout"), Policy: &w.policy, Stdin: stdin, Stdout: &out,
+				Stderr: onWrite(func() {
+					if err := errors.Join(os.Rename(w.path("repo/next"), config), proceed.Close()); err != nil {
+						t.Error(err)
+					}
+				}),
+			})
+			if err != nil || out.String() != "users\nusers\n" {
+				t.Errorf("got %q, %v", out.String(), err)
+			}
+		})
+	}
+}
+
+type onWrite func()
+
+func (f onWrite) Write(p []byte) (int, error) {
+	f()
+	return len(p), nil
 }

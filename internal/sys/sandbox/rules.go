@@ -70,13 +70,16 @@ func (p *Policy) layout() layout {
 		add(replaced, content, path)
 	}
 
-	all := slices.SortedFunc(maps.Values(byPath), func(a, b rule) int { return cmp.Compare(a.Path+"/", b.Path+"/") })
-	for _, r := range all {
+	for _, r := range outermostFirst(byPath) {
 		if r.matters(l.ruleFor(r.Path)) {
 			l.Rules = append(l.Rules, r)
 		}
 	}
 	return l
+}
+
+func outermostFirst(byPath map[string]rule) []rule {
+	return slices.SortedFunc(maps.Values(byPath), func(a, b rule) int { return cmp.Compare(a.Path+"/", b.Path+"/") })
 }
 
 // matters reports whether a rule adds anything to the one for the folder around it.

@@ -30,7 +30,7 @@ func (c *Cell) isolate(p Policy) (err error) {
 	if err := os.MkdirAll(p.topStore(), 0o700); err != nil {
 		return err
 	}
-	c.Plan.Layout, c.Plan.Listen = p.layout(), c.gateway.localAddresses()
+	c.Plan.Layout, c.Plan.Listen = p.layout().pinned(p.Read), c.gateway.localAddresses()
 	c.Env = withProxy(c.Env, proxyAddress)
 	c.Socket, err = c.gateway.awaitSockets(c.Plan.Listen)
 	return err
@@ -77,9 +77,10 @@ func asSameUser(attr *syscall.SysProcAttr) {
 }
 
 // Start starts a command under the plan. The caller is a keeper that was started as its [Cell] says.
-func (p Plan) Start(cmd *exec.Cmd, socket *os.File) error {
+// socketFD is where the cell's socket is. If it has none, that number may be one of the runtime's own.
+func (p Plan) Start(cmd *exec.Cmd, socketFD uintptr) error {
 	if p.Mechanism == Namespaces {
-		if err := sendSockets(socket, p.Listen); err != nil {
+		if err := sendSockets(os.NewFile(socketFD, "socket"), p.Listen); err != nil {
 			return fmt.Errorf("making the sandbox's network: %w", err)
 		}
 		if err := p.mount(); err != nil {

@@ -4,7 +4,6 @@ package sandbox
 
 import (
 	"errors"
-	"os"
 	"os/exec"
 )
 
@@ -14,7 +13,7 @@ func Candidates() []Mechanism { return []Mechanism{Seatbelt} }
 func (*Cell) isolate(Policy) error { return errors.New("only Linux has namespaces") }
 
 // Start starts a command under the plan.
-func (p Plan) Start(cmd *exec.Cmd, _ *os.File) error {
+func (p Plan) Start(cmd *exec.Cmd, _ uintptr) error {
 	cmd.Args = append([]string{"sandbox-exec", "-p", p.Profile, cmd.Path}, cmd.Args[1:]...)
 	cmd.Path = "/usr/bin/sandbox-exec"
 	return cmd.Start()
