@@ -28,15 +28,20 @@ func (l *Lab) standing(ctx context.Context, o origin) (s workspace.Standing, err
 	if err != nil {
 		return s, err
 	}
-	s.MoreHosts = sync.OnceValue(func() []string { return l.askRegistries(ctx, o.own, l.toolchains.AskRegistries(own)) })
-	// A repository's settings may name a port of this machine, so they count only if the user has trusted its commands.
-	if len(l.recipe.Setup)+len(l.commands) == 0 {
+	// The tools are left to finish even if the command ends first, or one with little patience would never get an answer.
+	registries := sync.OnceValue(func() []string { return l.askRegistries(ctx, o.own, l.toolchains.AskRegistries(own)) })
+	s.MoreHosts = func(context.Context) []string { return registries() }
+	if !l.mayNameThisMachine() {
 		return s, nil
 	}
 	configured, err := l.toolchains.Registries(ctx, own)
 	s.Hosts = append(s.Hosts, configured...)
 	return s, err
 }
+
+// mayNameThisMachine reports whether a repository's settings may put a registry on this machine.
+// They may if the user has trusted its commands.
+func (l *Lab) mayNameThisMachine() bool { return len(l.recipe.Setup)+len(l.commands) > 0 }
 
 // usedHostsFile lists the hosts that the trusted commands were seen to use on the user's own commits.
 // Each set of commands has its own.
@@ -85,7 +90,7 @@ func (l *Lab) learn(c *workspace.Checkout) error {
 // It is only asked when a host is about to be refused, so a failure leaves things as they would have been.
 func (l *Lab) askRegistries(ctx context.Context, own string, scripts []string) (hosts []string) {
 	const timeout, lifetime = time.Minute, 7 * 24 * time.Hour
-	file := l.hostsFile(fmt.Sprintf("%q %s", scripts, l.fingerprint()))
+	file := l.hostsFile(fmt.Sprintf("%q %s %t", scripts, l.fingerprint(), l.mayNameThisMachine()))
 	info, err := os.Stat(file)
 	isRecent := err == nil && time.Since(info.ModTime()) < lifetime
 	if isRecent || len(scripts) == 0 {
@@ -110,22 +115,44 @@ func (l *Lab) askRegistries(ctx context.Context, own string, scripts []string) (
 		hosts = append(hosts, toolchain.HostsIn(outcome.Output)...)
 	}
 	hosts = append(hosts, c.Standing.Reached...)
+	if l.mayNameThisMachine() {
+		hosts = append(hosts, c.Standing.Refused...) // nothing else was refused
+	}
 	_ = addHosts(file, hosts) // they will be asked again
 	return hosts
 }
 
 // hostsForAgent returns a [workspace.Standing.MoreHosts] that gives the registries, and the hosts that the verify commands use.
-// If those have never run on the user's own commit, it runs them there to find out.
-func (l *Lab) hostsForAgent(ctx context.Context, o origin, registries func() []string) func() []string {
-	return sync.OnceValue(func() []string {
-		mark := l.usedHostsFile() + ".whole"
-		if _, err := os.Stat(mark); err != nil && len(l.commands) > 0 {
-			if _, err := l.Run(ctx, o.own, l.commands...); err == nil {
-				_ = addHosts(mark, nil) // they will run again
-			}
+// If those have never run on the user's own commit, it runs them there to find out, for as long as the agent runs.
+func (l *Lab) hostsForAgent(ctx context.Context, o origin, registries func(context.Context) []string) func(context.Context) []string {
+	var mu sync.Mutex
+	tried := false
+	return func(agent context.Context) []string {
+		mu.Lock()
+		defer mu.Unlock()
+		if !tried {
+			limited, cancel := context.WithCancel(ctx)
+			defer cancel()
+			defer context.AfterFunc(agent, cancel)()
+			l.runOnceOnOwn(limited, o)
 		}
-		return append(readHosts(l.usedHostsFile()), registries()...)
-	})
+		if agent.Err() != nil {
+			return nil
+		}
+		tried = true
+		return append(readHosts(l.usedHostsFile()), registries(agent)...)
+	}
+}
+
+// runOnceOnOwn runs the verify commands on the user's own commit, unless they have already run there to their end.
+func (l *Lab) runOnceOnOwn(ctx context.Context, o origin) {
+	mark := l.usedHostsFile() + ".whole"
+	if _, err := os.Stat(mark); err == nil || len(l.commands) == 0 {
+		return
+	}
+	if _, err := l.Run(ctx, o.own, l.commands...); err == nil {
+		_ = addHosts(mark, nil) // they will run again
+	}
 }
 
 // usedOnOwn runs an order's commands on the user's own commit, and reports whether they have used one of some hosts there.

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,7 +20,7 @@ type Standing struct {
 	AnyHost bool
 	// Hosts are those that it may reach besides the recipe's, and MoreHosts is asked before another is refused.
 	Hosts     []string
-	MoreHosts func() []string
+	MoreHosts func(context.Context) []string
 	// Builds are folders in the checkout that are treated as the user's caches are.
 	Builds []string
 

@@ -18,6 +18,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -30,8 +31,10 @@ type gateway struct {
 	policy   Policy
 	upstream func(*url.URL) (*url.URL, error)
 	// ctx ends when the command has, and all the gateway's connections end with it.
-	ctx   context.Context //nolint:containedctx // It is the lifetime of the gateway, not of a call.
-	close context.CancelFunc
+	ctx    context.Context //nolint:containedctx // It is the lifetime of the gateway, not of a call.
+	cancel context.CancelFunc
+	// deciding is held for reading while a host is decided on.
+	deciding sync.RWMutex
 }
 
 func (p *Policy) hasProxy() bool {
@@ -53,8 +56,15 @@ func (p *Policy) userProxy() *httpproxy.Config {
 
 func newGateway(p Policy) *gateway {
 	g := &gateway{policy: p, upstream: p.userProxy().ProxyFunc()}
-	g.ctx, g.close = context.WithCancel(context.Background())
+	g.ctx, g.cancel = context.WithCancel(context.Background())
 	return g
+}
+
+// close ends the connections, and returns once every host that was asked for is in the policy's traffic.
+func (g *gateway) close() {
+	g.cancel()
+	g.deciding.Lock()
+	defer g.deciding.Unlock()
 }
 
 // proxyVariables returns both spellings of some names.
@@ -82,13 +92,18 @@ var errRefused = errors.New("dojo's sandbox does not allow this host")
 // admit returns errRefused unless the policy allows an endpoint, and records the decision.
 // named means that the policy lists it, so it may be on this machine.
 func (g *gateway) admit(e endpoint) (named bool, err error) {
+	g.deciding.RLock()
+	defer g.deciding.RUnlock()
 	address, parseErr := netip.ParseAddr(e.host)
 	own := e.host == "localhost" || parseErr == nil && isOwnMachine(address)
+	open := g.policy.AnyHost && !own
 	named = Covers(g.policy.Hosts, e.String())
-	if !named && !own && !g.policy.AnyHost && g.policy.MoreHosts != nil {
-		named = Covers(g.policy.MoreHosts(), e.String())
+	// Only the settings can open localhost, or a cloud's metadata service.
+	needsSetting := e.host == "localhost" || address.Unmap().IsUnspecified() || address.Unmap().IsLinkLocalUnicast()
+	if !named && !open && !needsSetting {
+		named = g.isAmongMoreHosts(e)
 	}
-	allowed := named || g.policy.AnyHost && !own
+	allowed := named || open
 	// An endpoint with no port is a DNS lookup. One that is allowed has not reached the host yet.
 	if e.port != "" || !allowed {
 		g.policy.Traffic.note(e, allowed)
@@ -99,19 +114,35 @@ func (g *gateway) admit(e endpoint) (named bool, err error) {
 	return named, nil
 }
 
+// isAmongMoreHosts asks [Policy.MoreHosts]. An answer that comes after the command has ended is a refusal, as the command saw it.
+func (g *gateway) isAmongMoreHosts(e endpoint) bool {
+	if g.policy.MoreHosts == nil || g.ctx.Err() != nil {
+		return false
+	}
+	hosts := g.policy.MoreHosts(g.ctx)
+	return g.ctx.Err() == nil && Covers(hosts, e.String())
+}
+
+// admitOwn is for an endpoint that was admitted as an outside host, and whose name has led to this machine.
+func (g *gateway) admitOwn(e endpoint) error {
+	g.deciding.RLock()
+	defer g.deciding.RUnlock()
+	if g.isAmongMoreHosts(e) {
+		return nil
+	}
+	g.policy.Traffic.note(e, false)
+	return errRefused
+}
+
 // dialDirect connects to an endpoint that has been admitted.
 func (g *gateway) dialDirect(ctx context.Context, e endpoint, named bool) (net.Conn, error) {
 	dialer := net.Dialer{Timeout: 30 * time.Second, Control: func(_, address string, _ syscall.RawConn) error {
 		if resolved, err := netip.ParseAddrPort(address); err == nil && !named && isOwnMachine(resolved.Addr()) {
-			return errRefused
+			return g.admitOwn(e)
 		}
 		return nil
 	}}
-	conn, err := dialer.DialContext(ctx, "tcp", e.String())
-	if errors.Is(err, errRefused) {
-		g.policy.Traffic.note(e, false)
-	}
-	return conn, err
+	return dialer.DialContext(ctx, "tcp", e.String())
 }
 
 // dial connects to an endpoint, if the policy allows it.

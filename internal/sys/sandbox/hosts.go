@@ -71,9 +71,15 @@ func isLoopback(host string) bool {
 
 // isOwnMachine reports whether an address is that of the user's own servers, or of a cloud's metadata service.
 func isOwnMachine(address netip.Addr) bool {
-	address = address.Unmap()
-	loopback := address == netip.IPv6Loopback() || address == netip.AddrFrom4([4]byte{127, 0, 0, 1})
-	return loopback || address.IsUnspecified() || address.IsLinkLocalUnicast()
+	address = address.Unmap().WithZone("")
+	if address.IsLoopback() || address.IsUnspecified() || address.IsLinkLocalUnicast() {
+		return true
+	}
+	assigned, _ := net.InterfaceAddrs() // a system that hides them leaves only those above
+	return slices.ContainsFunc(assigned, func(a net.Addr) bool {
+		network, ok := a.(*net.IPNet)
+		return ok && network.IP.Equal(address.AsSlice())
+	})
 }
 
 // Traffic records the hosts that some processes asked for. It is safe for concurrent use.

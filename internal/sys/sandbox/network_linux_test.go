@@ -1,6 +1,7 @@
 package sandbox_test
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"net"
@@ -79,7 +80,7 @@ func TestOnlyNamedHostsAreReached(t *testing.T) {
 	w := newWorld(t, sandbox.Namespaces)
 	behindProxy(t, w)
 	w.policy.Hosts = []string{"named.test", "*.family.test", "db.test:5432"}
-	w.policy.MoreHosts = func() []string { return []string{"late.test"} }
+	w.policy.MoreHosts = func(context.Context) []string { return []string{"late.test"} }
 	// The last way is that of a program which knows no proxy.
 	for _, way := range []string{"", "--proxytunnel ", "--noproxy '*' "} {
 		for host, want := range map[string]bool{
@@ -120,5 +121,27 @@ func TestTheUsersSocketsAndProcessesAreOutOfReach(t *testing.T) {
 	w.policy.Write = append(w.policy.Write, socket)
 	if out, ok := w.run(connect); !ok {
 		t.Errorf("a socket that is writable does not answer: %s", out)
+	}
+}
+
+func TestAnyHostLeavesOutAllOfLoopback(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, sandbox.Namespaces)
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.2:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	go func() {
+		_ = http.Serve(listener, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "served ") }))
+	}()
+	address := listener.Addr().String()
+	w.policy.AnyHost = true
+	if fetches(w, address) || fetches(w, "--proxytunnel "+address) {
+		t.Error("it is reached without being named")
+	}
+	w.policy.Hosts = []string{address}
+	if !fetches(w, address) || !fetches(w, "--noproxy '*' "+address) {
+		t.Error("it is refused although it is named")
 	}
 }

@@ -3,6 +3,7 @@
 package sandbox
 
 import (
+	"context"
 	"maps"
 	"os/user"
 	"path/filepath"
@@ -27,7 +28,8 @@ type Policy struct {
 	// AnyHost opens every host but this machine.
 	AnyHost bool
 	// MoreHosts, if set, is asked before a host is refused. It may take its time.
-	MoreHosts func() []string
+	// Its context ends with the command, whose cell then waits for it to return.
+	MoreHosts func(context.Context) []string
 	// Traffic, if set, records the hosts that are asked for.
 	Traffic *Traffic
 }
@@ -79,8 +81,8 @@ func Personal(env []string) Needs {
 	n := Needs{Private: Homes(env), Closed: []string{"/run", getenv(env, "XDG_RUNTIME_DIR")}}
 	tickets, _ := filepath.Glob("/tmp/krb5cc_*") // the pattern is valid
 	n.Closed = append(n.Closed, tickets...)
-	// NixOS keeps its programs there.
-	n.Read = []string{"/run/current-system", "/run/opengl-driver"}
+	// NixOS keeps its programs in /run, and the resolver's settings are often a link into it.
+	n.Read = []string{"/run/current-system", "/run/opengl-driver", "/etc/resolv.conf"}
 	for _, name := range []string{"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"} {
 		n.Private = append(n.Private, getenv(env, name))
 	}
