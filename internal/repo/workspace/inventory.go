@@ -54,7 +54,7 @@ func takeInventory(ctx context.Context, repo *git.Repo, index string, omit []str
 
 	var files []limit.File
 	for _, name := range edited {
-		if before, ok := made[name]; ok && before == digest(v.file(name)) {
+		if v.isAsMade(name) {
 			continue
 		}
 		if size, ok := v.size(name); ok {
@@ -138,6 +138,12 @@ func (v *inventory) isRealFolder(dir string) bool {
 		v.real[dir] = err == nil && info.IsDir() && v.isRealFolder(path.Dir(dir))
 	}
 	return v.real[dir]
+}
+
+// isAsMade reports whether a file has the content that the setup gave it.
+func (v *inventory) isAsMade(name string) bool {
+	before, prepared := v.made[name]
+	return prepared && before == digest(v.file(name))
 }
 
 // passesOver reports whether a new path is, or lies in, something that was copied or set up, or a cache.

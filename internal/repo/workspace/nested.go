@@ -2,10 +2,12 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 
 	"github.com/dojo/dojo/internal/repo/git"
 	"github.com/dojo/dojo/internal/repo/limit"
@@ -47,35 +49,53 @@ func (v *inventory) filesIn(start string, unwanted func(name string) bool) (file
 	return files
 }
 
-// submoduleWork returns the submodules whose own files were edited. user is the clone that they were filled from.
+// submoduleWork returns the submodules that have edited or new files. user is the clone that they were filled from.
 func (v *inventory) submoduleWork(ctx context.Context, user *git.Repo) (found []Omission) {
 	for _, entry := range v.tracked {
-		if entry.Mode != git.ModeSubmodule || !v.isRealFolder(entry.Path) || !exists(v.file(entry.Path+"/.git")) {
+		if entry.Mode != git.ModeSubmodule || !v.isRealFolder(entry.Path) {
 			continue
 		}
-		// The user's git directory stands in for the one in the checkout, which the agent can write.
-		sub := user.At(v.file(entry.Path), filepath.Join(user.Root, entry.Path, ".git"))
-		edited, err := editedSince(ctx, sub, entry.Object)
-		if err != nil || len(edited) == 0 {
-			continue // on an error the clone lacks the submodule, and so did the checkout
+		if files := v.changedInSubmodule(ctx, user, entry); len(files) > 0 {
+			found = append(found, Omission{Path: entry.Path + "/", Reason: InSubmodule, files: files})
 		}
-		for i, name := range edited {
-			edited[i] = path.Join(entry.Path, name)
-		}
-		found = append(found, Omission{Path: entry.Path + "/", Reason: InSubmodule, files: edited})
 	}
 	return found
 }
 
-func editedSince(ctx context.Context, repo *git.Repo, commit string) ([]string, error) {
+func (v *inventory) changedInSubmodule(ctx context.Context, user *git.Repo, entry git.Entry) (files []string) {
+	if !exists(v.file(entry.Path + "/.git")) {
+		return v.filesIn(entry.Path, func(string) bool { return false }) // it was never filled, so all of them are new
+	}
+	// The user's git directory stands in for the one in the checkout, which the agent can write.
+	sub := user.At(v.file(entry.Path), filepath.Join(user.Root, entry.Path, ".git"))
+	edited, added, err := changedSince(ctx, sub, entry.Object)
+	if err != nil {
+		return nil // the clone lacks the submodule, so there is nothing to compare with
+	}
+	for _, name := range edited {
+		if name = path.Join(entry.Path, name); !v.isAsMade(name) {
+			files = append(files, name)
+		}
+	}
+	for _, name := range added {
+		files = append(files, v.filesIn(path.Join(entry.Path, name), func(string) bool { return false })...)
+	}
+	return files
+}
+
+// changedSince lists the files that differ from a commit, and the new paths that are neither ignored nor a tool's output.
+func changedSince(ctx context.Context, repo *git.Repo, commit string) (edited, added []string, err error) {
 	dir, err := os.MkdirTemp("", "dojo-index-")
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer os.RemoveAll(dir)
 	repo = repo.WithIndex(filepath.Join(dir, "index"))
 	if _, err := repo.Run(ctx, "read-tree", commit); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return repo.List(ctx, "ls-files", "-z", "--modified")
+	tracked, trackedErr := repo.List(ctx, "ls-files", "-z")
+	edited, editedErr := repo.List(ctx, "ls-files", "-z", "--modified")
+	added, addedErr := repo.List(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+	return edited, slices.DeleteFunc(added, newLayout(tracked).isOutput), errors.Join(trackedErr, editedErr, addedErr)
 }

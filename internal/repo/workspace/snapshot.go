@@ -9,8 +9,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 
 	"github.com/dojo/dojo/internal/repo/git"
+	"github.com/dojo/dojo/internal/repo/limit"
 )
 
 // Work is what a checkout holds.
@@ -64,7 +66,22 @@ func (c *Checkout) snapshotRepo() *git.Repo {
 }
 
 func (c *Checkout) inventory(ctx context.Context) (*inventory, error) {
-	return takeInventory(ctx, c.snapshotRepo(), c.indexFile(), c.recipe.Copy, c.made)
+	copied, err := c.copiedWhole(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return takeInventory(ctx, c.snapshotRepo(), c.indexFile(), copied, c.made)
+}
+
+// copiedWhole returns the recipe's copies, less the folders that the commit has files in.
+// A new file in one of those is work, unless [Checkout.NoteMade] saw it.
+func (c *Checkout) copiedWhole(ctx context.Context) ([]string, error) {
+	if len(c.recipe.Copy) == 0 {
+		return nil, nil
+	}
+	tracked, err := c.snapshotRepo().WithIndex(c.indexFile()).List(ctx, "ls-files", "-z")
+	folders := limit.Folders(tracked)
+	return slices.DeleteFunc(slices.Clone(c.recipe.Copy), func(name string) bool { return folders[path.Clean(name)] }), err
 }
 
 // store puts the changed files in git's object store, and returns the tree.
@@ -99,12 +116,36 @@ func (c *Checkout) NoteMade(ctx context.Context) error {
 		return err
 	}
 	ignored, err := repo.List(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-	names = append(names, ignored...)
-	c.made = map[string]string{}
-	for _, name := range names {
-		c.made[path.Clean(name)] = digest(filepath.Join(c.Path, name))
+	if err != nil {
+		return err
 	}
-	return err
+	c.made = map[string]string{}
+	c.note(append(names, ignored...))
+	if !c.Borrows {
+		return nil
+	}
+	found, err := c.inventory(ctx)
+	if err != nil {
+		return err
+	}
+	for _, submodule := range found.submoduleWork(ctx, c.manager.repo) {
+		c.note(submodule.files)
+	}
+	return nil
+}
+
+// note records some paths as made. Git lists a folder that only holds ignored files, and then those
+// files too. Such a folder is not itself ignored, so it is not recorded: what is put in it later is work.
+func (c *Checkout) note(names []string) {
+	for i, name := range names {
+		names[i] = path.Clean(name)
+	}
+	holdsOthers := limit.Folders(names)
+	for _, name := range names {
+		if !holdsOthers[name] {
+			c.made[name] = digest(filepath.Join(c.Path, name))
+		}
+	}
 }
 
 // digest identifies a regular file's content. It is empty for anything else.

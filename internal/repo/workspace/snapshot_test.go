@@ -101,6 +101,60 @@ func TestIgnoredWorkIsToldFromOutput(t *testing.T) {
 	}
 }
 
+func TestNewSourceBesideWhatWasPreparedIsCommitted(t *testing.T) {
+	repo := gittest.New(t)
+	repo.Commit(gittest.Files{".gitignore": "*.gen.go\nnode_modules\n", "config/a.go": ""})
+	repo.Write(named("config/local.json keys/a"))
+	c := openHead(t, repo)
+	c.recipe.Copy = []string{"config/", "keys"}
+	check(t, c.CopyExtras())
+	put(t, c.Path, named("api/client/a.gen.go web/node_modules/a/a.js"))
+	check(t, os.Mkdir(filepath.Join(c.Path, "empty"), 0o755))
+	check(t, c.NoteMade(t.Context()))
+
+	const written = "api/client/b.go api/handler.go config/b.go empty/a.go web/a.js"
+	put(t, c.Path, named(written+" config/local.json keys/b"))
+	work, left := collect(t, c)
+	committed := strings.Join(strings.Fields(repo.Git("diff", "--name-only", "HEAD", work.Tree)), " ")
+	if committed != written || left != "" {
+		t.Errorf("committed %q, and left out %q", committed, left)
+	}
+}
+
+func TestNewFilesInASubmoduleAreLeftOut(t *testing.T) {
+	for name, c := range map[string]struct {
+		setUp, made, want string
+		unfilled          bool
+	}{
+		"source":                {made: "deps/b.c deps/sub/c.c", want: "deps/b.c deps/sub/c.c"},
+		"output":                {made: "deps/a.o deps/build/b.c deps/ignored.c deps/__pycache__/a.pyc"},
+		"set-up":                {setUp: "deps/a.c deps/config.h", made: "deps/b.c", want: "deps/b.c"},
+		"one that was not here": {unfilled: true, setUp: "deps/a.c", made: "deps/b.c", want: "deps/b.c"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			lib, repo := gittest.New(t), gittest.New(t)
+			lib.Commit(gittest.Files{"a.c": "", ".gitignore": "ignored.c\n"})
+			repo.Git("-c", "protocol.file.allow=always", "submodule", "--quiet", "add", lib.Root, "deps")
+			repo.Commit(nil)
+			if c.unfilled {
+				repo.Git("submodule", "--quiet", "deinit", "deps")
+			}
+			checkout := openHead(t, repo)
+			put(t, checkout.Path, named(c.setUp))
+			check(t, checkout.NoteMade(t.Context()))
+			put(t, checkout.Path, named(c.made))
+			work, _ := collect(t, checkout)
+			var files []string
+			for _, o := range work.LeftOut.Omissions {
+				files = append(files, o.files...)
+			}
+			if got := strings.Join(files, " "); got != c.want {
+				t.Errorf("left out %q, want %q", got, c.want)
+			}
+		})
+	}
+}
+
 func TestEditsInASubmoduleAreLeftOut(t *testing.T) {
 	lib, repo := gittest.New(t), gittest.New(t)
 	lib.Commit(named("a.c"))
