@@ -18,6 +18,11 @@ const reviewRecords = "loans"
 func (m *Manager) OpenReview(
 	ctx context.Context, name, commit string, recipe Recipe, prepare func(*Checkout) error,
 ) (string, error) {
+	opening, err := m.Lock(ctx, "review-"+name, "the same checkout to be made")
+	if err != nil {
+		return "", err
+	}
+	defer opening.Close()
 	record := m.Path(reviewRecords, name)
 	if path, err := os.ReadFile(record); err == nil {
 		if _, err := os.Stat(string(path)); err == nil {
@@ -28,6 +33,10 @@ func (m *Manager) OpenReview(
 	dir, err := realFolder(m.state)
 	if err != nil {
 		return "", err
+	}
+	// One that was kept has no owner: it is the person's, and dojo may not erase it.
+	if path := filepath.Join(dir, m.Mark("review-"+name)); exists(path) && !exists(path+ownerSuffix) {
+		return path, nil
 	}
 	c, err := m.openIn(ctx, dir, "review-"+name, commit, recipe)
 	if err != nil {

@@ -1,7 +1,10 @@
 package workspace
 
 import (
+	"errors"
 	"os"
+	"path/filepath"
+	"sync"
 	"testing"
 
 	"github.com/dojo/dojo/internal/lang/toolchain"
@@ -42,5 +45,47 @@ func TestAReviewCheckoutWithAnyChangeIsKept(t *testing.T) {
 				t.Errorf("kept: %v, %v", exists(path), err)
 			}
 		})
+	}
+}
+
+func TestAKeptReviewCheckoutIsOpenedAsItIs(t *testing.T) {
+	repo := gittest.New(t)
+	commit := repo.Commit(named("a.py"))
+	m := NewManager(repo.Repo, t.TempDir(), toolchain.Set{})
+	open := func() string {
+		path, err := m.OpenReview(t.Context(), "task", commit, Recipe{}, func(*Checkout) error { return nil })
+		check(t, err)
+		return path
+	}
+	path := open()
+	put(t, path, named("mine.py"))
+	if err := m.RemoveReview(t.Context(), "task"); err == nil {
+		t.Fatal("it was not kept")
+	}
+	if again := open(); again != path || !exists(filepath.Join(path, "mine.py")) {
+		t.Errorf("opened %s, and the person's file is not there", again)
+	}
+}
+
+func TestASecondOpeningOfAReviewWaitsForTheFirst(t *testing.T) {
+	repo := gittest.New(t)
+	commit := repo.Commit(named("a.py"))
+	m := NewManager(repo.Repo, t.TempDir(), toolchain.Set{})
+	waiting := make(chan struct{})
+	ctx := TellWaits(t.Context(), func(string) { close(waiting) })
+	var second sync.WaitGroup
+	var again string
+	var secondErr error
+	path, err := m.OpenReview(t.Context(), "task", commit, Recipe{}, func(*Checkout) error {
+		second.Go(func() {
+			again, secondErr = m.OpenReview(ctx, "task", commit, Recipe{}, func(*Checkout) error { return errors.New("prepared twice") })
+		})
+		<-waiting
+		return nil
+	})
+	second.Wait()
+	check(t, errors.Join(err, secondErr))
+	if again != path {
+		t.Errorf("opened %s and %s", path, again)
 	}
 }

@@ -19,6 +19,10 @@ func (m *Maintenance) Tidy(ctx context.Context) {
 	for _, name := range m.workspaces.Reviews() {
 		id, _ := task.ParseRef("/" + name)
 		t, err := m.store.Get(ctx, id)
+		if err != nil && !fault.HasClass(err, fault.ClassInput) {
+			m.warn("could not tell whether a review checkout is still needed: " + err.Error())
+			return
+		}
 		stillWaits := err == nil && t.Status == task.Completed
 		if stillWaits && name == reviewName(t) {
 			continue
