@@ -56,6 +56,8 @@ func (c *Checkout) shell(
 	switch {
 	case ctx.Err() != nil:
 		return Outcome{}, context.Cause(ctx)
+	case output.err != nil:
+		return Outcome{}, output.err
 	case output.room < 0:
 		outcome.Past = Output
 	case errors.Is(err, context.DeadlineExceeded):
@@ -65,7 +67,7 @@ func (c *Checkout) shell(
 	case err != nil:
 		return Outcome{}, err
 	}
-	return outcome, output.err
+	return outcome, nil
 }
 
 // OutputFile holds all that the last [Checkout.Shell] printed, with no secret masked.
