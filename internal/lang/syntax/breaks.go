@@ -2,9 +2,12 @@ package syntax
 
 import (
 	"fmt"
+	"math/big"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/dojo/dojo/internal/sys/lazy"
 )
 
 // A BreakKind is a way to break code. The lower, the more it breaks.
@@ -118,11 +121,11 @@ func (b *breaker) operator(line int, span Span, operator string) {
 	}
 }
 
-// value adds the break of a literal, if it is a whole number, a truth value or a string.
+// value adds the break of a literal, if it is a number, a truth value or a string.
 func (b *breaker) value(line int, span Span, text string) {
 	opposite := map[string]string{"true": "false", "false": "true", "True": "False", "False": "True"}[text]
-	if n, err := strconv.Atoi(text); err == nil {
-		opposite = strconv.Itoa(n + 1)
+	if parts := numeral.FindStringSubmatch(text); parts != nil {
+		opposite = successor(parts[1]) + parts[2]
 	}
 	if opposite != "" {
 		b.add(ValueChanged, line, span, opposite, "`"+text+"` made `"+opposite+"`")
@@ -130,4 +133,20 @@ func (b *breaker) value(line int, span Span, text string) {
 		end := quote + 1 + len(strings.TrimRight(text[quote+1:], "\"'`#"))
 		b.add(ValueChanged, line, span, text[:end]+"x"+text[end:], "a string changed")
 	}
+}
+
+// numeral matches a number, and then the suffix that gives its type.
+var numeral = lazy.New(`^(0[xX][\da-fA-F_]+|0[bo][\d_]+|[\d.][\d._]*(?:[eE][-+]?\d+)?)([a-zA-Z]\w*)?$`)
+
+// successor returns a number that is one more than another, and is a float if that is.
+func successor(number string) string {
+	number = strings.ReplaceAll(number, "_", "")
+	if n, ok := new(big.Int).SetString(number, 0); ok {
+		return n.Add(n, big.NewInt(1)).String()
+	}
+	f, _ := strconv.ParseFloat(number, 64) // what is no number becomes 1
+	if next := strconv.FormatFloat(f+1, 'f', -1, 64); strings.Contains(next, ".") {
+		return next
+	}
+	return strconv.FormatFloat(f+1, 'f', 1, 64)
 }

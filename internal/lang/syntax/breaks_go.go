@@ -54,7 +54,12 @@ func (g goBreaker) visit(n ast.Node) bool {
 		g.operator(g.line(pos), g.span(pos, len(op.String())), op.String())
 	}
 	switch n := n.(type) {
-	case *ast.ImportSpec, *ast.Field:
+	case *ast.ImportSpec:
+		return false
+	case *ast.Field:
+		if n.Tag != nil {
+			g.visit(n.Tag)
+		}
 		return false
 	case *ast.IfStmt:
 		text := g.text(n.Cond)

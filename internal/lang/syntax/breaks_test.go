@@ -51,3 +51,26 @@ func TestTestsAreSplitFromCodeLineForLine(t *testing.T) {
 		t.Errorf("got %q and %q", code, tests)
 	}
 }
+
+func TestEachKindOfLiteralIsBroken(t *testing.T) {
+	for _, c := range [][3]string{
+		{"a.py", "A = 0.25", "A = 1.25"},
+		{"a.py", "A = 1_000", "A = 1001"},
+		{"a.py", "A = 1e3", "A = 1001.0"},
+		{"a.js", "const A = 0xff;", "const A = 256;"},
+		{"a.js", "const A = /a|b/g;", "const A = /(?!)(?:a|b)/g;"},
+		{"a.rs", "const A: u8 = 7u8;", "const A: u8 = 8u8;"},
+		{"a.rs", "const A: f32 = 2.0;", "const A: f32 = 3.0;"},
+		{"A.java", "class A { long a = 5L; }", "class A { long a = 6L; }"},
+		{"A.java", "class A { float a = 0.5f; }", "class A { float a = 1.5f; }"},
+		{"a.go", "package a; const A = 0o644", "package a; const A = 421"},
+		{"a.go", "package a; type A struct{ B int `json:\"b\"` }", "package a; type A struct{ B int `json:\"bx\"` }"},
+	} {
+		parts, err := syntax.Parts(c[0], []byte(c[1]))
+		if err != nil || len(parts[0].Breaks) != 1 {
+			t.Errorf("%s: got %v, %v", c[1], parts, err)
+		} else if got := string(parts[0].Breaks[0].Apply([]byte(c[1]))); got != c[2] {
+			t.Errorf("got %s, want %s", got, c[2])
+		}
+	}
+}

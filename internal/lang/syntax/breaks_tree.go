@@ -73,9 +73,12 @@ func (t treeBreaker) visit(c, parent *concrete) {
 				t.operator(kid.line, kid.span(), kid.text)
 			}
 		}
-	case "true", "false", "integer", "number", "integer_literal", "decimal_integer_literal", "string", "string_literal":
+	case "true", "false", "string", "string_literal", "raw_string_literal", "integer", "float", "number",
+		"integer_literal", "float_literal", "decimal_integer_literal", "hex_integer_literal", "decimal_floating_point_literal":
 		t.value(c.line, c.span(), c.text)
 		return
+	case "regex_pattern":
+		t.add(ValueChanged, c.line, c.span(), "(?!)(?:"+c.text+")", "a pattern made to match nothing")
 	}
 	descend()
 }
