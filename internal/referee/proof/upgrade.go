@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -13,7 +14,6 @@ import (
 	"github.com/dojo/dojo/internal/referee/diff"
 	"github.com/dojo/dojo/internal/repo/tree"
 	"github.com/dojo/dojo/internal/sys/display"
-	"github.com/dojo/dojo/internal/sys/lazy"
 )
 
 // upgrade sees that a dependency has moved, and that after a clean install every test that passed still does.
@@ -24,14 +24,14 @@ func (p *prover) upgrade(ctx context.Context) (referee.Proof, error) {
 	if err != nil {
 		return referee.Proof{}, err
 	}
-	asked, err := p.dependenciesAskedFor(ctx)
+	asks, err := p.asks(ctx)
 	if err != nil {
 		return referee.Proof{}, err
 	}
-	wanted := slices.DeleteFunc(slices.Clone(moves), func(m move) bool { return len(asked) > 0 && !slices.Contains(asked, m.Name) })
+	wanted := slices.DeleteFunc(slices.Clone(moves), func(m move) bool { return len(asks) > 0 && !slices.ContainsFunc(asks, m.answers) })
 	switch {
-	case len(wanted) == 0 && len(asked) > 0:
-		return advise(missing("the version of %s that gets installed has not moved", strings.Join(asked, " or ")), advice), nil
+	case len(wanted) == 0 && len(asks) > 0:
+		return advise(missing("the version of %s that gets installed has not moved", asks[0].word), advice), nil
 	case len(wanted) == 0:
 		return advise(missing("no dependency has moved to another version"), advice), nil
 	case wanted[0].needsInstall && len(p.Verify.Setup) == 0:
@@ -52,20 +52,24 @@ func (p *prover) upgrade(ctx context.Context) (referee.Proof, error) {
 	if err != nil {
 		return referee.Proof{}, err
 	}
-	moved := firstInstalled(wanted, before, clean)
+	installed := takingEffect(wanted, before, clean)
 	passed, now := suite.Base.SteadyPasses(), clean.Results()
 	broken := slices.DeleteFunc(slices.Clone(passed), func(t report.Test) bool { return now.Passes([]report.Test{t}) })
 	switch {
-	case moved == nil && clean.Releases[0] == "":
+	case len(installed) == 0 && clean.Releases[0] == "":
 		const uninstalled = "verify.setup does not install %s in the checkout, so nothing shows that the tests ran with its new version"
 		return missing(uninstalled, names[0]), nil
-	case moved == nil:
+	case len(installed) == 0:
 		return missing("what is asked of %s has changed, but the same version of it gets installed", names[0]), nil
 	case len(passed) == 0:
 		return missing("no test passes on the base, so none can show that the new version works"), nil
 	case len(broken) > 0:
 		return missing("after a clean install these no longer pass as they were named: %s", lab.Names(broken)), nil
 	}
+	if flaw := p.compareWithAsks(installed, asks); flaw != "" {
+		return advise(missing("%s", flaw), advice), nil
+	}
+	moved := installed[0]
 	what := fmt.Sprintf("`%s` moved from %s to %s", moved.Name, moved.From, moved.To)
 	if len(moves) > 1 {
 		what += fmt.Sprintf(" along with %d more", len(moves)-1)
@@ -81,17 +85,40 @@ type move struct {
 	diff.Move
 	// needsInstall means that the tests run with whatever was installed before, and do not fetch it themselves.
 	needsInstall bool
+	// release is what was installed of it, if it needs that.
+	release string
 }
 
-// firstInstalled returns the first of some moves that took effect, given the inventories of them on either side.
-func firstInstalled(moves []move, before, after lab.Run) *move {
+func (m move) answers(a ask) bool { return slices.Contains(a.names, m.Name) }
+
+// takingEffect returns those of some moves that took effect, given the inventories of them on either side.
+func takingEffect(moves []move, before, after lab.Run) (effective []move) {
 	for i, m := range moves {
-		differs := before.Setup != nil || before.Releases[i] != after.Releases[i]
-		if !m.needsInstall || after.Releases[i] != "" && differs {
-			return &m
+		m.release = after.Releases[i]
+		differs := before.Setup != nil || before.Releases[i] != m.release
+		if !m.needsInstall || m.release != "" && differs {
+			effective = append(effective, m)
 		}
 	}
-	return nil
+	return effective
+}
+
+// compareWithAsks says which dependency has moved to a version other than the one asked for, if any has.
+// One that has not moved is only a concern, since a title may name it for another reason.
+func (p *prover) compareWithAsks(moves []move, asks []ask) (flaw string) {
+	for _, a := range asks {
+		i := slices.IndexFunc(moves, func(m move) bool { return m.answers(a) })
+		if i < 0 {
+			message := fmt.Sprintf("the title also names %s, whose version has not moved", a.word)
+			p.concerns = append(p.concerns, referee.Remark{Kind: referee.NotRepaired, Message: message})
+			continue
+		}
+		m := moves[i]
+		if now := cmp.Or(m.release, m.To); !a.isMetBy(m.From, now) {
+			return fmt.Sprintf("`%s` moved to %s, and the title asks for %s", m.Name, now, a.version)
+		}
+	}
+	return ""
 }
 
 // moves returns the dependencies whose versions have moved: where a lock file has one, that decides.
@@ -103,12 +130,22 @@ func (p *prover) moves(ctx context.Context) (moves []move, err error) {
 			if err != nil {
 				return nil, err
 			}
-			if !locked && !slices.ContainsFunc(moves, func(known move) bool { return known.Name == m.Name }) {
-				moves = append(moves, move{m, chain.Release != nil})
+			isKnown := slices.ContainsFunc(moves, func(known move) bool { return known.Name == m.Name })
+			if !locked && !isKnown && !p.onlyGainsAVersion(f, m) {
+				moves = append(moves, move{Move: m, needsInstall: chain.Release != nil})
 			}
 		}
 	}
 	return moves, nil
+}
+
+// onlyGainsAVersion reports whether a lock file keeps a dependency's old versions, and has the new one for some other package.
+func (p *prover) onlyGainsAVersion(lock diff.File, m diff.Move) bool {
+	isLost := func(version string) bool { return !slices.Contains(strings.Fields(m.To), version) }
+	asksForIt := func(f diff.File) bool {
+		return !p.Toolchains.IsLock(f.Path) && slices.ContainsFunc(f.Moved, func(other diff.Move) bool { return other.Name == m.Name })
+	}
+	return p.Toolchains.IsLock(lock.Path) && !slices.ContainsFunc(strings.Fields(m.From), isLost) && !slices.ContainsFunc(p.files, asksForIt)
 }
 
 // isLocked reports whether a manifest has a lock file, beside it or above, that gives a dependency's version.
@@ -129,33 +166,4 @@ func (p *prover) isLocked(ctx context.Context, manifest diff.File, dependency st
 		}
 	}
 	return false, nil
-}
-
-// packageName matches a name without the version or the full stop that may follow it.
-var packageName = lazy.New(`@?[\pL\d_]([\pL\d_./-]*[\pL\d_])?`)
-
-// dependenciesAskedFor returns those of the base's direct dependencies that the request's first line names.
-func (p *prover) dependenciesAskedFor(ctx context.Context) (names []string, err error) {
-	title, _, _ := strings.Cut(strings.ToLower(p.Options.Request), "\n")
-	words := packageName.FindAllString(title, -1)
-	if len(words) == 0 {
-		return nil, nil
-	}
-	for _, f := range p.Base.Files() {
-		if !p.Toolchains.IsManifest(f.Path) || p.Toolchains.IsLock(f.Path) || tree.IsFixture(f.Path) {
-			continue
-		}
-		content, err := p.Base.Read(ctx, f.Path)
-		if err != nil && !tree.Unreadable(err) {
-			return nil, err
-		}
-		versions, _ := p.Toolchains.Dependencies(f.Path, content)
-		for name := range versions {
-			lower := strings.ToLower(name)
-			if slices.Contains(words, lower) || slices.Contains(words, path.Base(lower)) {
-				names = append(names, name)
-			}
-		}
-	}
-	return slices.Compact(slices.Sorted(slices.Values(names))), nil
 }
