@@ -26,6 +26,15 @@ func (t tally) flakes() []report.Test {
 	})
 }
 
+// alike returns a sample that is run as the tally's was, since it may be another test that makes one fail.
+func (t tally) alike(s lab.Sample) lab.Sample {
+	if t.Only == nil {
+		s = s.Whole()
+	}
+	s.Shuffled = t.Shuffled
+	return s
+}
+
 // rarest returns the fewest failures of any flaky test.
 func (t tally) rarest() int {
 	fewest := t.runs
@@ -54,27 +63,32 @@ func (p *prover) flaky(ctx context.Context) (referee.Proof, error) {
 	if len(flakes) == 0 {
 		return missing("dojo saw no test both fail and pass in %d runs of the base, so it cannot see one mended", t.runs), nil
 	}
-	if unseen := len(p.Options.Flaky) - len(flakes); unseen > 0 {
+	named := p.namedAsFlaky(t.Tests)
+	if unseen := max(len(p.Options.Flaky), len(named)) - len(flakes); unseen > 0 {
 		const steady = "%d of the task's tests did not fail on the base this time, and are not shown to be mended"
 		p.notes = append(p.notes, referee.Flakes(fmt.Sprintf(steady, unseen))...)
 	}
 	const advice = "Find what makes the test depend on time, order or chance, and remove that. Keep its name and all that it checks."
-	s := suite.Head.Sample(flakes)
-	if t.Only == nil {
-		s = s.Whole() // it may be another test that makes it fail
+	s := t.alike(suite.Head.Sample(flakes))
+	// A test that the task names may fail too seldom to have been seen on the base, and may yet fail here.
+	watched := s
+	if len(named) > 0 {
+		named = slices.DeleteFunc(named, func(test report.Test) bool { return t.passed[test.ID()] == 0 })
+		watched = t.alike(suite.Head.Sample(named))
 	}
-	s.Shuffled = t.Shuffled
 	needed := runsForConfidence(t.rarest(), t.runs)
 	for run, passed := 1, 0; passed < needed; run++ {
 		if p.outOfTime() {
 			return missing("%s passed %d runs within verify.budget, and it takes %d for 99%% confidence", flakes, passed, needed), nil
 		}
-		o, err := p.try(ctx, p.Head.Commit, s, run)
+		o, err := p.try(ctx, p.Head.Commit, watched, run)
 		if err != nil {
 			return referee.Proof{}, err
+		} else if failing := o.With(report.Fail, watched.Tests); len(failing) > 0 {
+			return advise(missing("%s did not pass in run %d of the change", subject(failing), run), advice), nil
 		}
 		// In a shuffled order, another test that depends on the order may end the process before these have run.
-		unreached := len(o.With(report.Fail, flakes)) == 0 && len(o.With("", flakes)) > 0 && !o.Hung
+		unreached := len(o.With("", flakes)) > 0 && !o.Hung
 		cutOff := s.Shuffled && unreached && run < 5*needed
 		switch {
 		case len(s.Commands) > 0 && o.Passes(flakes):
@@ -103,6 +117,16 @@ func (p *prover) flaky(ctx context.Context) (referee.Proof, error) {
 	return proof, nil
 }
 
+// namedAsFlaky returns those of some tests that the task names.
+func (p *prover) namedAsFlaky(tests []report.Test) []report.Test {
+	return slices.DeleteFunc(slices.Clone(tests), func(test report.Test) bool {
+		if len(p.Options.Flaky) > 0 {
+			return !slices.Contains(p.Options.Flaky, test.ID())
+		}
+		return !test.NamedIn(p.Options.Request)
+	})
+}
+
 // findFlakes runs the base until it has seen a test fail and pass. It looks at the tests that the request names,
 // or else at those that the change edits, or else at all. It runs them alone, then among the others, and then shuffled.
 func (p *prover) findFlakes(ctx context.Context, suite referee.Suite) (t tally, err error) {
@@ -111,12 +135,7 @@ func (p *prover) findFlakes(ctx context.Context, suite referee.Suite) (t tally, 
 		all = append(all, trial.With(report.Pass, report.Fail)...)
 	}
 	all = slices.DeleteFunc(all, func(test report.Test) bool { return test.Name == "" })
-	suspects := slices.DeleteFunc(slices.Clone(all), func(test report.Test) bool {
-		if len(p.Options.Flaky) > 0 {
-			return !slices.Contains(p.Options.Flaky, test.ID())
-		}
-		return !test.NamedIn(p.Options.Request)
-	})
+	suspects := p.namedAsFlaky(all)
 	if len(suspects) == 0 && len(p.Options.Flaky) == 0 {
 		touched := p.touched(all)
 		suspects = slices.DeleteFunc(slices.Clone(all), func(test report.Test) bool { return len(touched) > 0 && !touched[test.ID()] })
