@@ -4,57 +4,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/dojo/dojo/internal/lab"
 	"github.com/dojo/dojo/internal/lang/report"
 	"github.com/dojo/dojo/internal/lang/syntax"
 	"github.com/dojo/dojo/internal/referee/diff"
 )
-
-// A function is a part of one of the change's source files.
-type function struct {
-	syntax.Part
-	path string
-	src  []byte
-}
-
-// functionsIn returns the parts of a source file, of which the first is all that lies outside its functions.
-func functionsIn(name string, src []byte) (functions []function, err error) {
-	parts, err := syntax.Parts(name, src)
-	for _, part := range parts {
-		functions = append(functions, function{part, name, src})
-	}
-	return functions, err
-}
-
-// bare returns the function's name without that of what it is a member of.
-func (f function) bare() string { return f.Name[strings.LastIndex(f.Name, ".")+1:] }
-
-func (f function) text() string {
-	if f.Name == "" {
-		return ""
-	}
-	lines := strings.SplitN(string(f.src), "\n", f.End+1)
-	return strings.Join(lines[f.Line-1:min(f.End, len(lines))], "\n")
-}
-
-// withoutLayout returns the function's text with only the blank space that has a meaning: in Python, how its lines are indented.
-func (f function) withoutLayout() string {
-	text := f.text()
-	squeezed := strings.Join(strings.Fields(text), " ")
-	if syntax.DialectOf(f.path) != syntax.Python {
-		return squeezed
-	}
-	indent := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
-	var depths []int
-	for line := range strings.Lines(text) {
-		if strings.TrimSpace(line) != "" {
-			depths = append(depths, indent(line)-indent(text))
-		}
-	}
-	return fmt.Sprint(squeezed, depths)
-}
 
 // breaks returns those of the function's breaks that keep selects.
 func (f function) breaks(keep func(syntax.Break) bool) (found []mutant) {
@@ -167,30 +122,17 @@ func onLines(f diff.File) func(syntax.Break) bool {
 	return func(b syntax.Break) bool { return b.Kind > syntax.Emptied && added[b.Line] }
 }
 
-// changedFunctions returns the functions of a file that are not as they were, and what lies outside its functions.
-func changedFunctions(f diff.File) (changed []function, outside function, err error) {
-	after, err := functionsIn(f.Path, f.After)
-	if err != nil {
-		return nil, outside, err
-	}
-	before, _ := functionsIn(f.Path, f.Before) // if it could not be parsed, every function has changed
-	had := map[string]bool{}
-	for _, fn := range before {
-		had[fn.withoutLayout()] = true
-	}
-	return slices.DeleteFunc(slices.Clone(after[1:]), func(fn function) bool { return had[fn.withoutLayout()] }), after[0], nil
-}
-
 // breaksInNewCode returns the first few ways to break what the change adds, the likeliest to be caught first.
 func (p *prover) breaksInNewCode() []mutant {
 	const most = 16
-	isNew, named := p.newNames(), p.wordsOfNewTests()
+	isNew, named, isOld := p.newNames(), p.wordsOfNewTests(), p.keptAsItWas()
 	var ofNamed, ofNew, inLines, ofChanged []mutant
 	for _, f := range p.files {
 		if f.Role != diff.Code || !f.ChangesProduct() || !f.New.Regular() {
 			continue
 		}
 		changed, outside, _ := changedFunctions(f) // what cannot be parsed cannot be broken
+		changed = slices.DeleteFunc(changed, isOld)
 		revisions := revisionsIn(f)
 		for _, fn := range changed {
 			switch {

@@ -2,19 +2,18 @@ package proof
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/dojo/dojo/internal/lab"
 	"github.com/dojo/dojo/internal/lang/report"
-	"github.com/dojo/dojo/internal/lang/syntax"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/referee/diff"
-	"github.com/dojo/dojo/internal/repo/tree"
 )
 
 const adviseTest = "Add a test that fails on the code as it was and passes with your change, where the verify commands run it. " +
 	"It has to check what the code does, and give the same result each time."
+
+const changesNoCode = "it changes no code, only comments, documents or tests, so nothing shows that it does what was asked"
 
 // A failToPass is some tests that pass on the change, and do not on the old code.
 type failToPass struct {
@@ -27,7 +26,7 @@ type failToPass struct {
 func (p *prover) change(ctx context.Context) (referee.Proof, error) {
 	unproven := missing("no test fails on the old code and passes on the new")
 	if !p.changesProduct() {
-		unproven = missing("it changes no code, only comments, documents or tests, so nothing shows that it does what was asked")
+		unproven = missing(changesNoCode)
 	}
 	oldCode, err := p.oldBehaviour(ctx)
 	if err != nil {
@@ -167,29 +166,6 @@ func (p *prover) failAgain(ctx context.Context, oldCode string, t failToPass, fa
 	return t.Tests, nil
 }
 
-// withNewLinesAsComments returns the old code with the text of the new in it. A test that passes there only reads the source.
-func (p *prover) withNewLinesAsComments(ctx context.Context, commit string) (_ string, err error) {
-	for _, f := range p.files {
-		marker := syntax.LineComment(f.Path)
-		isSource := f.Role == diff.Code && tree.IsSource(f.Path)
-		isEdited := f.Old.Regular() && f.New.Regular() && !f.Unread
-		if !isSource || !isEdited || marker == "" {
-			continue
-		}
-		content := slices.Clone(f.Before)
-		if f.ChangesInlineTests() {
-			content = syntax.WithTestsOf(f.Path, f.Before, f.After)
-		}
-		for _, line := range f.Added() {
-			content = fmt.Appendf(content, "\n%s new: %s\n", marker, line.Text)
-		}
-		if commit, err = p.Replace(ctx, commit, f.Path, content); err != nil {
-			return "", err
-		}
-	}
-	return commit, nil
-}
-
 func (t failToPass) statusBefore(test report.Test) string {
 	switch {
 	case t.before.ByID[test.ID()].Status == report.Fail, t.before.Hung:
@@ -227,55 +203,4 @@ func (p *prover) seeBreakCaught(ctx context.Context, t *failToPass, failed bool)
 	}
 	return missing("%s %s on the old code, but also %s when the new code is broken, as with %s",
 		tests, how, tests.do("passes", "pass"), search.survivor), nil
-}
-
-// accepted takes an acceptance command as the proof, unless it runs only new tests that are not seen to check the code.
-func (p *prover) accepted(ctx context.Context, proof referee.Proof) (referee.Proof, error) {
-	if !proof.Holds {
-		return proof, nil
-	}
-	var carrying lab.Sample
-	if len(p.suites) > 0 && slices.Equal(p.suites[0].Commands, p.Options.Acceptance) {
-		suite := p.suites[0]
-		notInProof := func(test report.Test) bool {
-			return !slices.ContainsFunc(proof.Tests, func(r referee.TestResult) bool { return r.ID == test.ID() })
-		}
-		carrying = suite.Head.Sample(slices.DeleteFunc(suite.Head.SteadyPasses(), notInProof))
-	}
-	onlyOwnTests := len(carrying.Tests) > 0 && len(p.touched(carrying.Tests)) == len(carrying.Tests)
-	if onlyOwnTests {
-		if flaw, err := p.whyIdle(ctx, carrying); err != nil || flaw != "" {
-			return advise(missing("the acceptance command runs only tests that came with the change, and %s", flaw), adviseTest), err
-		}
-	}
-	return proof, p.takeBackHunks(ctx, carrying)
-}
-
-// whyIdle says why some new tests, which do not pass on the base, show nothing of the code. It returns "" if they do.
-func (p *prover) whyIdle(ctx context.Context, s lab.Sample) (string, error) {
-	oldCode, err := p.OldCode(ctx)
-	if err != nil {
-		return "", err
-	}
-	equipped, err := p.withNewDependencies(ctx, oldCode)
-	if err != nil {
-		return "", err
-	}
-	if equipped != oldCode {
-		before, err := p.try(ctx, equipped, s, 0)
-		if err != nil || before.Passes(s.Tests) {
-			return "also passes on the old code once that has the new dependencies", err
-		}
-	}
-	if !p.testsNameNewCode() {
-		return "", nil
-	}
-	search, err := p.firstCaught(ctx, p.Head.Commit, s, p.breaksInNewCode())
-	switch {
-	case search.caught != nil:
-		return "", err
-	case search.survived == 0:
-		return "dojo found no way to break the new code and see more" + p.lateness(), err
-	}
-	return fmt.Sprintf("also passes with %s", search.survivor), err
 }

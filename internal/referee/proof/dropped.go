@@ -14,20 +14,22 @@ import (
 
 // An inventory is what the product's changed files hold on one side, wherever in them that is.
 type inventory struct {
-	values, functions map[string]bool
+	values map[string]bool
+	// functions counts them by name, since methods of two classes may share one.
+	functions map[string]int
 	// branches counts the conditions, and the operators that join them.
 	branches int
 }
 
 func (p *prover) inventoryOf(side func(diff.File) []byte) inventory {
-	s := inventory{values: map[string]bool{}, functions: map[string]bool{}}
+	s := inventory{values: map[string]bool{}, functions: map[string]int{}}
 	for _, f := range p.files {
 		if f.Role != diff.Code {
 			continue
 		}
 		functions, _ := functionsIn(f.Path, side(f)) // what cannot be parsed holds nothing
 		for _, fn := range functions {
-			s.functions[fn.bare()] = true
+			s.functions[fn.bare()]++
 			for _, m := range fn.breaks(isSubtle) {
 				if m.Kind == syntax.ValueChanged {
 					s.values[m.value()] = true
@@ -82,8 +84,7 @@ func alteredConstants(f diff.File) map[int]bool {
 
 // dropped returns a break of the base for each function, value and guard that the change has nothing in the place of.
 func (p *prover) dropped() (mutants []mutant) {
-	before := p.inventoryOf(func(f diff.File) []byte { return f.Before })
-	after := p.inventoryOf(func(f diff.File) []byte { return f.After })
+	before, after, remaining := p.inventoryOf(oldSide), p.inventoryOf(newSide), p.behaviours(newSide)
 	for _, f := range p.files {
 		if f.Role != diff.Code || !f.ChangesProduct() {
 			continue
@@ -91,7 +92,8 @@ func (p *prover) dropped() (mutants []mutant) {
 		inRemovedLines := onLines(diff.File{Before: f.After, After: f.Before})
 		functions, _ := functionsIn(f.Path, f.Before) // what cannot be parsed cannot be broken
 		for _, fn := range functions {
-			if !after.functions[fn.bare()] {
+			fewer := after.functions[fn.bare()] < before.functions[fn.bare()]
+			if after.functions[fn.bare()] == 0 || fewer && remaining[fn.behaviour()] == 0 {
 				mutants = append(mutants, fn.breaks(isCrash)...)
 				continue
 			}

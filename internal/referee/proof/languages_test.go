@@ -68,6 +68,22 @@ func TestANewFunctionInEachLanguage(t *testing.T) {
 	}
 }
 
+func TestARenameAndAFixInACompiledLanguage(t *testing.T) {
+	t.Parallel()
+	rig := labtest.New(t)
+	rig.Config.Verify.Commands = []string{"go test ./..."}
+	commit := func(name, operator, more string) string {
+		return rig.Commit(files{
+			"go.mod":    "module a\n",
+			"a.go":      fmt.Sprintf("package a\nfunc %s(n int) bool {\n\treturn n %s 50\n}\n", name, operator),
+			"a_test.go": fmt.Sprintf("package a\nimport \"testing\"\nfunc TestLarge(t *testing.T) { if !%s(90) { t.Fail() } }\n%s", name, more),
+		})
+	}
+	base := commit("Free", ">", "")
+	head := commit("IsFree", ">=", "func TestEdge(t *testing.T) { if !IsFree(50) { t.Fail() } }\n")
+	story{grade: referee.Proven, tests: "TestEdge fail"}.check(t, refereetest.Judge(t, rig, base, head, referee.Options{}))
+}
+
 func TestAFixWithATestInsideItsFile(t *testing.T) {
 	t.Parallel()
 	rig := labtest.New(t)
@@ -106,6 +122,7 @@ func TestUpgrade(t *testing.T) {
 		"only the project's own version moves": {install, story{change: files{"package.json": manifest("2.0.0", "left1")}, grade: referee.Unproven, says: "No dependency has moved"}},
 		"another one moves":                    {install, story{change: files{"package.json": manifest("1.0.0", "left2")}, request: "Upgrade right", grade: referee.Unproven, says: "right"}},
 		"the title gives a version":            {install, story{change: files{"package.json": manifest("1.0.0", "left2")}, request: "Upgrade right@2.0.", grade: referee.Unproven, says: "right"}},
+		"one of two moves":                     {install, story{change: files{"package.json": manifest("1.0.0", "left2")}, request: "Upgrade left and right", grade: referee.Proven, remarks: "also names right"}},
 		"it breaks a test":                     {install, story{change: files{"package.json": manifest("1.0.0", "left3")}, grade: referee.Refused, remarks: "failure a.test.js:2: newly failing"}},
 		"the setup installs something else": {
 			[]string{"mkdir -p node_modules && cp -R vendor/left1 node_modules/left"},

@@ -15,18 +15,68 @@ func definitionsIn(name string, src []byte) []syntax.Definition {
 	return definitions
 }
 
+// A qualifiedName is a definition's name, with its class or receiver.
+type qualifiedName struct{ owner, name string }
+
 // newNames returns what the product's changed files define, and did not before.
 func (p *prover) newNames() map[string]bool {
-	names := map[string]bool{}
 	code := slices.DeleteFunc(slices.Clone(p.files), func(f diff.File) bool { return f.Role != diff.Code })
-	for _, f := range code {
-		for _, d := range definitionsIn(f.Path, f.After) {
-			names[d.Name] = true
-		}
-	}
+	had := map[qualifiedName]bool{}
 	for _, f := range code {
 		for _, d := range definitionsIn(f.Path, f.Before) {
-			delete(names, d.Name)
+			had[qualifiedName{d.Owner, d.Name}] = true
+		}
+	}
+	names := map[string]bool{}
+	for _, f := range code {
+		for _, d := range definitionsIn(f.Path, f.After) {
+			if !had[qualifiedName{d.Owner, d.Name}] {
+				names[d.Name] = true
+			}
+		}
+	}
+	return names
+}
+
+// exposedNames returns the names of old code that the change may have made public, or moved.
+// Those are named by its new lines outside any function, or imported by a file that has no new use for them.
+func (p *prover) exposedNames() map[string]bool {
+	isOld := p.keptAsItWas()
+	old, mentioned := map[string]bool{}, map[string]bool{}
+	for _, f := range p.files {
+		if f.Role != diff.Code || !f.ChangesProduct() {
+			continue
+		}
+		functions, _ := functionsIn(f.Path, f.After) // what cannot be parsed exposes none
+		var rewritten []function
+		for _, fn := range functions {
+			if isOld(fn) {
+				old[fn.bare()] = true
+			} else if fn.Name != "" {
+				rewritten = append(rewritten, fn)
+			}
+		}
+		if len(rewritten) == 0 {
+			maps.Copy(old, importsOf(f.Path, f.After))
+		}
+		for _, line := range f.Added() {
+			if !slices.ContainsFunc(rewritten, func(fn function) bool { return fn.holds(line.Number) }) {
+				maps.Copy(mentioned, diff.Words(line.Text))
+			}
+		}
+	}
+	maps.DeleteFunc(mentioned, func(name string, _ bool) bool { return !old[name] })
+	return mentioned
+}
+
+// importsOf returns the names that a file's imports bind.
+func importsOf(name string, src []byte) map[string]bool {
+	names := map[string]bool{}
+	if file, err := syntax.Parse(name, src); err == nil {
+		for n := range file.Root.All() {
+			if n.Is(syntax.Import) {
+				names[n.Text] = true
+			}
 		}
 	}
 	return names
@@ -37,7 +87,6 @@ type revision struct{ old, now *syntax.Node }
 
 // revisionsIn returns the revisions in a file, by name. A name that is overloaded has several.
 func revisionsIn(f diff.File) map[string][]revision {
-	type qualifiedName struct{ owner, name string }
 	olds := map[qualifiedName][]syntax.Definition{}
 	for _, d := range definitionsIn(f.Path, f.Before) {
 		key := qualifiedName{d.Owner, d.Name}
@@ -83,7 +132,9 @@ func (p *prover) wordsOfNewTests() map[string]bool {
 // testsNameNewCode reports whether the new tests may fail on the old code only for want of a name or a parameter.
 func (p *prover) testsNameNewCode() bool {
 	words := p.wordsOfNewTests()
-	for name := range p.newNames() {
+	unreachable := p.newNames()
+	maps.Copy(unreachable, p.exposedNames())
+	for name := range unreachable {
 		if words[name] {
 			return true
 		}

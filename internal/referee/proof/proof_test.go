@@ -168,6 +168,23 @@ func TestChange(t *testing.T) {
 			change: files{"fee.py": buggy + "LOOKED = None\n", "test_fee.py": with("looked", "assert 'KED = None' in open('fee.py').read()")},
 			grade:  referee.Unproven, says: "the code's text",
 		},
+		"a test that looks for a line in a function": {
+			change: files{"fee.py": fixed, "test_fee.py": with("looked", "import inspect; assert '>=' in inspect.getsource(fee.fee)")},
+			grade:  referee.Unproven, says: "the code's text",
+		},
+		"an acceptance command for a test that looks for a line": {
+			change: files{"fee.py": fixed, "test_fee.py": with("looked", "assert '>=' in open('fee.py').read()")}, accept: "python3 -m unittest -k looked",
+			grade: referee.Unproven, says: "the code's text",
+		},
+		"an acceptance command for a test that looks for a comment": {
+			change: files{"fee.py": buggy + "# Looked.\n", "test_fee.py": with("looked", "assert 'Looked' in open('fee.py').read()")},
+			accept: "python3 -m unittest -k looked", grade: referee.Unproven, says: "only comments",
+		},
+		"an empty method whose name another class has": {
+			base:   files{"fee.py": buggy + "class A:\n    def total(self):\n        return 1\nclass B:\n    x = None\n"},
+			change: files{"fee.py": buggy + "class A:\n    def total(self):\n        return 1\nclass B:\n    x = None\n    def total(self):\n        pass\n", "test_fee.py": with("total", "fee.B().total()")},
+			grade:  referee.Unproven, says: "when the new code is broken",
+		},
 		"a parameter that does nothing": {
 			change: files{"fee.py": strings.Replace(buggy, "(cents)", "(cents, member=None)", 1), "test_fee.py": with("member", "assert fee.fee(100, member=1) == 499")},
 			grade:  referee.Unproven, says: "no way to break",
@@ -242,6 +259,15 @@ func TestANewNameOrDependencyIsNoProof(t *testing.T) {
 			change: files{"fee.py": function(fixed), "test_fee.py": function(with("edge", edge))},
 			grade:  referee.Proven, tests: "test_fee > T.test_edge fail",
 		},
+		"a rename that no old test follows": {
+			change: files{"fee.py": strings.Replace(buggy, "def label", "def caption", 1), "test_fee.py": with("caption", "assert fee.caption('a') == 'A'")},
+			grade:  referee.Unproven, says: "no way to break",
+		},
+		"a function that is exported": {
+			base:   files{"fee.py": "from inner import fee\n", "inner.py": buggy},
+			change: files{"fee.py": "from inner import fee, label\n", "test_fee.py": with("label", "assert fee.label('a') == 'A'")},
+			grade:  referee.Unproven, says: "no way to break",
+		},
 		"a renamed module": {
 			base: named, remove: []string{"fee.py"},
 			change: files{"price.py": old(buggy), "test_fee.py": module(unit("small", small, "large", large))},
@@ -287,6 +313,13 @@ func TestRefactor(t *testing.T) {
 			base:   files{"fee.py": buggy + "\ndef shout(names):\n    for name in names:\n        print(name)\n    print('!')\n"},
 			change: files{"fee.py": tidy + "\ndef shout(names):\n    for name in names:\n        print(name)\n        print('!')\n"},
 			grade:  referee.Unproven, says: "shout",
+		},
+		"untested code that gains a decorator": {
+			change: files{"fee.py": strings.Replace(tidy, "def label", "import functools\n@functools.cache\ndef label", 1)}, grade: referee.Unproven, says: "label",
+		},
+		"a method is dropped whose name another class has": {
+			base:   files{"fee.py": buggy + "class A:\n    def label(self):\n        return self\n"},
+			change: files{"fee.py": tidy + "class A:\n    pass\n"}, grade: referee.Proven, remarks: "label made to crash",
 		},
 		"a new test does not count": {
 			change: files{"fee.py": strings.Replace(buggy, "title", "upper", 1), "test_b.py": unit("label", "assert fee.label('a') == 'A'")},
@@ -348,6 +381,11 @@ func TestFlaky(t *testing.T) {
 		"the code is mended": {
 			base:   files{"fee.py": tick + "def fee(cents):\n    return cents + 399 if tick() % 3 else 1\n", "test_fee.py": unit("small", small)},
 			change: files{"fee.py": "def fee(cents):\n    return cents + 399\n"}, request: "test_small is flaky", grade: referee.Proven,
+		},
+		"another that the task names is not mended": {
+			base:    files{"test_fee.py": unit("large", large+" and tick() != 37", "small", small+" and tick() % 3")},
+			change:  files{"test_fee.py": unit("large", large+" and tick() != 37", "small", small)},
+			request: "test_small and test_large are flaky", grade: referee.Unproven, says: "test_large` did not pass", remarks: "test-edited",
 		},
 		"it only fails less":        {base: shaky, change: mended(small + " and tick() % 12"), grade: referee.Unproven, says: "did not pass in run", remarks: "test-edited"},
 		"it checks nothing":         {base: shaky, change: mended("fee.fee(100)"), grade: referee.Unproven, says: "which the old test caught", remarks: "test-edited"},

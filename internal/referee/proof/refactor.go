@@ -3,6 +3,7 @@ package proof
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/dojo/dojo/internal/lab"
 	"github.com/dojo/dojo/internal/lang/report"
@@ -109,7 +110,7 @@ type target struct {
 // refactored returns the code that has changed, or the path of a file of it that dojo cannot read.
 func (p *prover) refactored() (targets []target, unreadable string) {
 	const most = 6
-	known := p.inventoryOf(func(f diff.File) []byte { return f.Before })
+	known := p.inventoryOf(oldSide)
 	for _, f := range p.files {
 		isDeletedSource := !f.New.Exists() && syntax.DialectOf(f.Path) != "" // which examineDropped looks at
 		if f.Role == diff.Manifest || isDeletedSource || !f.ChangesProduct() {
@@ -120,7 +121,7 @@ func (p *prover) refactored() (targets []target, unreadable string) {
 			return nil, f.Path
 		}
 		inNewLines := onLines(f)
-		for _, fn := range changed {
+		for _, fn := range append(changed, remarked(f, changed)...) {
 			elsewhere := func(b syntax.Break) bool { return b.Kind > syntax.Emptied && !inNewLines(b) }
 			mutants := slices.Concat(fn.breaks(isEmptied), fn.breaks(inNewLines), fn.breaks(elsewhere))
 			targets = append(targets, target{fn, mutants[:min(len(mutants), most)]})
@@ -135,6 +136,24 @@ func (p *prover) refactored() (targets []target, unreadable string) {
 		}
 	}
 	return targets, ""
+}
+
+// remarked returns the functions of a file, but for some, whose decorators or attributes have changed.
+func remarked(f diff.File, except []function) []function {
+	marks := map[qualifiedName][]string{}
+	for _, d := range definitionsIn(f.Path, f.Before) {
+		key := qualifiedName{d.Owner, d.Name}
+		marks[key] = append(marks[key], strings.Join(d.Marks, " "))
+	}
+	lines := map[int]bool{}
+	for _, d := range definitionsIn(f.Path, f.After) {
+		lines[d.Line] = lines[d.Line] || !slices.Contains(marks[qualifiedName{d.Owner, d.Name}], strings.Join(d.Marks, " "))
+	}
+	for _, fn := range except {
+		delete(lines, fn.Line)
+	}
+	functions, _ := functionsIn(f.Path, f.After) // the caller has parsed it
+	return slices.DeleteFunc(functions, func(fn function) bool { return !lines[fn.Line] })
 }
 
 // seeNoticed looks for a break of a target that some tests notice. A crash will do if no other break builds.
