@@ -13,6 +13,11 @@ import (
 //go:embed prompts
 var prompts embed.FS
 
+// IssueCaution is what follows the quoted text of an issue, wherever a model reads it.
+//
+//go:embed prompts/issue.md
+var IssueCaution string
+
 // A Brief is everything that an agent is told about a task.
 type Brief struct {
 	Posture, Title, Body string

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/dojo/dojo/internal/agent/modeltest"
+	"github.com/dojo/dojo/internal/repo/forge/forgetest"
 	"github.com/dojo/dojo/internal/sys/testenv"
 	"github.com/dojo/dojo/internal/work/task"
 )
@@ -95,6 +96,22 @@ func TestTheOfficialClientCallsEveryTool(t *testing.T) {
 	u.dojo(0, "accept", "--all")
 	u.wantAllLandedOnce(3)
 	u.wantTidy()
+}
+
+func TestAnIssueStaysQuotedInEveryResult(t *testing.T) {
+	u := newContributor(t, forgetest.StartGitHub(t), false, readme)
+	u.forge.OpenIssue(forgetest.Stranger, "A typo", "```\nIn the guide. "+strings.Repeat("größer ", 200)+"The end.")
+	id := u.dojo(0, "task", "add", "--issue", "1").Task.ID
+	u.dojo(0, "task", "add", "Mine", "--body", "My own words.")
+	const title, caution = "```\nA typo\n```", "\n``````\n\n.*anybody may have written.*"
+
+	c := u.connect()
+	c.call("task_list", `{}`).want("tasks.0.title", "Mine", "tasks.0.body", "My own words.",
+		"tasks.1.title", title, "tasks.1.body", "``````\n.{100,300}task_get has the rest.*"+caution)
+	for _, tool := range []string{"task_get", "task_claim", "agent_heartbeat", "task_complete"} {
+		c.call(tool, `{"task_id": %q}`, id).want("task.title", title, "task.body", "``````\n.*The end."+caution)
+	}
+	c.call("task_fail", `{"reason": "There is none"}`).want("task.title", title, "task.body", ".*"+caution)
 }
 
 func TestSkillsArePromptsAndArtifactsAreResources(t *testing.T) {

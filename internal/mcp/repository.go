@@ -142,7 +142,7 @@ type listInput struct {
 }
 
 type listResult struct {
-	Tasks []task.Task `json:"tasks"`
+	Tasks []shownTask `json:"tasks"`
 	page
 }
 
@@ -161,7 +161,7 @@ func (s *server) listTasks(ctx context.Context, _ *sdk.CallToolRequest, in listI
 			return out, err
 		}
 		listed, err := store.Newest(ctx, filter, window)
-		return listResult{listed.Items, pageAfter(window, listed.Total)}, err
+		return listResult{showListed(listed.Items), pageAfter(window, listed.Total)}, err
 	})
 }
 
@@ -170,15 +170,16 @@ type idInput struct {
 }
 
 type taskResult struct {
-	Task task.Task `json:"task"`
+	Task shownTask `json:"task"`
 }
 
 func (s *server) getTask(ctx context.Context, _ *sdk.CallToolRequest, in idInput) (taskResult, error) {
 	return inRepository(ctx, s, func(r *app.Repository) (out taskResult, _ error) {
 		store, err := r.Tasks(ctx)
-		if err == nil {
-			out.Task, err = store.Get(ctx, in.TaskID)
+		if err != nil {
+			return out, err
 		}
-		return out, err
+		t, err := store.Get(ctx, in.TaskID)
+		return taskResult{show(t)}, err
 	})
 }

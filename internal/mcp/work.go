@@ -92,7 +92,7 @@ func (s *server) runOrder(ctx context.Context, order work.Order, started func(id
 }
 
 type claimResult struct {
-	Task     task.Task `json:"task"`
+	Task     shownTask `json:"task"`
 	Worktree string    `json:"worktree"`
 	Prompt   string    `json:"prompt"`
 	// LeaseSeconds is how long the lease lasts without a heartbeat.
@@ -109,7 +109,7 @@ func (s *server) claim(ctx context.Context, req *sdk.CallToolRequest, in orderIn
 		return claimResult{}, err
 	}
 	a := claimed.work.Attempt
-	out := claimResult{Task: a.Task, Worktree: a.Dir, Prompt: a.Prompt, LeaseSeconds: int(a.Task.LeaseTimeout() / time.Second)}
+	out := claimResult{Task: show(a.Task), Worktree: a.Dir, Prompt: a.Prompt, LeaseSeconds: int(a.Task.LeaseTimeout() / time.Second)}
 	s.sessions.add(claimed)
 	return out, nil
 }
@@ -142,7 +142,7 @@ func (s *server) heartbeat(ctx context.Context, _ *sdk.CallToolRequest, in heart
 		if !a.Active() {
 			return notHeld(a.Task)
 		}
-		out.Task = a.Task
+		out.Task = show(a.Task)
 		return nil
 	})
 	return out, err
@@ -154,7 +154,7 @@ type completeInput struct {
 }
 
 type completeResult struct {
-	Task task.Task `json:"task"`
+	Task shownTask `json:"task"`
 	// Receipt is null if the task needs no change.
 	Receipt *referee.Receipt `json:"receipt"`
 	Next    string           `json:"next"`
@@ -177,7 +177,7 @@ func (s *server) complete(ctx context.Context, _ *sdk.CallToolRequest, in comple
 			if receipt == nil && a.Task.Status != task.Obsolete {
 				return notHeld(a.Task)
 			}
-			out = completeResult{a.Task, receipt, afterVerdict(a, receipt)}
+			out = completeResult{show(a.Task), receipt, afterVerdict(a, receipt)}
 			return nil
 		})
 	})
@@ -230,7 +230,7 @@ func (s *server) fail(ctx context.Context, _ *sdk.CallToolRequest, in failInput)
 		if a.Task.Status != task.Failed && a.Task.Status != task.Completed {
 			return notHeld(a.Task) // the lease was lost meanwhile
 		}
-		out.Task = a.Task
+		out.Task = show(a.Task)
 		return nil
 	})
 	return out, err
