@@ -25,6 +25,17 @@ func testEditedIssues(t *testing.T, site forgetest.Site) {
 		t.Fatalf("got %+v", got)
 	}
 
+	// A stranger's text goes with the mark that it is one, and the user's own stays.
+	id := got.Tasks[0].ID
+	if got := c.dojo(0, "task", "edit", id, "--issue", ""); got.Task.Body != "" || !strings.Contains(got.stderr, "title") {
+		t.Fatalf("without its issue: got %+v", got)
+	}
+	c.dojo(0, "task", "edit", id, "--body", "Mine.")
+	if got := c.dojo(0, "task", "edit", id, "--issue", ""); got.Task.Body != "Mine." || got.stderr != "" {
+		t.Fatalf("with no issue to drop: got %+v", got)
+	}
+	c.dojo(0, "task", "edit", id, "--issue", "1")
+
 	if _, isGitHub := site.(*forgetest.GitHub); !isGitHub {
 		return
 	}

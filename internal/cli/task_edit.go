@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"slices"
 
@@ -38,10 +39,27 @@ on the new terms. A failed or blocked one stays so until you retry it.`,
 			return err
 		}
 		f.Paths = slices.DeleteFunc(f.Paths, func(pattern string) bool { return pattern == "" })
-		edit := func(q *work.Queue) (task.Task, error) { return q.Edit(cmd.Context(), args[0], f.applyTo) }
+		edit := func(q *work.Queue) (task.Task, error) { return s.editTask(cmd.Context(), q, args[0], f) }
 		return s.writeTask(cmd.Context(), f, edit)
 	}
 	return cmd
+}
+
+func (s *session) editTask(ctx context.Context, q *work.Queue, id string, f *requestFlags) (task.Task, error) {
+	keptTitle := false
+	t, err := q.Edit(ctx, id, func(req *work.Request) {
+		keptTitle = f.dropsIssue(*req) && f.Title == ""
+		f.applyTo(req)
+	})
+	if err == nil && keptTitle {
+		s.warn("the issue's text is dropped, and the title now counts as your own words: read it, or change it with --title")
+	}
+	return t, err
+}
+
+// dropsIssue reports whether the command line parts a request from its issue.
+func (f *requestFlags) dropsIssue(req work.Request) bool {
+	return req.Issue != nil && f.set.Changed("issue") && f.issue == ""
 }
 
 func requestFlagNames() []string {
@@ -53,7 +71,8 @@ func (f *requestFlags) applyTo(req *work.Request) {
 	if f.Title != "" || f.set.Changed("title") {
 		req.Title = f.Title
 	}
-	if f.file != "" || f.issue != "" || f.set.Changed("body") {
+	// The issue is what marks the body as a stranger's, so the body cannot outlast it.
+	if f.file != "" || f.issue != "" || f.set.Changed("body") || f.dropsIssue(*req) {
 		req.Body = f.Body
 	}
 	if f.set.Changed("issue") {
