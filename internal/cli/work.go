@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -71,22 +72,18 @@ func (s *session) work(ctx context.Context, opts workOptions) error {
 		return err
 	}
 	started := s.app.Now()
-	if err := opts.parse(ctx, repo, started); err != nil {
-		return err
-	}
-
-	if !opts.dryRun && !opts.fleet && opts.agents.Agent != agent.None {
-		if repo, err = s.offerSetup(ctx, repo); err != nil {
-			return err
-		}
-	}
-
 	var result work.Result
+	repo, err = s.prepareWork(ctx, repo, &opts, started)
 	if opts.dryRun {
-		result, err = workDryRun(ctx, repo, opts)
+		if err == nil {
+			result, err = workDryRun(ctx, repo, opts)
+		}
 	} else {
+		// A run that cannot begin is notified too, since nobody may be watching it.
 		notifier := repo.Notifier()
-		result, err = s.workAlerting(ctx, repo, opts, notifier)
+		if err == nil {
+			result, err = s.workAlerting(ctx, repo, opts, notifier)
+		}
 		defer notifier.Send(ctx, endNotice(ctx, result, err))
 	}
 	if result.Tasks == nil {
@@ -105,6 +102,19 @@ func (s *session) work(ctx context.Context, opts workOptions) error {
 		return errNo
 	}
 	return errors.Join(err, context.Cause(ctx))
+}
+
+// prepareWork reads the flags, and offers to set the repository up.
+// It returns the repository under the settings that then hold, even beside an error.
+func (s *session) prepareWork(ctx context.Context, repo *app.Repository, opts *workOptions, now time.Time) (*app.Repository, error) {
+	if err := opts.parse(ctx, repo, now); err != nil {
+		return repo, err
+	}
+	if opts.dryRun || opts.fleet || opts.agents.Agent == agent.None {
+		return repo, nil
+	}
+	after, err := s.offerSetup(ctx, repo)
+	return cmp.Or(after, repo), err
 }
 
 func workDryRun(ctx context.Context, repo *app.Repository, opts workOptions) (work.Result, error) {
