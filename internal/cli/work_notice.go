@@ -29,6 +29,8 @@ func endNotice(ctx context.Context, result work.Result, err error) notify.Notice
 		parts = append(parts, "stopped: "+notice.Error)
 	case len(result.Held) > 0:
 		parts = append(parts, "held: "+result.Held[0].Reason)
+	case result.CutShort:
+		parts = append(parts, cutShort)
 	case len(parts) == 0:
 		parts = append(parts, "nothing new to do")
 	}

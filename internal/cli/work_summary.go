@@ -9,6 +9,9 @@ import (
 	"github.com/dojo/dojo/internal/work/task"
 )
 
+// cutShort is said of a run that cannot tell whether there is anything to do.
+const cutShort = "stopped before it had finished looking for work"
+
 func (p *printer) plan(result work.Result, fleet bool) {
 	var rows [][]painted
 	for _, t := range result.Tasks {
@@ -48,10 +51,13 @@ func (p *printer) summary(result work.Result, took time.Duration) {
 		}
 	}
 	p.tasks(tasks)
-	if len(tasks) == 0 {
+	switch {
+	case len(tasks) == 0 && result.CutShort:
+		p.linef("The run %s.", cutShort)
+	case len(tasks) == 0:
 		p.linef("Nothing new to do: examined %s at HEAD, and no task is ready to run.", display.Count(result.Files, "file"))
 		p.searchReport(result)
-	} else {
+	default:
 		p.linef("\n%s. Took %s and spent %s.", tally(counts), took.Round(time.Second/10), spend(result.Spent))
 		if result.SpentOnExams != (task.Spend{}) {
 			p.linef("Of that, exams took %s.", spend(result.SpentOnExams))

@@ -73,6 +73,7 @@ func (d *dispatcher) loop(parent context.Context) error {
 			err := d.round(ctx)
 			if ctx.Err() == nil {
 				failure = err
+				d.run.surveyed = d.run.surveyed || err == nil
 			}
 		}
 		stopping := failure != nil || ctx.Err() != nil

@@ -81,9 +81,11 @@ func (f *follower) loop(ctx context.Context) error {
 	for {
 		roundBegan := now()
 		running, queued, err := f.round(ctx)
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
+		}
+		f.run.surveyed = true
+		switch {
 		case running > 0:
 			// Wait for the workers.
 		case queued > 0:

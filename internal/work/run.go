@@ -32,6 +32,8 @@ type run struct {
 	attempted []string
 	// denials says, by id, why each pending task was last not started.
 	denials map[string]*task.Denial
+	// surveyed means that a round has gone through: the checks have run, and each pending task was considered.
+	surveyed bool
 	// awaited is what the run last said that it waits for.
 	awaited string
 	// followed is when the run last looked at the pull requests.
@@ -157,6 +159,7 @@ func (r *run) result(ctx context.Context, payer string) (Result, error) {
 	}
 	result := r.feed.result()
 	result.Tasks, result.Attempted = tasks, r.attempted
+	result.CutShort = !r.surveyed
 	for i, t := range tasks {
 		denial := r.denials[t.ID]
 		if denial == nil || t.Status != task.Pending || t.Waiting {

@@ -49,6 +49,8 @@ type Result struct {
 	Attempted []string `json:"-"`
 	// Counts covers all the repository's tasks.
 	Counts map[task.Status]int `json:"-"`
+	// CutShort means that the run stopped before it had once looked through all the work.
+	CutShort bool `json:"-"`
 	// Files counts the files examined.
 	Files int `json:"-"`
 	// Examined says what was examined besides files, and Hints holds hints on commands that could find more work.
