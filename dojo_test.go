@@ -20,6 +20,7 @@ import (
 	"github.com/dojo/dojo"
 	"github.com/dojo/dojo/internal/agent/modeltest"
 	"github.com/dojo/dojo/internal/app"
+	"github.com/dojo/dojo/internal/repo/forge/forgetest"
 	"github.com/dojo/dojo/internal/repo/git/gittest"
 	"github.com/dojo/dojo/internal/work"
 	"github.com/dojo/dojo/internal/work/attempt"
@@ -316,6 +317,36 @@ func TestFixByPlaceRunsTheTaskOfThatPlaceAndFindsItAgain(t *testing.T) {
 		if again, err := repo.Fix(t.Context(), dojo.Finding{Type: "DRAFT", Path: path}); err != nil || again.ID != first.ID {
 			t.Errorf("%s: got %+v, %v", path, again, err)
 		}
+	}
+}
+
+func TestTheTaskOfAnIssueIsNotRunOnOtherTerms(t *testing.T) {
+	t.Parallel()
+	git, site, opts := gittest.New(t), forgetest.StartGitHub(t), options(t, "sed -i s/nine/eight/ hours.md")
+	git.Commit(gittest.Files{"hours.md": "Open at nine.\n"})
+	home := t.TempDir()
+	login, remote := site.Login(t, home), site.Create(t, "shop", false)
+	must(t, os.WriteFile(filepath.Join(home, ".gitconfig"), []byte(login.GitConfig), 0o600))
+	opts.Env = append(opts.Env, "HOME="+home, "PATH="+os.Getenv(forgetest.ProgramsVariable)+":"+modeltest.Path(t))
+	opts.Env = append(opts.Env, login.Env...)
+	git.Git("remote", "add", "origin", remote.URL())
+	remote.OpenIssue(forgetest.Stranger, "Open earlier", "At eight.")
+	repo := open(t, git, opts)
+	first, err := repo.Run(t.Context(), dojo.Request{Issue: "1", Title: "Open at eight", Paths: []string{"hours.md"}})
+	must(t, err)
+
+	for _, same := range []dojo.Request{{}, {Title: "Open at eight ", Kind: "change", Paths: []string{"./hours.md"}}} {
+		same.Issue = "1"
+		if again, err := repo.Run(t.Context(), same); err != nil || again.ID != first.ID {
+			t.Errorf("%+v: got %+v, %v", same, again, err)
+		}
+	}
+	for _, other := range []dojo.Request{
+		{Title: "Close"}, {Kind: "refactor"}, {Acceptance: "false"}, {Paths: []string{"docs"}}, {AllowTestChanges: true},
+	} {
+		other.Issue = "1"
+		_, err := repo.Run(t.Context(), other)
+		wantError(t, err, "source", dojo.ErrInput)
 	}
 }
 

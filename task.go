@@ -116,6 +116,9 @@ func (r *Repository) Fix(ctx context.Context, f Finding) (Task, error) {
 }
 
 // Run adds a task and has the agent do it. Its results are as for [Repository.Fix].
+//
+// An issue gets only one task. If it has one, Run goes on with that, on its own terms.
+// If the request gives a term that differs from those, nothing runs, and the task comes beside an [ErrInput].
 func (r *Repository) Run(ctx context.Context, req Request) (Task, error) {
 	asked := work.Request{
 		Title: req.Title, Body: req.Body, Kind: req.Kind,
@@ -139,8 +142,11 @@ func (r *Repository) Run(ctx context.Context, req Request) (Task, error) {
 }
 
 // Accept lands a completed task on the current branch, after any that it depends on.
-// If the branch has moved, the referee judges the result first. It is the
-// only call that changes the working tree, and it keeps uncommitted edits.
+// If the result differs from what was judged, the referee judges it first.
+// Landing changes the working tree, and keeps uncommitted edits.
+//
+// The revision of a task that has an open pull request is pushed there instead, and the task is "proposed" again.
+// Either way the user's git hooks run, and one that refuses gives an [ErrRefused] with the code "hook".
 func (r *Repository) Accept(ctx context.Context, taskID string) error { return r.Waive(ctx, taskID) }
 
 // Waive is like [Repository.Accept] for a failed task, whose change lands in spite of the objections with the given ids.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -35,6 +36,8 @@ type Request struct {
 	AllowTestChanges bool
 	// Issue is the one that the title and the body come from, if any.
 	Issue *task.Issue
+	// TitleFromIssue means that the person gave no title, and Title is the issue's.
+	TitleFromIssue bool
 }
 
 // Add queues a request. No limit on creation applies to it. If its issue has a task already, Add returns that.
@@ -111,6 +114,37 @@ func (req Request) applyTo(t *task.Task, head *tree.Tree) error {
 	t.Spec.Kind, t.Spec.Body = kind, body
 	t.Spec.Scope.Paths, t.Spec.AllowTestChanges = paths, req.AllowTestChanges
 	return nil
+}
+
+// requireTerms refuses a task that differs from the request in anything that the request gives.
+// That is the task which the request's issue had already.
+func (req Request) requireTerms(t task.Task) error {
+	paths, err := cleanPatterns(req.Paths)
+	if err != nil {
+		return err
+	}
+	kind, err := referee.ParseKind(req.Kind)
+	if err != nil {
+		return err
+	}
+	acceptance := strings.TrimSpace(req.Acceptance)
+	var differs string
+	switch {
+	case !req.TitleFromIssue && strings.TrimSpace(req.Title) != t.Title:
+		differs = "another title"
+	case req.Kind != "" && kind != t.Kind:
+		differs = "another kind"
+	case acceptance != "" && acceptance != t.Spec.Acceptance:
+		differs = "another acceptance command, or none"
+	case len(paths) > 0 && !slices.Equal(paths, t.Spec.Scope.Paths):
+		differs = "other paths"
+	case req.AllowTestChanges && !t.Spec.AllowTestChanges:
+		differs = "no leave to change tests"
+	default:
+		return nil
+	}
+	return fault.Input("source", "that issue has the task %s already, with %s: change it with `dojo task edit %[1]s`, "+
+		"or give only the issue", t.ID, differs)
 }
 
 func cleanPatterns(patterns []string) (cleaned []string, _ error) {

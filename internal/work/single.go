@@ -103,6 +103,9 @@ func (s *Service) Do(ctx context.Context, req Request, agents Chooser) (task.Tas
 		return task.Task{}, fault.Refused(CodeNoAgent, "the task was not added: %s", choice.WhyNone)
 	}
 	t, err := s.queue.Add(ctx, req)
+	if err == nil && req.Issue != nil {
+		err = req.requireTerms(t)
+	}
 	if err != nil {
 		return t, err
 	}

@@ -99,7 +99,9 @@ func (s *Service) fill(ctx context.Context, f *forge.Forge, req *work.Request, i
 	if err != nil {
 		return err
 	}
-	req.Title = cmp.Or(req.Title, s.masker.Mask(titleOf(issue)))
+	if req.Title == "" {
+		req.Title, req.TitleFromIssue = s.masker.Mask(titleOf(issue)), true
+	}
 	req.Body = bodyOf(issue, comments, s.masker)
 	req.Issue = new(identify(f, issue))
 	return nil
