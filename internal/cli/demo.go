@@ -15,6 +15,7 @@ import (
 
 	"github.com/dojo/dojo/internal/cli/demo"
 	"github.com/dojo/dojo/internal/sys/proc"
+	"github.com/dojo/dojo/internal/sys/sandbox"
 )
 
 func (s *session) newDemo() *cobra.Command {
@@ -42,6 +43,14 @@ func (s *session) demo(ctx context.Context) error {
 		return err
 	}
 	p := s.aside()
+	if proc.Confinement().Mechanism == sandbox.None {
+		if err := demo.AllowUnconfined(proc.Getenv(env, "DOJO_HOME")); err != nil {
+			return err
+		}
+		p.block("", caution, "This machine has no sandbox. The demo's own scripts need none, but a real agent\n"+
+			"would run here only if you allowed it. `dojo doctor` says more.")
+		p.blank()
+	}
 	dojo := func(out io.Writer, args ...string) error {
 		if exit := run(ctx, append([]string{"-C", repo}, args...), env, strings.NewReader(""), out, s.err.w); exit != 0 {
 			return fmt.Errorf("the demo's `dojo %s` ended with exit code %d", args[0], exit)

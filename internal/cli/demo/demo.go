@@ -49,3 +49,12 @@ func Create(ctx context.Context, dir string, env []string) error {
 	_, err = repo.Run(ctx, "commit", "--quiet", "--message", "Work out delivery fees")
 	return err
 }
+
+// AllowUnconfined lets the scripted agents run with no sandbox. Only a user's own
+// settings can allow that, so it writes those of the demo's own DOJO_HOME.
+func AllowUnconfined(home string) error {
+	if err := os.MkdirAll(home, 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(home, "config.toml"), []byte("[work]\nconfine = false\n"), 0o600)
+}
