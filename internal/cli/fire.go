@@ -87,4 +87,8 @@ func (p *printer) queued(result trigger.Result) {
 	if n := len(result.Uncommitted); n > 0 {
 		p.linef("%s", p.paint(quiet, "Not queued until committed: "+display.Count(n, "finding")+"."))
 	}
+	if len(result.Advice) > 0 {
+		p.linef("Advice, which is not queued until you run `dojo work --type %s`:", result.Advice[0].Type)
+		p.briefly(result.Advice)
+	}
 }

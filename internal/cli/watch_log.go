@@ -23,14 +23,19 @@ func (l *watchLog) Ready(files int) {
 }
 
 func (l *watchLog) entry(title string, findings []check.Finding) {
-	const screen = 16
 	l.p.linef("%s %s", l.p.paint(quiet, l.now().Format(time.TimeOnly)), title)
+	l.p.briefly(findings)
+}
+
+// briefly lists a screenful of findings, one to a line.
+func (p *printer) briefly(findings []check.Finding) {
+	const screen = 16
 	listed, rest := capped(findings, screen, false)
 	for _, f := range listed {
-		l.p.linef("  %s: %s %s", l.p.paint(strong, place(f)), firstLine(f.Message), l.p.paint(quiet, f.Type))
+		p.linef("  %s: %s %s", p.paint(strong, place(f)), firstLine(f.Message), p.paint(quiet, f.Type))
 	}
 	if rest > 0 {
-		l.p.linef("  and %d more", rest)
+		p.linef("  and %d more", rest)
 	}
 }
 
@@ -56,7 +61,7 @@ func (l *watchLog) changed(tasks []task.Task) {
 func (l *watchLog) Fired(result trigger.Result) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if len(result.Findings)+len(result.Tasks)+len(result.Uncommitted) > 0 {
+	if len(result.Findings)+len(result.Advice)+len(result.Tasks)+len(result.Uncommitted) > 0 {
 		l.entry(result.Trigger, result.Findings)
 		l.p.queued(result)
 	}

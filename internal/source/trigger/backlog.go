@@ -153,12 +153,14 @@ func (b *backlog) dropShown(e Event, result Result) Result {
 		asked := slices.ContainsFunc(scan.Calls, func(c check.Call) bool { return c.Check == rule })
 		return asked && !present[id]
 	})
-	result.Findings = slices.DeleteFunc(result.Findings, func(f check.Finding) bool {
+	isOld := func(f check.Finding) bool {
 		_, shown := b.shown[f.ID]
 		b.shown[f.ID] = f.Rule
 		rule, _ := scan.Source(f)
 		shownOnSave := e.saved() && !rule.Costly && slices.Contains(e.Files, f.Path)
 		return shown || shownOnSave
-	})
+	}
+	result.Findings = slices.DeleteFunc(result.Findings, isOld)
+	result.Advice = slices.DeleteFunc(result.Advice, isOld)
 	return result
 }

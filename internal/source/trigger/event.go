@@ -29,6 +29,8 @@ type Result struct {
 	Trigger string `json:"trigger"`
 	// Report has the defects and questions in the working tree or, before a commit, those that it would introduce.
 	check.Report
+	// Advice is that of the rules that run the tests. It is not queued, and is given because no plain check looks for it.
+	Advice []check.Finding `json:"advice"`
 	// Tasks are new, and Held says why other findings are not tasks yet.
 	Tasks []task.Task `json:"tasks"`
 	Held  []task.Hold `json:"held"`
@@ -46,6 +48,6 @@ type Result struct {
 func (e Event) empty() Result {
 	return Result{
 		Trigger: e.String(), Report: check.Report{Findings: []check.Finding{}, Skipped: []check.Skipped{}},
-		Tasks: []task.Task{}, Held: []task.Hold{}, Uncommitted: []string{},
+		Advice: []check.Finding{}, Tasks: []task.Task{}, Held: []task.Hold{}, Uncommitted: []string{},
 	}
 }

@@ -108,6 +108,11 @@ func (s *Service) fire(ctx context.Context, trees *tree.Source, e Event) (Result
 	result.Fault = scan.Fault()
 	result.scan = scan
 	result.Findings = check.WithoutAdvice(scan.Findings)
+	for _, f := range scan.Findings {
+		if rule, _ := scan.Source(f); f.Tier == check.Advice && rule.Suite != nil {
+			result.Advice = append(result.Advice, f)
+		}
+	}
 	if beforeCommit && len(result.Findings) == 0 {
 		return result, nil
 	}
