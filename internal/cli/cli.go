@@ -65,7 +65,8 @@ type session struct {
 }
 
 func run(ctx context.Context, args, env []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	s := &session{in: stdin, out: newPrinter(stdout, env), err: newPrinter(stderr, env)}
+	s := &session{in: stdin}
+	s.out, s.err = newPrinters(stdout, stderr, env)
 	s.app = &app.App{Env: env, Now: time.Now, Warn: s.warn, Tools: serveAgent}
 	root := s.newRoot()
 	root.SetArgs(args)

@@ -38,6 +38,22 @@ func newPrinter(w io.Writer, env []string) *printer {
 	return p
 }
 
+// newPrinters returns the printers of standard output and standard error. On one terminal they
+// are one printer, since a footer would erase whatever another had written below it.
+func newPrinters(stdout, stderr io.Writer, env []string) (out, err *printer) {
+	out, err = newPrinter(stdout, env), newPrinter(stderr, env)
+	if out.terminal != nil && err.terminal != nil && sameFile(out.terminal, err.terminal) {
+		return out, out
+	}
+	return out, err
+}
+
+func sameFile(a, b *os.File) bool {
+	infoA, errA := a.Stat()
+	infoB, errB := b.Stat()
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
 func (p *printer) clean(text string) string {
 	if p.spells {
 		return display.Spell(text)

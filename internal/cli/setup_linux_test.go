@@ -4,6 +4,8 @@ import (
 	"io"
 	"strings"
 	"testing"
+
+	"github.com/dojo/dojo/internal/sys/testenv"
 )
 
 func TestTheFirstWorkOnATerminalOffersSetupOnce(t *testing.T) {
@@ -13,7 +15,7 @@ func TestTheFirstWorkOnATerminalOffersSetupOnce(t *testing.T) {
 		"fee_test.go": "package shop\n\nimport \"testing\"\n\nfunc TestFee(*testing.T) {}\n",
 	}
 	work := func(u *user, typed string) string {
-		screen, device := openTerminal(t)
+		screen, device := testenv.OpenTerminal(t)
 		cmd := u.command("dojo", "work", "--agent", "script")
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = device, device, device
 		if err := cmd.Start(); err != nil {

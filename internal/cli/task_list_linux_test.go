@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/dojo/dojo/internal/sys/testenv"
 )
 
 func TestOnlyATerminalIsSparedALongList(t *testing.T) {
@@ -18,7 +20,7 @@ func TestOnlyATerminalIsSparedALongList(t *testing.T) {
 	write(t, filepath.Join(u.dir, "tasks.md"), items.String())
 	u.dojo(0, "task", "import", "../tasks.md")
 	onTerminal := func(args ...string) string {
-		screen, device := openTerminal(t)
+		screen, device := testenv.OpenTerminal(t)
 		cmd := u.command("dojo", args...)
 		cmd.Stdout = device
 		if err := cmd.Start(); err != nil {

@@ -1,46 +1,21 @@
 package cli_test
 
 import (
-	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/dojo/dojo/internal/agent/modeltest"
+	"github.com/dojo/dojo/internal/sys/testenv"
 )
-
-func openTerminal(t *testing.T) (keyboard, device *os.File) {
-	t.Helper()
-	fd, err := unix.Open("/dev/ptmx", unix.O_RDWR|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
-	if err != nil {
-		t.Fatal(err)
-	}
-	keyboard = os.NewFile(uintptr(fd), "keyboard")
-	t.Cleanup(func() { _ = keyboard.Close() })
-	n, err := unix.IoctlGetInt(fd, unix.TIOCGPTN)
-	if err == nil {
-		err = unix.IoctlSetPointerInt(fd, unix.TIOCSPTLCK, 0)
-	}
-	if err == nil {
-		device, err = os.OpenFile(fmt.Sprint("/dev/pts/", n), os.O_RDWR|unix.O_NOCTTY, 0)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = device.Close() })
-	return keyboard, device
-}
 
 func TestAConversationOnATerminal(t *testing.T) {
 	t.Parallel()
 	model := modeltest.New(t, modeltest.Say(reflection), modeltest.Say(reflection), modeltest.Hang())
 	u := newThinker(t, append(model.DeepSeekEnv(), "NO_COLOR=1")...)
-	keyboard, device := openTerminal(t)
+	keyboard, device := testenv.OpenTerminal(t)
 	cmd := u.command("dojo", "think")
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = device, device, device, &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	if err := cmd.Start(); err != nil {
