@@ -3,7 +3,8 @@
 name: dojo verify
 on:
   pull_request:
-    types: [opened, reopened, synchronize, labeled, unlabeled]
+    # A change of the base branch comes as "edited", and needs a new verdict.
+    types: [opened, reopened, edited, synchronize, labeled, unlabeled]
 permissions:
   contents: read
 concurrency:
