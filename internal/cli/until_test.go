@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/dojo/dojo/internal/work/task"
 )
@@ -36,9 +37,15 @@ func TestUntilWaitsOutAQuota(t *testing.T) {
 
 func TestUntilStopsAtItsTime(t *testing.T) {
 	t.Parallel()
-	u := newUser(t, "sleep 1000", map[string]string{"README.md": "# Shop\n"})
+	u := newUser(t, `echo yes >"$WORK/out/began"; sleep 1000`, map[string]string{"README.md": "# Shop\n"})
 	id := u.dojo(0, "task", "add", "Take for ever").Task.ID
-	u.dojo(0, "work", "--agent", "script", "--until", "2s")
+	// On a busy machine the time may be up before the agent begins, which shows nothing.
+	for limit := 2 * time.Second; len(u.outLines("began")) == 0; limit *= 2 {
+		if limit > 2*time.Minute {
+			t.Fatal("the agent never began")
+		}
+		u.dojo(0, "work", "--agent", "script", "--until", limit.String())
+	}
 	if got := u.dojo(0, "task", "show", id).Task; got.Status != task.Pending || got.Attempts != 0 {
 		t.Errorf("got %+v", got)
 	}
