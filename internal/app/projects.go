@@ -134,10 +134,21 @@ func (r *Repository) TrackGrants(ctx context.Context) (grants [][]string, _ erro
 		return nil, err
 	}
 	projects, err := store.OfHere()
-	for _, p := range projects {
-		grants = append(grants, commission.Grants(p)...)
+	if err != nil || len(projects) == 0 {
+		return nil, err
 	}
-	return slices.DeleteFunc(grants, r.Trust.Trusted), err
+	tasks, err := r.Tasks(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range projects {
+		ofProject, err := commission.Grants(ctx, tasks, p)
+		if err != nil {
+			return nil, err
+		}
+		grants = append(grants, ofProject...)
+	}
+	return slices.DeleteFunc(grants, r.Trust.Trusted), nil
 }
 
 // Skills returns the runner of skills for p, which may be nil. It uses the agent

@@ -76,26 +76,25 @@ func (s *Service) Commands(ctx context.Context, id string) (project.Verify, [][]
 	if err != nil {
 		return project.Verify{}, nil, err
 	}
-	existing, err := s.tasks.OfProject(ctx, p.ID)
-	if err != nil {
-		return project.Verify{}, nil, err
-	}
-	// A track whose task is in another clone has none here, and its command is tried anew.
-	tasks := bySource(existing)
-	for i, track := range p.Tracks {
-		p.Tracks[i].Task = tasks[source(p, track.ID)].ID
-	}
-	return p.Verify, Grants(p), nil
+	grants, err := Grants(ctx, s.tasks, p)
+	return p.Verify, grants, err
 }
 
-// Grants lists the acceptance commands of a project that no task has yet, each to be trusted as a whole.
-func Grants(p *project.Project) (grants [][]string) {
+// Grants lists the acceptance commands of a project that no task in the store has yet, each to be trusted as a whole.
+// A track whose task is in another clone has none here, and its command is tried anew.
+func Grants(ctx context.Context, store *task.Store, p *project.Project) (grants [][]string, _ error) {
+	existing, err := store.OfProject(ctx, p.ID)
+	if err != nil {
+		return nil, err
+	}
+	tasks := bySource(existing)
 	for _, track := range p.Tracks {
-		if track.Acceptance != "" && (track.Task == "" || track.Was != nil) {
+		_, hasTask := tasks[source(p, track.ID)]
+		if track.Acceptance != "" && (!hasTask || track.Was != nil) {
 			grants = append(grants, track.Trust())
 		}
 	}
-	return grants
+	return grants, nil
 }
 
 // A job is what one run does for a track.
