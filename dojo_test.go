@@ -320,6 +320,22 @@ func TestFixByPlaceRunsTheTaskOfThatPlaceAndFindsItAgain(t *testing.T) {
 	}
 }
 
+func TestAHookThatRefusesCanBePassedOver(t *testing.T) {
+	t.Parallel()
+	git := withDraft(t)
+	repo := open(t, git, options(t, "echo Done >'a [1].txt'", drafts()))
+	task, err := repo.Fix(t.Context(), draft())
+	must(t, err)
+	hooks := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(hooks, "pre-commit"), []byte("#!/bin/sh\nexit 1\n"), 0o700))
+	git.Git("config", "core.hooksPath", hooks)
+
+	wantError(t, repo.Accept(t.Context(), task.ID), "hook", dojo.ErrRefused)
+	if task, err = repo.AcceptWith(t.Context(), task.ID, dojo.AcceptOptions{NoVerify: true}); err != nil || task.Status != "accepted" {
+		t.Errorf("got %+v, %v", task, err)
+	}
+}
+
 func TestTheTaskOfAnIssueIsNotRunOnOtherTerms(t *testing.T) {
 	t.Parallel()
 	git, site, opts := gittest.New(t), forgetest.StartGitHub(t), options(t, "sed -i s/nine/eight/ hours.md")

@@ -147,28 +147,54 @@ func (r *Repository) Run(ctx context.Context, req Request) (Task, error) {
 //
 // The revision of a task that has an open pull request is pushed there instead, and the task is "proposed" again.
 // Either way the user's git hooks run, and one that refuses gives an [ErrRefused] with the code "hook".
+// [AcceptOptions] can pass over them.
 func (r *Repository) Accept(ctx context.Context, taskID string) error { return r.Waive(ctx, taskID) }
 
 // Waive is like [Repository.Accept] for a failed task, whose change lands in spite of the objections with the given ids.
 // The other gates still have to pass.
 func (r *Repository) Waive(ctx context.Context, taskID string, objections ...string) error {
-	_, err := r.accept(ctx, land.Options{IDs: []string{taskID}, Waive: objections})
+	_, err := r.AcceptWith(ctx, taskID, AcceptOptions{Waive: objections})
 	return err
 }
 
 // AcceptWithExam is like [Repository.Accept], and commits with the change the exam that it passed.
 func (r *Repository) AcceptWithExam(ctx context.Context, taskID string) error {
-	_, err := r.accept(ctx, land.Options{IDs: []string{taskID}, Exam: true})
+	_, err := r.AcceptWith(ctx, taskID, AcceptOptions{Exam: true})
 	return err
 }
 
 // Propose pushes a completed task and opens its pull request, or gives that a revision. The task is then "proposed".
 func (r *Repository) Propose(ctx context.Context, taskID string) (Task, error) {
-	result, err := r.accept(ctx, land.Options{IDs: []string{taskID}, PullRequest: true})
-	if len(result.Tasks) == 0 {
-		return Task{}, err
-	}
-	return taskOf(result.Tasks[len(result.Tasks)-1]), err
+	return r.AcceptWith(ctx, taskID, AcceptOptions{PullRequest: true})
+}
+
+// AcceptOptions are the flags of `dojo accept`.
+type AcceptOptions struct {
+	// Waive holds the ids of objections, as for [Repository.Waive].
+	Waive []string
+	// Exam is as for [Repository.AcceptWithExam], and PullRequest as for [Repository.Propose].
+	Exam, PullRequest bool
+	// NoVerify passes over the user's pre-commit, commit-msg and pre-push hooks. The referee's gates still apply.
+	NoVerify bool
+}
+
+// AcceptWith is like [Repository.Accept], with options. It returns the task as it then stands, if it got as far as that.
+func (r *Repository) AcceptWith(ctx context.Context, taskID string, opts AcceptOptions) (Task, error) {
+	var t Task
+	err := r.use(ctx, func(repo *app.Repository, _ *agent.Chooser) error {
+		lander, err := repo.Lander(ctx)
+		if err != nil {
+			return err
+		}
+		result, err := lander.Accept(ctx, land.Options{
+			IDs: []string{taskID}, Waive: opts.Waive, Exam: opts.Exam, PullRequest: opts.PullRequest, NoVerify: opts.NoVerify,
+		})
+		if len(result.Tasks) > 0 {
+			t = taskOf(result.Tasks[len(result.Tasks)-1])
+		}
+		return err
+	})
+	return t, err
 }
 
 // Follow looks at the open pull requests, and returns the tasks that they have made "accepted" or "rejected",
@@ -194,17 +220,6 @@ func (r *Repository) Resume(ctx context.Context, taskID string) (Task, error) {
 	return r.task(ctx, func(service *work.Service, agents *agent.Chooser) (task.Task, error) {
 		return service.Resume(ctx, taskID, agents)
 	})
-}
-
-func (r *Repository) accept(ctx context.Context, opts land.Options) (result land.Result, _ error) {
-	err := r.use(ctx, func(repo *app.Repository, _ *agent.Chooser) error {
-		lander, err := repo.Lander(ctx)
-		if err == nil {
-			result, err = lander.Accept(ctx, opts)
-		}
-		return err
-	})
-	return result, err
 }
 
 func (r *Repository) task(ctx context.Context, run func(*work.Service, *agent.Chooser) (task.Task, error)) (Task, error) {

@@ -58,7 +58,8 @@ func (s *Server) accept(c *call, ids []string, terms land.Terms) (land.Accept, <
 }
 
 func (d decision) terms() land.Terms {
-	return land.Terms{Commits: append(strings.Fields(d.Commit), d.Also...), Branch: d.Branch, Waive: d.Waive, Exam: d.Exam}
+	commits := append(strings.Fields(d.Commit), d.Also...)
+	return land.Terms{Commits: commits, Branch: d.Branch, Waive: d.Waive, Exam: d.Exam, NoVerify: d.NoVerify}
 }
 
 // provenAmong returns the ids of the proven changes whose commits are among those that the person saw.
@@ -100,8 +101,9 @@ func (s *Server) acceptAPI(c *call) (decisionResult, error) {
 
 func (s *Server) acceptProvenAPI(c *call) (decisionResult, error) {
 	seen, err := decode[struct {
-		Commits []string `json:"commits"`
-		Branch  string   `json:"branch"`
+		Commits  []string `json:"commits"`
+		Branch   string   `json:"branch"`
+		NoVerify bool     `json:"no_verify"`
 	}](c)
 	if err != nil {
 		return decisionResult{}, err
@@ -110,7 +112,7 @@ func (s *Server) acceptProvenAPI(c *call) (decisionResult, error) {
 	if err != nil {
 		return decisionResult{}, err
 	}
-	return s.acceptAndWait(c, ids, land.Terms{Commits: seen.Commits, Branch: seen.Branch, Unread: true})
+	return s.acceptAndWait(c, ids, land.Terms{Commits: seen.Commits, Branch: seen.Branch, NoVerify: seen.NoVerify, Unread: true})
 }
 
 func (s *Server) acceptAndWait(c *call, ids []string, terms land.Terms) (decisionResult, error) {

@@ -30,6 +30,8 @@ type decision struct {
 	Waive []string `json:"waive"`
 	// Exam has a change accepted together with the exam that it passed.
 	Exam bool `json:"exam"`
+	// NoVerify has a change accepted without the person's git hooks.
+	NoVerify bool `json:"no_verify"`
 }
 
 // A decisionResult is the result of carrying out a decision.

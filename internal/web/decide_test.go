@@ -41,6 +41,22 @@ func TestAChangeThatHasMovedOnCannotBeDecidedAsItWas(t *testing.T) {
 	}
 }
 
+func TestAHookThatRefusesCanBePassedOver(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, gittest.Files{"README.md": "[Guide](old.md)\n", "old.md": "# Guide\n"}).serve()
+	s.repo.Commit(gittest.Files{"new.md": "# Guide\n"}, "old.md")
+	proven := parse[struct{ Tasks []task.Task }](t, s.work()).Tasks[0]
+	other := s.verified("Add a line", "echo line >a.txt")
+	hooks := t.TempDir()
+	s.check(os.WriteFile(filepath.Join(hooks, "pre-commit"), []byte("#!/bin/sh\nexit 1\n"), 0o700))
+	s.repo.Git("config", "core.hooksPath", hooks)
+
+	s.decide(http.StatusConflict, other, "accept", "", `"hook"`)
+	s.decide(http.StatusOK, other, "accept", `, "no_verify": true`, `"status":"accepted"`)
+	body := fmt.Sprintf(`{"commits": [%q], "no_verify": true}`, proven.Commit)
+	s.want(http.StatusOK, "POST /api/review/accept", body, `"status":"accepted"`)
+}
+
 func TestABuiltInFixThatIsSentBackGoesToAnAgent(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, gittest.Files{"README.md": "[Guide](old.md)\n", "old.md": "# Guide\n"}).serve()

@@ -36,6 +36,8 @@ type Terms struct {
 	Branch  string   `json:"branch"`
 	Waive   []string `json:"waive"`
 	Exam    bool     `json:"exam"`
+	// NoVerify passes over the person's git hooks.
+	NoVerify bool `json:"no_verify"`
 	// Unread means that the changes were accepted for their grade alone, as with [Options.All].
 	Unread bool `json:"unread"`
 }

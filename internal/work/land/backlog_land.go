@@ -93,7 +93,7 @@ func (b *Backlog) land(ctx context.Context, a Accept, land Landing) (report Repo
 			return report
 		}
 		tried = len(standing)
-		opts := Options{All: a.Unread, Waive: a.Waive, Exam: a.Exam, Seen: seen, Branch: a.Branch}
+		opts := Options{All: a.Unread, Waive: a.Waive, Exam: a.Exam, NoVerify: a.NoVerify, Seen: seen, Branch: a.Branch}
 		for _, c := range standing {
 			opts.IDs = append(opts.IDs, c.Task)
 		}
