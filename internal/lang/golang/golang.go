@@ -30,6 +30,7 @@ func Toolchain() toolchain.Toolchain {
 			"GOPROXY", "GONOPROXY", "GOPRIVATE", "GOSUMDB", "GONOSUM*", "GOINSECURE", "GOVCS",
 			"GOOS", "GOARCH", "GOAMD64", "GOARM*", "GOEXPERIMENT", "GODEBUG", "GORACE", "GOMAXPROCS", "CGO_*",
 		},
+		Readable:      []string{"GOROOT"},
 		AskRegistries: `go env GOPROXY; test "$(go env GOSUMDB)" = off || echo "https://$(go env GOSUMDB | cut -d+ -f1)"`,
 		Propose:       propose,
 		Runner:        runnerOf,

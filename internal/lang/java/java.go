@@ -35,6 +35,7 @@ func Toolchain() toolchain.Toolchain {
 			"JAVA_HOME*", "JAVA_OPTS", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "M2_HOME", "MAVEN_*", "MVNW_*",
 			"GRADLE_*", "ORG_GRADLE_PROJECT_*",
 		},
+		Readable: []string{"JAVA_HOME*"},
 		Installations: func(env toolchain.Environment) []string {
 			return toolchain.Under(env.Home(), ".sdkman/candidates", ".jdks")
 		},

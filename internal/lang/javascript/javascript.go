@@ -57,6 +57,10 @@ func Toolchain() toolchain.Toolchain {
 			"NODE_OPTIONS", "npm_config_*", "NPM_CONFIG_*", "pnpm_config_*", "PNPM_HOME", "YARN_*", "COREPACK_*", "BUN_*",
 			"NPM_TOKEN", "NODE_AUTH_TOKEN", "NVM_DIR", "VOLTA_HOME", "PLAYWRIGHT_BROWSERS_PATH", "CYPRESS_CACHE_FOLDER", "PUPPETEER_*",
 		},
+		Readable: []string{
+			"NVM_DIR", "npm_config_cafile", "NPM_CONFIG_CAFILE", "YARN_*CA_FILE_PATH", "npm_config_nodedir", "npm_config_python",
+			"PLAYWRIGHT_BROWSERS_PATH", "CYPRESS_CACHE_FOLDER", "PUPPETEER_CACHE_DIR", "PUPPETEER_EXECUTABLE_PATH",
+		},
 		Installations: func(env toolchain.Environment) []string {
 			return []string{env.Path("VOLTA_HOME", env.Home(), ".volta")}
 		},
@@ -78,7 +82,8 @@ func Toolchain() toolchain.Toolchain {
 func userSettings(env toolchain.Environment) []string {
 	npm := env.Path("npm_config_userconfig", env.Path("NPM_CONFIG_USERCONFIG", env.Home(), ".npmrc"))
 	others := toolchain.Under(env.Home(), ".yarnrc", ".yarnrc.yml", ".bunfig.toml", ".volta/tools/user/platform.json", ".nodenv/version")
-	return append(others, npm, filepath.Join(env.ConfigHome(), "pnpm/rc"))
+	global := env.Path("npm_config_globalconfig", env.Get("NPM_CONFIG_GLOBALCONFIG"))
+	return append(others, npm, global, filepath.Join(env.ConfigHome(), "pnpm/rc"))
 }
 
 // pnpmHome stands in for the user's. pnpm installs there the version of itself that a

@@ -46,11 +46,12 @@ func Toolchain() toolchain.Toolchain {
 		UserSettings: userSettings,
 		Caches:       caches,
 		Needed:       []string{"PYTHON*", "PIP_*", "UV_*", "POETRY_*", "PYENV_ROOT", "PYENV_VERSION"},
+		Readable:     []string{"PIP_CERT", "PIP_*CONSTRAINT", "UV_*CONSTRAINT", "UV_OVERRIDE", "UV_PYTHON", "UV_PYTHON_INSTALL_DIR"},
 		Installations: func(env toolchain.Environment) []string {
-			return []string{env.Path("PYENV_ROOT", env.Home(), ".pyenv")}
+			return []string{env.Path("PYENV_ROOT", env.Home(), ".pyenv"), filepath.Join(env.Get("PYTHONUSERBASE"), "lib")}
 		},
 		Credentials: func(env toolchain.Environment) []string {
-			return toolchain.Under(env.ConfigHome(), "pypoetry/auth.toml")
+			return []string{filepath.Join(poetrySettings(env), "auth.toml"), env.Get("PIP_CLIENT_CERT")}
 		},
 		RegistrySettings: []string{"*requirements*.txt", "requirements/*.txt", "uv.toml", "pyproject.toml", "Pipfile"},
 		// An index may keep its files on another host, which only a download shows.
@@ -72,8 +73,14 @@ func Toolchain() toolchain.Toolchain {
 
 func userSettings(env toolchain.Environment) []string {
 	pyenv := filepath.Join(env.Path("PYENV_ROOT", env.Home(), ".pyenv"), "version")
-	return append(toolchain.Under(env.ConfigHome(), "pip/pip.conf", "uv/uv.toml", "pypoetry/config.toml"),
-		pyenv, env.Path("PIP_CONFIG_FILE", env.Home(), ".pip/pip.conf"), "/etc/pip.conf")
+	return []string{
+		filepath.Join(env.ConfigHome(), "pip/pip.conf"), env.Path("UV_CONFIG_FILE", env.ConfigHome(), "uv/uv.toml"),
+		filepath.Join(poetrySettings(env), "config.toml"), pyenv, env.Path("PIP_CONFIG_FILE", env.Home(), ".pip/pip.conf"), "/etc/pip.conf",
+	}
+}
+
+func poetrySettings(env toolchain.Environment) string {
+	return env.Path("POETRY_CONFIG_DIR", env.ConfigHome(), "pypoetry")
 }
 
 func caches(env toolchain.Environment) []toolchain.Cache {

@@ -17,13 +17,14 @@ type Cache struct {
 }
 
 // Caches returns the folders of the build and package caches, and their locks. A confined command cannot create one, so Caches
-// creates those of the programs on the PATH. It leaves out any that holds the home folder or a folder on the PATH.
+// creates those of the programs on the PATH. It leaves out any that holds other programs' files, or a folder on the PATH.
 func (s Set) Caches(variables []string) (dirs, locks []string) {
 	env := Environment(variables)
-	guarded := append(filepath.SplitList(env.Get("PATH")), env.Home())
+	guarded := filepath.SplitList(env.Get("PATH"))
+	isGeneral := env.generalFolders()
 	unsafe := func(path string) bool {
 		holds := func(dir string) bool { return sandbox.Within(dir, filepath.Clean(path)) }
-		return !filepath.IsAbs(path) || slices.ContainsFunc(guarded, holds)
+		return !filepath.IsAbs(path) || isGeneral(path) || slices.ContainsFunc(guarded, holds)
 	}
 	general := Under(env.CacheHome(), "ccache", "sccache", "pre-commit", "mise")
 	caches := []Cache{{Dirs: append(general, env.Get("CCACHE_DIR"), env.Get("SCCACHE_DIR"))}}

@@ -5,9 +5,11 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/dojo/dojo/internal/sys/proc"
+	"github.com/dojo/dojo/internal/sys/sandbox"
 )
 
 // An Environment is the user's variables, as NAME=value.
@@ -42,6 +44,28 @@ func (e Environment) ConfigHome() string {
 
 // DataHome returns the folder in which programs keep their data.
 func (e Environment) DataHome() string { return e.Path("XDG_DATA_HOME", e.Home(), ".local/share") }
+
+// generalFolders returns a test of whether a path is, or holds, the home folder or another that all of the user's programs
+// keep their files in. No setting of one tool may open such a folder.
+func (e Environment) generalFolders() func(path string) bool {
+	folders := []string{e.xdgConfig(), e.ConfigHome(), e.DataHome(), e.CacheHome(), e.Get("XDG_STATE_HOME")}
+	for _, home := range sandbox.Homes(e) {
+		folders = append(folders, Under(home, ".", ".config", ".cache", ".local/share", ".local/state")...)
+	}
+	for _, folder := range folders {
+		folders = append(folders, realPath(folder))
+	}
+	return func(path string) bool {
+		path = realPath(path)
+		return filepath.IsAbs(path) && slices.ContainsFunc(folders, func(folder string) bool { return sandbox.Within(folder, path) })
+	}
+}
+
+// realPath returns a path without symbolic links, if it exists.
+func realPath(path string) string {
+	resolved, _ := filepath.EvalSymlinks(path)
+	return cmp.Or(resolved, filepath.Clean(path))
+}
 
 // Has reports whether a program is on the PATH.
 func (e Environment) Has(program string) bool {
@@ -95,7 +119,11 @@ func (s Set) redirect(searchPath, own, checkout string, programs bool) string {
 
 // UserSettings returns those of every toolchain, and of the version managers that serve several.
 func (s Set) UserSettings(env Environment) []string {
-	general := append(Under(env.Home(), ".tool-versions", ".asdfrc"), Under(env.xdgConfig(), "mise/config.toml", "mise/settings.toml")...)
+	mise := env.Path("MISE_CONFIG_DIR", env.xdgConfig(), "mise")
+	general := []string{
+		filepath.Join(env.Home(), ".tool-versions"), env.Path("ASDF_CONFIG_FILE", env.Home(), ".asdfrc"),
+		env.Path("MISE_GLOBAL_CONFIG_FILE", mise, "config.toml"), filepath.Join(mise, "settings.toml"),
+	}
 	return append(general, s.All(func(t Toolchain) []string { return t.UserSettings(env) })...)
 }
 

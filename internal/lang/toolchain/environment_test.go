@@ -1,9 +1,11 @@
 package toolchain_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/dojo/dojo/internal/app"
@@ -81,5 +83,42 @@ func TestNothingLeadsFromACheckoutBackToTheUsersTree(t *testing.T) {
 		if got := proc.Getenv(env, name); got != want {
 			t.Errorf("%s is %q, want %q", name, got, want)
 		}
+	}
+}
+
+func TestVariablesOpenOnlyWhatToolsRead(t *testing.T) {
+	rig := labtest.New(t)
+	home := proc.Getenv(rig.Env, "HOME")
+	files := map[string]string{"lib/a.py": "wanted", "ca.pem": "wanted", "wheels/a.whl": "wanted", "poetry/config.toml": "wanted"}
+	for _, name := range []string{
+		".netrc", ".config/gh/hosts.yml", ".local/share/keyrings/login", ".cache/other/token", "work/a/.env", "index/.env",
+		"keys/ring.gpg", "keys/client.pem", "poetry/auth.toml",
+	} {
+		files[name] = "dummy"
+	}
+	files["npmrc"] = "//registry.example.test/:_authToken=dummy\nwanted\n"
+	script := "cat"
+	for name, content := range files {
+		path := filepath.Join(home, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		script += " " + path
+	}
+	if err := os.Symlink(home+"/.config", home+"/settings"); err != nil {
+		t.Fatal(err)
+	}
+	for _, entry := range []string{
+		"PYTHONPATH=~/lib:~:~/settings", "SSL_CERT_FILE=~/ca.pem", "PIP_FIND_LINKS=~/wheels", "POETRY_CONFIG_DIR=~/poetry",
+		"npm_config_prefix=~/.local", "LD_LIBRARY_PATH=~/.local/", "CCACHE_DIR=~/.cache", "ASDF_DATA_DIR=~",
+		"MISE_TRUSTED_CONFIG_PATHS=~/work:~/keys", "UV_ENV_FILE=~/index/.env", "ORG_GRADLE_PROJECT_ring=~/keys/ring.gpg",
+		"PIP_CLIENT_CERT=~/keys/client.pem", "npm_config_globalconfig=~/npmrc",
+	} {
+		rig.Env = append(rig.Env, strings.ReplaceAll(entry, "~", home))
+	}
+	trial := rig.Try(lab.Order{Commit: rig.Commit(nil), Commands: []string{script + ` >"$OUT/seen"; true`}})
+	seen, err := os.ReadFile(filepath.Join(rig.Out, "seen"))
+	if err != nil || strings.Contains(string(seen), "dummy") || strings.Count(string(seen), "wanted") != 5 {
+		t.Errorf("the command read %q, %v\n%v", seen, err, trial)
 	}
 }

@@ -24,6 +24,15 @@ func everyday() []string {
 	}
 }
 
+// everydayReadable matches those of the everyday variables that name what a program has to read.
+func everydayReadable() []string {
+	return []string{
+		"TZDIR", "LOCALE_ARCHIVE", "*SSL_CERT_FILE", "SSL_CERT_DIR", "*_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO", "GIT_EXEC_PATH",
+		"CC", "CXX", "AR", "CPATH", "LIBRARY_PATH", "LD_LIBRARY_PATH", "PKG_CONFIG_PATH", "SDKROOT", "DEVELOPER_DIR",
+		"ASDF_DIR", "MISE_INSTALLS_DIR",
+	}
+}
+
 // Needed returns the few of the user's variables that the tools need. Unless logins is set, the secrets in them are removed.
 func (s Set) Needed(variables []string, logins bool) []string {
 	patterns := slices.Concat(everyday(), s.All(func(t Toolchain) []string { return slices.Concat(t.Needed, t.SearchPaths) }))
@@ -65,18 +74,7 @@ func readSettings(name string) []byte {
 // Access returns what the tools need to read and to reach, apart from their caches. It has no secrets unless logins is set.
 func (s Set) Access(variables []string, logins bool) sandbox.Needs {
 	env := Environment(variables)
-	n := sandbox.Needs{Read: append(installations(env), s.managed(env)...), Files: map[string][]byte{}}
-	for _, entry := range s.Needed(env, false) {
-		name, value, _ := strings.Cut(entry, "=")
-		n = n.With(registriesIn([]byte(entry)))
-		// A tool's home has its logins, and often the user's other projects.
-		isHome := strings.HasSuffix(name, "HOME") && name != "JAVA_HOME" || name == "GOPATH"
-		if slices.Contains([]string{"CARGO_HOME", "GRADLE_USER_HOME", "MAVEN_USER_HOME"}, name) {
-			n.Private = append(n.Private, value)
-		} else if !isHome && !slices.Contains([]string{"PATH", "SHELL", "GIT_CONFIG_GLOBAL"}, name) {
-			n.Read = append(n.Read, filepath.SplitList(value)...)
-		}
-	}
+	n := s.namedBy(env).With(sandbox.Needs{Read: append(installations(env), s.managed(env)...)})
 	for _, name := range s.UserSettings(env) {
 		content := readSettings(name)
 		n = n.With(registriesIn(content))
@@ -89,7 +87,33 @@ func (s Set) Access(variables []string, logins bool) sandbox.Needs {
 	n.Read = append(n.Read, Under(env.xdgConfig(), "git/ignore", "git/attributes")...)
 	// A version manager installs what a repository asks for, and mise marks the settings that it trusts.
 	n.Caches = append(s.managed(env), filepath.Join(env.Path("XDG_STATE_HOME", env.Home(), ".local/state"), "mise"))
+	isGeneral := env.generalFolders()
+	n.Read, n.Caches = slices.DeleteFunc(n.Read, isGeneral), slices.DeleteFunc(n.Caches, isGeneral)
 	return n.With(s.logins(env, n.Hosts, logins))
+}
+
+// namedBy returns the registries and paths that the tools' variables name. A path is opened only for a variable
+// that is known to name code or certificates: others name keys, logins and the user's other projects.
+func (s Set) namedBy(env Environment) (n sandbox.Needs) {
+	needed := s.Needed(env, false)
+	for _, entry := range needed {
+		name, value, _ := strings.Cut(entry, "=")
+		registries := registriesIn([]byte(entry))
+		n.Hosts = append(n.Hosts, registries.Hosts...)
+		if registryLine.MatchString(name) {
+			n.Read = append(n.Read, registries.Read...)
+		}
+		// A tool's home has its logins.
+		if slices.Contains([]string{"CARGO_HOME", "GRADLE_USER_HOME", "MAVEN_USER_HOME"}, name) {
+			n.Private = append(n.Private, value)
+		}
+	}
+	readable := append(everydayReadable(), s.All(func(t Toolchain) []string { return slices.Concat(t.Readable, t.SearchPaths) })...)
+	for _, entry := range proc.Only(needed, readable...) {
+		_, value, _ := strings.Cut(entry, "=")
+		n.Read = append(n.Read, filepath.SplitList(value)...)
+	}
+	return n
 }
 
 // logins opens or closes the files of logins. Of ~/.netrc it shows only the entries for some registries.

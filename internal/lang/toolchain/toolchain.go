@@ -41,8 +41,8 @@ type Toolchain struct {
 	UserSettings func(Environment) []string
 	// Caches says where its tools keep what they download and build.
 	Caches func(Environment) []Cache
-	// Needed matches the user's variables that its tools go by.
-	Needed []string
+	// Needed matches the user's variables that its tools go by, and Readable those of them that name code or certificates.
+	Needed, Readable []string
 	// Installations, if set, returns where its version managers keep their programs.
 	Installations func(Environment) []string
 	// Credentials, if set, returns the user's files that hold nothing but logins to registries.
