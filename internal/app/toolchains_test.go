@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"maps"
 	"testing"
 
 	"github.com/dojo/dojo/internal/app"
@@ -23,10 +24,10 @@ func TestEachToolchainReadsItsDependencies(t *testing.T) {
 		{"pom.xml", `<?xml version="1.0" encoding="ISO-8859-1"?><project><version>9</version><properties><b.version>1.2</b.version></properties>` +
 			`<dependencies><dependency><artifactId>b</artifactId><version>${b.version}</version></dependency></dependencies></project>`, "b", "1.2"},
 		{"build.gradle.kts", "version = \"9.0\"\ndependencies { implementation(\"org.a:b:1.2\") }\n", "b", "1.2"},
-		{"gradle/libs.versions.toml", "[versions]\nb = \"1.2\"\n", "b", "1.2"},
+		{"gradle/libs.versions.toml", "[versions]\nv = \"1.2\"\n[libraries]\nc = \"org.a:b:1.2\"\n", "b", ""},
 	} {
 		// The project's own version is no dependency.
-		if got, _ := app.Toolchains().Dependencies(c.file, []byte(c.content)); got[c.name] != c.want || len(got) != 1 {
+		if got, _ := app.Toolchains().Dependencies(c.file, []byte(c.content)); !maps.Equal(got, map[string]string{c.name: c.want}) {
 			t.Errorf("%s: got %v", c.file, got)
 		}
 	}

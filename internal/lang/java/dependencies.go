@@ -1,65 +1,56 @@
 package java
 
 import (
-	"bytes"
-	"encoding/xml"
-	"io"
-	"os"
-	"path"
-	"slices"
+	"maps"
+	"strings"
 
 	"github.com/dojo/dojo/internal/lang/toolchain"
 	"github.com/dojo/dojo/internal/sys/lazy"
 )
 
-var (
-	coordinates = lazy.New(`["'][\w.-]+:([\w.-]+):([\w.+-]+)["']`)
-	// catalogued matches a version in a catalogue, or in a property that is named for one.
-	catalogued = lazy.New(`(?m)^\s*([\w.-]+?)(?:[._-]?[vV]ersion)?\s*=\s*(?:\{.*version\s*=\s*)?"?(\d+\.[\w.+-]+)`)
-)
-
+// dependencies returns all that one manifest names. It gives a version only where that file alone shows that the build uses it.
 func dependencies(name string, content []byte) toolchain.Versions {
-	if path.Base(name) == "pom.xml" {
-		return mavenDependencies(content)
-	}
-	versions := toolchain.Versions{}
-	text := string(content)
-	for _, match := range slices.Concat(coordinates.FindAllStringSubmatch(text, -1), catalogued.FindAllStringSubmatch(text, -1)) {
-		if match[1] != "version" { // the project's own
-			versions.Add(match[1], match[2])
-		}
-	}
-	return versions
+	return resolve(map[string]string{name: string(content)})[name]
 }
 
-func mavenDependencies(content []byte) toolchain.Versions {
-	type artifact struct {
-		ID      string `xml:"artifactId"`
-		Version string `xml:"version"`
+// resolve reads a project's manifests together. Nothing is installed in a checkout that could confirm what they say,
+// so a version is "" unless it is certain.
+func resolve(manifests map[string]string) map[string]toolchain.Versions {
+	resolved := resolveGradle(manifests)
+	maps.Copy(resolved, resolveMaven(manifests))
+	return resolved
+}
+
+// fixedVersion matches one release, and not a range, a wildcard or a property that has no value.
+var fixedVersion = lazy.New(`^\w([\w.+-]*\w)?$`)
+
+// mention records a version of an artifact. One that is mentioned with two versions has no certain one.
+func mention(versions toolchain.Versions, artifact, version string) {
+	floats := version == "RELEASE" || strings.HasPrefix(strings.ToLower(version), "latest")
+	if known, repeated := versions[artifact]; floats || !fixedVersion.MatchString(version) || repeated && known != version {
+		version = ""
 	}
-	var pom struct {
-		Parent     []artifact `xml:"parent"`
-		Direct     []artifact `xml:"dependencies>dependency"`
-		Managed    []artifact `xml:"dependencyManagement>dependencies>dependency"`
-		Plugins    []artifact `xml:"build>plugins>plugin"`
-		Properties struct {
-			All []struct {
-				XMLName xml.Name
-				Value   string `xml:",chardata"`
-			} `xml:",any"`
-		} `xml:"properties"`
+	versions[artifact] = version
+}
+
+var reference = lazy.New(`\$\{[^{}]*\}|\$\w[\w.]*`)
+
+// unknown stands for a value that the manifests do not give.
+const unknown = "?"
+
+// expand replaces the references in a text with their values, which may hold references too.
+func expand(text string, value func(name string) string) string {
+	// The limits end values that refer to themselves.
+	const deepest, longest = 8, 1 << 20
+	for range deepest {
+		room := longest
+		text = reference.ReplaceAllStringFunc(text, func(match string) string {
+			found := value(strings.Trim(match, "${}"))
+			if room -= len(found); found == "" || room < 0 {
+				return unknown
+			}
+			return found
+		})
 	}
-	decoder := xml.NewDecoder(bytes.NewReader(content))
-	// Names and versions are ASCII, whatever encoding the file declares.
-	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
-	_ = decoder.Decode(&pom) // Maven will say what is wrong with it
-	properties := map[string]string{}
-	for _, p := range pom.Properties.All {
-		properties[p.XMLName.Local] = p.Value
-	}
-	versions := toolchain.Versions{}
-	for _, a := range slices.Concat(pom.Parent, pom.Direct, pom.Managed, pom.Plugins) {
-		versions.Add(a.ID, os.Expand(a.Version, func(name string) string { return properties[name] }))
-	}
-	return versions
+	return strings.TrimSpace(text)
 }

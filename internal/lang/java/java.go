@@ -50,6 +50,7 @@ func Toolchain() toolchain.Toolchain {
 		Watch:        watch,
 		Read:         func(p *toolchain.Probe) []report.Report { return slices.Concat(readMaven(p), readGradle(p)) },
 		Dependencies: dependencies,
+		Resolve:      resolve,
 		Break: func(source []byte) []byte {
 			return slices.Concat(source, []byte("\nclass BrokenOnPurpose extends NoSuchClass {}\n"))
 		},

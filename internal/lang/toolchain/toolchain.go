@@ -70,6 +70,9 @@ type Toolchain struct {
 	Linters []Linter
 	// Dependencies returns what a manifest or lock file says of each dependency: its version, or where it comes from.
 	Dependencies func(name string, content []byte) Versions
+	// Resolve, if set, says what has moved where one manifest cannot. From the texts of them all, by path, it returns
+	// the versions that the build of each uses, with "" for one that is not certain.
+	Resolve func(manifests map[string]string) map[string]Versions
 	// Release, if set, tells one installed release of a dependency from another. It is asked of each
 	// path that an installer wrote below root, and returns "" for all but the one that says which it is.
 	Release func(root, name, dependency string) string

@@ -93,6 +93,9 @@ func Read(ctx context.Context, s Subject) ([]File, error) {
 		f.Guard = guard(s.Toolchains, *f, used)
 		f.Role = roleByName(s.Toolchains, *f, used)
 	}
+	if err := resolveMoves(ctx, s, files); err != nil {
+		return nil, err
+	}
 	if err := settleByUse(ctx, s, files, used); err != nil {
 		return nil, err
 	}
