@@ -16,8 +16,10 @@ type fitting struct {
 	toolchain.Step
 	// chosen is 0 for its first command, and counts on through the alternatives.
 	chosen int
-	// passes has, for each that has failed, how many tests it passed.
-	passes []int
+	// failed has the trial of each that has failed.
+	failed []lab.Trial
+	// settled means that the choice is final.
+	settled bool
 }
 
 func (f fitting) current() toolchain.Step {
@@ -30,7 +32,8 @@ func (f fitting) current() toolchain.Step {
 
 // Fit runs a plan on a clean checkout of HEAD. A command that fails there gives way to its
 // alternatives, and is left out if none passes and it is optional. Of one that is not,
-// the command that passed the most tests stays. Fit returns the plan that remains.
+// the command that passed the most tests stays. A command that fails only for some of its
+// tests gives way to none that leaves tests out. Fit returns the plan that remains.
 func (p *Prover) Fit(ctx context.Context, plan Plan) (Plan, error) {
 	head, err := p.trees.Head(ctx)
 	if err != nil {
@@ -49,13 +52,19 @@ func (p *Prover) Fit(ctx context.Context, plan Plan) (Plan, error) {
 			return Plan{}, err
 		}
 		changed := false
-		for _, f := range failing(steps, run) {
-			command := display.OneLine(f.current().Command)
-			if len(f.passes) > len(f.Otherwise) {
-				continue // it has been through them all
+		for _, f := range slices.Clone(steps) {
+			trial, passed := trialOf(run, f.current().Command)
+			if f.settled || trial.Command == "" || passed && !f.narrowedBy(trial) {
+				continue
 			}
-			f.passes = append(f.passes, passes(run, f.current().Command))
+			command := display.OneLine(f.current().Command)
+			if !passed {
+				f.failed = append(f.failed, trial)
+			}
 			switch {
+			case passed:
+				f.chosen, f.settled = slices.IndexFunc(f.failed, onlyTestsFail), true
+				p.report(fmt.Sprintf("`%s` leaves tests out. Keeping `%s`...", command, f.current().Command))
 			case f.chosen < len(f.Otherwise):
 				f.chosen++
 				p.report(fmt.Sprintf("`%s` does not pass there. Trying `%s`...", command, f.current().Command))
@@ -65,7 +74,7 @@ func (p *Prover) Fit(ctx context.Context, plan Plan) (Plan, error) {
 				leftOut = append(leftOut, note)
 				steps = without(steps, f)
 			default:
-				f.chosen = slices.Index(f.passes, slices.Max(f.passes))
+				f.chosen, f.settled = mostPassing(f.failed), true
 			}
 			changed = true
 		}
@@ -86,25 +95,39 @@ func planOf(steps []*fitting, leftOut []string) (plan Plan) {
 	return plan
 }
 
-func passes(run lab.Run, command string) int {
+// trialOf returns how a command came out in a run. It is empty for one that did not run, and for a setup command that passed.
+func trialOf(run lab.Run, command string) (trial lab.Trial, passed bool) {
+	if run.Setup != nil && run.Setup.Command == command {
+		trial.Command = command
+		return trial, false
+	}
 	for _, trial := range run.Trials {
 		if trial.Command == command {
-			return len(trial.With(report.Pass))
+			return trial, trial.Passed()
 		}
 	}
-	return 0
+	return lab.Trial{}, false
 }
 
-// failing returns the steps that did not pass in a run.
-func failing(steps []*fitting, run lab.Run) []*fitting {
-	failed := map[string]bool{}
-	if run.Setup != nil {
-		failed[run.Setup.Command] = true
+// narrowedBy reports whether an alternative passes by leaving out tests of an earlier command that dojo can work with.
+func (f fitting) narrowedBy(alternative lab.Trial) bool {
+	first := slices.IndexFunc(f.failed, onlyTestsFail)
+	if first < 0 {
+		return false
 	}
-	for _, trial := range run.Trials {
-		failed[trial.Command] = !trial.Passed()
+	results := alternative.ByID()
+	leftOut := func(t report.Test) bool { return results[t.ID()].Status != report.Pass }
+	return slices.ContainsFunc(f.failed[first].With(report.Pass, report.Fail), leftOut)
+}
+
+// mostPassing returns the index of the first trial that passed the most tests.
+func mostPassing(trials []lab.Trial) (best int) {
+	for i, trial := range trials {
+		if len(trial.With(report.Pass)) > len(trials[best].With(report.Pass)) {
+			best = i
+		}
 	}
-	return slices.DeleteFunc(slices.Clone(steps), func(f *fitting) bool { return !failed[f.current().Command] })
+	return best
 }
 
 // without takes a step out, and with a project's last test command all else that was for that project.

@@ -126,7 +126,7 @@ func (p *Prover) describe(run lab.Run, verify config.Verify, toolchains toolchai
 		failing, passing := trial.With(report.Fail), trial.With(report.Pass)
 		switch {
 		case trial.Passed():
-		case len(failing) > 0 && len(passing) > 0 && len(trial.Failures()) == len(failing) && trial.Unfinished() == "":
+		case onlyTestsFail(trial):
 			lines = append(lines, fmt.Sprintf("`%s` passes %s, and fails %s\n%s",
 				trial.Command, display.GroupedCount(len(passing), "test"), lab.Names(failing), lab.Messages(failing)))
 		default:
@@ -139,4 +139,10 @@ func (p *Prover) describe(run lab.Run, verify config.Verify, toolchains toolchai
 	}
 	step.Detail = strings.Join(lines, "\n")
 	return step
+}
+
+// onlyTestsFail reports whether a command ran to its end, and some of its tests failed beside others that passed.
+func onlyTestsFail(trial lab.Trial) bool {
+	whole := len(trial.With(report.Error)) == 0 && trial.Unfinished() == ""
+	return whole && len(trial.With(report.Fail)) > 0 && len(trial.With(report.Pass)) > 0
 }

@@ -121,6 +121,25 @@ func TestWhatFailsOnACleanCheckoutGivesWay(t *testing.T) {
 	}
 }
 
+func TestASuiteWithARedTestGivesWayOnlyToOneThatHasIt(t *testing.T) {
+	for other, want := range map[string]string{"node --test test/a.js": "npm test", "READY=1 node --test": "npm run test:unit"} {
+		t.Run(want, func(t *testing.T) {
+			t.Parallel()
+			rig := labtest.New(t)
+			rig.Require("npm")
+			rig.Commit(files{
+				"package.json": `{"scripts": {"test": "node --test", "test:unit": "` + other + `"}}`,
+				"a.js":         "exports.next = n => n + 1",
+				"test/a.js":    fmt.Sprintf(nodeTest, "a"),
+				"test/b.js":    "require('node:test')('ready', () => require('node:assert').ok(process.env.READY))",
+			})
+			if plan, proof := setUp(t, rig); !slices.Equal(plan.Verify().Commands, []string{want}) || !proof.Workable() {
+				t.Errorf("got %+v\n%+v", plan, proof)
+			}
+		})
+	}
+}
+
 func TestTheHooksAreInNobodysCoverageOrRequirements(t *testing.T) {
 	rig := labtest.New(t)
 	rig.WithRunners()
