@@ -128,7 +128,7 @@ func breakSource(source []byte) []byte {
 	const throw = `/* eslint-disable */
 // biome-ignore format: on purpose
 // prettier-ignore
-if (Date.now() > 0) { throw new Error("broken on purpose") }
+if ("x".length > 0) { throw new Error("broken on purpose") }
 `
 	if len(source) > 0 && source[len(source)-1] != '\n' {
 		return slices.Concat(source, []byte("\n"+throw))

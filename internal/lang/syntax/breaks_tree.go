@@ -153,10 +153,12 @@ func javaZero(method *concrete) string {
 
 // script adds the breaks of a whole function in JavaScript or TypeScript.
 func (t treeBreaker) script(fn, body *concrete) {
-	const crash = ` if (Date.now() > 0) throw new Error("broken on purpose");`
-	empty := " if (Date.now() > 0) return undefined as never;"
+	// No compiler knows that the condition holds, and it uses nothing that a test could replace, as fake timers do the clock.
+	const always = ` if ("x".length > 0)`
+	const crash = always + ` throw new Error("broken on purpose");`
+	empty := always + " return undefined as never;"
 	if t.grammar == grammarJavaScript {
-		empty = " if (Date.now() > 0) return;"
+		empty = always + " return;"
 	}
 	if body.kind == "statement_block" {
 		t.body(fn.line, Span{body.start + 1, body.start + 1}, crash, empty)
