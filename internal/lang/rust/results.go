@@ -24,7 +24,10 @@ var (
 	resultWord  = lazy.New(`^(ok|FAILED|ignored)(?:,.*| <[\d.]+s>)?$`)
 	summaryLine = lazy.New(`^test result: \w+\. (\d+) passed; (\d+) failed;`)
 	outputLine  = lazy.New(`^---- (.+) stdout ----$`)
-	docPosition = lazy.New(` ?\(line (\d+)\)$`)
+	// fileLine matches what trybuild prints for each file that one test has it compile. Another test's line may follow it.
+	fileLine     = lazy.New(`^test (\S+\.rs)(?: \[should [a-z ]+\])? +\.\.\. (.*)$`)
+	overflowLine = lazy.New(`^thread '([\w:]+)'(?: \(\d+\))? has overflowed its stack$`)
+	docPosition  = lazy.New(` ?\(line (\d+)\)$`)
 )
 
 func read(p *toolchain.Probe) []report.Report { return p.Results(readCargo) }
@@ -38,6 +41,9 @@ type run struct {
 	// tests are those of that harness, and said is what each of them printed.
 	tests []report.Test
 	said  map[string]*report.Message
+	// announced is how many tests it runs. files are results named for a source file, which are its tests only if they make up that number.
+	announced int
+	files     []report.Test
 	// captured takes the lines of captured output that a harness prints after its last result.
 	captured *report.Message
 	// failed means that something has failed in this unit.
@@ -83,7 +89,8 @@ func (r *run) read(line string) {
 	case r.open:
 		r.readResult(line)
 	case countLine.MatchString(line):
-		r.open, r.tests, r.captured = true, nil, nil
+		r.open, r.tests, r.files, r.captured = true, nil, nil, nil
+		r.announced, _ = strconv.Atoi(countLine.FindStringSubmatch(line)[1]) // they are digits
 		r.said = map[string]*report.Message{}
 	default:
 		r.readOther(line)
@@ -103,13 +110,41 @@ func unitOf(line string) string {
 }
 
 func (r *run) readResult(line string) {
+	if match := overflowLine.FindStringSubmatch(line); match != nil {
+		r.overflowed(match[1], line)
+		return
+	}
+	if match := fileLine.FindStringSubmatch(line); match != nil {
+		r.files = append(r.files, report.Test{Unit: r.unit, Name: match[1], Status: statusOf(match[2])})
+		if line = match[2]; !testLine.MatchString(line) {
+			return
+		}
+	}
 	if match := testLine.FindStringSubmatch(line); match != nil {
 		r.tests = append(r.tests, report.Test{Unit: r.unit, Name: match[1]})
 		line = match[2]
 	}
-	word := resultWord.FindStringSubmatch(line)
-	if last := len(r.tests) - 1; word != nil && last >= 0 && r.tests[last].Status == "" {
-		r.tests[last].Status = map[string]report.Status{"ok": report.Pass, "FAILED": report.Fail, "ignored": report.Skip}[word[1]]
+	if last := len(r.tests) - 1; last >= 0 && r.tests[last].Status == "" {
+		r.tests[last].Status = statusOf(line)
+	}
+}
+
+// statusOf returns the status that a text is the word for, or "".
+func statusOf(text string) report.Status {
+	word := resultWord.FindStringSubmatch(text)
+	if word == nil {
+		return ""
+	}
+	return map[string]report.Status{"ok": report.Pass, "FAILED": report.Fail, "ignored": report.Skip}[word[1]]
+}
+
+// overflowed notes the test that aborts its harness. Where tests run in parallel, only the name of its thread tells which it is.
+func (r *run) overflowed(thread, line string) {
+	r.said[thread] = &report.Message{}
+	r.said[thread].Add(line)
+	begun := slices.ContainsFunc(r.tests, func(t report.Test) bool { return t.Name == thread || t.Status == "" })
+	if !begun && thread != "main" {
+		r.tests = append(r.tests, report.Test{Unit: r.unit, Name: thread})
 	}
 }
 
@@ -127,6 +162,9 @@ func (r *run) readOther(line string) {
 
 // close takes the tests of a harness that has given its totals.
 func (r *run) close(passed, failed string) {
+	if len(r.tests)+len(r.files) == r.announced {
+		r.tests = append(r.tests, r.files...)
+	}
 	counts := map[report.Status]int{}
 	for _, t := range r.tests {
 		counts[t.Status]++
