@@ -7,6 +7,7 @@ import (
 
 	"github.com/dojo/dojo/internal/lang/script"
 	"github.com/dojo/dojo/internal/lang/toolchain"
+	"github.com/dojo/dojo/internal/sys/lazy"
 )
 
 func propose(s *toolchain.Survey) (steps []toolchain.Step) {
@@ -60,25 +61,44 @@ func (p *project) test(files []string) (script.Call, needs) {
 	for _, job := range p.jobs {
 		for _, call := range job {
 			switch tool := unwrap(call); {
-			case tool.Program() == "unittest" && tool.Literal():
+			case (tool.Program() == "unittest" || isDjangoTest(tool)) && tool.Literal():
 				return tool, p.needsOf(job)
 			case tool.Program() == "pytest":
 				// Its flags are mostly for CI's reports. Its paths say where the tests are.
-				words := []string{"pytest"}
-				for i, word := range tool.Words[1:] {
-					if !strings.HasPrefix(tool.Words[i], "--") && len(p.survey.Under(path.Join(p.dir, word), isTestFile)) > 0 {
-						words = append(words, word)
-					}
-				}
-				return script.Call{Words: words}, p.needsOf(job)
+				return script.Call{Words: append([]string{"pytest"}, p.testPaths(tool)...)}, p.needsOf(job)
 			}
 		}
+	}
+	if p.has("manage.py") && !p.mentionsPytest() {
+		return script.Call{Words: []string{"manage.py", "test"}}, needs{}
 	}
 	atTop := path.Dir(files[0]) == p.dir
 	if atTop && !p.installable() && strings.Contains(p.survey.Files.Text(files[0]), "unittest") {
 		return script.Call{Words: []string{"unittest"}}, needs{}
 	}
 	return script.Call{Words: []string{"pytest"}}, needs{}
+}
+
+// pytestSwitch matches the usual flags that take no value. Any other may, since plugins add their own.
+var pytestSwitch = lazy.New(`^(-[vqsxl]+|-[rnW].+|--(verbose|quiet|exitfirst|showlocals|strict.*|no-.*|disable-.*|cov-(branch|append)))$`)
+
+// testPaths returns the arguments of a call of pytest that hold tests, and are not the value of a flag.
+func (p *project) testPaths(pytest script.Call) (paths []string) {
+	for i, word := range pytest.Words[1:] {
+		before := pytest.Words[i]
+		isValue := strings.HasPrefix(before, "-") && !strings.Contains(before, "=") && !pytestSwitch.MatchString(before)
+		if !isValue && len(p.survey.Under(path.Join(p.dir, word), isTestFile)) > 0 {
+			paths = append(paths, word)
+		}
+	}
+	return paths
+}
+
+// mentionsPytest reports whether the project installs or configures pytest.
+func (p *project) mentionsPytest() bool {
+	names := append(p.conventional().files, "requirements.txt", "pyproject.toml", "setup.cfg", "tox.ini")
+	mentions := func(name string) bool { return strings.Contains(p.survey.Text(p.dir, name), "pytest") }
+	return p.has("pytest.ini", "conftest.py") || slices.ContainsFunc(names, mentions)
 }
 
 // checks returns the first declared call of each linter and type checker, and what their jobs install.
@@ -136,13 +156,17 @@ func (p *project) manager(wanted needs) manager {
 }
 
 func (m manager) run(tool script.Call) string {
+	arguments := "-m " + tool.String()
+	if isDjangoTest(tool) {
+		arguments = tool.String()
+	}
 	switch m.name {
 	case "uv":
-		return "uv run --no-sync python -m " + tool.String()
+		return "uv run --no-sync python " + arguments
 	case "":
-		return "python3 -m " + tool.String()
+		return "python3 " + arguments
 	}
-	return ".venv/bin/python -m " + tool.String()
+	return ".venv/bin/python " + arguments
 }
 
 func (m manager) install(wanted, forChecks needs, pytest bool) []toolchain.Step {

@@ -108,6 +108,9 @@ func unwrap(call script.Call) script.Call {
 	}
 	for i := 1; i < len(call.Words); i++ {
 		word, before := call.Words[i], call.Words[i-1]
+		if isDjangoTest(call.From(i)) {
+			return call.From(i)
+		}
 		if slices.Contains([]string{"tox", "nox", "install", "sync", "add"}, word) || strings.HasSuffix(word, ".py") {
 			break
 		}
@@ -122,12 +125,17 @@ func runnerOf(call script.Call) string {
 	switch tool := unwrap(call).Program(); {
 	case tool == "pytest" || tool == "py.test":
 		return "pytest"
-	case tool == "unittest":
+	case tool == "unittest" || isDjangoTest(unwrap(call)):
 		return "unittest"
 	case interpreter.MatchString(tool) && len(call.Words) > 1 && isTestFile(call.Words[1]):
 		return "unittest"
 	}
 	return ""
+}
+
+// isDjangoTest reports whether a call is `manage.py test`, which runs unittest's runner.
+func isDjangoTest(call script.Call) bool {
+	return call.Program() == "manage.py" && len(call.Words) > 1 && call.Words[1] == "test"
 }
 
 func isTestFile(name string) bool {
