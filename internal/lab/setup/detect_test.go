@@ -59,6 +59,16 @@ func TestDetect(t *testing.T) {
 		"cd web && npm ci; cd api && go test ./...; cd web && npm test": {
 			"api/go.mod": "", "api/a_test.go": "", "web/package.json": tested, "web/package-lock.json": "", "examples/a/package.json": tested,
 		},
+		"npm ci; cd web && npm ci; npm test; cd web && npm test": {
+			"package.json": tested, "package-lock.json": "", "web/package.json": tested, "web/package-lock.json": "",
+		},
+		"cd web && npm ci; npm test": {
+			"package.json": `{"scripts": {"test": "cd web && npm test"}}`, "web/package.json": tested, "web/package-lock.json": "",
+		},
+		"npm ci; cd app && npm ci; npm test; cd app && npm test": {
+			"package.json": `{"workspaces": ["p/*"], "scripts": {"test": "vitest"}}`, "package-lock.json": "", "p/a/package.json": tested,
+			"app/package.json": tested, "app/package-lock.json": "",
+		},
 
 		// What a linter needs is installed, with tests or without.
 		"cd web && npm ci":                     {"web/package.json": "{}", "web/package-lock.json": "", "web/tsconfig.json": "{}"},
@@ -80,6 +90,19 @@ func TestDetect(t *testing.T) {
 		},
 		"POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --with test; " + pytest: {
 			"pyproject.toml": "[tool.poetry.group.test]\noptional = true\n", "tests/test_a.py": "",
+		},
+		venv + ".venv/bin/pip install -q pytest -e .; " + pytest + " tests/a tests/b": {
+			"pyproject.toml": "[project]", "pkg/test_a.py": "", "tests/a/test_a.py": "", "tests/b/test_b.py": "",
+			ci: workflow("pytest --cov=pkg tests/a --cov pkg -p pkg --verbose tests/b"),
+		},
+		venv + ".venv/bin/pip install -q -r requirements.txt; .venv/bin/python manage.py test": {
+			"requirements.txt": "django", "manage.py": "", "shop/tests.py": "",
+		},
+		venv + ".venv/bin/pip install -q -r requirements.txt; .venv/bin/python src/manage.py test shop --settings=ci": {
+			"requirements.txt": "django", "src/manage.py": "", "src/shop/tests.py": "", ci: workflow("coverage run src/manage.py test shop --settings=ci"),
+		},
+		venv + ".venv/bin/pip install -q pytest -r requirements.txt; " + pytest: {
+			"requirements.txt": "pytest-django", "manage.py": "", "shop/tests.py": "",
 		},
 
 		"cargo generate-lockfile; cargo test --workspace": {"Cargo.toml": "", "fuzz/Cargo.toml": "", "Makefile": "test:\n"},

@@ -12,16 +12,32 @@ import (
 
 func propose(s *toolchain.Survey) (steps []toolchain.Step) {
 	var covered []string
+	var projects []*project
 	for _, dir := range s.Folders("package.json") {
-		if slices.ContainsFunc(covered, func(outer string) bool { return toolchain.Within(dir, outer) }) {
+		p := newProject(s, dir)
+		own := p.steps()
+		if len(own) == 0 || slices.ContainsFunc(projects, p.isMemberOf) {
 			continue
 		}
-		if own := newProject(s, dir).steps(); len(own) > 0 {
-			covered = append(covered, dir)
-			steps = append(steps, own...)
+		if slices.ContainsFunc(projects, p.isTestedBy) {
+			own = slices.DeleteFunc(own, func(step toolchain.Step) bool { return step.Kind != toolchain.Install })
 		}
+		covered, projects = append(covered, dir), append(projects, p)
+		steps = append(steps, own...)
 	}
 	return append(steps, installsForLinters(s, covered)...)
+}
+
+// isMemberOf reports whether a workspace installs and tests the project. One with a lock file of its own stands apart.
+func (p *project) isMemberOf(outer *project) bool {
+	locked := p.survey.Has(p.dir, "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb")
+	return toolchain.Within(p.dir, outer.dir) && (outer.isWorkspace() && !locked || p.survey.Has(outer.dir, "lerna.json"))
+}
+
+// isTestedBy reports whether the test script of another project runs tests in this one's folder.
+func (p *project) isTestedBy(outer *project) bool {
+	runsHere := func(call script.Call) bool { return call.Dir == p.dir && runnerOf(call) != "" }
+	return slices.ContainsFunc(outer.calls(outer.tests()[0]), runsHere)
 }
 
 // installsForLinters returns the steps that install the packages which have a linter and no tests.
