@@ -164,7 +164,7 @@ func (s *search) try(ctx context.Context, files []string) (effect, error) {
 	if err != nil {
 		return unnoticed, err
 	}
-	run, err := s.lab.Do(ctx, lab.Order{Commit: commit, Commands: s.commands(), Once: true})
+	run, err := s.lab.Do(ctx, lab.Order{Commit: commit, Commands: s.commands(), Once: true, TestsOnly: s.toolchain != ""})
 	if err != nil || run.Setup != nil {
 		return stopsSetup, err
 	}

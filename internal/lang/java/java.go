@@ -49,6 +49,7 @@ func Toolchain() toolchain.Toolchain {
 		Runner:       gradleRunner,
 		Watch:        watch,
 		Read:         func(p *toolchain.Probe) []report.Report { return slices.Concat(readMaven(p), readGradle(p)) },
+		Checkers:     mavenCheckers(),
 		Dependencies: dependencies,
 		Resolve:      resolve,
 		Break: func(source []byte) []byte {

@@ -11,10 +11,23 @@ import (
 	"github.com/dojo/dojo/internal/sys/lazy"
 )
 
+// mavenCheckers are the properties that turn off the plugins which only look at code, or lay it out.
+func mavenCheckers() []string {
+	return []string{
+		"checkstyle.skip", "pmd.skip", "cpd.skip", "spotbugs.skip",
+		"spotless.check.skip", "spring-javaformat.validate.skip", "fmt.skip", "formatter.skip", "impsort.skip",
+	}
+}
+
 // watchMaven gives Maven its properties through MAVEN_OPTS, which mvn and mvnw of every version read.
 func watchMaven(p *toolchain.Probe) {
 	if p.KeepGoing {
 		p.Prepend("MAVEN_OPTS", "-Dmaven.test.failure.ignore=true", " ")
+	}
+	for _, property := range mavenCheckers() {
+		if slices.Contains(p.Bypassed, property) {
+			p.Prepend("MAVEN_OPTS", "-D"+property+"=true", " ")
+		}
 	}
 	if p.Shuffle != 0 {
 		p.Prepend("MAVEN_OPTS", "-Dsurefire.runOrder=random -Dsurefire.runOrder.random.seed="+strconv.Itoa(p.Shuffle), " ")
