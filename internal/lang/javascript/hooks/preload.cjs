@@ -32,7 +32,7 @@ function watch() {
   } else if (/\/jest(-cli)?\/bin\/jest\.js$/.test(path)) {
     claim();
     addOptions("--reporters=default", `--reporters=${join(__dirname, "jest.cjs")}`);
-    if (seed && !asks(/^--(randomize|seed)/)) addOptions("--randomize", `--seed=${seed}`);
+    if (seed && !asks(/^--(randomize|seed)/) && canShuffle(path)) addOptions("--randomize", `--seed=${seed}`);
     narrow("--testNamePattern", /^(-t|--testNamePattern)/);
   } else if (/\/vitest\/vitest\.mjs$/.test(path)) {
     if (asks(/^(bench|list|init)$/)) return;
@@ -51,6 +51,21 @@ function watch() {
     // This may be a package manager, whose scripts may set NODE_OPTIONS. The stand-in for node mends that.
     process.env.PATH = `${standIns}:${process.env.PATH}`;
     if (/\/yarn([^/]*|\/lib\/cli\.js)$/.test(path)) stayAheadOfYarn();
+  }
+}
+
+/**
+ * Jest refuses an option that it does not know, and --randomize came with 29.5.
+ * @param {string} jest The path of its program.
+ */
+function canShuffle(jest) {
+  try {
+    // The options are jest-cli's, which may be newer than the package that starts it.
+    /** @type {{version: string}} */
+    const { version } = require("node:module").createRequire(jest)("jest-cli/package.json");
+    return version.localeCompare("29.5", "en", { numeric: true }) >= 0;
+  } catch {
+    return true; // Yarn's Plug'n'Play may not be loaded yet
   }
 }
 
