@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/dojo/dojo/internal/lab/warm"
@@ -122,14 +123,19 @@ func readNamed(root, name string) report.Report {
 }
 
 // tidy masks the secrets in what the runners said, shortens it, and numbers the tests that share a name.
+// It takes the checkout's path out of names, since the sides of a change are tested in different checkouts.
 func (e *execution) tidy(reports []report.Report) {
 	mask := e.checkout.Masker().Mask
+	relative := strings.NewReplacer(e.checkout.Path, ".").Replace
 	for i, r := range reports {
 		reports[i].Unfinished = mask(r.Unfinished)
 		for j, t := range r.Tests {
 			message := []byte(mask(toolchain.Plain(t.Message)))
 			r.Tests[j].Message = string(bytes.ToValidUTF8(message[:min(len(message), report.MaxMessage)], nil))
-			r.Tests[j].Unit, r.Tests[j].Name = mask(t.Unit), mask(t.Name)
+			r.Tests[j].Unit, r.Tests[j].Name = mask(relative(t.Unit)), mask(relative(t.Name))
+			if relative(t.Selector) != t.Selector {
+				r.Tests[j].Selector = ""
+			}
 		}
 	}
 	report.Number(reports)
