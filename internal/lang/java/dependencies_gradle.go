@@ -17,11 +17,13 @@ var (
 	stringOrComment = lazy.New(`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|//.*|(?s:/\*.*?\*/)`)
 	property        = lazy.New(`(?m)^[ \t]*([\w.-]+)[ \t]*[=:][ \t]*(\S+)`)
 	assignment      = lazy.New(`(\w+)(?:["']\]|:\s*String)?\s*(?:[=:]|\sby\s+extra\()\s*["']([^"'\n]*)["']`)
-	namedParts      = lazy.New(`group\s*[:=]\s*["']([\w.-]+)["'],\s*name\s*[:=]\s*["']([\w.-]+)["'],\s*version\s*[:=]\s*(["'][^"']*["']|[\w.]+)`)
-	accessor        = lazy.New(`\b\w+(?:\.\w+)+`)
-	coordinates     = lazy.New(`["'][\w.-]+:([\w.-]+):([^"':@\s]*?)(?:!!)?(?:[:@][\w.@-]+)?["']`)
+	namedParts      = lazy.New(`group\s*[:=]\s*["']([\w.-]+)["'],\s*name\s*[:=]\s*["']([\w.-]+)["'],` +
+		`\s*version\s*[:=]\s*(["'][^"']*["']|[\w.]+)`)
+	accessor    = lazy.New(`\b\w+(?:\.\w+)+`)
+	coordinates = lazy.New(`["'][\w.-]+:([\w.-]+):([^"':@\s]*?)(?:!!)?(?:[:@][\w.@-]+)?["']`)
 	// declaration matches the use of a configuration that code is compiled or run with, and its arguments.
-	declaration = lazy.New(`(?i)\b\w*(?:implementation|api|compile|runtime|only|processor|kapt|ksp)\b"?(?:\s*\(\s*|[ \t]+)(?:,\s*|[^\n{;=])*`)
+	declaration = lazy.New(`(?i)\b\w*(?:implementation|api|compile|runtime|only|processor|kapt|ksp)\b"?` +
+		`(?:\s*\(\s*|[ \t]+)(?:,\s*|[^\n{;=])*`)
 	// constraints are versions for artifacts that the build need not have.
 	constraints = lazy.New(`\bconstraints\s*\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}`)
 )

@@ -96,7 +96,7 @@ func (p *project) testPaths(pytest script.Call) (paths []string) {
 
 // mentionsPytest reports whether the project installs or configures pytest.
 func (p *project) mentionsPytest() bool {
-	names := append(p.conventional().files, "requirements.txt", "pyproject.toml", "setup.cfg", "tox.ini")
+	names := slices.Concat(p.conventional().files, []string{"requirements.txt", "pyproject.toml", "setup.cfg", "tox.ini"})
 	mentions := func(name string) bool { return strings.Contains(p.survey.Text(p.dir, name), "pytest") }
 	return p.has("pytest.ini", "conftest.py") || slices.ContainsFunc(names, mentions)
 }

@@ -34,7 +34,9 @@ func Toolchain() toolchain.Toolchain {
 		UserSettings: userSettings,
 		Caches:       caches,
 		Needed:       []string{"CARGO_*", "RUSTUP_*", "RUSTC*", "RUSTFLAGS", "RUSTDOCFLAGS", "RUST_BACKTRACE"},
-		Readable:     []string{"RUSTC", "RUSTC_*WRAPPER", "CARGO_BUILD_RUSTC*", "CARGO_TARGET_*_LINKER", "CARGO_TARGET_*_RUNNER", "CARGO_*_CAINFO"},
+		Readable: []string{
+			"RUSTC", "RUSTC_*WRAPPER", "CARGO_BUILD_RUSTC*", "CARGO_TARGET_*_LINKER", "CARGO_TARGET_*_RUNNER", "CARGO_*_CAINFO",
+		},
 		Installations: func(env toolchain.Environment) []string {
 			return []string{env.Path("RUSTUP_HOME", env.Home(), ".rustup")}
 		},
