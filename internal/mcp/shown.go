@@ -6,7 +6,7 @@ import (
 	"github.com/dojo/dojo/internal/work/task"
 )
 
-// listedBody is how many characters of a task's body a list gives.
+// listedBody is how many characters of an issue's text a list gives.
 const listedBody = 200
 
 // A shownTask is a task as a client's model may read it. Results hold this type, so that none can leave out [show].
@@ -21,11 +21,11 @@ func show(t task.Task) shownTask {
 	return shownTask(t)
 }
 
-// showListed is like [show], and keeps only the start of each body.
+// showListed is like [show], and keeps only the start of an issue, which may come with a long discussion.
 func showListed(tasks []task.Task) []shownTask {
 	shown := make([]shownTask, len(tasks))
 	for i, t := range tasks {
-		if start := display.Cut(t.Body, listedBody); start != t.Body {
+		if start := display.Cut(t.Body, listedBody); t.Spec.Issue != nil && start != t.Body {
 			t.Body = start + " [task_get has the rest]"
 		}
 		shown[i] = show(t)
