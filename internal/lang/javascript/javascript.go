@@ -1,5 +1,5 @@
 // Package javascript is the toolchain of JavaScript and TypeScript: node --test, Jest,
-// Vitest, Mocha and whatever prints TAP, installed by npm, pnpm, Yarn or Bun.
+// Vitest, Mocha, AVA and whatever prints TAP, installed by npm, pnpm, Yarn or Bun.
 package javascript
 
 import (
@@ -162,6 +162,8 @@ func runnerOf(call script.Call) string {
 		return "Vitest"
 	case program == "mocha" || program == "_mocha":
 		return "Mocha"
+	case program == "ava":
+		return "AVA"
 	case program == "tape" || program == "tap":
 		return report.TAP
 	case program != "node" && program != "tsx":

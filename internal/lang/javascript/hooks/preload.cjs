@@ -45,6 +45,9 @@ function watch() {
     if (asks(/^(-V|-h|--version|--help|--list-\w+|init)$/)) return;
     narrow("--grep", /^(-[gfi]$|--f?grep|--invert)/);
     require("./mocha.cjs").watch();
+  } else if (/\/ava\/(entrypoints\/)?cli\.m?js$/.test(path)) {
+    if (asks(/^(--version|--help|debug|reset-cache)$/)) return;
+    require("./ava.cjs").watch(asks(/^(-m|--match)/));
   } else {
     if (keepGoing) forgiveTape();
     require("./node.cjs").watch();
