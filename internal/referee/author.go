@@ -22,7 +22,11 @@ func (c *Case) recordCircumstances(b *receiptBuilder, proof Proof) {
 	// The sentence of an unproven change already says that nothing vouches for it.
 	proven := proof.Holds && !b.refused()
 	if proven && b.receipt.Untested && !author.Builtin {
-		b.list(CommandsGate, []Remark{untested()}, concern)
+		remark := untested()
+		if len(proof.Tests) > 0 {
+			remark.Message = "beyond the tests that prove it, it was not tested in full: the commands gate says why"
+		}
+		b.list(CommandsGate, []Remark{remark}, concern)
 	}
 	if author.Unfinished != "" {
 		b.receipt.Warnings = append(b.receipt.Warnings, "the agent did not finish in good order: "+author.Unfinished)

@@ -132,6 +132,10 @@ func TestChange(t *testing.T) {
 			change: files{"fee.py": fixed, "test_fee.py": with("edge", edge)}, accept: "python3 -m unittest",
 			grade: referee.Proven, tests: "test_fee > T.test_edge fail",
 		},
+		"a later step that always fails": {
+			command: "python3 -m unittest && grep -q z fee.py", change: files{"fee.py": fixed, "test_fee.py": with("edge", edge)},
+			grade: referee.Proven, remarks: "not tested in full",
+		},
 		"a changed expectation": {
 			base: files{"test_fee.py": with("edge", "assert fee.fee(5000) == 499")}, change: files{"fee.py": fixed, "test_fee.py": with("edge", edge)},
 			grade: referee.Proven, remarks: "expectation-changed",
