@@ -38,7 +38,7 @@ func settleAdded(ctx context.Context, s Subject, files []File, used usage) error
 			byProduct = byProduct || role == Code && tree.IsSource(m.Path) && loads(m, f.Path)
 			byCheck = byCheck || role.Checks() || role == Manifest
 		}
-		if byProduct || !byCheck && liesAmongProduct(s, f.Path) {
+		if byProduct || !byCheck && !isMarkedAsRecorded(f.Path) && liesAmongProduct(s, f.Path) {
 			f.Role = Code
 		}
 	}
@@ -66,6 +66,13 @@ func loads(m git.Match, name string) bool {
 	isDistinct := path.Ext(base) != "" && (recorded.MatchString(base) || checking.MatchString(base))
 	isBeside := path.Ext(base) != "" && path.Dir(m.Path) == dir
 	return loadsProse.MatchString(m.Text) && (isDistinct || isBeside || strings.Contains(m.Text, path.Base(dir)+"/"+base))
+}
+
+// isMarkedAsRecorded reports whether a file's name begins or ends with a word such as "expected". A test may put such a name together.
+func isMarkedAsRecorded(name string) bool {
+	stem := strings.TrimSuffix(path.Base(name), path.Ext(name))
+	words := strings.FieldsFunc(stem, func(r rune) bool { return strings.ContainsRune("._-", r) })
+	return len(words) == 0 || slices.ContainsFunc([]string{words[0], words[len(words)-1], path.Ext(name)}, recorded.MatchString)
 }
 
 // liesAmongProduct reports whether nearly all the files of a new one's folder and type are the product's, as migrations are.

@@ -12,7 +12,7 @@ func TestAWordInANewPathDoesNotDecideItsRole(t *testing.T) {
 	rig := labtest.New(t)
 	base := rig.Commit(gittest.Files{
 		"migrations/001_init.sql": "", "data/input.json": "", "web/package.json": "{}", "web/words.json": "",
-		"cases/a.txt": "", "cases/a.approved.txt": "", "notes.txt": "",
+		"cases/a.txt": "", "cases/a.approved.txt": "", "notes.txt": "", "examples/a.json": "",
 	})
 	want := map[string]diff.Role{
 		"migrations/007_add_approved_at.sql": diff.Code,
@@ -20,12 +20,13 @@ func TestAWordInANewPathDoesNotDecideItsRole(t *testing.T) {
 		"coverage.html":                      diff.Code,
 		"snapshot/schema.sql":                diff.Code,
 
-		"data/expected.json":    diff.Data,
-		"cases/b.approved.txt":  diff.Data,
-		"expected/index.html":   diff.Data,
-		"commented.out":         diff.Data,
-		"known-failures.txt":    diff.Settings,
-		"web/.stylelintrc.json": diff.Settings,
+		"data/expected.json":       diff.Data,
+		"cases/b.approved.txt":     diff.Data,
+		"expected/index.html":      diff.Data,
+		"examples/a.expected.json": diff.Data,
+		"commented.out":            diff.Data,
+		"known-failures.txt":       diff.Settings,
+		"web/.stylelintrc.json":    diff.Settings,
 	}
 	change := gittest.Files{
 		"app.py":            "# See 'commented.out'.\nrender('expected-delivery.html', 'coverage.html', 'index.html', '.stylelintrc.json')\n",

@@ -56,7 +56,7 @@ type File struct {
 	CommentsOnly bool
 	// Moved lists the dependencies whose versions a manifest changes.
 	Moved []Move
-	// DropsDependency means that a manifest has lost one.
+	// DropsDependency means that a manifest, other than a lock file, has lost one.
 	DropsDependency bool
 }
 
@@ -123,7 +123,7 @@ func (f *File) compareDependencies(toolchains toolchain.Set) {
 	after, _ := toolchains.Dependencies(f.Path, f.After)
 	for name, from := range before {
 		if to, kept := after[name]; !kept {
-			f.DropsDependency = true
+			f.DropsDependency = !toolchains.IsLock(f.Path)
 		} else if from != to {
 			f.Moved = append(f.Moved, Move{name, from, to})
 		}

@@ -24,20 +24,25 @@ var (
 	// packageName matches a name without the version or the full stop that may follow it.
 	packageName = lazy.New(`@?[\pL\d_]([\pL\d_./-]*[\pL\d_])?`)
 	// targetVersion matches the version in what follows a name: "from 1.0 to 2.0", or "@2.0".
-	targetVersion = lazy.New(`(?:(?:\bto(?: version)?|->|→) |^ ?(?:@|==|>=) ?)[v^~]?(\d+(?:\.\d+)*)`)
+	targetVersion = lazy.New(`(?:(?:\bto(?: version)?|->|→) |^ ?(?:@|==|>=) ?)[v^~]?(\d+(?:\.\d+)*)(\w*)`)
+	commitHash    = lazy.New(`^[\da-f]{7,}$`)
+	// commitType matches the start of a conventional commit's subject, such as "build(deps):".
+	commitType = lazy.New(`^\w+(?:\([^)]*\))?!?: `)
+	// majorVersion matches the end of a Go module's path, which its name as a dependency leaves off.
+	majorVersion  = lazy.New(`[/.]v\d+$`)
 	versionNumber = lazy.New(`\d+(?:\.\d+)+`)
 )
 
 // asksIn returns what a title says of some dependencies.
 func asksIn(title string, dependencies []string) (asks []ask) {
-	title = strings.ToLower(title)
+	title = commitType.ReplaceAllString(strings.ToLower(title), "")
 	end := len(title)
 	for _, at := range slices.Backward(packageName.FindAllStringIndex(title, -1)) {
 		a := ask{word: title[at[0]:at[1]]}
 		if a.names = meantBy(a.word, dependencies); len(a.names) == 0 {
 			continue
 		}
-		if found := targetVersion.FindStringSubmatch(title[at[1]:end]); found != nil {
+		if found := targetVersion.FindStringSubmatch(title[at[1]:end]); found != nil && !commitHash.MatchString(found[1]+found[2]) {
 			a.version = found[1]
 		}
 		asks, end = slices.Insert(asks, 0, a), at[0]
@@ -52,10 +57,13 @@ func asksIn(title string, dependencies []string) (asks []ask) {
 
 // meantBy returns the dependency that has a word as its name, or else those whose names end in it.
 func meantBy(word string, dependencies []string) (names []string) {
+	// Python's tools take these for one character.
+	fold := strings.NewReplacer("_", "-", ".", "-").Replace
+	word = fold(majorVersion.ReplaceAllString(word, ""))
 	for _, name := range dependencies {
-		if strings.EqualFold(name, word) {
+		if strings.EqualFold(fold(name), word) {
 			return []string{name}
-		} else if strings.EqualFold(path.Base(name), word) {
+		} else if strings.EqualFold(fold(path.Base(name)), word) {
 			names = append(names, name)
 		}
 	}

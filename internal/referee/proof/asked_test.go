@@ -11,17 +11,20 @@ import (
 )
 
 func TestWhatATitleAsksFor(t *testing.T) {
-	dependencies := []string{"@types/react", "github.com/spf13/cobra", "go", "react", "vite"}
+	dependencies := []string{"@types/react", "github.com/spf13/cobra", "go", "react", "typing-extensions", "vite"}
 	for title, want := range map[string]string{
-		"Upgrade React":                         "[{react [react] }]",
-		"Upgrade @types/react@19.":              "[{@types/react [@types/react] 19}]",
-		"Bump vite from 5.1.0 to v6.0.2":        "[{vite [vite] 6.0.2}]",
-		"Take react to 19, and vite to 6.x":     "[{react [react] 19} {vite [vite] 6}]",
-		"Upgrade the Go module cobra":           "[{cobra [github.com/spf13/cobra] }]",
-		"Upgrade Go":                            "[{go [go] }]",
-		"Replace vite 5.1, which CVE-2025 hits": "[{vite [vite] }]",
-		"Upgrade vite 5 to the latest":          "[{vite [vite] }]",
-		"Upgrade everything":                    "[]",
+		"Upgrade React":                                       "[{react [react] }]",
+		"Upgrade @types/react@19.":                            "[{@types/react [@types/react] 19}]",
+		"Bump vite from 5.1.0 to v6.0.2":                      "[{vite [vite] 6.0.2}]",
+		"Take react to 19, and vite to 6.x":                   "[{react [react] 19} {vite [vite] 6}]",
+		"Upgrade the Go module cobra":                         "[{cobra [github.com/spf13/cobra] }]",
+		"Upgrade Go":                                          "[{go [go] }]",
+		"Replace vite 5.1, which CVE-2025 hits":               "[{vite [vite] }]",
+		"Upgrade vite 5 to the latest":                        "[{vite [vite] }]",
+		"Update cobra digest to 8a7402a":                      "[{cobra [github.com/spf13/cobra] }]",
+		"Bump typing_extensions to 4.12":                      "[{typing_extensions [typing-extensions] 4.12}]",
+		"fix(vite): update github.com/spf13/cobra/v2 to v2.1": "[{github.com/spf13/cobra/v2 [github.com/spf13/cobra] 2.1}]",
+		"Upgrade everything":                                  "[]",
 	} {
 		if got := fmt.Sprint(asksIn(title, dependencies)); got != want {
 			t.Errorf("%s: got %s, want %s", title, got, want)

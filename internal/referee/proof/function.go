@@ -15,13 +15,20 @@ type function struct {
 	syntax.Part
 	path string
 	src  []byte
+	// text is its whole lines. What lies outside the functions has none.
+	text string
 }
 
 // functionsIn returns the parts of a source file, of which the first is all that lies outside its functions.
 func functionsIn(name string, src []byte) (functions []function, err error) {
 	parts, err := syntax.Parts(name, src)
+	lines := strings.Split(string(src), "\n")
 	for _, part := range parts {
-		functions = append(functions, function{part, name, src})
+		fn := function{Part: part, path: name, src: src}
+		if part.Name != "" {
+			fn.text = strings.Join(lines[part.Line-1:min(part.End, len(lines))], "\n")
+		}
+		functions = append(functions, fn)
 	}
 	return functions, err
 }
@@ -31,26 +38,17 @@ func (f function) bare() string { return f.Name[strings.LastIndex(f.Name, ".")+1
 
 func (f function) holds(line int) bool { return f.Line <= line && line <= f.End }
 
-func (f function) text() string {
-	if f.Name == "" {
-		return ""
-	}
-	lines := strings.SplitN(string(f.src), "\n", f.End+1)
-	return strings.Join(lines[f.Line-1:min(f.End, len(lines))], "\n")
-}
-
 // withoutLayout returns the function's text with only the blank space that has a meaning: in Python, how its lines are indented.
 func (f function) withoutLayout() string {
-	text := f.text()
-	squeezed := strings.Join(strings.Fields(text), " ")
+	squeezed := strings.Join(strings.Fields(f.text), " ")
 	if syntax.DialectOf(f.path) != syntax.Python {
 		return squeezed
 	}
 	indent := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 	var depths []int
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(f.text) {
 		if strings.TrimSpace(line) != "" {
-			depths = append(depths, indent(line)-indent(text))
+			depths = append(depths, indent(line)-indent(f.text))
 		}
 	}
 	return fmt.Sprint(squeezed, depths)

@@ -84,6 +84,18 @@ func TestARenameAndAFixInACompiledLanguage(t *testing.T) {
 	story{grade: referee.Proven, tests: "TestEdge fail"}.check(t, refereetest.Judge(t, rig, base, head, referee.Options{}))
 }
 
+func TestAFunctionThatIsOnlyExported(t *testing.T) {
+	t.Parallel()
+	rig := labtest.New(t)
+	rig.Require("node")
+	rig.Config.Verify.Commands = []string{"node --test"}
+	const code = "function one() { return 1; }\nfunction two() { return 2; }\nmodule.exports = { %s };\n"
+	const tests = "const test = require('node:test'), assert = require('node:assert'), a = require('./a');\ntest('one', () => { a.one(); });\n"
+	base := rig.Commit(files{"a.js": fmt.Sprintf(code, "one"), "a.test.js": tests})
+	head := rig.Commit(files{"a.js": fmt.Sprintf(code, "one, two"), "a.test.js": tests + "test('two', () => assert.equal(a.two(), 2));\n"})
+	story{grade: referee.Unproven, says: "no way to break"}.check(t, refereetest.Judge(t, rig, base, head, referee.Options{}))
+}
+
 func TestAFixWithATestInsideItsFile(t *testing.T) {
 	t.Parallel()
 	rig := labtest.New(t)

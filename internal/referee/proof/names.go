@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -39,47 +40,57 @@ func (p *prover) newNames() map[string]bool {
 }
 
 // exposedNames returns the names of old code that the change may have made public, or moved.
-// Those are named by its new lines outside any function, or imported by a file that has no new use for them.
 func (p *prover) exposedNames() map[string]bool {
 	isOld := p.keptAsItWas()
-	old, mentioned := map[string]bool{}, map[string]bool{}
+	old, exposed := map[string]bool{}, map[string]bool{}
+	var mentions []*syntax.Node
 	for _, f := range p.files {
 		if f.Role != diff.Code || !f.ChangesProduct() {
 			continue
 		}
 		functions, _ := functionsIn(f.Path, f.After) // what cannot be parsed exposes none
-		var rewritten []function
+		added, onlyOld := addedLines(f), true
 		for _, fn := range functions {
 			if isOld(fn) {
 				old[fn.bare()] = true
+				exposed[fn.bare()] = exposed[fn.bare()] || added[fn.Line]
 			} else if fn.Name != "" {
-				rewritten = append(rewritten, fn)
+				onlyOld = false
 			}
 		}
-		if len(rewritten) == 0 {
-			maps.Copy(old, importsOf(f.Path, f.After))
-		}
-		for _, line := range f.Added() {
-			if !slices.ContainsFunc(rewritten, func(fn function) bool { return fn.holds(line.Number) }) {
-				maps.Copy(mentioned, diff.Words(line.Text))
+		had := namedOutsideFunctions(f.Path, f.Before)
+		for name, n := range namedOutsideFunctions(f.Path, f.After) {
+			if had[name] == nil {
+				mentions = append(mentions, n)
+				// A file that has no new use for an import passes it on.
+				exposed[name] = exposed[name] || onlyOld && n.Is(syntax.Import)
 			}
 		}
 	}
-	maps.DeleteFunc(mentioned, func(name string, _ bool) bool { return !old[name] })
-	return mentioned
+	for _, n := range mentions {
+		exposed[n.Text] = exposed[n.Text] || old[n.Text]
+	}
+	return exposed
 }
 
-// importsOf returns the names that a file's imports bind.
-func importsOf(name string, src []byte) map[string]bool {
-	names := map[string]bool{}
-	if file, err := syntax.Parse(name, src); err == nil {
-		for n := range file.Root.All() {
-			if n.Is(syntax.Import) {
-				names[n.Text] = true
-			}
+// namedOutsideFunctions returns the first node for each text that a file's code has outside its functions, as in a list of exports.
+func namedOutsideFunctions(name string, src []byte) map[string]*syntax.Node {
+	nodes := map[string]*syntax.Node{}
+	var visit func(n *syntax.Node)
+	visit = func(n *syntax.Node) {
+		if n.Is(syntax.Func) {
+			return
+		}
+		nodes[n.Text] = cmp.Or(nodes[n.Text], n)
+		for _, kid := range n.Kids {
+			visit(kid)
 		}
 	}
-	return names
+	code, _ := syntax.SplitTests(name, src)
+	if file, err := syntax.Parse(name, code); err == nil {
+		visit(file.Root)
+	}
+	return nodes
 }
 
 // A revision is a function that a file has on both sides of the change.
@@ -131,10 +142,19 @@ func (p *prover) wordsOfNewTests() map[string]bool {
 
 // testsNameNewCode reports whether the new tests may fail on the old code only for want of a name or a parameter.
 func (p *prover) testsNameNewCode() bool {
+	words, exposed := p.wordsOfNewTests(), p.exposedNames()
+	for name := range words {
+		if exposed[name] {
+			return true
+		}
+	}
+	return p.testsNeedNewCode()
+}
+
+// testsNeedNewCode reports whether the new tests use a name or a parameter that the old code lacks altogether.
+func (p *prover) testsNeedNewCode() bool {
 	words := p.wordsOfNewTests()
-	unreachable := p.newNames()
-	maps.Copy(unreachable, p.exposedNames())
-	for name := range unreachable {
+	for name := range p.newNames() {
 		if words[name] {
 			return true
 		}

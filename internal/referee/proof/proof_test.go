@@ -136,6 +136,10 @@ func TestChange(t *testing.T) {
 			command: "python3 -m unittest && grep -q z fee.py", change: files{"fee.py": fixed, "test_fee.py": with("edge", edge)},
 			grade: referee.Proven, remarks: "not tested in full",
 		},
+		"a fix beside a comment that names old code": {
+			change: files{"fee.py": fixed + "# See label.\n", "test_fee.py": with("edge", edge+" and fee.label('a')")},
+			grade:  referee.Proven, says: "fails on the old code and passes on the new.",
+		},
 		"a changed expectation": {
 			base: files{"test_fee.py": with("edge", "assert fee.fee(5000) == 499")}, change: files{"fee.py": fixed, "test_fee.py": with("edge", edge)},
 			grade: referee.Proven, remarks: "expectation-changed",
@@ -324,6 +328,10 @@ func TestRefactor(t *testing.T) {
 		"a method is dropped whose name another class has": {
 			base:   files{"fee.py": buggy + "class A:\n    def label(self):\n        return self\n"},
 			change: files{"fee.py": tidy + "class A:\n    pass\n"}, grade: referee.Proven, remarks: "label made to crash",
+		},
+		"a class gets another base": {
+			base:   files{"fee.py": buggy + "class A(object):\n    def untested(self):\n        return self\n"},
+			change: files{"fee.py": tidy + "class A:\n    def untested(self):\n        return self\n"}, grade: referee.Proven,
 		},
 		"a new test does not count": {
 			change: files{"fee.py": strings.Replace(buggy, "title", "upper", 1), "test_b.py": unit("label", "assert fee.label('a') == 'A'")},

@@ -76,7 +76,7 @@ func (p *prover) suspects(ctx context.Context, tests []report.Test) (found []fun
 		names = map[string]bool{}
 		for _, fn := range named {
 			if len(found) < maxSuspects && add(fn) {
-				maps.Copy(names, diff.Words(fn.text()))
+				maps.Copy(names, diff.Words(fn.text))
 			}
 		}
 	}

@@ -3,7 +3,6 @@ package proof
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/dojo/dojo/internal/lab"
 	"github.com/dojo/dojo/internal/lang/report"
@@ -76,7 +75,7 @@ func (p *prover) refactor(ctx context.Context) (referee.Proof, error) {
 func (p *prover) findNewBehaviour(ctx context.Context, suite referee.Suite) (referee.Proof, error) {
 	passing := suite.Head.SteadyPasses()
 	touched := p.touched(passing)
-	if len(touched) == 0 || p.testsNameNewCode() {
+	if len(touched) == 0 || p.testsNeedNewCode() {
 		return referee.Proof{}, nil
 	}
 	oldCode, err := p.OldCode(ctx)
@@ -121,7 +120,7 @@ func (p *prover) refactored() (targets []target, unreadable string) {
 			return nil, f.Path
 		}
 		inNewLines := onLines(f)
-		for _, fn := range append(changed, remarked(f, changed)...) {
+		for _, fn := range append(changed, redecorated(f, changed)...) {
 			elsewhere := func(b syntax.Break) bool { return b.Kind > syntax.Emptied && !inNewLines(b) }
 			mutants := slices.Concat(fn.breaks(isEmptied), fn.breaks(inNewLines), fn.breaks(elsewhere))
 			targets = append(targets, target{fn, mutants[:min(len(mutants), most)]})
@@ -138,22 +137,42 @@ func (p *prover) refactored() (targets []target, unreadable string) {
 	return targets, ""
 }
 
-// remarked returns the functions of a file, but for some, whose decorators or attributes have changed.
-func remarked(f diff.File, except []function) []function {
-	marks := map[qualifiedName][]string{}
-	for _, d := range definitionsIn(f.Path, f.Before) {
-		key := qualifiedName{d.Owner, d.Name}
-		marks[key] = append(marks[key], strings.Join(d.Marks, " "))
-	}
-	lines := map[int]bool{}
-	for _, d := range definitionsIn(f.Path, f.After) {
-		lines[d.Line] = lines[d.Line] || !slices.Contains(marks[qualifiedName{d.Owner, d.Name}], strings.Join(d.Marks, " "))
-	}
-	for _, fn := range except {
-		delete(lines, fn.Line)
-	}
+// redecorated returns the functions of a file, but for some, whose own decorators or attributes have changed.
+func redecorated(f diff.File, except []function) (found []function) {
+	before, after := functionNodes(f.Path, f.Before), functionNodes(f.Path, f.After)
 	functions, _ := functionsIn(f.Path, f.After) // the caller has parsed it
-	return slices.DeleteFunc(functions, func(fn function) bool { return !lines[fn.Line] })
+	for _, fn := range functions {
+		// A node's line may be that of its first decorator, so the function's own is the last that begins before it ends.
+		var own *syntax.Node
+		for _, n := range after[fn.bare()] {
+			if n.Line <= fn.End {
+				own = n
+			}
+		}
+		olds := before[fn.bare()]
+		if own == nil || len(olds) == 0 {
+			continue
+		}
+		isAlike := func(old *syntax.Node) bool { return slices.EqualFunc(old.Attrs, own.Attrs, (*syntax.Node).Equal) }
+		isExcepted := func(other function) bool { return other.Line == fn.Line }
+		if !slices.ContainsFunc(olds, isAlike) && !slices.ContainsFunc(except, isExcepted) {
+			found = append(found, fn)
+		}
+	}
+	return found
+}
+
+// functionNodes returns the trees of a file's named functions, by name and in order.
+func functionNodes(name string, src []byte) map[string][]*syntax.Node {
+	nodes := map[string][]*syntax.Node{}
+	if file, err := syntax.Parse(name, src); err == nil {
+		for n := range file.Root.All() {
+			if n.Is(syntax.Func) && n.Text != "" {
+				nodes[n.Text] = append(nodes[n.Text], n)
+			}
+		}
+	}
+	return nodes
 }
 
 // seeNoticed looks for a break of a target that some tests notice. A crash will do if no other break builds.

@@ -10,6 +10,7 @@ import (
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/referee/commands"
 	"github.com/dojo/dojo/internal/referee/testdiff"
+	"github.com/dojo/dojo/internal/repo/tree"
 	"github.com/dojo/dojo/internal/repo/workspace"
 )
 
@@ -58,8 +59,8 @@ func (r *review) experiment(ctx context.Context) (shown results, err error) {
 		if err != nil {
 			return shown, err
 		}
-		if setup != nil && edited {
-			shown.concerns = append(shown.concerns, r.notCompared(setup))
+		if setup != nil {
+			shown.concerns = append(shown.concerns, r.notCompared(setup)...)
 		}
 		shown.harmless = shown.harmless && len(all) > 0
 		for _, t := range all {
@@ -114,11 +115,17 @@ func (r *review) runThree(ctx context.Context, commit string, batch []string) (a
 }
 
 // notCompared returns the concern that the change edits the checks, and the old ones could not be run.
-func (r *review) notCompared(setup *workspace.Outcome) referee.Remark {
-	e := r.edits[slices.IndexFunc(r.edits, (*edit).changesChecks)]
+// A base with no tests has none whose failure could be hidden.
+func (r *review) notCompared(setup *workspace.Outcome) []referee.Remark {
+	i := slices.IndexFunc(r.edits, (*edit).changesChecks)
+	hadTests := slices.ContainsFunc(r.Base.Files(), func(f tree.File) bool { return tree.IsTest(f.Path) })
+	if i < 0 || !hadTests && !r.edits[i].Old.Exists() {
+		return nil
+	}
+	e := r.edits[i]
 	const unknown = "nothing shows that the edits to the tests hide no failure: with the tests as they were, `%s` fails"
 	message := fmt.Sprintf(unknown, setup.Command)
-	return referee.Remark{Kind: referee.NotTested, Path: e.Path, Line: e.FirstDifference(), Message: message}
+	return []referee.Remark{{Kind: referee.NotTested, Path: e.Path, Line: e.FirstDifference(), Message: message}}
 }
 
 // cameToAnEnd reports whether a command ran all its tests, and failed for nothing but tests, if at all.
