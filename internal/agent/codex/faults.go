@@ -9,9 +9,10 @@ import (
 
 // Codex gives no error codes, so its wording is all there is to go by.
 var (
-	loginWords  = lazy.New(`(?i)status:? 401|(sign|log) in again|missing environment variable`)
-	quotaWords  = lazy.New(`(?i)status:? 429|(usage|rate) limit|quota exceeded|out of credits|upgrade to plus`)
-	modelWords  = lazy.New(`(?i)status:? 404|model.{0,80} (does not exist|is not supported)`)
+	loginWords = lazy.New(`(?i)status:? 401|(sign|log) in again|missing environment variable`)
+	quotaWords = lazy.New(`(?i)status:? 429|(usage|rate) limit|quota exceeded|out of credits|upgrade to plus`)
+	// A 404 from a WebSocket's address only makes Codex fall back to HTTP.
+	modelWords  = lazy.New(`(?is)status:? 404.*url: https?:|model.{0,80} (does not exist|is not supported)`)
 	outageWords = lazy.New(`(?i)status:? 5\d\d|high demand|at capacity|stream disconnected|` +
 		`error sending request|connection failed|timed out`)
 	resetWords = lazy.New(`(?i)try again at (?:(\w{3} \d+)\w\w, (\d{4}) )?(\d+:\d\d [AP]M)`)
