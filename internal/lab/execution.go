@@ -80,7 +80,7 @@ func (e *execution) watch(only Selection) (probes []*toolchain.Probe, env []stri
 	for i, chain := range e.lab.toolchains {
 		p := &toolchain.Probe{
 			Root: e.checkout.Path, Files: e.files, Dir: filepath.Join(dir, strconv.Itoa(i)), Env: env,
-			Only: only[chain.Name], KeepGoing: e.order.KeepGoing, Bypassed: e.order.Bypass, Shuffle: e.order.Shuffle,
+			Only: only.in(chain.Name, e.checkout.Path), KeepGoing: e.order.KeepGoing, Bypassed: e.order.Bypass, Shuffle: e.order.Shuffle,
 		}
 		if e.order.TestsOnly {
 			p.Bypassed = chain.Checkers
@@ -123,7 +123,7 @@ func readNamed(root, name string) report.Report {
 }
 
 // tidy masks the secrets in what the runners said, shortens it, and numbers the tests that share a name.
-// It takes the checkout's path out of names, since the sides of a change are tested in different checkouts.
+// It takes the checkout's path out of names and selectors, since a result may be recalled in another checkout.
 func (e *execution) tidy(reports []report.Report) {
 	mask := e.checkout.Masker().Mask
 	relative := strings.NewReplacer(e.checkout.Path, ".").Replace
@@ -133,9 +133,7 @@ func (e *execution) tidy(reports []report.Report) {
 			message := []byte(mask(toolchain.Plain(t.Message)))
 			r.Tests[j].Message = string(bytes.ToValidUTF8(message[:min(len(message), report.MaxMessage)], nil))
 			r.Tests[j].Unit, r.Tests[j].Name = mask(relative(t.Unit)), mask(relative(t.Name))
-			if relative(t.Selector) != t.Selector {
-				r.Tests[j].Selector = ""
-			}
+			r.Tests[j].Selector = strings.ReplaceAll(t.Selector, e.checkout.Path, anyCheckout)
 		}
 	}
 	report.Number(reports)

@@ -10,6 +10,17 @@ import (
 // A Selection holds the selectors of some tests, by the name of their toolchain.
 type Selection map[string][]string
 
+// anyCheckout stands for the checkout's path in a selector.
+const anyCheckout = "<checkout>"
+
+// in returns a toolchain's selectors for one checkout.
+func (s Selection) in(toolchain, checkout string) (selectors []string) {
+	for _, selector := range s[toolchain] {
+		selectors = append(selectors, strings.ReplaceAll(selector, anyCheckout, checkout))
+	}
+	return selectors
+}
+
 // maxSelected is as many selectors as fit on a command line or in a pattern with room to spare.
 const maxSelected = 100
 

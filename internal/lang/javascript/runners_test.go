@@ -13,11 +13,14 @@ func TestANameIsTheSameInEveryCheckout(t *testing.T) {
 	rig := labtest.New(t)
 	rig.WithRunners()
 	rig.Require("mocha")
-	commit := rig.Commit(gittest.Files{"test/a.js": "it(`reads ${__dirname}/a.txt`, () => {});"})
-	trial := rig.Try(lab.Order{Commit: commit, Commands: []string{"mocha"}})
-	// A selector with one checkout's path would select nothing in another.
-	if tests := trial.Tests(); len(tests) != 1 || tests[0].ID() != "test/a.js > reads ./test/a.txt" || tests[0].Selector != "" {
-		t.Errorf("got %+v\n%v", tests, trial)
+	commit := rig.Commit(gittest.Files{"test/a.js": "it(`reads ${__dirname}/a.txt`, () => {}); it('other', () => {});"})
+	run := rig.Do(lab.Order{Commit: commit, Commands: []string{"mocha"}})
+	tests := run.Trials[0].Tests()
+	if len(tests) != 2 || tests[0].ID() != "test/a.js > reads ./test/a.txt" || tests[0].Selector != "reads <checkout>/test/a.txt" {
+		t.Fatalf("got %+v", tests)
+	}
+	if alone := rig.Try(run.Sample(tests[:1]).Order(commit, 0)).Tests(); len(alone) != 1 || alone[0].ID() != tests[0].ID() {
+		t.Errorf("the selector runs %+v", alone)
 	}
 }
 
