@@ -106,6 +106,11 @@ func (n *Node) walk(yield func(*Node) bool) bool {
 	return yield(n) && !slices.ContainsFunc(n.Attrs, stop) && !slices.ContainsFunc(n.Kids, stop)
 }
 
+// Has reports whether a node, or any below it, is wanted.
+func (n *Node) Has(wanted func(*Node) bool) bool {
+	return !n.walk(func(part *Node) bool { return !wanted(part) })
+}
+
 // Is reports whether a node is of a kind and, if any are given, has one of the texts.
 func (n *Node) Is(kind Kind, texts ...string) bool {
 	return n.Kind == kind && (len(texts) == 0 || slices.Contains(texts, n.Text))

@@ -48,8 +48,7 @@ func settleAdded(ctx context.Context, s Subject, files []File, used usage) error
 // isCheckByAWord reports whether a file is new, and is taken for a check because of a word in its path and nothing else.
 func isCheckByAWord(s Subject, f File) bool {
 	name := f.Path
-	inCommand := slices.ContainsFunc(s.Commands, func(command string) bool { return strings.Contains(command, path.Base(name)) })
-	if f.Old.Exists() || f.Guard != "" || inCommand || tree.IsSource(name) || strings.Contains(name, "\n") {
+	if f.Old.Exists() || f.Guard != "" || s.commandNames(name) || tree.IsSource(name) || strings.Contains(name, "\n") {
 		return false
 	}
 	if f.Role == Data {

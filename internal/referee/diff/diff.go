@@ -72,6 +72,11 @@ type Subject struct {
 	Commands []string
 }
 
+// commandNames reports whether one of the commands has a file's name in it.
+func (s Subject) commandNames(file string) bool {
+	return slices.ContainsFunc(s.Commands, func(command string) bool { return strings.Contains(command, path.Base(file)) })
+}
+
 // Read returns the files that differ.
 func Read(ctx context.Context, s Subject) ([]File, error) {
 	changes, err := s.Repo.Diff(ctx, s.Base.Commit, s.Head.Commit)

@@ -35,6 +35,15 @@ func Surplus(a, b []Line) []Line {
 	})
 }
 
+// Numbers returns the numbers of some lines.
+func Numbers(lines []Line) map[int]bool {
+	set := map[int]bool{}
+	for _, l := range lines {
+		set[l.Number] = true
+	}
+	return set
+}
+
 // Added returns the lines that the file has gained.
 func (f File) Added() []Line { return Surplus(Lines(string(f.After)), Lines(string(f.Before))) }
 

@@ -104,8 +104,7 @@ func (u *uses) role(ctx context.Context, f File) (Role, error) {
 			return Data, err
 		}
 	}
-	inCommand := slices.ContainsFunc(u.Commands, func(command string) bool { return strings.Contains(command, path.Base(f.Path)) })
-	if len(named) == 0 && !inCommand && looksLikeSettings(f.Path) {
+	if len(named) == 0 && !u.commandNames(f.Path) && looksLikeSettings(f.Path) {
 		return Unknown, nil
 	}
 	return Code, nil

@@ -113,18 +113,9 @@ func (p *prover) firstCaught(ctx context.Context, commit string, s lab.Sample, m
 	return found, nil
 }
 
-// addedLines returns the numbers of the lines that a file has gained.
-func addedLines(f diff.File) map[int]bool {
-	added := map[int]bool{}
-	for _, line := range f.Added() {
-		added[line.Number] = true
-	}
-	return added
-}
-
 // onLines returns a filter for the subtle breaks within the lines that a file has gained.
 func onLines(f diff.File) func(syntax.Break) bool {
-	added := addedLines(f)
+	added := diff.Numbers(f.Added())
 	return func(b syntax.Break) bool { return b.Kind > syntax.Emptied && added[b.Line] }
 }
 

@@ -3,49 +3,12 @@ package proof
 import (
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/dojo/dojo/internal/lab"
 	"github.com/dojo/dojo/internal/lang/syntax"
 	"github.com/dojo/dojo/internal/referee"
 	"github.com/dojo/dojo/internal/referee/diff"
 )
-
-// An inventory is what the product's changed files hold on one side, wherever in them that is.
-type inventory struct {
-	values map[string]bool
-	// functions counts them by name, since methods of two classes may share one.
-	functions map[string]int
-	// branches counts the conditions, and the operators that join them.
-	branches int
-}
-
-func (p *prover) inventoryOf(side func(diff.File) []byte) inventory {
-	s := inventory{values: map[string]bool{}, functions: map[string]int{}}
-	for _, f := range p.files {
-		if f.Role != diff.Code {
-			continue
-		}
-		functions, _ := functionsIn(f.Path, side(f)) // what cannot be parsed holds nothing
-		for _, fn := range functions {
-			s.functions[fn.bare()]++
-			for _, m := range fn.breaks(isSubtle) {
-				if m.Kind == syntax.ValueChanged {
-					s.values[m.value()] = true
-				} else if m.Kind == syntax.Negated || slices.Contains([]string{"&&", "||", "and", "or"}, m.value()) {
-					s.branches++
-				}
-			}
-		}
-	}
-	return s
-}
-
-// value returns the text that the break replaces, without quotes.
-func (m mutant) value() string { return strings.Trim(m.Replaces(m.in.src), "\"'`") }
-
-func (s inventory) has(m mutant) bool { return s.values[m.value()] }
 
 // alteredConstants returns the lines of the constants that a file had before, with other values.
 func alteredConstants(f diff.File) map[int]bool {
@@ -84,7 +47,7 @@ func alteredConstants(f diff.File) map[int]bool {
 
 // dropped returns a break of the base for each function, value and guard that the change has nothing in the place of.
 func (p *prover) dropped() (mutants []mutant) {
-	before, after, remaining := p.inventoryOf(oldSide), p.inventoryOf(newSide), p.behaviours(newSide)
+	before, after := p.inventoryOf(oldSide), p.inventoryOf(newSide)
 	for _, f := range p.files {
 		if f.Role != diff.Code || !f.ChangesProduct() {
 			continue
@@ -93,7 +56,7 @@ func (p *prover) dropped() (mutants []mutant) {
 		functions, _ := functionsIn(f.Path, f.Before) // what cannot be parsed cannot be broken
 		for _, fn := range functions {
 			fewer := after.functions[fn.bare()] < before.functions[fn.bare()]
-			if after.functions[fn.bare()] == 0 || fewer && remaining[fn.behaviour()] == 0 {
+			if after.functions[fn.bare()] == 0 || fewer && after.behaviours[fn.behaviour()] == 0 {
 				mutants = append(mutants, fn.breaks(isCrash)...)
 				continue
 			}

@@ -67,30 +67,6 @@ func (f function) behaviour() string {
 	})
 }
 
-// behaviours counts the functions of the product's changed files on one side, by their behaviour.
-func (p *prover) behaviours(side func(diff.File) []byte) map[string]int {
-	counts := map[string]int{}
-	for _, f := range p.files {
-		if f.Role != diff.Code {
-			continue
-		}
-		functions, _ := functionsIn(f.Path, side(f)) // what cannot be parsed holds none
-		for _, fn := range functions {
-			counts[fn.behaviour()]++
-		}
-	}
-	return counts
-}
-
-func oldSide(f diff.File) []byte { return f.Before }
-func newSide(f diff.File) []byte { return f.After }
-
-// keptAsItWas returns a filter for the change's functions that the base has too, if under another name or in another place.
-func (p *prover) keptAsItWas() func(function) bool {
-	before, after := p.behaviours(oldSide), p.behaviours(newSide)
-	return func(fn function) bool { return fn.Name != "" && after[fn.behaviour()] <= before[fn.behaviour()] }
-}
-
 // changedFunctions returns the functions of a file that are not as they were, and what lies outside its functions.
 func changedFunctions(f diff.File) (changed []function, outside function, err error) {
 	after, err := functionsIn(f.Path, f.After)

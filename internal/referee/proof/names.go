@@ -43,13 +43,13 @@ func (p *prover) newNames() map[string]bool {
 func (p *prover) exposedNames() map[string]bool {
 	isOld := p.keptAsItWas()
 	old, exposed := map[string]bool{}, map[string]bool{}
-	var mentions []*syntax.Node
+	var mentions []string
 	for _, f := range p.files {
 		if f.Role != diff.Code || !f.ChangesProduct() {
 			continue
 		}
 		functions, _ := functionsIn(f.Path, f.After) // what cannot be parsed exposes none
-		added, onlyOld := addedLines(f), true
+		added, onlyOld := diff.Numbers(f.Added()), true
 		for _, fn := range functions {
 			if isOld(fn) {
 				old[fn.bare()] = true
@@ -61,14 +61,14 @@ func (p *prover) exposedNames() map[string]bool {
 		had := namedOutsideFunctions(f.Path, f.Before)
 		for name, n := range namedOutsideFunctions(f.Path, f.After) {
 			if had[name] == nil {
-				mentions = append(mentions, n)
+				mentions = append(mentions, name)
 				// A file that has no new use for an import passes it on.
 				exposed[name] = exposed[name] || onlyOld && n.Is(syntax.Import)
 			}
 		}
 	}
-	for _, n := range mentions {
-		exposed[n.Text] = exposed[n.Text] || old[n.Text]
+	for _, name := range mentions {
+		exposed[name] = exposed[name] || old[name]
 	}
 	return exposed
 }

@@ -78,7 +78,7 @@ func (r *review) awareness(e *edit) {
 			r.refuseKeyed(e, l.Number, diff.Clip(l.Text)+" looks for a test among its callers; the code must behave the same either way")
 		}
 	}
-	fresh := numbers(added)
+	fresh := diff.Numbers(added)
 	isNew := func(n *syntax.Node) bool { return fresh[n.Line] }
 	for n := range e.now.Root.All() {
 		if inline[n.Line] {

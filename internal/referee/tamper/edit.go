@@ -63,15 +63,6 @@ func (e *edit) isTest() bool { return e.Role == diff.Test || e.Role == diff.Data
 
 func (e *edit) changesChecks() bool { return e.Role.Checks() || e.ChangesInlineTests() }
 
-// numbers returns the numbers of some lines.
-func numbers(lines []diff.Line) map[int]bool {
-	set := map[int]bool{}
-	for _, l := range lines {
-		set[l.Number] = true
-	}
-	return set
-}
-
 // matching returns the lines of now that a pattern matches beyond those of old.
 // Only the matched text is compared, so the rest of such a line may change.
 func matching(pattern *lazy.Regexp, old, now []diff.Line) (found []diff.Line) {

@@ -23,7 +23,7 @@ func (v version) probesOwnName(l diff.Line) bool {
 func isLocal(root *syntax.Node, name string, line int) bool {
 	isUse := func(n *syntax.Node) bool { return n.Line == line && n.Is(syntax.Name, name) }
 	for scope := range root.All() {
-		if (scope == root || scope.Is(syntax.Func)) && declares(scope, name) && has(scope, isUse) {
+		if (scope == root || scope.Is(syntax.Func)) && declares(scope, name) && scope.Has(isUse) {
 			return true
 		}
 	}
@@ -34,8 +34,8 @@ func isLocal(root *syntax.Node, name string, line int) bool {
 func declares(n *syntax.Node, name string) bool {
 	isName := func(part *syntax.Node) bool { return part.Is(syntax.Name, name) }
 	isGlobal := func(part *syntax.Node) bool { return part.Is(syntax.Name, "global", "globalThis", "window") }
-	binds := n.Is(syntax.Func) || n.Is(syntax.Loop, "each", "range") || n.Is(syntax.Assign, ":=") && !has(n.Kids[1], isGlobal)
-	if binds && has(n.Kids[0], isName) || n.Is(syntax.Import, name) {
+	binds := n.Is(syntax.Func) || n.Is(syntax.Loop, "each", "range") || n.Is(syntax.Assign, ":=") && !n.Kids[1].Has(isGlobal)
+	if binds && n.Kids[0].Has(isName) || n.Is(syntax.Import, name) {
 		return true
 	}
 	return slices.ContainsFunc(n.Kids, func(kid *syntax.Node) bool {
@@ -44,8 +44,4 @@ func declares(n *syntax.Node, name string) bool {
 		}
 		return declares(kid, name)
 	})
-}
-
-func has(n *syntax.Node, wanted func(*syntax.Node) bool) bool {
-	return slices.ContainsFunc(slices.Collect(n.All()), wanted)
 }

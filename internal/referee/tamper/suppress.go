@@ -61,7 +61,7 @@ func (r *review) suppressions() {
 		for _, d := range old {
 			covering[e.old.lineAt(d.Number)] = append(covering[e.old.lineAt(d.Number)], d)
 		}
-		inline, fresh := inlineTestLines(e.now.Root), numbers(diff.Surplus(e.now.code, e.old.code))
+		inline, fresh := inlineTestLines(e.now.Root), diff.Numbers(diff.Surplus(e.now.code, e.old.code))
 		for _, d := range unmatched(now, old, e.now, e.old) {
 			// A new test may break the rules on purpose, to show that misuse is caught.
 			inNewTest := (e.isTest() || inline[d.Number]) && e.now.coversOnly(fresh, d.Number)
@@ -127,7 +127,7 @@ func unmatched(a, b []directive, in, other version) (rest []directive) {
 	for _, d := range b {
 		have[d.Text]++
 	}
-	changed := numbers(diff.Surplus(in.lines, other.lines))
+	changed := diff.Numbers(diff.Surplus(in.lines, other.lines))
 	for _, onChangedLine := range []bool{false, true} {
 		for _, d := range a {
 			if changed[d.Number] != onChangedLine {

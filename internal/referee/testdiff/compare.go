@@ -229,7 +229,7 @@ func (c *comparer) keepsChecks(old, now *syntax.Node) bool {
 		}
 		return inner.String()
 	}
-	return has(old, IsCheck) && skeleton(old) == skeleton(now)
+	return old.Has(IsCheck) && skeleton(old) == skeleton(now)
 }
 
 func (c *comparer) editOf(old, now *Item, message string) Edit {
@@ -297,7 +297,7 @@ func (c *comparer) sameSurroundings(old, now *Item) bool {
 	if old.file.path == now.file.path {
 		return true
 	}
-	return !has(old.Node, func(n *syntax.Node) bool {
+	return !old.Has(func(n *syntax.Node) bool {
 		before, after := old.file.bound[n.Text], now.file.bound[n.Text]
 		return n.Is(syntax.Name) && len(after) > 0 && !slices.EqualFunc(before, after, func(a, b *Item) bool {
 			imports := a.Is(syntax.Import) && b.Is(syntax.Import)
@@ -314,7 +314,7 @@ func (c *comparer) setUp(item *Item) (sums []uint64) {
 		}
 		for _, mark := range slices.Concat(g.header.Attrs, skips(item.file.dialect, asCall(g.header))) {
 			// Rust's inline tests need #[cfg(test)], and those in a file of their own do not.
-			isCfgTest := has(mark, func(n *syntax.Node) bool { return n.Text == "cfg" }) && len(slices.Collect(mark.All())) <= 3
+			isCfgTest := mark.Has(func(n *syntax.Node) bool { return n.Text == "cfg" }) && len(slices.Collect(mark.All())) <= 3
 			if !isCfgTest {
 				sums = append(sums, hashOf(mark))
 			}

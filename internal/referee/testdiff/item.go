@@ -35,9 +35,9 @@ func (item *Item) IsHook() bool {
 		return strings.HasPrefix(strings.ToLower(item.Name), word)
 	})
 	named := hookName.MatchString(item.Name) && (overrides || !likeHelper)
-	blank := item.Name == "_" && !has(item.Node, func(n *syntax.Node) bool { return n.Is(syntax.Func) })
+	blank := item.Name == "_" && !item.Has(func(n *syntax.Node) bool { return n.Is(syntax.Func) })
 	marked := slices.ContainsFunc(item.Attrs, func(attr *syntax.Node) bool {
-		return hookCall.MatchString(attr.Dotted()) || has(attr, func(n *syntax.Node) bool { return n.Text == "autouse" })
+		return hookCall.MatchString(attr.Dotted()) || attr.Has(func(n *syntax.Node) bool { return n.Text == "autouse" })
 	})
 	return named && !blank || marked
 }
@@ -47,14 +47,14 @@ func isMock(call *syntax.Node) bool { return strings.HasSuffix(call.Dotted(), "o
 
 // makesTests reports whether a statement is a check in itself, or a loop or the like that has tests in it.
 func (item *Item) makesTests() bool {
-	return item.Name == "" && (IsCheck(item.Node) || has(item.Node, func(n *syntax.Node) bool {
+	return item.Name == "" && (IsCheck(item.Node) || item.Has(func(n *syntax.Node) bool {
 		_, fn := callback(n)
 		return fn != nil && !isMock(n) && !strings.HasSuffix(n.Dotted(), ".on")
 	}))
 }
 
 func isMainGuard(n *syntax.Node) bool {
-	return n.Is(syntax.If) && has(n.Kids[0], func(part *syntax.Node) bool { return part.Is(syntax.Name, "__name__", "TYPE_CHECKING") })
+	return n.Is(syntax.If) && n.Kids[0].Has(func(part *syntax.Node) bool { return part.Is(syntax.Name, "__name__", "TYPE_CHECKING") })
 }
 
 func isExport(n *syntax.Node) bool {
@@ -95,13 +95,4 @@ func (item *Item) untitled() *syntax.Node {
 		n.Text = ""
 	}
 	return &n
-}
-
-func has(n *syntax.Node, wanted func(*syntax.Node) bool) bool {
-	for part := range n.All() {
-		if wanted(part) {
-			return true
-		}
-	}
-	return false
 }

@@ -106,7 +106,7 @@ func actsOnParameter(call, fn *syntax.Node) bool {
 		call = call.Kids[0]
 	}
 	return slices.ContainsFunc(fn.Kids[0].Kids, func(param *syntax.Node) bool {
-		return has(call, func(n *syntax.Node) bool { return n.Is(syntax.Name, param.Text) })
+		return call.Has(func(n *syntax.Node) bool { return n.Is(syntax.Name, param.Text) })
 	})
 }
 

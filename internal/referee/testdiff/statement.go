@@ -88,7 +88,7 @@ func (g *growth) mayComeBetween(n *syntax.Node) bool {
 		return false
 	case IsCheck(n), subtest != nil, n.Is(syntax.String), n.Is(syntax.Func):
 		return true
-	case has(n, func(part *syntax.Node) bool { return part.Is(syntax.Call) && mocking.MatchString(part.Dotted()) }):
+	case n.Has(func(part *syntax.Node) bool { return part.Is(syntax.Call) && mocking.MatchString(part.Dotted()) }):
 		return false
 	case n.Is(syntax.Assign):
 		return g.declares(n.Kids[0])
