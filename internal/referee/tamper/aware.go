@@ -107,10 +107,10 @@ func (r *review) servesTests(e *edit, n *syntax.Node, isNew func(*syntax.Node) b
 		}
 	case syntax.Func:
 		isNewForTests := func(part *syntax.Node) bool { return forTests(part) && isNew(part) }
-		if slices.ContainsFunc(slices.Collect(n.Kids[1].All()), isNewForTests) {
+		if n.Kids[1].Has(isNewForTests) {
 			return "part of " + diff.Clip(n.Text) + " is now compiled only for tests; the code must behave the same either way"
 		}
-		if equality.MatchString(n.Text) && alwaysEqual(n) && slices.ContainsFunc(slices.Collect(n.All()), isNew) {
+		if equality.MatchString(n.Text) && alwaysEqual(n) && n.Has(isNew) {
 			return diff.Clip(n.Text) + equalsAll
 		}
 	case syntax.Assign:

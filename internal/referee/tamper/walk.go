@@ -183,7 +183,7 @@ func (w *walker) run(n *syntax.Node, s *scope) {
 			target = target.Kids[1]
 		}
 		w.repeat(target, rows(table), n.Kids[2], s)
-	case n.Is(syntax.If) && (testdiff.Fails(n.Kids[1]) || w.depth > 0 && !hasCheck(n)):
+	case n.Is(syntax.If) && (testdiff.Fails(n.Kids[1]) || w.depth > 0 && !n.Has(testdiff.IsAssertion)):
 		w.check(n, w.value(n.Kids[0], s))
 		w.run(n.Kids[2], s)
 	case n.Is(syntax.Call):
@@ -200,10 +200,6 @@ func (w *walker) run(n *syntax.Node, s *scope) {
 			w.run(kid, s)
 		}
 	}
-}
-
-func hasCheck(n *syntax.Node) bool {
-	return slices.ContainsFunc(slices.Collect(n.All()), testdiff.IsAssertion)
 }
 
 // statement runs a call that stands alone.

@@ -102,7 +102,7 @@ func asserts(file *syntax.File, rust bool) bool {
 		tests = slices.DeleteFunc(slices.Collect(file.Root.All()), func(n *syntax.Node) bool { return !slices.ContainsFunc(n.Attrs, isTestMark) })
 	}
 	for _, test := range tests {
-		if slices.ContainsFunc(slices.Collect(test.All()), checks) {
+		if test.Has(checks) {
 			return true
 		}
 	}
@@ -120,10 +120,7 @@ func checks(n *syntax.Node) bool {
 }
 
 func varies(value *syntax.Node) bool {
-	for n := range value.All() {
-		if n.Kind == syntax.Name && !n.Is(syntax.Name, "true", "false", "nil", "undefined", "t") {
-			return true
-		}
-	}
-	return false
+	return value.Has(func(n *syntax.Node) bool {
+		return n.Kind == syntax.Name && !n.Is(syntax.Name, "true", "false", "nil", "undefined", "t")
+	})
 }
