@@ -47,7 +47,7 @@ func alteredConstants(f diff.File) map[int]bool {
 
 // dropped returns a break of the base for each function, value and guard that the change has nothing in the place of.
 func (p *prover) dropped() (mutants []mutant) {
-	before, after := p.inventoryOf(oldSide), p.inventoryOf(newSide)
+	before, after := p.inventories()
 	for _, f := range p.files {
 		if f.Role != diff.Code || !f.ChangesProduct() {
 			continue

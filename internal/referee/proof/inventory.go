@@ -49,6 +49,9 @@ func newSide(f diff.File) []byte { return f.After }
 
 // keptAsItWas returns a filter for the change's functions that the base has too, if under another name or in another place.
 func (p *prover) keptAsItWas() func(function) bool {
-	before, after := p.inventoryOf(oldSide).behaviours, p.inventoryOf(newSide).behaviours
-	return func(fn function) bool { return fn.Name != "" && after[fn.behaviour()] <= before[fn.behaviour()] }
+	before, after := p.inventories()
+	return func(fn function) bool {
+		behaviour := fn.behaviour()
+		return fn.Name != "" && after.behaviours[behaviour] <= before.behaviours[behaviour]
+	}
 }

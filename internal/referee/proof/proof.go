@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/dojo/dojo/internal/lab"
@@ -22,6 +23,8 @@ type prover struct {
 	*referee.Case
 	files []diff.File
 	tests testdiff.Diff
+	// inventories returns those of the base and of the change. It parses the files once, if an experiment asks.
+	inventories func() (before, after inventory)
 	// suites are the runs of the commands that gave a result for some test.
 	suites []referee.Suite
 	// deadline is when the experiments stop.
@@ -82,6 +85,7 @@ func (p *prover) gather(ctx context.Context) (err error) {
 		return err
 	}
 	p.tests = testdiff.Compare(p.files)
+	p.inventories = sync.OnceValues(func() (before, after inventory) { return p.inventoryOf(oldSide), p.inventoryOf(newSide) })
 	for _, commands := range p.Batches() {
 		suite, err := p.Suite(ctx, commands)
 		if err != nil {

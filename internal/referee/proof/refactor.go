@@ -109,7 +109,7 @@ type target struct {
 // refactored returns the code that has changed, or the path of a file of it that dojo cannot read.
 func (p *prover) refactored() (targets []target, unreadable string) {
 	const most = 6
-	known := p.inventoryOf(oldSide)
+	known, _ := p.inventories()
 	for _, f := range p.files {
 		isDeletedSource := !f.New.Exists() && syntax.DialectOf(f.Path) != "" // which examineDropped looks at
 		if f.Role == diff.Manifest || isDeletedSource || !f.ChangesProduct() {
